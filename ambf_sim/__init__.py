@@ -1,0 +1,51 @@
+"""A simulator for AMBF's models, scripts and topics.
+
+Names are imported on first use, so that reading descriptions loads no physics engine.
+"""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from ambf_sim.errors import AmbfError, CommandError, DescriptionError, DivergenceError, NameLookupError
+
+if TYPE_CHECKING:
+    from ambf_sim.scene.joint import Joint
+    from ambf_sim.scene.objects import SceneObject as afObject
+    from ambf_sim.scene.rigid_body import RigidBody
+    from ambf_sim.scene.world import World
+    from ambf_sim.scene.world import World as afWorld
+
+__version__ = "0.1.0"
+__all__ = [
+    "AmbfError",
+    "CommandError",
+    "DescriptionError",
+    "DivergenceError",
+    "Joint",
+    "NameLookupError",
+    "RigidBody",
+    "World",
+    "afObject",
+    "afWorld",
+]
+
+_LAZY = {
+    "Joint": ("joint", "Joint"),
+    "RigidBody": ("rigid_body", "RigidBody"),
+    "World": ("world", "World"),
+    "afObject": ("objects", "SceneObject"),
+    "afWorld": ("world", "World"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    module, attribute = _LAZY[name]
+    return getattr(importlib.import_module(f"{__name__}.scene.{module}"), attribute)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+"""The ambf_simulator and ambf commands."""
+
+__all__: list[str] = []

@@ -1,0 +1,137 @@
+"""Rigid bodies."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal, NamedTuple
+
+from ambf_sim.description.common import FileContext, ObjectSpec, read_common
+from ambf_sim.description.fields import Block, Value
+from ambf_sim.description.shapes import Appearance, Geometry, read_appearance, read_collision
+from ambf_sim.errors import quote, suggestion
+from ambf_sim.poses import Pose, Vector
+
+Output = Literal["effort", "velocity"]
+
+DEFAULT_MARGIN = 0.001
+_OUTPUTS: dict[str, Output] = {"force": "effort", "effort": "effort", "velocity": "velocity", "position": "velocity"}
+_HABITUAL = (
+    *("parent", "root link", "range", "config", "enable feedback"),
+    *("resistive surface", "resistive surface1", "linear gain", "angular gain"),
+)
+
+
+class Gains(NamedTuple):
+    p: float = 10.0
+    i: float = 0.0
+    d: float = 1.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class CartesianControl:
+    linear: Gains = Gains()
+    angular: Gains = Gains()
+    output: Output = "velocity"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class BodySpec(ObjectSpec):
+    """A rigid body. `inertia` and `inertial_offset` are None where they must be estimated from the geometry."""
+
+    kind: ClassVar[str] = "rigid body"
+
+    mass: float = 1.0
+    location: Pose = Pose()
+    inertia: Vector | None = None
+    inertial_offset: Pose | None = None
+    scale: float = 1.0
+    gravity: Vector | None = None
+    friction: float = 0.5
+    rolling_friction: float = 0.01
+    restitution: float = 0.1
+    linear_damping: float = 0.04
+    angular_damping: float = 0.1
+    collision: Geometry = None
+    margin: float = DEFAULT_MARGIN
+    groups: frozenset[int] = frozenset()
+    control: CartesianControl = CartesianControl()
+    appearance: Appearance = Appearance()
+
+
+def read_gains(value: Value) -> Gains:
+    block, default = value.block(), Gains()
+    return Gains(*(block.get(key, Value.non_negative, usual) for key, usual in zip("PID", default, strict=True)))
+
+
+def read_output(value: Value) -> Output:
+    text = value.text().lower()
+    if text not in _OUTPUTS:
+        value.warn(f"unknown type {quote(value.text())}, taken as EFFORT.{suggestion(text, map(str.upper, _OUTPUTS))}")
+    return _OUTPUTS.get(text, "effort")
+
+
+def read_groups(block: Block) -> frozenset[int]:
+    groups = set()
+    for item in block.each("collision groups"):
+        if 0 <= item.integer() <= 999:
+            groups.add(item.integer())
+        else:
+            item.warn("collision groups run from 0 to 999, so this one is dropped.")
+    return frozenset(groups)
+
+
+def _control(block: Block) -> CartesianControl:
+    output = block.optional("controller output type", read_output)
+    if not block.find("controller"):
+        return CartesianControl()
+    gains = block.child("controller")
+    linear = gains.optional("linear", read_gains)
+    return CartesianControl(
+        linear=linear or Gains(),
+        angular=gains.get("angular", read_gains, Gains()),
+        output=output or ("effort" if linear else "velocity"),
+    )
+
+
+def _inertia(value: Value) -> Vector:
+    x, y, z = (value.block()[key].non_negative() for key in ("ix", "iy", "iz"))
+    return x, y, z
+
+
+def _fraction(value: Value) -> float:
+    return min(max(value.number(), 0.0), 1.0)
+
+
+def read_body(block: Block, context: FileContext) -> BodySpec:
+    block.accept(*_HABITUAL)
+    for key in ("publish joint names", "publish joint positions", "publish children names"):
+        block.optional(key, Value.flag)  # these are always published
+    mass = block.optional("mass", Value.non_negative)
+    inertia = block.optional("inertia", _inertia)
+    inertial_offset = block.optional("inertial offset", Value.pose)
+    gravity = block.optional("gravity", Value.xyz)
+    if mass is None:
+        inertia = inertial_offset = gravity = None
+    collision = read_collision(block, context, inertial_offset or Pose())
+    if mass != 0 and isinstance(collision, tuple) and any(part.kind == "plane" for part in collision):
+        raise (block.find("mass") or block).error("only a static body can have a plane. Set 'mass: 0', or use a box.")
+    friction, damping = block.child("friction"), block.child("damping")
+    return BodySpec(
+        **read_common(block, context),
+        mass=1.0 if mass is None else mass,
+        location=block.get("location", Value.pose, Pose()),
+        inertia=inertia,
+        inertial_offset=inertial_offset,
+        scale=block.get("scale", Value.positive, 1.0),
+        gravity=gravity,
+        friction=friction.get("static", Value.non_negative, BodySpec.friction),
+        rolling_friction=friction.get("rolling", Value.non_negative, BodySpec.rolling_friction),
+        restitution=block.get("restitution", Value.non_negative, BodySpec.restitution),
+        linear_damping=damping.get("linear", _fraction, BodySpec.linear_damping),
+        angular_damping=damping.get("angular", _fraction, BodySpec.angular_damping),
+        collision=collision,
+        margin=block.get("collision margin", Value.non_negative, DEFAULT_MARGIN),
+        groups=read_groups(block),
+        control=_control(block),
+        appearance=read_appearance(block, context),
+    )

@@ -1,0 +1,156 @@
+"""A scene before any physics: the names that loaded objects get, and what their references resolve to."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ambf_sim.description.bodies import BodySpec
+from ambf_sim.description.common import ObjectSpec, Reference, collapse_slashes
+from ambf_sim.description.joints import JointSpec
+from ambf_sim.description.model import MAX_OBJECTS, ModelSpec
+from ambf_sim.errors import DescriptionError, Origin, listing, nearest, quote, suggestion
+
+_TYPO_SIMILARITY = 0.88
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A spec with the names that it has in one scene.
+
+    Attributes:
+        key: Namespace + identifier + duplicate suffix. References in files match against this.
+        name: Namespace + name + duplicate suffix. Clients use this.
+        ends: A joint's parent and child.
+    """
+
+    spec: ObjectSpec
+    key: str
+    name: str
+    suffix: str = ""
+    ends: tuple[Entry, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class PlacedModel:
+    spec: ModelSpec
+    entries: tuple[Entry, ...]
+    warnings: tuple[str, ...]
+
+
+def public_name(*parts: str) -> str:
+    return collapse_slashes("/" + "".join(parts))
+
+
+def find(text: str, entries: Mapping[str, Entry]) -> Entry | None:
+    """The entry whose key is `text`, or else the only one whose key contains it."""
+    if text in entries:
+        return entries[text]
+    matches = [entry for key, entry in entries.items() if text in key]
+    return matches[0] if len(matches) == 1 else None
+
+
+@dataclass
+class _Placer:
+    """Names the objects of one model among those that a scene already has."""
+
+    model: ModelSpec
+    existing: Sequence[Entry]
+    prefix: str
+    warnings: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._taken_keys = {(entry.spec.kind, entry.key) for entry in self.existing}
+        self._taken_names = {(entry.spec.kind == "joint", entry.name) for entry in self.existing}
+        self._last_number: dict[tuple[str, str], int] = {}
+        self._world_bodies = {entry.key: entry for entry in self.existing if isinstance(entry.spec, BodySpec)}
+        self._own_bodies: dict[str, Entry] = {}
+        self._own_identifiers: dict[str, Entry] = {}
+
+    def place(self, spec: ObjectSpec) -> Entry | None:
+        key, name = self.prefix + spec.namespace + spec.identifier, public_name(self.prefix, spec.namespace, "/", spec.name)
+        is_joint = isinstance(spec, JointSpec)
+        number = self._last_number.get((spec.kind, key), 0)
+        while (spec.kind, key + str(number or "")) in self._taken_keys or (is_joint, name + str(number or "")) in self._taken_names:
+            number += 1
+        suffix = str(number or "")
+        if suffix and (spec.kind, key) not in self._taken_keys and not is_joint:
+            self.warnings.append(spec.origin.describe(f"the name {quote(name)} is taken, so this is {quote(name + suffix)}."))
+        ends = self._ends(spec, suffix) if isinstance(spec, JointSpec) else ()
+        if ends is None:
+            return None
+        entry = Entry(spec, key + suffix, name + suffix, suffix, ends)
+        self._last_number[spec.kind, key] = number
+        self._taken_keys.add((spec.kind, entry.key))
+        self._taken_names.add((is_joint, entry.name))
+        if isinstance(spec, BodySpec):
+            self._own_bodies[entry.key] = entry
+            self._own_identifiers.setdefault(spec.identifier, entry)
+        return entry
+
+    def _body(self, text: str, namespace: str, suffix: str) -> Entry | None:
+        return (
+            self._own_identifiers.get(text)
+            or find(text, self._own_bodies)
+            or find(namespace + text, self._own_bodies)
+            or find(namespace + text + suffix, self._world_bodies)
+            or find(text, self._world_bodies)
+        )
+
+    def _ends(self, joint: JointSpec, suffix: str) -> tuple[Entry, Entry] | None:
+        parent, child = (self._body(end.text, self.prefix + joint.namespace, suffix) for end in (joint.parent, joint.child))
+        if parent is None or child is None:
+            self._report_missing(joint.parent if parent is None else joint.child, parent or child)
+            return None
+        if parent is child:
+            raise DescriptionError(joint.child.origin.describe("is the same body as the parent. A joint needs two bodies."))
+        return parent, child
+
+    def _report_missing(self, missing: Reference, other_end: Entry | None) -> None:
+        """AMBF leaves such a joint out, and files rely on that; only an evident typing slip is an error."""
+        text, every_body = missing.text, self._world_bodies | self._own_bodies
+        matches = [key for key in every_body if text in key]
+        if text in self.model.top_level_keys and not matches:
+            problem = f"{quote(text)} is not listed under 'bodies', so the joint is left out."
+        elif matches:
+            problem = f"{quote(text)} matches {listing(matches)}, so the joint is left out. Give the whole identifier."
+        else:
+            spellings = {
+                spelling: entry.spec.identifier
+                for entry in self._own_bodies.values()
+                if entry is not other_end
+                for spelling in (entry.spec.identifier, entry.spec.name)
+            }
+            close = nearest(text, spellings, _TYPO_SIMILARITY)
+            if close and (close == text or re.sub(r"\d", "", close) != re.sub(r"\d", "", text)):
+                raise DescriptionError(missing.origin.describe(f"no body is called {quote(text)}. Did you mean {quote(spellings[close])}?"))
+            hint = suggestion(text, (entry.spec.identifier for entry in every_body.values()))
+            problem = f"no body called {quote(text)} is in this file or an earlier one, so the joint is left out.{hint}"
+        self.warnings.append(missing.origin.describe(problem))
+
+
+def place_model(model: ModelSpec, existing: Sequence[Entry], prefix: str = "") -> PlacedModel:
+    """Name a model's objects and resolve its joints. `prefix` goes before every namespace."""
+    if len(existing) + len(model.objects) > MAX_OBJECTS:
+        raise DescriptionError(Origin(model.path).describe(f"would take the world past the limit of {MAX_OBJECTS:,} objects."))
+    placer = _Placer(model, existing, prefix)
+    entries = tuple(filter(None, map(placer.place, model.objects)))
+    return PlacedModel(model, entries, (*model.warnings, *placer.warnings))
+
+
+def reported_joints(joints: Iterable[Entry]) -> dict[Entry, list[Entry]]:
+    """For each body, the joints below it in the order in which AMBF's clients index them."""
+    below: dict[Entry, dict[Entry, Entry]] = defaultdict(dict)
+    ancestors: dict[Entry, set[Entry]] = defaultdict(set)
+    for joint in joints:
+        parent, child = joint.ends
+        gained = [*below[child].items(), (child, joint)]
+        holders = {parent, *ancestors[parent]}
+        for holder in holders:
+            for body, reached_by in gained:
+                below[holder].setdefault(body, reached_by)
+        for body, _ in gained:
+            ancestors[body] |= holders
+    return {body: [joint for joint in listed.values() if not joint.spec.passive] for body, listed in below.items()}

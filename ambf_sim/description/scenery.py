@@ -1,0 +1,184 @@
+"""What only matters to pictures: cameras, lights, volumes and point clouds."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from ambf_sim.description.common import FileContext, ObjectSpec, Reference, read_common, reference
+from ambf_sim.description.fields import Block, Value
+from ambf_sim.description.shapes import Material, read_material
+from ambf_sim.poses import ZERO, Numbers, Pose, Vector, X, Y, Z, cross, transform
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class MountedSpec(ObjectSpec):
+    """An object whose `location` is in the frame of its parent, or of the world."""
+
+    parent: Reference | None
+    location: Pose
+
+
+class Stream(NamedTuple):
+    is_published: bool
+    interval: int
+    resolution: tuple[int, int]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class CameraSpec(MountedSpec):
+    """A camera looks along its -x, with y to the right and z up."""
+
+    kind: ClassVar[str] = "camera"
+
+    clipping: tuple[float, float]
+    field_of_view: float
+    orthographic_width: float | None
+    stereo: Mapping[str, float]
+    visible: bool
+    monitor: int
+    window_resolution: tuple[int, int] | None
+    image: Stream
+    depth: Stream
+    depth_noise: Mapping[str, float]
+    intrinsics: Mapping[str, float]
+    projection: tuple[tuple[float, ...], ...]
+    mouse_multipliers: Mapping[str, float]
+    controlling_devices: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class LightSpec(MountedSpec):
+    """A spot light that shines along its +x."""
+
+    kind: ClassVar[str] = "light"
+
+    cutoff_angle: float
+    spot_exponent: float
+    shadow_quality: int
+    attenuation: Mapping[str, float]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class VolumeSpec(MountedSpec):
+    kind: ClassVar[str] = "volume"
+
+    image_folder: Path
+    image_prefix: str
+    image_format: str
+    image_count: int
+    size: Vector
+    iso_surface: float
+    optical_density: float
+    quality: float
+    color_table: Path | None
+    material: Material | None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class PointCloudSpec(MountedSpec):
+    kind: ClassVar[str] = "point cloud"
+
+    point_size: float
+    material: Material | None
+
+
+def _facing(position: Vector, forward: Numbers, up: Vector) -> Pose:
+    """The frame at `position` whose x is along `forward`, and whose z is as near to `up` as that allows."""
+    x = np.array(forward if any(forward) else X)
+    x /= np.linalg.norm(x)
+    y = next(side for side in (cross(guess, x) for guess in (up, Z, Y)) if np.linalg.norm(side) > 1e-9)
+    y /= np.linalg.norm(y)
+    return Pose.of(transform(np.column_stack((x, y, cross(x, y))), position))
+
+
+def _numbers(block: Block, *keys: str) -> dict[str, float]:
+    return {key: value.number() for key in keys if (value := block.find(key))}
+
+
+def _resolution(value: Value) -> tuple[int, int]:
+    return value.block()["width"].integer(), value.block()["height"].integer()
+
+
+def _stream(block: Block, what: str, interval: int, resolution: tuple[int, int]) -> Stream:
+    return Stream(
+        block.get(f"publish {what}", Value.flag, False),
+        block.get(f"publish {what} interval", Value.integer, interval),
+        block.get(f"publish {what} resolution", _resolution, resolution),
+    )
+
+
+def read_camera(block: Block, context: FileContext) -> CameraSpec:
+    block.accept("multipass")
+    block.child("stereo").accept("mode")
+    position = block.get("location", Value.xyz, ZERO)
+    backwards = np.subtract(position, block.get("look at", Value.xyz, ZERO))
+    clipping = block.child("clipping plane")
+    window = block.optional("window resolution", _resolution)
+    image = _stream(block, "image", 1, window or (640, 480))
+    return CameraSpec(
+        **read_common(block, context, "preprocessing shaders", "depth compute shaders"),
+        parent=block.optional("parent", reference),
+        location=_facing(position, backwards, block.get("up", Value.xyz, Z)),
+        clipping=(clipping.get("near", Value.number, 0.1), clipping.get("far", Value.number, 10.0)),
+        field_of_view=block.get("field view angle", Value.number, 0.7),
+        orthographic_width=block.optional("orthographic view width", Value.number),
+        stereo=_numbers(block.child("stereo"), "eye separation", "focal length"),
+        visible=block.get("visible", Value.flag, True),
+        monitor=block.get("monitor", Value.integer, 0),
+        window_resolution=window,
+        image=image,
+        depth=_stream(block, "depth", 10, image.resolution),
+        depth_noise=_numbers(block.child("publish depth noise"), "mean", "std dev", "std_dev", "bias"),
+        intrinsics=_numbers(block.child("camera intrinsics"), "f", "fx", "fy", "cx", "cy", "s"),
+        projection=tuple(tuple(cell.number() for cell in row.items()) for row in block.each("projection matrix")),
+        mouse_multipliers=_numbers(block.child("mouse control multipliers"), "pan", "rotate", "scroll", "arcball"),
+        controlling_devices=tuple(item.text() for item in block.each("controlling devices")),
+    )
+
+
+def read_light(block: Block, context: FileContext) -> LightSpec:
+    block.accept("color", "energy", "type", "visible")
+    return LightSpec(
+        **read_common(block, context),
+        parent=block.optional("parent", reference),
+        location=_facing(block.get("location", Value.xyz, ZERO), block.get("direction", Value.xyz, ZERO), Z),
+        cutoff_angle=block.get("cutoff angle", Value.number, 0.7),
+        spot_exponent=block.get("spot exponent", Value.number, 0.7),
+        shadow_quality=block.get("shadow quality", Value.integer, 0),
+        attenuation=_numbers(block.child("attenuation"), "constant", "linear", "quadratic"),
+    )
+
+
+def read_volume(block: Block, context: FileContext) -> VolumeSpec:
+    images, scale = block.child("images"), block.get("scale", Value.positive, 1.0)
+    x, y, z = block.get("dimensions", Value.xyz, (1.0, 1.0, 1.0))
+    return VolumeSpec(
+        **read_common(block, context),
+        parent=block.optional("parent", reference),
+        location=block.get("location", Value.pose, Pose()),
+        image_folder=images.get("path", Value.path, block.origin.file.parent),
+        image_prefix=images.get("prefix", Value.text, ""),
+        image_format=images.get("format", Value.text, "png"),
+        image_count=images.get("count", Value.integer, 0),
+        size=(x * scale, y * scale, z * scale),
+        iso_surface=block.get("iso-surface value", Value.number, 0.5),
+        optical_density=block.get("optical density", Value.number, 1.0),
+        quality=block.get("quality", Value.number, 0.5),
+        color_table=block.optional("color lut", Value.path),
+        material=read_material(block, context),
+    )
+
+
+def read_point_cloud(block: Block, context: FileContext) -> PointCloudSpec:
+    return PointCloudSpec(
+        **read_common(block, context),
+        parent=block.optional("parent", reference),
+        location=block.get("location", Value.pose, Pose()),
+        point_size=block.get("point size", Value.number, 10.0),
+        material=read_material(block, context),
+    )

@@ -1,0 +1,158 @@
+"""YAML as yaml-cpp reads it: scalars stay text, the first duplicate key wins, and only one document counts."""
+
+from __future__ import annotations
+
+import codecs
+import re
+import stat
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import yaml
+
+from ambf_sim.errors import DescriptionError, Origin, quote, suggestion
+
+MAX_FILE_BYTES = 16 * 2**20
+MAX_DEPTH = 64
+MAX_NODES = 1_000_000  # with aliases expanded
+
+_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_NULLS = {"", "~", "null", "Null", "NULL"}
+_ENDS_WITH_KEY = re.compile(r":(\s+&\S+)?(\s+#.*)?$")
+_INDENT = re.compile(r"[ \t\u00a0]*")
+_TAB_AFTER_INDICATOR = re.compile(r"(^ *-|:)[\t\u00a0]+")
+_NOT_YAML_LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
+
+
+@dataclass(eq=False)
+class Node:
+    """Text, a list or a map, or None for an empty value."""
+
+    value: str | list[Node] | dict[str, Node] | None
+    line: int
+    is_anchor: bool = False
+    size: int = 1
+    key_lines: dict[str, int] = field(default_factory=dict)
+
+
+def read_yaml(path: Path) -> Node:
+    text = _tidy(_decode(_read_bytes(path)))
+    try:
+        return _compose(text, path)
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        line = mark.line + 1 if mark else 0
+        start = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
+        problem = f"invalid YAML: {error.problem}{start}. Check the indentation, brackets and quotes here."
+        raise DescriptionError(Origin(path, line).describe(problem)) from None
+    except yaml.YAMLError as error:
+        reason = getattr(error, "reason", error)
+        raise DescriptionError(Origin(path).describe(f"not a YAML text file: {reason}.")) from None
+
+
+def _read_bytes(path: Path) -> bytes:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            problem = "is a folder or a device, not a file."
+        elif status.st_size > MAX_FILE_BYTES:
+            problem = f"is {status.st_size / 2**20:.0f} MiB; the limit is {MAX_FILE_BYTES // 2**20} MiB."
+        else:
+            return path.read_bytes()
+    except FileNotFoundError:
+        beside = [entry.name for entry in path.parent.glob("*")]
+        problem = f"no such file.{suggestion(path.name, beside)}"
+    except (OSError, ValueError) as error:
+        problem = f"cannot be read: {getattr(error, 'strerror', error)}."
+    raise DescriptionError(Origin(path).describe(problem))
+
+
+def _decode(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", errors="replace")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")
+
+
+def _tidy(text: str) -> str:
+    """Rewrite what yaml-cpp or an editor allows and libyaml does not. Line numbers are kept."""
+    lines = []
+    key_indent = None
+    for raw in re.split(r"\r\n|\r|\n", _NOT_YAML_LINE_BREAKS.sub(" ", text.rstrip("\x1a"))):
+        content = raw.strip(" \t\u00a0")
+        indent = len(raw[: _INDENT.match(raw).end()].expandtabs(8))  # type: ignore[union-attr]
+        if not content or content.startswith("#"):
+            lines.append("")
+            continue
+        if key_indent is not None and indent <= key_indent and content.startswith(("{", "[")):
+            indent = key_indent + 1
+        key_indent = indent if _ENDS_WITH_KEY.search(content) else None
+        lines.append(" " * indent + _TAB_AFTER_INDICATOR.sub(r"\1 ", content))
+    return "\n".join(lines) + "\n"
+
+
+@dataclass
+class _Open:
+    """A list or map whose end has not been read yet."""
+
+    node: Node
+    anchor: str | None
+    key: Node | None = None
+
+    def add(self, child: Node) -> None:
+        self.node.size += child.size
+        items = self.node.value
+        if isinstance(items, list):
+            items.append(child)
+        elif self.key is None:
+            self.key = child
+        elif isinstance(items, dict):
+            name = self.key.value if isinstance(self.key.value, str) else ""
+            items.setdefault(name, child)
+            self.node.key_lines.setdefault(name, self.key.line)
+            self.key = None
+
+
+def _compose(text: str, path: Path) -> Node:
+    anchors: dict[str, Node] = {}
+    stack: list[_Open] = []
+    total = 0
+
+    def refuse(line: int, problem: str) -> DescriptionError:
+        return DescriptionError(Origin(path, line).describe(problem))
+
+    for event in yaml.parse(text, Loader=_Loader):
+        line = event.start_mark.line + 1
+        anchor = None
+        if isinstance(event, yaml.ScalarEvent):
+            anchor = event.anchor
+            node = Node(None if not event.style and event.value in _NULLS else event.value, line, bool(anchor))
+            total += 1
+        elif isinstance(event, yaml.CollectionStartEvent):
+            if len(stack) == MAX_DEPTH:
+                raise refuse(line, f"nested deeper than the limit of {MAX_DEPTH} levels.")
+            empty: list[Node] | dict[str, Node] = {} if isinstance(event, yaml.MappingStartEvent) else []
+            stack.append(_Open(Node(empty, line, bool(event.anchor)), event.anchor))
+            total += 1
+            continue
+        elif isinstance(event, yaml.CollectionEndEvent):
+            closed = stack.pop()
+            node, anchor = closed.node, closed.anchor
+        elif isinstance(event, yaml.AliasEvent):
+            name = event.anchor or ""
+            if name not in anchors:
+                raise refuse(line, f"alias {quote(name)} has no complete anchor above it.{suggestion(name, anchors)}")
+            node = anchors[name]
+            total += node.size
+        else:
+            continue
+        if total > MAX_NODES:
+            raise refuse(line, f"holds more than the limit of {MAX_NODES:,} values, with aliases expanded.")
+        if anchor:
+            anchors[anchor] = node
+        if not stack:
+            return node
+        stack[-1].add(node)
+    return Node(None, 1)

@@ -1,0 +1,3 @@
+"""Meshes, collision solids, convex decomposition and its cache."""
+
+__all__: list[str] = []

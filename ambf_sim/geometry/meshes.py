@@ -1,0 +1,122 @@
+"""Mesh files as welded triangles."""
+
+from __future__ import annotations
+
+import io
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ambf_sim.geometry import cache, workers
+from ambf_sim.poses import Array
+
+MAX_FILE_BYTES = 256 * 2**20
+_LARGEST_COORDINATE = 1e9
+
+Indices = NDArray[np.int64]
+
+
+class MeshError(Exception):
+    """A mesh file cannot be used. The caller knows which object named it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """Triangles over distinct vertices.
+
+    Attributes:
+        parts: For each face, the number of the file's sub-mesh that it came from.
+        key: A hash of the file's content.
+    """
+
+    vertices: Array
+    faces: Indices
+    parts: Indices
+    key: str
+
+    def part_vertices(self) -> list[Array]:
+        return [self.vertices[np.unique(self.faces[self.parts == part])] for part in np.unique(self.parts)]
+
+
+def load_mesh(path: Path) -> Mesh:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise MeshError(f"it is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
+        data = path.read_bytes()
+    except OSError as error:
+        raise MeshError(error.strerror) from None
+    key = cache.key_of(b"mesh", path.suffix.lower().encode(), data)
+    arrays = cache.read(key, "vertices", "faces", "parts")
+    if arrays is None:
+        arrays = _welded(list(_read_3ds(path) if path.suffix.lower() == ".3ds" else _read_with_trimesh(path, data)))
+        cache.write(key, arrays)
+    return Mesh(arrays["vertices"], arrays["faces"], arrays["parts"], key)
+
+
+def _read_with_trimesh(path: Path, data: bytes) -> Iterator[Array]:
+    import trimesh  # takes longer than all the rest of a start from the cache
+
+    extension = path.suffix.lower().lstrip(".")
+    if extension not in trimesh.available_formats():
+        raise MeshError(f"'{path.suffix}' is not a known mesh format; use STL, OBJ, 3DS, PLY or GLB")
+    if data.startswith(b"version https://git-lfs"):
+        raise MeshError("it is a Git LFS pointer; run 'git lfs pull'")
+    if extension == "obj":
+        data = data.decode("utf-8-sig", errors="replace").encode("ascii", errors="replace").replace(b"\t", b" ")
+    elif extension == "stl":
+        data = _trimmed_stl(data)
+    try:
+        resolver = trimesh.resolvers.FilePathResolver(str(path))
+        scene = trimesh.load_scene(io.BytesIO(data), extension, resolver=resolver, process=False, skip_materials=True)
+        yield from (np.array(part.triangles) for part in scene.dump() if isinstance(part, trimesh.Trimesh))
+    except Exception as error:  # trimesh's readers raise whatever a damaged file happens to trip
+        raise MeshError(f"it is not a readable {extension.upper()} file ({error})") from None
+
+
+def _trimmed_stl(data: bytes) -> bytes:
+    """Binary STL without the padding that some exporters add. trimesh reads a wrong length as an empty mesh."""
+    if data.lstrip(b"\xef\xbb\xbf \t\r\n")[:5].lower() == b"solid" and b"\0" not in data[:4096]:
+        return data.decode("utf-8-sig", errors="replace").encode("ascii", errors="replace")
+    length = 84 + 50 * int.from_bytes(data[80:84], "little")
+    if data and len(data) < length:
+        raise MeshError("it is not an STL file, or has been cut short")
+    return data[:length]
+
+
+def _read_3ds(path: Path) -> Iterator[Array]:
+    try:
+        yield from workers.run_one(f"{__name__}:import_with_assimp", {"path": np.array(os.path.abspath(path))}).values()
+    except workers.JobError as error:
+        raise MeshError(f"it is not a readable 3DS file ({error})") from None
+
+
+def import_with_assimp(job: cache.Arrays) -> cache.Arrays:
+    import assimp_py
+
+    scene = assimp_py.import_file(str(job["path"]), assimp_py.Process_Triangulate)
+    parts = {}
+
+    def visit(node: Any, to_file: Array) -> None:
+        for index in node.mesh_indices:
+            mesh = scene.meshes[index]
+            vertices = np.reshape(mesh.vertices, (-1, 3)) @ to_file[:3, :3].T + to_file[:3, 3]
+            parts[f"part{len(parts)}"] = vertices[np.reshape(mesh.indices, (-1, 3))]
+        for child in node.children:
+            visit(child, to_file @ np.array(child.transformation))
+
+    visit(scene.root_node, np.eye(4))  # assimp's root only turns z-up into y-up
+    return parts
+
+
+def _welded(parts: list[Array]) -> cache.Arrays:
+    corners = np.concatenate([np.empty((0, 3)), *(part.reshape(-1, 3) for part in parts)])
+    if not np.all(np.abs(corners) < _LARGEST_COORDINATE):
+        raise MeshError("some of its vertices are infinite, enormous or not numbers")
+    vertices, inverse = np.unique(corners + 0.0, axis=0, return_inverse=True)
+    numbers = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
+    return {"vertices": vertices, "faces": inverse.reshape(-1, 3).astype(np.int64), "parts": numbers.astype(np.int64)}

@@ -1,0 +1,123 @@
+"""What physics needs from a body's geometry: collision solids and mass properties, by ADF's rules."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ambf_sim.description.bodies import BodySpec
+from ambf_sim.description.shapes import MeshFile, Primitive
+from ambf_sim.errors import DescriptionError, quote
+from ambf_sim.geometry.decomposition import decompose
+from ambf_sim.geometry.meshes import Mesh, MeshError, load_mesh
+from ambf_sim.geometry.primitives import box_corners, half_extents, hull_points
+from ambf_sim.geometry.workers import JobError
+from ambf_sim.poses import ZERO, Array, Pose, Vector, vector
+
+Warn = Callable[[str], None]
+
+_SIZE_WITHOUT_GEOMETRY = 0.1  # m: the edge of the cube whose inertia a body without any shape gets
+_SMALLEST_SIZE = 1e-6  # m
+_AMBF_HULL_PADDING = 0.04  # m: Bullet's default margin, which stays in the bounding box of AMBF's hulls
+
+
+@dataclass(frozen=True, eq=False)
+class Solid:
+    """Collision geometry in the body frame. `margin` grows hulls and triangles; primitives keep their size."""
+
+    margin: float
+    primitives: tuple[Primitive, ...] = ()
+    hulls: tuple[Array, ...] = ()
+    triangles: Array | None = None
+
+
+@dataclass(frozen=True)
+class Inertial:
+    """Principal moments in kg m^2, about the axes of `frame`, which is given in the body frame."""
+
+    moments: Vector
+    frame: Pose
+
+
+def load_collision_meshes(bodies: Iterable[BodySpec], warn: Warn) -> dict[Path, Mesh]:
+    """The meshes that have triangles, by path."""
+    meshes: dict[Path, Mesh] = {}
+    for file in (body.collision for body in bodies):
+        if isinstance(file, MeshFile) and file.path not in meshes:
+            try:
+                meshes[file.path] = load_mesh(file.path)
+            except MeshError as error:
+                raise DescriptionError(file.origin.describe(f"cannot use mesh {file.path}: {error}.")) from None
+            if not len(meshes[file.path].faces):
+                warn(file.origin.describe(f"mesh {quote(file.path.name)} has no triangles, so this object touches nothing."))
+    return {path: mesh for path, mesh in meshes.items() if len(mesh.faces)}
+
+
+def _bounding_points(body: BodySpec, meshes: Mapping[Path, Mesh]) -> tuple[Array, float] | None:
+    """Points, and a padding around them, whose bounding box is the one that AMBF 2.0 takes the inertia from."""
+    if isinstance(body.collision, MeshFile) and body.collision.path in meshes:
+        padding = body.margin + (_AMBF_HULL_PADDING if body.collision.use == "hull" else 0.0)
+        return meshes[body.collision.path].vertices * body.collision.scale, padding
+    if isinstance(body.collision, tuple):
+        # AMBF 2.0 leaves primitives unscaled, and pads a cone twice.
+        corners = [box_corners(shape, 1 / body.scale, 2 * body.margin * (shape.kind == "cone")) for shape in body.collision]
+        return np.concatenate(corners), 0.0
+    return None
+
+
+def inertial_of(body: BodySpec, meshes: Mapping[Path, Mesh]) -> Inertial:
+    """A missing inertia is that of the geometry's bounding box, whatever its shape: gains were tuned against that."""
+    if body.mass == 0:
+        return Inertial(ZERO, Pose())
+    bounds = _bounding_points(body, meshes)
+    has_mesh = bounds and isinstance(body.collision, MeshFile)
+    frame = body.inertial_offset or (Pose(vector(bounds[0].mean(axis=0))) if bounds and has_mesh else Pose())
+    if body.inertia is not None:
+        return Inertial(body.inertia, frame)
+    edges = np.ptp(bounds[0] @ frame.matrix[:3, :3], axis=0) + 2 * bounds[1] if bounds else np.full(3, _SIZE_WITHOUT_GEOMETRY)
+    squares = np.maximum(edges, _SMALLEST_SIZE) ** 2
+    return Inertial(vector(body.mass / 12 * (squares.sum() - squares)), frame)
+
+
+def _primitive_solid(shapes: tuple[Primitive, ...], margin: float) -> Solid | None:
+    shapes = tuple(shape for shape in shapes if shape.kind == "plane" or half_extents(shape)[:2].max() > 0)
+    for shape in shapes:
+        if shape.kind in ("box", "cylinder", "cone"):  # the margin rounds their edges, so it must be well inside them
+            margin = min(margin, 0.1 * float(half_extents(shape).min()))
+    cones = tuple(hull_points(shape) for shape in shapes if shape.kind == "cone")
+    return Solid(margin, tuple(shape for shape in shapes if shape.kind != "cone"), cones) if shapes else None
+
+
+def solids_of(bodies: Iterable[BodySpec], meshes: Mapping[Path, Mesh], take_hulls: bool, warn: Warn) -> dict[BodySpec, Solid | None]:
+    """Bodies with equal geometry share one solid. `take_hulls` replaces each moving concave mesh by its hull."""
+    bodies = list(bodies)
+    files = {body: body.collision for body in bodies if isinstance(body.collision, MeshFile) and body.collision.path in meshes}
+    concave = [meshes[file.path] for body, file in files.items() if file.use == "concave" and body.mass > 0]
+    pieces = {} if take_hulls else decompose(concave)
+
+    def mesh_solid(body: BodySpec, file: MeshFile) -> Solid:
+        mesh = meshes[file.path]
+        if file.use == "concave" and body.mass == 0:
+            return Solid(body.margin, triangles=mesh.vertices[mesh.faces] * file.scale)
+        if file.use == "concave":
+            hulls = pieces.get(mesh.key, [mesh.vertices])
+        else:
+            hulls = mesh.part_vertices() if file.use == "hull" else list(mesh.vertices[:, None])
+        if isinstance(hulls, JobError):
+            warn(file.origin.describe(f"mesh {quote(file.path.name)} could not be split ({hulls}), so its hull is used."))
+            hulls = [mesh.vertices]
+        return Solid(body.margin, hulls=tuple(hull * file.scale for hull in hulls))
+
+    shared: dict[object, Solid | None] = {}
+    solids = {}
+    for body in bodies:
+        file = files.get(body)
+        key = (body.margin, (file.path, file.scale, file.use, body.mass > 0) if file else body.collision)
+        if key not in shared:
+            shapes = body.collision if isinstance(body.collision, tuple) else ()
+            shared[key] = mesh_solid(body, file) if file else _primitive_solid(shapes, body.margin)
+        solids[body] = shared[key]
+    return solids

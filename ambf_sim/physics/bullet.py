@@ -1,0 +1,108 @@
+"""A private pybullet world, and the units in which it runs.
+
+Bullet damps a multibody by k (1 + |v|) v, where ADF's law is k v. Its clock is therefore run SLOWDOWN times slower
+than ours, which makes |v| negligible beside 1. A power of two keeps every conversion exact. Lengths and masses are
+unchanged; multiply a rate by RATE and a force or acceleration by FORCE on the way in.
+"""
+
+from __future__ import annotations
+
+import importlib
+import os
+import weakref
+from typing import Any, NamedTuple
+
+from ambf_sim.errors import AmbfError
+from ambf_sim.poses import NO_TURN, ZERO, Numbers, Vector
+
+SLOWDOWN = 2.0**14
+RATE = 1 / SLOWDOWN
+FORCE = RATE**2
+UNLIMITED = 1e30
+JOINT_ERP = 0.2
+
+_ITERATIONS = 10
+_JOINT_SWEEPS = 4  # in each iteration
+_SETTLED_VELOCITY = 1e-6  # m/s or rad/s: the solver stops when no constraint changes by more
+
+
+def _import_quietly() -> Any:
+    """pybullet prints its build time when imported."""
+    saved = os.dup(2)
+    try:
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+            return importlib.import_module("pybullet")
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
+
+
+pybullet = _import_quietly()
+
+
+class Address(NamedTuple):
+    """A link of a multibody; -1 is its base."""
+
+    body: int
+    link: int
+
+
+class Bullet:
+    """One connection to the engine."""
+
+    def __init__(self, timestep: float) -> None:
+        self.timestep = timestep
+        self.gravity = ZERO
+        self.id: int = pybullet.connect(pybullet.DIRECT)
+        if self.id < 0:
+            raise AmbfError("too many worlds are open at once. Close those that are no longer needed.")
+        self.close = weakref.finalize(self, pybullet.disconnect, self.id)
+        # The built-in software renderer would copy every shape, which takes longer than all the rest of a build.
+        pybullet.unloadPlugin(pybullet.loadPlugin("tinyRendererPlugin", physicsClientId=self.id), self.id)
+
+    def clear(self, gravity: Vector) -> None:
+        """Start an empty world that remembers nothing of the last."""
+        self.gravity = gravity
+        pybullet.resetSimulation(pybullet.RESET_USE_DISCRETE_DYNAMICS_WORLD, self.id)
+        pybullet.setGravity(*(part * FORCE for part in gravity), self.id)
+        pybullet.setPhysicsEngineParameter(
+            fixedTimeStep=self.timestep * SLOWDOWN,
+            numSolverIterations=_ITERATIONS,
+            numNonContactInnerIterations=_JOINT_SWEEPS,
+            solverResidualThreshold=(_SETTLED_VELOCITY * RATE) ** 2,
+            restitutionVelocityThreshold=0.2 * RATE,
+            erp=JOINT_ERP,
+            contactERP=0.1,
+            contactSlop=0.0,
+            useSplitImpulse=0,  # with it, a joint that is well past a limit is never pushed back
+            collisionFilterMode=0,  # both masks must agree
+            enableFileCaching=0,
+            deterministicOverlappingPairs=1,
+            physicsClientId=self.id,
+        )
+
+    def add_helper(self, mass: float, **links: Any) -> int:
+        """A multibody without shape, damping or speed limit."""
+        body: int = pybullet.createMultiBody(mass, **links, physicsClientId=self.id)
+        pybullet.changeDynamics(body, -1, linearDamping=0, angularDamping=0, maxJointVelocity=UNLIMITED, physicsClientId=self.id)
+        for link in range(-1, len(links.get("linkMasses", ()))):
+            pybullet.setCollisionFilterGroupMask(body, link, 0, 0, self.id)
+        return body
+
+    def add_weld(self, first: Address, second: Address, anchor: Numbers) -> int:
+        """Hold two inertial frames together; `anchor` is where in them the force acts."""
+        weld: int = pybullet.createConstraint(*first, *second, pybullet.JOINT_FIXED, ZERO, anchor, anchor, NO_TURN, NO_TURN, self.id)
+        pybullet.changeConstraint(weld, maxForce=UNLIMITED, physicsClientId=self.id)
+        return weld
+
+    def motion_of(self, address: Address) -> tuple[Numbers, Numbers, Numbers, Numbers]:
+        """The position, quaternion, and linear and angular velocity of an inertial frame, in Bullet's units."""
+        if address.link < 0:
+            return pybullet.getBasePositionAndOrientation(address.body, self.id) + pybullet.getBaseVelocity(address.body, self.id)  # type: ignore[no-any-return]
+        state = pybullet.getLinkState(*address, 1, 1, self.id)
+        return state[0], state[1], state[6], state[7]
+
+    def decay_rate(self, fraction_lost_per_second: float) -> float:
+        """The k, in 1/s, for which Bullet's step v (1 - k h) equals ADF's v (1 - d)^h."""
+        return float(1 - (1 - fraction_lost_per_second) ** self.timestep) / self.timestep

@@ -1,0 +1,120 @@
+"""Bodies and joints as the engine needs them, and their grouping into mechanisms."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ambf_sim.description.bodies import BodySpec
+from ambf_sim.description.joints import AMBF_STEP, Freedom, JointSpec
+from ambf_sim.geometry.solids import Inertial, Solid
+from ambf_sim.physics.compiler import Partition, compile_mechanism, place
+from ambf_sim.physics.plan import Coordinates, Edge, Plan
+from ambf_sim.poses import Array, Vector, invert
+
+_IMMOVABLE = 1e6  # m^2: the squared radius of gyration that stands for ADF's "cannot rotate"
+
+
+@dataclass(frozen=True, eq=False)
+class BodyPart:
+    """A rigid body.
+
+    Attributes:
+        gravity: None where the world's applies.
+        family: Bodies with the same family, other than None, do not collide.
+    """
+
+    spec: BodySpec
+    inertial: Inertial
+    solid: Solid | None = None
+    gravity: Vector | None = None
+    family: object = None
+
+    @cached_property
+    def frame(self) -> Array:
+        """The inertial frame in the body frame."""
+        return self.inertial.frame.matrix
+
+    @cached_property
+    def moments(self) -> Array:
+        return np.array([moment or self.spec.mass * _IMMOVABLE for moment in self.inertial.moments])
+
+    @property
+    def initial_pose(self) -> Array:
+        """Of the inertial frame."""
+        return self.spec.location.matrix @ self.frame
+
+
+@dataclass(frozen=True, eq=False)
+class JointPart:
+    spec: JointSpec
+    parent: BodyPart
+    child: BodyPart
+
+    @cached_property
+    def frames(self) -> tuple[Array, Array]:
+        """The joint frame in each body's inertial frame."""
+        in_parent, in_child = self.spec.frames(self.parent.spec.scale, self.child.spec.scale)
+        return invert(self.parent.frame) @ in_parent, invert(self.child.frame) @ in_child
+
+    @cached_property
+    def freedoms(self) -> tuple[Freedom, ...]:
+        """With springs capped as Bullet caps them in AMBF. Light chains were tuned with the caps acting."""
+        return tuple(self._capped(freedom) if freedom.is_sprung else freedom for freedom in self.spec.freedoms)
+
+    def _capped(self, freedom: Freedom) -> Freedom:
+        mobility = 0.0
+        for body, frame in zip((self.parent, self.child), self.frames, strict=True):
+            if body.spec.mass and freedom.motion == "slide":
+                mobility += 1 / body.spec.mass
+            elif body.spec.mass:
+                own = 1 / np.linalg.norm(frame[:3, freedom.index] / body.moments)
+                mobility += 1 / float(body.spec.mass * frame[:3, 3] @ frame[:3, 3] + own)
+        reduced = 1 / mobility if mobility else math.inf
+        stiffness = min(freedom.stiffness, reduced / (16 * AMBF_STEP**2))
+        return replace(freedom, stiffness=stiffness, damping=min(freedom.damping, reduced / AMBF_STEP))
+
+    def edge(self, parent: int = 0, child: int = 1) -> Edge:
+        return Edge(parent, child, *self.frames, self.freedoms, self.spec.passive)
+
+
+@dataclass(frozen=True, eq=False)
+class Mechanism:
+    """Bodies connected by joints, compiled. The plan's indices refer to `bodies` and `joints`."""
+
+    bodies: tuple[BodyPart, ...]
+    joints: tuple[JointPart, ...]
+    plan: Plan
+    initial: Coordinates
+
+
+def _compile(bodies: tuple[BodyPart, ...], joints: tuple[JointPart, ...]) -> Mechanism:
+    index = {body: number for number, body in enumerate(bodies)}
+    poses = [body.initial_pose for body in bodies]
+    # The first file's own root stays put, so a later file's bodies come to it even when they are the parents.
+    first_file = bodies[0].spec.origin.file
+    children = {joint.child for joint in joints if joint.parent.spec.origin.file == first_file}
+    root = next((index[body] for body in bodies if body not in children), None)
+    edges = [joint.edge(index[joint.parent], index[joint.child]) for joint in joints]
+    plan = compile_mechanism([body.spec.mass for body in bodies], poses, edges, root=root)
+    return Mechanism(bodies, joints, plan, place(plan, poses))
+
+
+def mechanisms_of(bodies: Sequence[BodyPart], joints: Sequence[JointPart], known: Iterable[Mechanism] = ()) -> list[Mechanism]:
+    """Compile each connected group, reusing those of `known` that have not changed."""
+    groups: Partition[BodyPart] = Partition()
+    for joint in joints:
+        groups.join(joint.parent, joint.child)
+    members: Mapping[BodyPart, tuple[list[BodyPart], list[JointPart]]] = defaultdict(lambda: ([], []))
+    for body in bodies:
+        members[groups.find(body)][0].append(body)
+    for joint in joints:
+        members[groups.find(joint.parent)][1].append(joint)
+    unchanged = {(mechanism.bodies, mechanism.joints): mechanism for mechanism in known}
+    keys = [(tuple(own_bodies), tuple(own_joints)) for own_bodies, own_joints in members.values()]
+    return [unchanged.get(key) or _compile(*key) for key in keys]

@@ -1,0 +1,60 @@
+"""Tables of named kinds, which other packages extend through entry points."""
+
+from __future__ import annotations
+
+import pkgutil
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ambf_sim.errors import NameLookupError, listing, quote, suggestion
+
+Factory = Callable[..., Any]
+
+
+class Registry:
+    """Factories by name. One given as "module:attribute" is imported on first use."""
+
+    def __init__(self, noun: str, entry_point_group: str, built_in: Mapping[str, str]) -> None:
+        self._noun = noun
+        self._group = entry_point_group
+        self._factories: dict[str, Factory | str] = dict(built_in)
+        self._has_scanned = False
+
+    def get(self, name: str) -> Factory | None:
+        if name not in self._factories and not self._has_scanned:
+            self._scan_entry_points()
+        factory = self._factories.get(name)
+        if isinstance(factory, str):
+            factory = self._factories[name] = pkgutil.resolve_name(factory)
+        return factory
+
+    def __getitem__(self, name: str) -> Factory:
+        factory = self.get(name)
+        if factory is None:
+            known = sorted(self._factories)
+            raise NameLookupError(f"unknown {self._noun} {quote(name)}; known: {listing(known)}.{suggestion(name, known)}")
+        return factory
+
+    def _scan_entry_points(self) -> None:
+        from importlib.metadata import entry_points  # slow, and most scenes never need it
+
+        self._has_scanned = True
+        for entry in entry_points(group=self._group):
+            self._factories.setdefault(entry.name, entry.value)
+
+
+OBJECTS = Registry(
+    "object kind",
+    "ambf_sim.objects",
+    {
+        "rigid body": "ambf_sim.scene.rigid_body:RigidBody",
+        "joint": "ambf_sim.scene.joint:Joint",
+        "camera": "ambf_sim.scene.mounted:Camera",
+        "light": "ambf_sim.scene.mounted:Light",
+    },
+)
+IMPORTERS = Registry(
+    "model file extension",
+    "ambf_sim.importers",
+    dict.fromkeys((".yaml", ".yml", ".ambf", ".adf"), "ambf_sim.description.model:read_model"),
+)

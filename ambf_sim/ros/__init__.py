@@ -1,0 +1,3 @@
+"""Bridges between the simulator's socket and ROS."""
+
+__all__: list[str] = []

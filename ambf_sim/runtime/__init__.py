@@ -1,0 +1,3 @@
+"""The real-time loop, its socket and its watchdogs."""
+
+__all__: list[str] = []

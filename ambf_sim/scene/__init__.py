@@ -1,0 +1,3 @@
+"""The World and its objects."""
+
+__all__: list[str] = []

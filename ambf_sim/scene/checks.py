@@ -1,0 +1,70 @@
+"""Refusing bad arguments before they change anything."""
+
+from __future__ import annotations
+
+import math
+import reprlib
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from ambf_sim.description.fields import LARGEST_NUMBER
+from ambf_sim.errors import CommandError, NameLookupError, listing, quote, suggestion
+from ambf_sim.poses import NO_TURN, Pose, Quaternion, Vector
+
+T = TypeVar("T")
+
+
+def finite(value: Any, what: str) -> float:
+    try:
+        if -LARGEST_NUMBER <= value <= LARGEST_NUMBER:
+            return float(value)
+    except (TypeError, ValueError):
+        pass
+    raise CommandError(f"{what} must be a finite number of size {LARGEST_NUMBER:g} or less, not {reprlib.repr(value)}.")
+
+
+def _numbers(values: Any, count: int, what: str) -> list[float]:
+    try:
+        fits = len(values) == count and not isinstance(values, str | bytes | Mapping)
+    except TypeError:
+        fits = False
+    if not fits:
+        raise CommandError(f"{what} must be {count} numbers, not {reprlib.repr(values)}.")
+    return [finite(value, f"each part of {what}") for value in values]
+
+
+def three(values: Any, what: str) -> Vector:
+    x, y, z = _numbers(values, 3, what)
+    return x, y, z
+
+
+def unit_quaternion(values: Any, what: str) -> Quaternion:
+    x, y, z, w = _numbers(values, 4, what)
+    norm = math.hypot(x, y, z, w)
+    # A message whose orientation was never filled in holds zeros, and AMBF takes that for no rotation.
+    return (x / norm, y / norm, z / norm, w / norm) if norm > 1e-6 else NO_TURN
+
+
+def pose(position: Any, quaternion: Any, owner: str) -> Pose:
+    return Pose(three(position, f"the position for {owner}"), unit_quaternion(quaternion, f"the quaternion for {owner}"))
+
+
+def count(value: Any, what: str) -> int:
+    if isinstance(value, bool) or not hasattr(value, "__index__") or value < 0:
+        raise CommandError(f"{what} must be a whole number, 0 or more, not {reprlib.repr(value)}.")
+    return int(value)
+
+
+def look_up(text: Any, by_name: Mapping[str, T], noun: str) -> T:
+    """The item with this name, or the only one whose name contains it."""
+    if not isinstance(text, str):
+        raise NameLookupError(f"the name of {noun} must be text, not {reprlib.repr(text)}.")
+    if text in by_name:
+        return by_name[text]
+    matches = [name for name in by_name if text in name]
+    if len(matches) == 1:
+        return by_name[matches[0]]
+    if matches:
+        raise NameLookupError(f"{quote(text)} is ambiguous; it matches {listing(matches)}.")
+    hint = suggestion(text, (name.rsplit("/", 1)[-1] for name in by_name)) or suggestion(text, by_name)
+    raise NameLookupError(f"{quote(text)} is not the name of {noun}.{hint} Known: {listing(by_name)}.")

@@ -1,0 +1,153 @@
+"""A joint and its controller."""
+
+from __future__ import annotations
+
+import logging
+import math
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from ambf_sim.description.layout import Entry
+from ambf_sim.errors import quote
+from ambf_sim.physics.drives import Drive
+from ambf_sim.physics.kinematics import separation
+from ambf_sim.physics.readings import reporting_range
+from ambf_sim.poses import Array, wrap
+from ambf_sim.scene.objects import SceneObject, Site
+
+__all__ = ["Joint"]
+
+Mode = Literal["effort", "position", "velocity"]
+
+_log = logging.getLogger(__name__)
+
+
+class _Command(NamedTuple):
+    mode: Mode = "effort"
+    value: float = 0.0
+
+
+class Joint(SceneObject):
+    """A joint. Positions are in rad or m, and positive along the parent's axis. It starts limp."""
+
+    def __init__(self, entry: Entry, site: Site) -> None:
+        super().__init__(entry, site)
+        self._part = site.joints[entry]
+        self._command = _Command()
+        self._integral = 0.0
+        self._target = 0.0  # as Bullet counts, whole turns included
+        self._has_refused = False
+        spec = self._part.spec
+        self._is_motorised = spec.type in ("revolute", "prismatic")
+        self._range = reporting_range(self._part) if spec.has_position else (-math.inf, math.inf)
+
+    @property
+    def type(self) -> str:
+        """The ADF type, with synonyms merged: "continuous" is "revolute"."""
+        return self._part.spec.type
+
+    @property
+    def position(self) -> float:
+        """0 for a type without a single axis."""
+        return float(self._stage.joints()[self._row, 0])
+
+    @property
+    def velocity(self) -> float:
+        return float(self._stage.joints()[self._row, 1])
+
+    @property
+    def reaction(self) -> Array:
+        """The force, then the torque about the pivot, that the joint exerts on its parent, in world axes.
+
+        Zero without `enable feedback`. Motors, springs and stops count; commanded efforts do not.
+        """
+        return np.array(self._stage.reactions().get(self._part, np.zeros(6)))
+
+    @property
+    def effort(self) -> float:
+        """The part of `reaction` along or about the joint's axis."""
+        if not self._part.spec.has_feedback:
+            return 0.0
+        axis = (self._stage.inertial_pose(self._part.parent) @ self._part.frames[0])[:3, 0 if self.type == "prismatic" else 2]
+        return float(axis @ self.reaction[slice(0, 3) if self.type in ("prismatic", "linear spring") else slice(3, 6)])
+
+    @property
+    def separation(self) -> float:
+        """How far the joint has come apart, in m."""
+        return separation(self._part.edge(), *map(self._stage.inertial_pose, (self._part.parent, self._part.child)))
+
+    @property
+    def _row(self) -> int:
+        return self._stage.engine.reader.joint_rows[self._part]
+
+    def _set(self, mode: Mode, value: float) -> None:
+        """The value has been checked. Joints that cannot follow are skipped, as scripts command whole lists."""
+        drive = self._stage.engine.drives.get(self._part)
+        if drive is None:
+            return
+        if mode != "effort" and not (self._is_motorised and (mode == "velocity" or self._part.spec.has_motor)):
+            if not self._has_refused:
+                reason = "has 'enable motor: false'" if self._is_motorised else f"is a {self.type}, which takes only efforts"
+                _log.warning("%s commands to joint %s are ignored: it %s.", mode, quote(self.name), reason)
+            self._has_refused = True
+            return
+        if mode != self._command.mode:
+            self._integral = 0.0
+        self._command = _Command(mode, value)
+        self._apply(drive)
+
+    def _apply(self, drive: Drive) -> None:
+        mode, value = self._command
+        spec, controllers = self._part.spec, self._stage.controllers
+        if mode == "position" and spec.gains.i:
+            controllers[self] = self._integrate
+        else:
+            controllers.pop(self, None)
+        if mode == "effort":
+            drive.push(value)
+        elif mode == "velocity":
+            drive.spin(value, spec.max_effort)
+        else:
+            self._target = self._reachable(value, drive)
+            self._servo(drive)
+
+    def _reachable(self, wanted: float, drive: Drive) -> float:
+        """The target within the limits, or the short way round for a joint that turns freely."""
+        freedom = self._part.spec.freedoms[0]
+        wanted = min(max(wanted, freedom.low), freedom.high)
+        low, high = self._range
+        if math.isinf(low):
+            return wanted
+        actual = drive.state()[0]
+        error = wanted - (actual if low <= actual <= high else wrap(actual))
+        return actual + (error if math.isfinite(freedom.high - freedom.low) else wrap(error))
+
+    def _servo(self, drive: Drive) -> None:
+        spec = self._part.spec
+        p, i, d = spec.gains
+        if spec.output == "effort":
+            drive.pull(self._target, p, d, i * self._integral)
+        else:  # where v = P e + I integral - D v settles
+            drive.approach(self._target, p / (1 + d), i * self._integral / (1 + d), spec.max_effort)
+
+    def _integrate(self) -> None:
+        drive = self._stage.engine.drives[self._part]
+        self._integral += (self._target - drive.state()[0]) * self._stage.timestep
+        self._servo(drive)
+
+    def _save(self) -> Any:
+        return self._command, self._integral
+
+    def _restore(self, saved: Any) -> None:
+        self._command, self._integral = saved
+
+    def _reset(self) -> None:
+        self._integral = 0.0
+
+    def _resume(self) -> None:
+        if self._command != _Command() and (drive := self._stage.engine.drives.get(self._part)):
+            self._apply(drive)
+
+    def _release(self) -> None:
+        self._set("effort", 0.0)

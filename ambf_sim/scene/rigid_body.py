@@ -1,0 +1,157 @@
+"""A rigid body, and the joints below it."""
+
+from __future__ import annotations
+
+import reprlib
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ambf_sim.description.layout import Entry
+from ambf_sim.errors import CommandError, NameLookupError, listing, quote, suggestion
+from ambf_sim.poses import ZERO, Array, Numbers, cross
+from ambf_sim.scene import checks
+from ambf_sim.scene.cartesian import BodyCommand, CartesianController
+from ambf_sim.scene.joint import Joint, Mode
+from ambf_sim.scene.objects import SceneObject, Site
+
+__all__ = ["RigidBody"]
+
+JointValues = Mapping[Any, float] | Numbers
+
+
+class RigidBody(SceneObject):
+    """A rigid body. Every array that it returns is a new one. Commands are held until replaced or released."""
+
+    def __init__(self, entry: Entry, site: Site) -> None:
+        super().__init__(entry, site)
+        self._part = site.bodies[entry]
+        self._controller = CartesianController(site.stage, self._part)
+        self._joints: Sequence[Joint] = ()
+        self._sensing_joints: Sequence[Joint] = ()
+
+    @property
+    def mass(self) -> float:
+        """In kg; 0 for a static body."""
+        return self._part.spec.mass
+
+    @property
+    def inertia(self) -> Array:
+        """The principal moments in kg m^2."""
+        return np.array(self._part.inertial.moments)
+
+    @property
+    def position(self) -> Array:
+        """Of the body frame, in the world."""
+        return self._stage.body(self._part)[:3].copy()
+
+    @property
+    def quaternion(self) -> Array:
+        """Of the body frame, in the world: x, y, z, w."""
+        return self._stage.body(self._part)[3:7].copy()
+
+    @property
+    def linear_velocity(self) -> Array:
+        """Of the centre of mass, in world axes."""
+        return self._stage.body(self._part)[7:10].copy()
+
+    @property
+    def angular_velocity(self) -> Array:
+        return self._stage.body(self._part)[10:].copy()
+
+    @property
+    def wrench(self) -> Array:
+        """The force and torque on the body from its joints that have `enable feedback`, in its inertial frame."""
+        frame, total = self._stage.inertial_pose(self._part), np.zeros((2, 3))
+        for joint in self._sensing_joints:
+            force, torque = joint.reaction.reshape(2, 3) * (1 if joint._part.parent is self._part else -1)
+            pivot = (self._stage.inertial_pose(joint._part.parent) @ joint._part.frames[0])[:3, 3]
+            total += force, torque + cross(pivot - frame[:3, 3], force)
+        return (total @ frame[:3, :3]).ravel()
+
+    @property
+    def joint_names(self) -> list[str]:
+        """The joints below this body that are not passive, in AMBF's order."""
+        return [joint._entry.spec.name for joint in self._joints]
+
+    @property
+    def joint_positions(self) -> Array:
+        return self._stage.joints()[[joint._row for joint in self._joints], 0]
+
+    @property
+    def joint_velocities(self) -> Array:
+        return self._stage.joints()[[joint._row for joint in self._joints], 1]
+
+    @property
+    def joint_efforts(self) -> Array:
+        return np.array([joint.effort for joint in self._joints])
+
+    def set_joint_positions(self, positions: JointValues) -> None:
+        """Give targets to the joints' controllers: a map from index or name, or one value for every joint."""
+        self._command_joints("position", positions)
+
+    def set_joint_velocities(self, velocities: JointValues) -> None:
+        self._command_joints("velocity", velocities)
+
+    def set_joint_efforts(self, efforts: JointValues) -> None:
+        """In N m or N. An effort of 0 leaves a joint limp."""
+        self._command_joints("effort", efforts)
+
+    def set_pose(self, position: Numbers, quaternion: Numbers | None = None) -> None:
+        """Place a static body at once, or give a target to a moving body's controller."""
+        pose = checks.pose(position, self.quaternion if quaternion is None else quaternion, self.name)
+        self._command_body(BodyCommand("pose", *pose))
+
+    def set_twist(self, linear: Numbers, angular: Numbers = ZERO) -> None:
+        """In world axes."""
+        halves = checks.three(linear, f"the velocity for {self.name}"), checks.three(angular, f"the spin for {self.name}")
+        self._command_body(BodyCommand("twist", *halves))
+
+    def set_wrench(self, force: Numbers, torque: Numbers = ZERO) -> None:
+        """In world axes, at the centre of mass."""
+        halves = checks.three(force, f"the force for {self.name}"), checks.three(torque, f"the torque for {self.name}")
+        self._command_body(BodyCommand("wrench", *halves) if halves != (ZERO, ZERO) else None)
+
+    def release(self) -> None:
+        """Drop the body's own command, and leave its joints limp."""
+        self._release()
+        for joint in self._joints:
+            joint._release()
+
+    def _command_body(self, command: BodyCommand | None) -> None:
+        self._controller.set(self._stage.engine, command)
+
+    def _joint(self, key: Any) -> Joint:
+        if isinstance(key, str):
+            names = self.joint_names
+            if key not in names:
+                raise NameLookupError(f"{self.name} has no joint {quote(key)}.{suggestion(key, names)} It has {listing(names)}.")
+            return self._joints[names.index(key)]
+        if not hasattr(key, "__index__") or not 0 <= key < len(self._joints):
+            raise CommandError(f"{self.name} has {len(self._joints)} joints, so there is no joint {reprlib.repr(key)}.")
+        return self._joints[key]
+
+    def _command_joints(self, mode: Mode, values: JointValues) -> None:
+        if not isinstance(values, Mapping):
+            if not isinstance(values, Sequence | np.ndarray) or np.ndim(values) != 1 or len(values) != len(self._joints):
+                raise CommandError(
+                    f"{self.name} has {len(self._joints)} joints, but got {reprlib.repr(values)}. "
+                    "Give one value for each, or a dict for some of them."
+                )
+            values = dict(enumerate(values))
+        what = f"a joint {mode} for {self.name}"
+        for joint, value in [(self._joint(key), checks.finite(value, what)) for key, value in values.items()]:
+            joint._set(mode, value)
+
+    def _save(self) -> Any:
+        return self._controller.command
+
+    def _restore(self, saved: Any) -> None:
+        self._controller.command = saved
+
+    def _resume(self) -> None:
+        self._controller.resume()
+
+    def _release(self) -> None:
+        self._command_body(None)

@@ -1,0 +1,143 @@
+"""The running physics of a World: the engine, rebuilt when needed, and its latest readings."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+import numpy as np
+
+from ambf_sim.errors import AmbfError, DivergenceError, quote
+from ambf_sim.physics.bullet import Bullet
+from ambf_sim.physics.compiler import place
+from ambf_sim.physics.engine import Engine
+from ambf_sim.physics.parts import BodyPart, JointPart, Mechanism
+from ambf_sim.physics.plan import Coordinates
+from ambf_sim.poses import Array, Pose, Vector
+
+_CHECK_INTERVAL = 20  # steps
+_IMPOSSIBLE_GAIN_IN_SPEED = 100.0  # m/s, between two checks
+
+
+class Stage:
+    """Changes of contents or state only take note; the engine is built when it is next needed.
+
+    Attributes:
+        controllers: What must run before each step, by its owner.
+        resumers: Called after each build, to give the new engine the commands that are held.
+    """
+
+    def __init__(self, gravity: Vector, timestep: float) -> None:
+        self.gravity = gravity
+        self.timestep = timestep
+        self.steps = 0
+        self.controllers: dict[object, Callable[[], None]] = {}
+        self.resumers: Sequence[Callable[[], None]] = ()
+        self.names: Mapping[BodyPart, str] = {}
+        self._bullet = Bullet(timestep)
+        self._engine: Engine | None = None
+        self._state: Mapping[Mechanism, Coordinates] = {}
+        self._is_pristine = True
+        self._bodies: Array | None = None
+        self._joints: Array | None = None
+        self._reactions: Mapping[JointPart, Array] | None = {}
+        self._checked_speeds = np.zeros(0)
+
+    def close(self) -> None:
+        self._engine = self._bodies = self._joints = None
+        self._bullet.close()
+
+    @property
+    def engine(self) -> Engine:
+        if self._engine is None:
+            if not self._bullet.close.alive:
+                raise AmbfError("this world has been closed.")
+            self._engine = Engine(self._bullet, self.gravity, self._state)
+            self._is_pristine = False
+            self.controllers.clear()
+            for resume in self.resumers:
+                resume()
+            self._checked_speeds = self._speeds()
+        return self._engine
+
+    def state(self) -> Mapping[Mechanism, Coordinates]:
+        return self._engine.coordinates() if self._engine else self._state
+
+    def set_state(self, state: Mapping[Mechanism, Coordinates], reactions: Mapping[JointPart, Array]) -> None:
+        self._state, self._reactions = state, reactions
+        self._engine = self._bodies = self._joints = None
+
+    def set_mechanisms(self, mechanisms: Iterable[Mechanism]) -> None:
+        """Bodies that were already here stay as they are, as far as their new joints allow."""
+        known = self.state()
+        self.set_state({mechanism: known.get(mechanism) or self._carried_over(mechanism) for mechanism in mechanisms}, {})
+
+    def _carried_over(self, mechanism: Mechanism) -> Coordinates:
+        if self._is_pristine or not any(body in self.names for body in mechanism.bodies):
+            return mechanism.initial
+        poses = [self.inertial_pose(body) if body in self.names else body.initial_pose for body in mechanism.bodies]
+        twists = [self.body(body)[7:] * bool(body.spec.mass) if body in self.names else np.zeros(6) for body in mechanism.bodies]
+        return place(mechanism.plan, poses, np.array(twists))
+
+    def step(self, count: int) -> None:
+        engine = self.engine
+        controllers = list(self.controllers.values())
+        while count:
+            batch = min(count, _CHECK_INTERVAL - self.steps % _CHECK_INTERVAL)
+            self._bodies = self._joints = self._reactions = None
+            engine.step(batch, controllers)
+            self.steps += batch
+            count -= batch
+            if self.steps % _CHECK_INTERVAL == 0:
+                self._check_for_divergence()
+
+    def _speeds(self) -> Array:
+        speeds: Array = np.abs(self.bodies()[:, 7:10]).max(axis=1)
+        return speeds
+
+    def _check_for_divergence(self) -> None:
+        speeds, before = self._speeds(), self._checked_speeds
+        self._checked_speeds = speeds
+        gains = speeds - before
+        if not gains.max(initial=0.0) < _IMPOSSIBLE_GAIN_IN_SPEED:
+            row = int(gains.argmax())
+            name = self.names[list(self.engine.reader.body_rows)[row]]
+            symptom = f"reached {speeds[row]:.0f} m/s" if np.isfinite(speeds[row]) else "has a state that is not a number"
+            raise DivergenceError(
+                f"the simulation diverged by step {self.steps} ({self.steps * self.timestep:.3f} s): {quote(name)} {symptom}. "
+                "Look for a huge force or target, a tiny inertia, or bodies that start inside each other; then reset."
+            )
+
+    def forget_readings(self) -> None:
+        self._bodies = None
+
+    def bodies(self) -> Array:
+        if self._bodies is None:
+            self._bodies = self.engine.reader.bodies()
+        return self._bodies
+
+    def joints(self) -> Array:
+        if self._joints is None:
+            self._joints = self.engine.reader.joints()
+        return self._joints
+
+    def reactions(self) -> Mapping[JointPart, Array]:
+        """For each joint with feedback: the force, and the torque about its pivot, on its parent, in world axes."""
+        if self._reactions is None:
+            self._reactions = {joint: self._at_pivot(joint, wrench) for joint, wrench in self.engine.reactions().items()}
+        return self._reactions
+
+    def _at_pivot(self, joint: JointPart, about_origin: Array) -> Array:
+        frame = self.inertial_pose(joint.parent) @ joint.frames[0]
+        force, torque = about_origin[:3], about_origin[3:] - np.cross(frame[:3, 3], about_origin[:3])
+        if drive := self.engine.drives.get(joint):  # AMBF's feedback leaves commanded efforts out
+            freedom = joint.freedoms[0]
+            (force if freedom.motion == "slide" else torque)[:] += drive.commanded_effort() * frame[:3, freedom.index]
+        return np.concatenate((force, torque))
+
+    def body(self, body: BodyPart) -> Array:
+        row: Array = self.bodies()[self.engine.reader.body_rows[body]]
+        return row
+
+    def inertial_pose(self, body: BodyPart) -> Array:
+        x, y, z, qx, qy, qz, qw = self.body(body)[:7].tolist()
+        return Pose((x, y, z), (qx, qy, qz, qw)).matrix @ body.frame

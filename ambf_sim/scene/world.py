@@ -1,0 +1,236 @@
+"""The World: everything that is simulated, with no clock, socket or window."""
+
+from __future__ import annotations
+
+import logging
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any
+
+from ambf_sim.description.common import Color
+from ambf_sim.description.launch import read_launch
+from ambf_sim.description.layout import Entry, public_name, reported_joints
+from ambf_sim.errors import CommandError, Origin, listing
+from ambf_sim.physics.plan import Coordinates
+from ambf_sim.poses import Array, Numbers, Vector
+from ambf_sim.registry import OBJECTS
+from ambf_sim.scene import checks
+from ambf_sim.scene.contents import Contents, import_model
+from ambf_sim.scene.joint import Joint
+from ambf_sim.scene.objects import SceneObject, Site
+from ambf_sim.scene.rigid_body import RigidBody
+from ambf_sim.scene.stage import Stage
+
+__all__ = ["World"]
+
+_TIMESTEPS = (1e-6, 0.1)  # s
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Snapshot:
+    """A moment of a World. It holds no reference to the World, and fits any with the same models loaded."""
+
+    steps: int
+    timestep: float
+    gravity: Vector
+    objects: Mapping[tuple[str, str], Any]
+    coordinates: tuple[Coordinates, ...]
+    reactions: Mapping[str, Array]
+
+
+class World:
+    """A simulation that steps when told to, and repeats exactly. It starts empty, without a floor.
+
+    Args:
+        gravity: In m/s^2. A model or body with a `gravity` key keeps its own.
+        timestep: In s.
+        hulls: Take the convex hull of each moving concave mesh, which loads at once but closes holes.
+        namespace: Text put before every namespace.
+    """
+
+    def __init__(self, gravity: Numbers = (0.0, 0.0, -9.81), timestep: float = 0.001, *, hulls: bool = False, namespace: str = "") -> None:
+        if not _TIMESTEPS[0] <= checks.finite(timestep, "the timestep") <= _TIMESTEPS[1]:
+            raise CommandError(f"the timestep must be from {_TIMESTEPS[0]:g} to {_TIMESTEPS[1]:g} s, not {timestep}.")
+        self._stage = Stage(checks.three(gravity, "gravity"), float(timestep))
+        self._takes_hulls = hulls
+        self._prefix = namespace
+        self._name = public_name(namespace, "/ambf/env/World")
+        self._colors: Mapping[str, Color] = {}
+        self._contents = Contents()
+        self._objects: dict[Entry, SceneObject] = {}
+        self._named: dict[str, SceneObject] = {}
+        self._bodies: dict[str, RigidBody] = {}
+        self._joints: dict[str, Joint] = {}
+        self._warned: set[str] = set()
+
+    def __enter__(self) -> World:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._stage.close()
+
+    @property
+    def time(self) -> float:
+        """Simulated seconds."""
+        return self._stage.steps * self._stage.timestep
+
+    @property
+    def timestep(self) -> float:
+        return self._stage.timestep
+
+    @property
+    def gravity(self) -> Vector:
+        return self._stage.gravity
+
+    @property
+    def models(self) -> list[str]:
+        """The names of the loaded files, as `load` returned them."""
+        return list(self._contents.models)
+
+    @property
+    def bodies(self) -> Mapping[str, RigidBody]:
+        """By public name, passive ones included."""
+        return MappingProxyType(self._bodies)
+
+    @property
+    def joints(self) -> Mapping[str, Joint]:
+        """By namespace and name, passive ones included."""
+        return MappingProxyType(self._joints)
+
+    @property
+    def soft_bodies(self) -> Mapping[str, SceneObject]:
+        """By public name. Empty unless a package registers that kind."""
+        return {name: each for name, each in self._named.items() if each._entry.spec.kind == "soft body"}
+
+    def __getitem__(self, name: str) -> Any:
+        """The body, camera or light with this name, or the only one whose name contains it."""
+        return checks.look_up(name, self._named, "an object")
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._named or sum(name in known for known in self._named) == 1
+
+    def load(self, path: str | os.PathLike[str]) -> str:
+        """Add a model file, and return the name by which `remove` knows it. A failed load changes nothing."""
+        self._adopt(self._with_file(self._contents, path, self._colors))
+        return self.models[-1]
+
+    def load_launch(self, path: str | os.PathLike[str], indices: Iterable[int] = ()) -> None:
+        """Add a launch file's world, with its gravity and floor, and the chosen entries of its menu."""
+        launch = read_launch(Path(path))
+        files = [launch.entry(checks.count(index, "a menu index")) for index in indices]
+        contents = self._contents.with_notices(launch.warnings, launch.extras, Origin(launch.path))
+        if launch.world.environment:
+            contents = self._with_file(contents, launch.world.environment, launch.colors)
+        if launch.world.scenery.objects:
+            contents = contents.with_model(launch.world.scenery, self._prefix)
+        else:
+            scenery = launch.world.scenery
+            contents = contents.with_notices(scenery.warnings, scenery.extras, Origin(scenery.path))
+        for file in files:
+            contents = self._with_file(contents, file, launch.colors)
+        self._adopt(contents)
+        self._stage.gravity, self._colors = launch.world.gravity, launch.colors
+        self._name = public_name(self._prefix, launch.world.namespace, "/World")
+
+    def remove(self, model: str) -> None:
+        """Take out a loaded file, and the joints that other files attached to its bodies."""
+        self._adopt(self._without(model))
+
+    def step(self, count: int = 1) -> None:
+        """Advance by `count` time steps. Raises `DivergenceError` if the simulation blows up."""
+        self._stage.step(checks.count(count, "the number of steps"))
+
+    def reset(self, *, bodies_only: bool = False) -> None:
+        """Put everything back where it was loaded, at rest. As in AMBF, time runs on and commands stay."""
+        for each in self._objects.values():
+            if not bodies_only or isinstance(each, RigidBody | Joint):
+                each._reset()
+        self._stage.set_state({mechanism: mechanism.initial for mechanism in self._contents.mechanisms}, {})
+
+    def release(self) -> None:
+        """Drop every command."""
+        for each in self._objects.values():
+            each._release()
+
+    def snapshot(self) -> Snapshot:
+        """Save this moment. Going on from here and going on from `restore` give the same run, bit for bit."""
+        stage, reactions = self._stage, self._stage.reactions()
+        saved = Snapshot(
+            steps=stage.steps,
+            timestep=stage.timestep,
+            gravity=stage.gravity,
+            objects={(entry.spec.kind, entry.key): each._save() for entry, each in self._objects.items()},
+            coordinates=tuple(stage.state().values()),
+            reactions={entry.key: reactions[part] for entry, part in self._contents.joints.items() if part in reactions},
+        )
+        self.restore(saved)
+        return saved
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Return to a saved moment, with its time, commands and controller state."""
+        self._require_fit(snapshot)
+        for entry, each in self._objects.items():
+            each._restore(snapshot.objects[entry.spec.kind, entry.key])
+        self._stage.steps, self._stage.gravity = snapshot.steps, snapshot.gravity
+        reactions = {part: snapshot.reactions[entry.key] for entry, part in self._contents.joints.items() if entry.key in snapshot.reactions}
+        self._stage.set_state(dict(zip(self._contents.mechanisms, snapshot.coordinates, strict=True)), reactions)
+
+    def _require_fit(self, snapshot: Snapshot) -> None:
+        if not isinstance(snapshot, Snapshot):
+            raise CommandError(f"restore takes what World.snapshot returned, not a {type(snapshot).__name__}.")
+        if snapshot.timestep != self.timestep:
+            raise CommandError(f"the snapshot was taken with a timestep of {snapshot.timestep} s, not {self.timestep} s.")
+        here = [(entry.spec.kind, entry.key) for entry in self._objects]
+        shapes = [mechanism.initial.positions.shape for mechanism in self._contents.mechanisms]
+        if here != list(snapshot.objects) or shapes != [saved.positions.shape for saved in snapshot.coordinates]:
+            differing = sorted(key for _, key in set(here) ^ set(snapshot.objects))
+            detail = f"only one of them has {listing(differing)}" if differing else "they differ in order or in their joints"
+            raise CommandError(f"the snapshot is of other models than this world holds: {detail}.")
+
+    def _with_file(self, contents: Contents, path: str | os.PathLike[str], colors: Mapping[str, Color]) -> Contents:
+        """Does all the slow work of a load and changes nothing, so it may run beside a loop that is stepping."""
+        return contents.with_model(import_model(path, colors), self._prefix, self._takes_hulls)
+
+    def _without(self, model: str) -> Contents:
+        return self._contents.without_model(checks.look_up(model, {name: name for name in self.models}, "a loaded model"))
+
+    def _adopt(self, contents: Contents) -> None:
+        site = Site(self._stage, contents.bodies, contents.joints)
+        objects = {
+            entry: self._objects.get(entry) or factory(entry, site)
+            for entry in contents.entries
+            if (factory := OBJECTS.get(entry.spec.kind))
+        }
+        self._stage.set_mechanisms(contents.mechanisms)
+        for entry in self._objects.keys() - objects.keys():
+            self._objects[entry]._site_stage = None
+        self._contents, self._objects = contents, objects
+        self._stage.names = {part: entry.name for entry, part in contents.bodies.items()}
+        self._stage.resumers = [each._resume for each in objects.values()]
+        self._index_objects()
+        for notice in contents.notices:
+            if notice.topic not in self._warned:
+                self._warned.add(notice.topic)
+                _log.warning("%s", notice.text)
+
+    def _index_objects(self) -> None:
+        joints = {entry: each for entry, each in self._objects.items() if isinstance(each, Joint)}
+        self._joints = {entry.name: joint for entry, joint in joints.items()}
+        self._named = {entry.name: each for entry, each in self._objects.items() if entry not in joints}
+        self._bodies = {name: each for name, each in self._named.items() if isinstance(each, RigidBody)}
+        below = reported_joints(joints)
+        sensing = defaultdict(list)
+        for entry, joint in joints.items():
+            for end in entry.ends if joint._part.spec.has_feedback else ():
+                sensing[end].append(joint)
+        for body in self._bodies.values():
+            body._joints = [joints[entry] for entry in below.get(body._entry, ())]
+            body._sensing_joints = sensing.get(body._entry, ())

@@ -18,6 +18,7 @@ from ambf_sim.poses import Array, Vector, cross, rotation_vector, vector
 
 # A constraint counts as implied when it misses by less than this fraction of its loop's size, or this many radians.
 TOLERANCE = 0.01
+_MOST_COMPARED = 30
 _PROBES = 4
 _PROBE_STEP = 0.15  # rad
 _LONGEST_STEP = 0.5  # rad
@@ -90,19 +91,19 @@ class Closures:
         step = step * self._units
         return values | {link: advanced(link, values[link], step[columns]) for link, columns in self._columns.items()}
 
-    def assemble(self, values: Values, cutoff: float = TOLERANCE) -> Values:
+    def assemble(self, values: Values) -> Values:
         """The nearest values that close the loops as well as the limits allow."""
         if not self._columns:
             return values
         residuals, jacobian, _ = self.linearise(values)
         for _ in range(60):
             matrix = jacobian.reshape(residuals.size, -1).copy()
-            step = _least_step(matrix, residuals.ravel(), cutoff)
+            step = _least_step(matrix, residuals.ravel())
             for link, columns in self._columns.items():
                 direction = step[columns.start]
                 if link.motion != "ball" and (values[link] == link.high if direction > 0 else values[link] == link.low):
                     matrix[:, columns] = 0.0
-            step = _least_step(matrix, residuals.ravel(), cutoff)
+            step = _least_step(matrix, residuals.ravel())
             longest = float(np.abs(step).max())
             if longest < 1e-10:
                 break
@@ -125,7 +126,7 @@ class Closures:
             probe, wish = values, generator.normal(size=len(self._units))
             for _ in range(2):
                 jacobian = self.linearise(probe)[1].reshape(-1, len(wish))
-                step = wish + _least_step(jacobian, jacobian @ wish, TOLERANCE)
+                step = wish + _least_step(jacobian, jacobian @ wish)
                 if np.abs(step).max() > 1e-6:
                     probe = self.assemble(self._stepped(probe, step * _PROBE_STEP / np.abs(step).max()))
             if np.abs(self.linearise(probe)[0]).max() <= worst:
@@ -133,36 +134,47 @@ class Closures:
         return probes
 
     def reliefs(self, values: Values, sides: Sequence[Sequence[tuple[Link, Array]]]) -> list[Relief]:
-        """The slack for each weld, given that those before it hold.
+        """The slack that each weld needs. `sides` gives the two places where it could go, as a link and a frame in it.
 
-        `sides` gives, for each weld, the two places where slack could go, as a link and a frame in it.
+        The welds with the longest levers are kept whole first. A narrow parallelogram would turn a rounding of
+        0.1 mm into millimetres at the tool, where a remote centre that implies it does not.
         """
         probes = [self.linearise(probe) for probe in self._probes(values)]
         free_motions = [np.eye(len(self._units))] * len(probes)
-        reliefs = []
-        for row, (weld, size) in enumerate(zip(self._welds, self.sizes, strict=True)):
+        reliefs = {}
+        waiting = list(range(len(self._welds)))
+        while waiting:
+            row = max(waiting[:_MOST_COMPARED], key=lambda row: _leverage(probes[-1][1][row] @ free_motions[-1]))
+            waiting.remove(row)
             factors = [np.linalg.svd(probe[1][row] @ free) for probe, free in zip(probes, free_motions, strict=True)]
             ranks = [int(np.sum(strengths > TOLERANCE)) for _, strengths, _ in factors]
-            regular = [number for number, rank in enumerate(ranks) if rank == max(ranks)]
+            rank = max(ranks)
             play = TOLERANCE + 2 * max(float(np.abs(probe[0][row]).max()) for probe in probes)
-            options = []
-            for link, frame in sides[row]:
-                reaches = []
-                for number in regular:
-                    frames = probes[number][2]
-                    implied = factors[number][0][:, max(ranks) :]
-                    reaches.append(implied.T @ _twists(frames[link] @ frame, self._anchor(frames, weld.twin, weld), size))
-                options.append(_choose_slack(np.array(reaches), play, size))
-            side = int(options[1][0] > options[0][0] - 1e-6)
-            reliefs.append(Relief(options[side][1], side))
-            free_motions = [free_motions[number] @ factors[number][2][max(ranks) :].T for number in regular]
+            regular = [number for number in range(len(probes)) if ranks[number] == rank]
+            free_motions = [free_motions[number] @ factors[number][2][rank:].T for number in regular]
             probes = [probes[number] for number in regular]
-        return reliefs
+            implied = [factors[number][0][:, rank:] for number in regular]
+            reliefs[row] = self._relief(row, [frames for _, _, frames in probes], implied, sides[row], play)
+        return [reliefs[row] for row in range(len(self._welds))]
+
+    def _relief(self, row: int, probes: Sequence[Frames], implied: Sequence[Array], sides: Sequence[tuple[Link, Array]], play: float) -> Relief:
+        weld, size = self._welds[row], self.sizes[row]
+        options = []
+        for link, frame in sides:
+            twists = [_twists(frames[link] @ frame, self._anchor(frames, weld.twin, weld), size) for frames in probes]
+            options.append(_choose_slack(np.transpose(implied, (0, 2, 1)) @ twists, play, size))
+        side = int(options[1][0] > options[0][0] - 1e-6)
+        return Relief(options[side][1], side)
 
 
-def _least_step(jacobian: Array, residual: Array, cutoff: float) -> Array:
+def _leverage(jacobian: Array) -> float:
+    strengths = np.linalg.svd(jacobian, compute_uv=False)
+    return round(float(strengths[strengths > TOLERANCE].min(initial=10.0)), 6)
+
+
+def _least_step(jacobian: Array, residual: Array) -> Array:
     left, strengths, right = np.linalg.svd(jacobian, full_matrices=False)
-    strong = strengths > cutoff
+    strong = strengths > TOLERANCE
     return -right[strong].T @ (left[:, strong].T @ residual / strengths[strong])
 
 

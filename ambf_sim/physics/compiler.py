@@ -15,7 +15,7 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from ambf_sim.physics.closures import Closures, Relief
-from ambf_sim.physics.kinematics import displacement, link_frames, projected_values, screws, separation
+from ambf_sim.physics.kinematics import Values, displacement, link_frames, projected_values, screws, separation
 from ambf_sim.physics.plan import DEGREES, Coordinates, Edge, Link, Loop, Plan, Weld
 from ambf_sim.poses import IDENTITY, ZERO, Array, Pose, cross, invert, quaternion_of, vector
 
@@ -132,7 +132,7 @@ def _add_closures(
     homes = {link.body: link for link in forest if link.body is not None}
     exact = [_close(edges[number], number, masses, homes, None) for number in closing]
     links = forest + [link for chain, _ in exact for link in chain]
-    values = projected_values(links, edges, poses)
+    values = _within_stops(projected_values(links, edges, poses))
     equations = Closures(links, [weld for _, weld in exact], values)
     values = equations.assemble(values)
     frames = link_frames(forest, values)
@@ -152,7 +152,21 @@ def _add_closures(
             chain, weld = _close(edge, number, masses, homes, relief)
             links += chain
             welds.append(weld)
+    # Whatever cannot be closed is built in, since a weld would strain against it for ever.
+    frames = link_frames(links, _assembled(links, welds, edges, poses))
+    for weld in welds:
+        weld.twin.body_frame = invert(frames[weld.twin]) @ frames[weld.original] @ weld.original.body_frame
     return links, welds, loops
+
+
+def _assembled(links: Sequence[Link], welds: Sequence[Weld], edges: Sequence[Edge], poses: Sequence[Array]) -> Values:
+    values = _within_stops(projected_values(links, edges, poses))
+    closures = [weld for weld in welds if not weld.twin.starts_tree]
+    return Closures(links, closures, values).assemble(values) if closures else values
+
+
+def _within_stops(values: Values) -> Values:
+    return {link: min(max(value, link.low), link.high) if isinstance(value, float) else value for link, value in values.items()}
 
 
 def _children(links: Iterable[Link]) -> dict[Link | None, list[Link]]:
@@ -210,11 +224,18 @@ def compile_mechanism(
 
 
 def place(plan: Plan, poses: Sequence[Array], twists: Array | None = None) -> Coordinates:
-    """The coordinates nearest to these poses and twists (linear, then angular) of the bodies, with loops closed."""
+    """The coordinates nearest to these poses and twists of the bodies, within the joints' stops and with loops closed."""
+    return _coordinates(plan, _assembled(plan.links, plan.welds, plan.edges, poses), twists)
+
+
+def place_beyond_stops(plan: Plan, poses: Sequence[Array]) -> Coordinates | None:
+    """The coordinates that these poses imply, if they put some joint past a stop."""
     values = projected_values(plan.links, plan.edges, poses)
-    if closures := [weld for weld in plan.welds if not weld.twin.starts_tree]:
-        equations = Closures(plan.links, closures, values)
-        values = equations.assemble(equations.assemble(values), cutoff=1e-6)
+    is_beyond = any(isinstance(value, float) and not link.low - 1e-3 <= value <= link.high + 1e-3 for link, value in values.items())
+    return _coordinates(plan, values, None) if is_beyond else None
+
+
+def _coordinates(plan: Plan, values: Values, twists: Array | None) -> Coordinates:
     frames = link_frames(plan.links, values)
     positions, velocities = np.zeros((len(plan.links), 7)), np.zeros((len(plan.links), 6))
     for row, link in enumerate(plan.links):

@@ -70,6 +70,11 @@ class Engine:
         self._remainders = [forces.apply for tree in self._trees if (forces := Remainder(bullet, tree, self._gravity_of))]
         self._feedback = Feedback(bullet, self._trees, self._gravity_of)
         self._grips: dict[BodyPart, Grip] = {}
+        self._past_stops = [
+            (tree, mechanism.within_stops)
+            for tree in self._trees
+            if (mechanism := tree.mechanism).within_stops and np.array_equal(state[mechanism].positions[1:], mechanism.initial.positions[1:])
+        ]
 
     def _gravity_of(self, mass: Mass) -> Vector:
         return mass.body.gravity or self._gravity
@@ -108,6 +113,9 @@ class Engine:
     def step(self, count: int, controllers: Sequence[Callable[[], None]]) -> None:
         """`controllers` run before each step."""
         advance, client = pybullet.stepSimulation, self.bullet.id
+        while self._past_stops:  # left to the solver, such a joint would be flung back
+            tree, coordinates = self._past_stops.pop()
+            tree.write(coordinates, with_base=False)
         hooks = [*controllers, *self._remainders]
         for remaining in range(count, 0, -1):
             for hook in hooks:

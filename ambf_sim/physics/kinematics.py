@@ -49,13 +49,9 @@ def advanced(link: Link, value: float | Array, step: Array) -> float | Array:
     return min(max(float(value) + float(step[0]), link.low), link.high)
 
 
-def _within_limits(freedom: Freedom, value: float) -> float:
-    if not freedom.has_stops:
-        return value
-    if freedom.motion == "turn":
-        centre = (freedom.low + freedom.high) / 2
-        value = centre + wrap(value - centre)
-    return min(max(value, freedom.low), freedom.high)
+def _nearest_turn(freedom: Freedom, angle: float) -> float:
+    centre = (freedom.low + freedom.high) / 2 if freedom.has_stops else 0.0
+    return centre + wrap(angle - centre)
 
 
 def project(edge: Edge, parent_pose: Array, child_pose: Array) -> list[float | Array]:
@@ -67,12 +63,13 @@ def project(edge: Edge, parent_pose: Array, child_pose: Array) -> list[float | A
     if len(free := [turn for turn in turns if not turn.is_locked]) == 1 and not any(t.low for t in turns if t.is_locked):
         i, j = (free[0].index + 1) % 3, (free[0].index + 2) % 3
         angles[free[0].index] = math.atan2(rotation[j, i] - rotation[i, j], rotation[i, i] + rotation[j, j])
-    return [
-        rotation
-        if freedom.motion == "ball"
-        else _within_limits(freedom, angles[freedom.index] if freedom.motion == "turn" else float(relative[freedom.index, 3]))
-        for freedom in edge.freedoms
-    ]
+    values: list[float | Array] = []
+    for freedom in edge.freedoms:
+        if freedom.motion == "turn":
+            values.append(_nearest_turn(freedom, angles[freedom.index]))
+        else:
+            values.append(rotation if freedom.motion == "ball" else float(relative[freedom.index, 3]))
+    return values
 
 
 def projected_values(links: Iterable[Link], edges: Sequence[Edge], poses: Sequence[Array]) -> Values:
@@ -86,7 +83,7 @@ def projected_values(links: Iterable[Link], edges: Sequence[Edge], poses: Sequen
             value = project(edge, poses[edge.parent], poses[edge.child])[link.freedom]
             values[link] = np.transpose(value) if link.motion == "ball" and link.is_reversed else value
         else:
-            values[link] = min(max(0.0, link.low), link.high)
+            values[link] = 0.0
     return values
 
 

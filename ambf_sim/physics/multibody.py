@@ -134,9 +134,9 @@ class Multibody:
             low, high = max(link.low, -UNLIMITED), min(link.high, UNLIMITED)
             pybullet.changeDynamics(*address, jointLowerLimit=low, jointUpperLimit=high, jointLimitForce=UNLIMITED, physicsClientId=client)
 
-    def write(self, coordinates: Coordinates) -> None:
+    def write(self, coordinates: Coordinates, *, with_base: bool = True) -> None:
         client = self._bullet.id
-        for link, address in self.addresses.items():
+        for link, address in list(self.addresses.items())[not with_base :]:
             row = self.mechanism.plan.index[link]
             position, velocity = coordinates.positions[row].tolist(), (coordinates.velocities[row] * RATE).tolist()
             if address.link < 0:
@@ -145,7 +145,7 @@ class Multibody:
                     pybullet.resetBaseVelocity(self.number, velocity[:3], velocity[3:], client)
             elif link.motion == "ball":
                 pybullet.resetJointStateMultiDof(*address, position[:4], velocity[:3], client)
-            elif link.motion != "fixed" and (position[0] or velocity[0]):
+            elif link.motion != "fixed":
                 pybullet.resetJointState(*address, position[0], velocity[0], client)
 
     def read_into(self, coordinates: Coordinates) -> None:

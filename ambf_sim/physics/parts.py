@@ -13,7 +13,7 @@ import numpy as np
 from ambf_sim.description.bodies import BodySpec
 from ambf_sim.description.joints import AMBF_STEP, Freedom, JointSpec
 from ambf_sim.geometry.solids import Inertial, Solid
-from ambf_sim.physics.compiler import Partition, compile_mechanism, place
+from ambf_sim.physics.compiler import Partition, compile_mechanism, place, place_beyond_stops
 from ambf_sim.physics.plan import Coordinates, Edge, Plan
 from ambf_sim.poses import Array, Vector, invert
 
@@ -85,12 +85,18 @@ class JointPart:
 
 @dataclass(frozen=True, eq=False)
 class Mechanism:
-    """Bodies connected by joints, compiled. The plan's indices refer to `bodies` and `joints`."""
+    """Bodies connected by joints, compiled. The plan's indices refer to `bodies` and `joints`.
+
+    Attributes:
+        initial: The state at load.
+        within_stops: Where the first step starts from, if the file places a joint past a stop.
+    """
 
     bodies: tuple[BodyPart, ...]
     joints: tuple[JointPart, ...]
     plan: Plan
     initial: Coordinates
+    within_stops: Coordinates | None
 
 
 def _compile(bodies: tuple[BodyPart, ...], joints: tuple[JointPart, ...]) -> Mechanism:
@@ -102,7 +108,8 @@ def _compile(bodies: tuple[BodyPart, ...], joints: tuple[JointPart, ...]) -> Mec
     root = next((index[body] for body in bodies if body not in children), None)
     edges = [joint.edge(index[joint.parent], index[joint.child]) for joint in joints]
     plan = compile_mechanism([body.spec.mass for body in bodies], poses, edges, root=root)
-    return Mechanism(bodies, joints, plan, place(plan, poses))
+    placed, stated = place(plan, poses), place_beyond_stops(plan, poses) if joints else None
+    return Mechanism(bodies, joints, plan, stated or placed, placed if stated else None)
 
 
 def mechanisms_of(bodies: Sequence[BodyPart], joints: Sequence[JointPart], known: Iterable[Mechanism] = ()) -> list[Mechanism]:

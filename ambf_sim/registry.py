@@ -32,7 +32,9 @@ class Registry:
         factory = self.get(name)
         if factory is None:
             known = sorted(self._factories)
-            raise NameLookupError(f"unknown {self._noun} {quote(name)}; known: {listing(known)}.{suggestion(name, known)}")
+            raise NameLookupError(
+                f"unknown {self._noun} {quote(name)}; known: {listing(known)}.{suggestion(name, known)}"
+            )
         return factory
 
     def _scan_entry_points(self) -> None:

@@ -108,7 +108,9 @@ def _rays(block: Block, context: FileContext) -> tuple[Ray, ...] | RayFan | Path
     array, mesh, fan = block.each("array"), block.find("mesh"), block.optional("parametric", Value.block)
     direction = block.optional("direction", Value.xyz)
     if array:
-        return tuple(Ray(item.block().get("offset", Value.xyz, ZERO), item.block()["direction"].xyz()) for item in array)
+        return tuple(
+            Ray(item.block().get("offset", Value.xyz, ZERO), item.block()["direction"].xyz()) for item in array
+        )
     if mesh:
         return locate_mesh(mesh, [context.visual_folder, block.origin.file.parent], "this sensor has no rays")
     if fan:

@@ -90,8 +90,13 @@ def read_common(block: Block, context: FileContext, *shader_keys: str) -> dict[s
         "origin": block.origin,
         "identifier": block.origin.owner,
         "name": "".join((block.get("name", Value.text, "").strip() or block.origin.owner).split()),
-        "namespace": collapse_slashes(own_namespace if own_namespace.startswith("/") else context.namespace + own_namespace),
+        "namespace": collapse_slashes(
+            own_namespace if own_namespace.startswith("/") else context.namespace + own_namespace
+        ),
         "passive": block.get("passive", Value.flag, False),
-        "rates": (rates.get("low", Value.positive, DEFAULT_RATES[0]), rates.get("high", Value.positive, DEFAULT_RATES[1])),
+        "rates": (
+            rates.get("low", Value.positive, DEFAULT_RATES[0]),
+            rates.get("high", Value.positive, DEFAULT_RATES[1]),
+        ),
         "extras": read_extras(block, *shader_keys),
     }

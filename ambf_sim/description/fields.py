@@ -17,7 +17,9 @@ T = TypeVar("T")
 LARGEST_NUMBER = 1e12
 _FLOAT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _INTEGER = re.compile(r"([-+]?)(0[xX][0-9a-fA-F]{1,16}|0[0-7]{0,20}|[1-9]\d{0,18})(\.0*)?", re.ASCII)
-_BOOLEANS = dict.fromkeys(("true", "yes", "y", "on", "1"), True) | dict.fromkeys(("false", "no", "n", "off", "0"), False)
+_BOOLEANS = dict.fromkeys(("true", "yes", "y", "on", "1"), True) | dict.fromkeys(
+    ("false", "no", "n", "off", "0"), False
+)
 
 
 def _folded(key: str) -> str:
@@ -191,7 +193,9 @@ class Block(Value):
             if close is None:
                 raise self.error(f"needs a value for {quote(key)}.")
             origin = self.origin.at(close, self.node.key_lines[close])
-            raise DescriptionError(origin.describe(f"unknown key, and {quote(key)} is missing. Did you mean {quote(key)}?"))
+            raise DescriptionError(
+                origin.describe(f"unknown key, and {quote(key)} is missing. Did you mean {quote(key)}?")
+            )
         return value
 
     def get(self, key: str, convert: Callable[[Value], T], default: T) -> T:
@@ -204,7 +208,9 @@ class Block(Value):
 
     def child(self, key: str) -> Block:
         """A nested map; an empty one when the key is absent."""
-        return (self.find(key) or Value(Node(None, self.origin.line), self.origin.at(key, self.origin.line), self.document)).block()
+        return (
+            self.find(key) or Value(Node(None, self.origin.line), self.origin.at(key, self.origin.line), self.document)
+        ).block()
 
     def each(self, key: str) -> list[Value]:
         return self.get(key, Value.items, [])
@@ -230,7 +236,9 @@ class Block(Value):
                 yield Value(self._entries[identifier], origin, self.document).block()
             else:
                 unlisted = (name for name, node in self._entries.items() if isinstance(node.value, dict))
-                item.warn(f"{quote(identifier)} is listed but has no block, so it is skipped.{suggestion(identifier, unlisted)}")
+                item.warn(
+                    f"{quote(identifier)} is listed but has no block, so it is skipped.{suggestion(identifier, unlisted)}"
+                )
 
     def unknown_keys(self) -> Iterator[tuple[str, Node]]:
         return ((key, node) for key, node in self._entries.items() if key not in self._used)
@@ -251,7 +259,9 @@ class Document:
         self._blocks: dict[int, Block] = {}
         node = read_yaml(path)
         if not isinstance(node.value, dict):
-            raise DescriptionError(Origin(path, node.line).describe(f"expected the keys of {what}, found {_described(node)}."))
+            raise DescriptionError(
+                Origin(path, node.line).describe(f"expected the keys of {what}, found {_described(node)}.")
+            )
         self.root = Value(node, Origin(path), self).block()
         if "adf version" in self.root.keys() and self.root["adf version"].text() not in ("1.0", "1"):
             raise self.root["adf version"].error("only ADF version 1.0 can be read.")

@@ -168,7 +168,10 @@ def _six_axes(block: Block, is_sprung: bool) -> tuple[Freedom, ...]:
     halves: tuple[tuple[str, Motion], ...] = (("linear", "slide"), ("angular", "turn"))
     for half, motion in halves:
         limits = block.child("joint limits").child(half)
-        low, high = limits.get("low", Value.bounds, (-1.2, -1.2, -1.2)), limits.get("high", Value.bounds, (1.2, 1.2, 1.2))
+        low, high = (
+            limits.get("low", Value.bounds, (-1.2, -1.2, -1.2)),
+            limits.get("high", Value.bounds, (1.2, 1.2, 1.2)),
+        )
         defaults = {"stiffness": 1.0, "damping": 0.7, "equilibrium point": 0.0} if is_sprung else {}
         springs = [block.child(key).get(half, Value.xyz, (usual, usual, usual)) for key, usual in defaults.items()]
         freedoms += _three_axes(motion, low, high, *springs)

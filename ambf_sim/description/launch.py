@@ -41,7 +41,9 @@ class LaunchSpec:
     def entry(self, index: int) -> Path:
         if not 0 <= index < len(self.menu):
             extent = f"runs from 0 to {len(self.menu) - 1}" if self.menu else "is empty"
-            raise DescriptionError(Origin(self.path, key="multibody configs").describe(f"has no entry {index}; the list {extent}."))
+            raise DescriptionError(
+                Origin(self.path, key="multibody configs").describe(f"has no entry {index}; the list {extent}.")
+            )
         return self.menu[index]
 
 

@@ -70,14 +70,22 @@ class _Placer:
         self._own_identifiers: dict[str, Entry] = {}
 
     def place(self, spec: ObjectSpec) -> Entry | None:
-        key, name = self.prefix + spec.namespace + spec.identifier, public_name(self.prefix, spec.namespace, "/", spec.name)
+        key, name = (
+            self.prefix + spec.namespace + spec.identifier,
+            public_name(self.prefix, spec.namespace, "/", spec.name),
+        )
         is_joint = isinstance(spec, JointSpec)
         number = self._last_number.get((spec.kind, key), 0)
-        while (spec.kind, key + str(number or "")) in self._taken_keys or (is_joint, name + str(number or "")) in self._taken_names:
+        while (spec.kind, key + str(number or "")) in self._taken_keys or (
+            is_joint,
+            name + str(number or ""),
+        ) in self._taken_names:
             number += 1
         suffix = str(number or "")
         if suffix and (spec.kind, key) not in self._taken_keys and not is_joint:
-            self.warnings.append(spec.origin.describe(f"the name {quote(name)} is taken, so this is {quote(name + suffix)}."))
+            self.warnings.append(
+                spec.origin.describe(f"the name {quote(name)} is taken, so this is {quote(name + suffix)}.")
+            )
         ends = self._ends(spec, suffix) if isinstance(spec, JointSpec) else ()
         if ends is None:
             return None
@@ -100,12 +108,16 @@ class _Placer:
         )
 
     def _ends(self, joint: JointSpec, suffix: str) -> tuple[Entry, Entry] | None:
-        parent, child = (self._body(end.text, self.prefix + joint.namespace, suffix) for end in (joint.parent, joint.child))
+        parent, child = (
+            self._body(end.text, self.prefix + joint.namespace, suffix) for end in (joint.parent, joint.child)
+        )
         if parent is None or child is None:
             self._report_missing(joint.parent if parent is None else joint.child, parent or child)
             return None
         if parent is child:
-            raise DescriptionError(joint.child.origin.describe("is the same body as the parent. A joint needs two bodies."))
+            raise DescriptionError(
+                joint.child.origin.describe("is the same body as the parent. A joint needs two bodies.")
+            )
         return parent, child
 
     def _report_missing(self, missing: Reference, other_end: Entry | None) -> None:
@@ -125,7 +137,9 @@ class _Placer:
             }
             close = nearest(text, spellings, _TYPO_SIMILARITY)
             if close and (close == text or re.sub(r"\d", "", close) != re.sub(r"\d", "", text)):
-                raise DescriptionError(missing.origin.describe(f"no body is called {quote(text)}. Did you mean {quote(spellings[close])}?"))
+                raise DescriptionError(
+                    missing.origin.describe(f"no body is called {quote(text)}. Did you mean {quote(spellings[close])}?")
+                )
             hint = suggestion(text, (entry.spec.identifier for entry in every_body.values()))
             problem = f"no body called {quote(text)} is in this file or an earlier one, so the joint is left out.{hint}"
         self.warnings.append(missing.origin.describe(problem))
@@ -134,7 +148,9 @@ class _Placer:
 def place_model(model: ModelSpec, existing: Sequence[Entry], prefix: str = "") -> PlacedModel:
     """Name a model's objects and resolve its joints. `prefix` goes before every namespace."""
     if len(existing) + len(model.objects) > MAX_OBJECTS:
-        raise DescriptionError(Origin(model.path).describe(f"would take the world past the limit of {MAX_OBJECTS:,} objects."))
+        raise DescriptionError(
+            Origin(model.path).describe(f"would take the world past the limit of {MAX_OBJECTS:,} objects.")
+        )
     placer = _Placer(model, existing, prefix)
     entries = tuple(filter(None, map(placer.place, model.objects)))
     return PlacedModel(model, entries, (*model.warnings, *placer.warnings))

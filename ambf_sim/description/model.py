@@ -69,7 +69,9 @@ def _require_a_list(root: Block) -> None:
         raise root.error("is a launch file, not a model. Give it to --launch_file or World.load_launch.")
     for key in root.keys():
         if meant := nearest(key, READERS, cutoff=0.7):
-            raise (root.find(key) or root).error(f"unknown key, and the file lists no objects. Did you mean {quote(meant)}?")
+            raise (root.find(key) or root).error(
+                f"unknown key, and the file lists no objects. Did you mean {quote(meant)}?"
+            )
     raise root.error(f"lists no objects. A model file needs one of {listing(READERS)}.")
 
 

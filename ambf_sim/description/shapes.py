@@ -133,7 +133,9 @@ def locate_mesh(name: Value, folders: list[Path], consequence: str) -> Path | No
     return None
 
 
-def _mesh(block: Block, name: Value | None, folder: Path, own_folder: Value | None, use: MeshUse, consequence: str) -> MeshFile | None:
+def _mesh(
+    block: Block, name: Value | None, folder: Path, own_folder: Value | None, use: MeshUse, consequence: str
+) -> MeshFile | None:
     if name is None or not name.text():
         return None
     # AMBF 2.0 nests a body's own folder under the header's; 1.0 replaced it.
@@ -146,7 +148,9 @@ def _mesh(block: Block, name: Value | None, folder: Path, own_folder: Value | No
 def _mesh_use(value: Value) -> MeshUse:
     text = value.text().lower()
     if text and text not in _MESH_USES:
-        value.warn(f"unknown type {quote(value.text())}, so the mesh stays concave.{suggestion(text, map(str.upper, _MESH_USES))}")
+        value.warn(
+            f"unknown type {quote(value.text())}, so the mesh stays concave.{suggestion(text, map(str.upper, _MESH_USES))}"
+        )
     return _MESH_USES.get(text, "concave")
 
 

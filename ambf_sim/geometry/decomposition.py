@@ -51,7 +51,13 @@ def split_mesh(job: cache.Arrays) -> cache.Arrays:
     else:
         sized_faces = np.column_stack((np.full(len(faces), 3), faces)).astype(np.uint32).ravel()
         hulls = compute_vhacd(
-            vertices, sized_faces, maxConvexHulls=32, resolution=100_000, maxRecursionDepth=8, maxNumVerticesPerCH=32, asyncACD=False
+            vertices,
+            sized_faces,
+            maxConvexHulls=32,
+            resolution=100_000,
+            maxRecursionDepth=8,
+            maxNumVerticesPerCH=32,
+            asyncACD=False,
         )
         pieces = [points for points, _ in hulls if len(points)]
     return {"points": np.concatenate(pieces), "counts": np.array([len(piece) for piece in pieces])}

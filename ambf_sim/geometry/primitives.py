@@ -24,7 +24,9 @@ def half_extents(shape: Primitive) -> Array:
     """Along the axes of `frame_of`."""
     if shape.kind == "box":
         return np.divide(shape.size, 2)
-    half_height = {"sphere": shape.radius, "capsule": max(shape.height / 2, shape.radius)}.get(shape.kind, shape.height / 2)
+    half_height = {"sphere": shape.radius, "capsule": max(shape.height / 2, shape.radius)}.get(
+        shape.kind, shape.height / 2
+    )
     return np.array((shape.radius, shape.radius, half_height))
 
 

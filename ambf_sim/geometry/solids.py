@@ -52,7 +52,11 @@ def load_collision_meshes(bodies: Iterable[BodySpec], warn: Warn) -> dict[Path, 
             except MeshError as error:
                 raise DescriptionError(file.origin.describe(f"cannot use mesh {file.path}: {error}.")) from None
             if not len(meshes[file.path].faces):
-                warn(file.origin.describe(f"mesh {quote(file.path.name)} has no triangles, so this object touches nothing."))
+                warn(
+                    file.origin.describe(
+                        f"mesh {quote(file.path.name)} has no triangles, so this object touches nothing."
+                    )
+                )
     return {path: mesh for path, mesh in meshes.items() if len(mesh.faces)}
 
 
@@ -63,7 +67,9 @@ def _bounding_points(body: BodySpec, meshes: Mapping[Path, Mesh]) -> tuple[Array
         return meshes[body.collision.path].vertices * body.collision.scale, padding
     if isinstance(body.collision, tuple):
         # AMBF 2.0 leaves primitives unscaled, and pads a cone twice.
-        corners = [box_corners(shape, 1 / body.scale, 2 * body.margin * (shape.kind == "cone")) for shape in body.collision]
+        corners = [
+            box_corners(shape, 1 / body.scale, 2 * body.margin * (shape.kind == "cone")) for shape in body.collision
+        ]
         return np.concatenate(corners), 0.0
     return None
 
@@ -77,7 +83,11 @@ def inertial_of(body: BodySpec, meshes: Mapping[Path, Mesh]) -> Inertial:
     frame = body.inertial_offset or (Pose(vector(bounds[0].mean(axis=0))) if bounds and has_mesh else Pose())
     if body.inertia is not None:
         return Inertial(body.inertia, frame)
-    edges = np.ptp(bounds[0] @ frame.matrix[:3, :3], axis=0) + 2 * bounds[1] if bounds else np.full(3, _SIZE_WITHOUT_GEOMETRY)
+    edges = (
+        np.ptp(bounds[0] @ frame.matrix[:3, :3], axis=0) + 2 * bounds[1]
+        if bounds
+        else np.full(3, _SIZE_WITHOUT_GEOMETRY)
+    )
     squares = np.maximum(edges, _SMALLEST_SIZE) ** 2
     return Inertial(vector(body.mass / 12 * (squares.sum() - squares)), frame)
 
@@ -91,10 +101,16 @@ def _primitive_solid(shapes: tuple[Primitive, ...], margin: float) -> Solid | No
     return Solid(margin, tuple(shape for shape in shapes if shape.kind != "cone"), cones) if shapes else None
 
 
-def solids_of(bodies: Iterable[BodySpec], meshes: Mapping[Path, Mesh], take_hulls: bool, warn: Warn) -> dict[BodySpec, Solid | None]:
+def solids_of(
+    bodies: Iterable[BodySpec], meshes: Mapping[Path, Mesh], take_hulls: bool, warn: Warn
+) -> dict[BodySpec, Solid | None]:
     """Bodies with equal geometry share one solid. `take_hulls` replaces each moving concave mesh by its hull."""
     bodies = list(bodies)
-    files = {body: body.collision for body in bodies if isinstance(body.collision, MeshFile) and body.collision.path in meshes}
+    files = {
+        body: body.collision
+        for body in bodies
+        if isinstance(body.collision, MeshFile) and body.collision.path in meshes
+    }
     concave = [meshes[file.path] for body, file in files.items() if file.use == "concave" and body.mass > 0]
     pieces = {} if take_hulls else decompose(concave)
 
@@ -107,7 +123,9 @@ def solids_of(bodies: Iterable[BodySpec], meshes: Mapping[Path, Mesh], take_hull
         else:
             hulls = mesh.part_vertices() if file.use == "hull" else list(mesh.vertices[:, None])
         if isinstance(hulls, JobError):
-            warn(file.origin.describe(f"mesh {quote(file.path.name)} could not be split ({hulls}), so its hull is used."))
+            warn(
+                file.origin.describe(f"mesh {quote(file.path.name)} could not be split ({hulls}), so its hull is used.")
+            )
             hulls = [mesh.vertices]
         return Solid(body.margin, hulls=tuple(hull * file.scale for hull in hulls))
 

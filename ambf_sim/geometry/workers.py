@@ -12,7 +12,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing
 from pathlib import Path
@@ -22,6 +22,7 @@ import numpy as np
 from ambf_sim.geometry.cache import Arrays
 
 _LONGEST_JOB = 600.0  # s
+_cancellers: set[Callable[[], None]] = set()
 
 
 class JobError(Exception):
@@ -52,7 +53,9 @@ def run_all(function: str, jobs: Sequence[Arrays]) -> Generator[tuple[int, Array
             if is_cancelled:
                 return JobError("cancelled")
             pipe = subprocess.PIPE
-            child = subprocess.Popen([sys.executable, "-m", __name__, function], stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
+            child = subprocess.Popen(
+                [sys.executable, "-m", __name__, function], stdin=pipe, stdout=pipe, stderr=pipe, env=environment
+            )
             children.append(child)
         try:
             output, errors = child.communicate(_packed(job), timeout=_LONGEST_JOB)
@@ -64,17 +67,29 @@ def run_all(function: str, jobs: Sequence[Arrays]) -> Generator[tuple[int, Array
             return JobError((errors.decode(errors="replace").strip() or "the reader crashed").splitlines()[-1])
         return _unpacked(output)
 
+    def cancel() -> None:
+        nonlocal is_cancelled
+        with starting:
+            is_cancelled = True
+        for child in children:
+            child.kill()
+
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     with ThreadPoolExecutor(cores) as pool:
         try:
+            _cancellers.add(cancel)
             futures = {pool.submit(run, job): index for index, job in enumerate(jobs)}
             for future in as_completed(futures):
                 yield futures[future], future.result()
         finally:
-            with starting:
-                is_cancelled = True
-            for child in children:
-                child.kill()
+            cancel()
+            _cancellers.discard(cancel)
+
+
+def cancel_all() -> None:
+    """End the jobs that other threads are waiting for."""
+    for cancel in list(_cancellers):
+        cancel()
 
 
 def run_one(function: str, job: Arrays) -> Arrays:

@@ -85,21 +85,27 @@ class Bullet:
     def add_helper(self, mass: float, **links: Any) -> int:
         """A multibody without shape, damping or speed limit."""
         body: int = pybullet.createMultiBody(mass, **links, physicsClientId=self.id)
-        pybullet.changeDynamics(body, -1, linearDamping=0, angularDamping=0, maxJointVelocity=UNLIMITED, physicsClientId=self.id)
+        pybullet.changeDynamics(
+            body, -1, linearDamping=0, angularDamping=0, maxJointVelocity=UNLIMITED, physicsClientId=self.id
+        )
         for link in range(-1, len(links.get("linkMasses", ()))):
             pybullet.setCollisionFilterGroupMask(body, link, 0, 0, self.id)
         return body
 
     def add_weld(self, first: Address, second: Address, anchor: Numbers) -> int:
         """Hold two inertial frames together; `anchor` is where in them the force acts."""
-        weld: int = pybullet.createConstraint(*first, *second, pybullet.JOINT_FIXED, ZERO, anchor, anchor, NO_TURN, NO_TURN, self.id)
+        weld: int = pybullet.createConstraint(
+            *first, *second, pybullet.JOINT_FIXED, ZERO, anchor, anchor, NO_TURN, NO_TURN, self.id
+        )
         pybullet.changeConstraint(weld, maxForce=UNLIMITED, physicsClientId=self.id)
         return weld
 
     def motion_of(self, address: Address) -> tuple[Numbers, Numbers, Numbers, Numbers]:
         """The position, quaternion, and linear and angular velocity of an inertial frame, in Bullet's units."""
         if address.link < 0:
-            return pybullet.getBasePositionAndOrientation(address.body, self.id) + pybullet.getBaseVelocity(address.body, self.id)  # type: ignore[no-any-return]
+            return pybullet.getBasePositionAndOrientation(address.body, self.id) + pybullet.getBaseVelocity(
+                address.body, self.id
+            )  # type: ignore[no-any-return]
         state = pybullet.getLinkState(*address, 1, 1, self.id)
         return state[0], state[1], state[6], state[7]
 

@@ -157,7 +157,14 @@ class Closures:
             reliefs[row] = self._relief(row, [frames for _, _, frames in probes], implied, sides[row], play)
         return [reliefs[row] for row in range(len(self._welds))]
 
-    def _relief(self, row: int, probes: Sequence[Frames], implied: Sequence[Array], sides: Sequence[tuple[Link, Array]], play: float) -> Relief:
+    def _relief(
+        self,
+        row: int,
+        probes: Sequence[Frames],
+        implied: Sequence[Array],
+        sides: Sequence[tuple[Link, Array]],
+        play: float,
+    ) -> Relief:
         weld, size = self._welds[row], self.sizes[row]
         options = []
         for link, frame in sides:
@@ -197,7 +204,9 @@ def _choose_slack(reaches: Array, play: float, size: float) -> tuple[float, tupl
         for motion, columns, unit in kinds:
             axis = np.linalg.svd(reaches[:, :, columns].reshape(-1, 3))[2][0]
             effect = reaches[:, :, columns] @ axis
-            candidates.append((float(np.linalg.norm(effect, axis=1).min()), Slack(motion, vector(axis), play * unit), effect))
+            candidates.append(
+                (float(np.linalg.norm(effect, axis=1).min()), Slack(motion, vector(axis), play * unit), effect)
+            )
         score, chosen, effect = max(candidates, key=lambda candidate: candidate[0])
         effect = effect / np.maximum(np.linalg.norm(effect, axis=1, keepdims=True), 1e-12)
         reaches = reaches - effect[:, :, None] * (effect[:, None, :] @ reaches)

@@ -71,7 +71,12 @@ def _joint_links(edge: Edge, number: int, holder: Link, relief: Relief | None = 
 
     def add(link: Link) -> None:
         nonlocal pending
-        link.parent, link.origin, link.edge, link.is_reversed = (links[-1] if links else holder), pending, number, is_reversed
+        link.parent, link.origin, link.edge, link.is_reversed = (
+            (links[-1] if links else holder),
+            pending,
+            number,
+            is_reversed,
+        )
         links.append(link)
         pending = IDENTITY
 
@@ -88,14 +93,18 @@ def _joint_links(edge: Edge, number: int, holder: Link, relief: Relief | None = 
             low, high = (freedom.low, freedom.high) if freedom.has_stops else (-math.inf, math.inf)
             add(Link(None, IDENTITY, freedom.motion, IDENTITY, axis, low, high, freedom=index))
     add_slack(1)
-    if not links or links[-1].motion == "ball":  # Bullet turns a ball in its link's inertial axes, so it carries no body
+    if (
+        not links or links[-1].motion == "ball"
+    ):  # Bullet turns a ball in its link's inertial axes, so it carries no body
         add(Link(None, IDENTITY, "fixed", IDENTITY))
     links[-1].body = edge.parent if is_reversed else edge.child
     links[-1].body_frame = pending @ invert(far)
     return links
 
 
-def _grow_forest(masses: Sequence[float], edges: Sequence[Edge], inside: Iterable[int], roots: Iterable[int]) -> list[Link]:
+def _grow_forest(
+    masses: Sequence[float], edges: Sequence[Edge], inside: Iterable[int], roots: Iterable[int]
+) -> list[Link]:
     touching = defaultdict(list)
     for number in sorted(inside):
         touching[edges[number].parent].append(number)
@@ -118,7 +127,9 @@ def _grow_forest(masses: Sequence[float], edges: Sequence[Edge], inside: Iterabl
     return links
 
 
-def _close(edge: Edge, number: int, masses: Sequence[float], homes: dict[int | None, Link], relief: Relief | None) -> tuple[list[Link], Weld]:
+def _close(
+    edge: Edge, number: int, masses: Sequence[float], homes: dict[int | None, Link], relief: Relief | None
+) -> tuple[list[Link], Weld]:
     twinned = edge.child if masses[edge.child] >= masses[edge.parent] else edge.parent
     links = _joint_links(edge, number, homes[edge.parent + edge.child - twinned], relief)
     links[-1].is_twin = True
@@ -166,7 +177,10 @@ def _assembled(links: Sequence[Link], welds: Sequence[Weld], edges: Sequence[Edg
 
 
 def _within_stops(values: Values) -> Values:
-    return {link: min(max(value, link.low), link.high) if isinstance(value, float) else value for link, value in values.items()}
+    return {
+        link: min(max(value, link.low), link.high) if isinstance(value, float) else value
+        for link, value in values.items()
+    }
 
 
 def _children(links: Iterable[Link]) -> dict[Link | None, list[Link]]:
@@ -208,7 +222,12 @@ def _depth_first(links: Iterable[Link]) -> tuple[Link, ...]:
 
 
 def compile_mechanism(
-    masses: Sequence[float], poses: Sequence[Array], edges: Sequence[Edge], *, root: int | None = None, largest: int = MAX_TREE_SIZE
+    masses: Sequence[float],
+    poses: Sequence[Array],
+    edges: Sequence[Edge],
+    *,
+    root: int | None = None,
+    largest: int = MAX_TREE_SIZE,
 ) -> Plan:
     """Plan the bodies with these masses (0 for static), at about these poses, and the joints between them.
 
@@ -231,7 +250,9 @@ def place(plan: Plan, poses: Sequence[Array], twists: Array | None = None) -> Co
 def place_beyond_stops(plan: Plan, poses: Sequence[Array]) -> Coordinates | None:
     """The coordinates that these poses imply, if they put some joint past a stop."""
     values = projected_values(plan.links, plan.edges, poses)
-    is_beyond = any(isinstance(value, float) and not link.low - 1e-3 <= value <= link.high + 1e-3 for link, value in values.items())
+    is_beyond = any(
+        isinstance(value, float) and not link.low - 1e-3 <= value <= link.high + 1e-3 for link, value in values.items()
+    )
     return _coordinates(plan, values, None) if is_beyond else None
 
 

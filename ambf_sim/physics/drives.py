@@ -41,9 +41,19 @@ class Spring:
             linkJointAxis=[Z],
         )
         _motor(flywheel, 0, _VELOCITY, force=0, physicsClientId=bullet.id)
-        pybullet.changeDynamics(flywheel, 0, localInertiaDiagonal=[inertia] * 3, jointDamping=inertia / step * RATE, physicsClientId=bullet.id)
-        self._gear = pybullet.createConstraint(*joint, flywheel, 0, pybullet.JOINT_GEAR, Z, ZERO, ZERO, physicsClientId=bullet.id)
-        pybullet.changeConstraint(self._gear, gearRatio=1, erp=step**2 * stiffness / inertia / JOINT_ERP, physicsClientId=bullet.id)
+        pybullet.changeDynamics(
+            flywheel,
+            0,
+            localInertiaDiagonal=[inertia] * 3,
+            jointDamping=inertia / step * RATE,
+            physicsClientId=bullet.id,
+        )
+        self._gear = pybullet.createConstraint(
+            *joint, flywheel, 0, pybullet.JOINT_GEAR, Z, ZERO, ZERO, physicsClientId=bullet.id
+        )
+        pybullet.changeConstraint(
+            self._gear, gearRatio=1, erp=step**2 * stiffness / inertia / JOINT_ERP, physicsClientId=bullet.id
+        )
 
     def aim(self, target: float) -> None:
         pybullet.changeConstraint(self._gear, None, None, UNLIMITED, 0.0, -1, target, -1.0, self._client)
@@ -80,7 +90,17 @@ class Drive:
     def _exert(self, effort: float) -> None:
         if effort != self._effort:
             self._effort = effort
-            _motor(*self._address, _VELOCITY, 0.0, math.copysign(_OUT_OF_REACH, effort), abs(effort) * FORCE, 0.0, 1.0, -1.0, self._bullet.id)
+            _motor(
+                *self._address,
+                _VELOCITY,
+                0.0,
+                math.copysign(_OUT_OF_REACH, effort),
+                abs(effort) * FORCE,
+                0.0,
+                1.0,
+                -1.0,
+                self._bullet.id,
+            )
 
     def push(self, effort: float) -> None:
         """A constant effort. Zero leaves the joint limp."""

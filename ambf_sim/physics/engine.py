@@ -65,23 +65,34 @@ class Engine:
             ends = addresses[weld.twin], addresses[weld.original]
             self._welds.append(WeldRecord(bullet.add_weld(*ends, weld.anchor), *ends, weld.anchor))
         driven = self._create_springs()
-        self.drives = {joint: Drive(bullet, address, _lightest(joint, joint.freedoms[0])) for joint, address in driven.items()}
+        self.drives = {
+            joint: Drive(bullet, address, _lightest(joint, joint.freedoms[0])) for joint, address in driven.items()
+        }
         self.reader = Reader(bullet, self._trees, joints, driven)
-        self._remainders = [forces.apply for tree in self._trees if (forces := Remainder(bullet, tree, self._gravity_of))]
+        self._remainders = [
+            forces.apply for tree in self._trees if (forces := Remainder(bullet, tree, self._gravity_of))
+        ]
         self._feedback = Feedback(bullet, self._trees, self._gravity_of)
         self._grips: dict[BodyPart, Grip] = {}
         self._past_stops = [
             (tree, mechanism.within_stops)
             for tree in self._trees
-            if (mechanism := tree.mechanism).within_stops and np.array_equal(state[mechanism].positions[1:], mechanism.initial.positions[1:])
+            if (mechanism := tree.mechanism).within_stops
+            and np.array_equal(state[mechanism].positions[1:], mechanism.initial.positions[1:])
         ]
 
     def _gravity_of(self, mass: Mass) -> Vector:
         return mass.body.gravity or self._gravity
 
-    def _create_trees(self, bodies: Sequence[BodyPart], joints: Sequence[JointPart], state: Mapping[Mechanism, Coordinates]) -> None:
+    def _create_trees(
+        self, bodies: Sequence[BodyPart], joints: Sequence[JointPart], state: Mapping[Mechanism, Coordinates]
+    ) -> None:
         client = self.bullet.id
-        placed = {mass.link: (body.solid, mass.link.body_frame @ invert(body.frame)) for body, mass in self._homes.items() if body.solid}
+        placed = {
+            mass.link: (body.solid, mass.link.body_frame @ invert(body.frame))
+            for body, mass in self._homes.items()
+            if body.solid
+        }
         shapes = dict(zip(placed, create_shapes(self.bullet, list(placed.values())), strict=True))
         filters = collision_filters(bodies, joints)
         # Before the bodies exist: afterwards, each pair would cost a pass over both multibodies' contacts.
@@ -93,7 +104,9 @@ class Engine:
             tree.create(shapes)
             tree.write(state[tree.mechanism])
             for link in range(-1, len(tree.links) if len(tree.links) > 1 else 0):
-                pybullet.setCollisionFilterGroupMask(tree.number, link, *masks.get(Address(tree.number, link), (0, 0)), client)
+                pybullet.setCollisionFilterGroupMask(
+                    tree.number, link, *masks.get(Address(tree.number, link), (0, 0)), client
+                )
 
     def _create_springs(self) -> dict[JointPart, Address]:
         """Returns where each joint with a position of its own is."""
@@ -105,7 +118,9 @@ class Engine:
                 joint = tree.mechanism.joints[link.edge]
                 freedom = joint.freedoms[link.freedom]
                 if freedom.is_sprung:
-                    Spring(self.bullet, address, freedom.stiffness, freedom.damping, _lightest(joint, freedom)).aim(freedom.equilibrium)
+                    Spring(self.bullet, address, freedom.stiffness, freedom.damping, _lightest(joint, freedom)).aim(
+                        freedom.equilibrium
+                    )
                 if joint.spec.has_position:
                     driven[joint] = address
         return driven

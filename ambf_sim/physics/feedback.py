@@ -69,10 +69,14 @@ class Feedback:
         for mass, (position, quaternion, velocity, spin) in zip(self._masses, readings, strict=True):
             rotation = rotation_of(quaternion)
             spin_momentum = rotation @ (mass.body.moments * (spin @ rotation)) * mass.share / RATE
-            motions[mass.address] = _Motion(np.array(position), rotation, np.multiply(velocity, mass.kilograms / RATE), spin_momentum)
+            motions[mass.address] = _Motion(
+                np.array(position), rotation, np.multiply(velocity, mass.kilograms / RATE), spin_momentum
+            )
         return motions
 
-    def _external(self, before: dict[Address, _Motion], welds: Iterable[WeldRecord], grips: Sequence[Grip]) -> dict[Address, Array]:
+    def _external(
+        self, before: dict[Address, _Motion], welds: Iterable[WeldRecord], grips: Sequence[Grip]
+    ) -> dict[Address, Array]:
         """What contacts, welds and controllers exerted on each link, about the world's origin."""
         wrenches: dict[Address, Array] = defaultdict(lambda: np.zeros(6))
         for contact in pybullet.getContactPoints(physicsClientId=self._bullet.id):
@@ -85,7 +89,9 @@ class Feedback:
         for weld in (*welds, *dampers):
             if motion := before.get(weld.first) or (weld.second and before.get(weld.second)):
                 state = np.divide(pybullet.getConstraintState(weld.number, self._bullet.id), FORCE)
-                wrench = _about_origin(state[:3], motion.position + motion.rotation @ weld.anchor, motion.rotation @ state[3:])
+                wrench = _about_origin(
+                    state[:3], motion.position + motion.rotation @ weld.anchor, motion.rotation @ state[3:]
+                )
                 wrenches[weld.first] += wrench
                 if weld.second:
                     wrenches[weld.second] -= wrench

@@ -22,7 +22,10 @@ class Remainder:
         self._terms = []
         for mass in tree.moving:
             spec = mass.body.spec
-            weight = [(own - usual) * mass.kilograms * FORCE for own, usual in zip(gravity_of(mass), bullet.gravity, strict=True)]
+            weight = [
+                (own - usual) * mass.kilograms * FORCE
+                for own, usual in zip(gravity_of(mass), bullet.gravity, strict=True)
+            ]
             linear = 0.0 if tree.is_rigid else bullet.decay_rate(spec.linear_damping) - tree.linear_decay
             angular = 0.0 if tree.is_rigid else bullet.decay_rate(spec.angular_damping) - tree.angular_decay
             if any(weight) or linear or angular:
@@ -41,7 +44,14 @@ class Remainder:
                 position, quaternion, velocity, spin = self._bullet.motion_of(Address(number, -1))
             else:
                 position, quaternion, _, _, _, _, velocity, spin = next(states)
-            _force(number, link, (x + drag * velocity[0], y + drag * velocity[1], z + drag * velocity[2]), position, _WORLD, client)
+            _force(
+                number,
+                link,
+                (x + drag * velocity[0], y + drag * velocity[1], z + drag * velocity[2]),
+                position,
+                _WORLD,
+                client,
+            )
             if spin_drag is not None:
                 rotation = rotation_of(quaternion)
                 _torque(number, link, (rotation @ (spin_drag * (spin @ rotation))).tolist(), _WORLD, client)
@@ -87,10 +97,14 @@ class Grip:
         client, step = self._bullet.id, self._bullet.timestep
         if self._partner is None:
             self._partner = self._bullet.add_helper(max(step * linear_damping, 1e-12))
-            pybullet.changeDynamics(self._partner, -1, localInertiaDiagonal=[max(step * angular_damping, 1e-14)] * 3, physicsClientId=client)
+            pybullet.changeDynamics(
+                self._partner, -1, localInertiaDiagonal=[max(step * angular_damping, 1e-14)] * 3, physicsClientId=client
+            )
             self.weld = self._bullet.add_weld(self.mass.address, Address(self._partner, -1), ZERO)
         pybullet.changeConstraint(self.weld, maxForce=UNLIMITED, physicsClientId=client)
-        pybullet.resetBasePositionAndOrientation(self._partner, self._position.tolist(), self._quaternion.tolist(), client)
+        pybullet.resetBasePositionAndOrientation(
+            self._partner, self._position.tolist(), self._quaternion.tolist(), client
+        )
         before_falling = velocity - np.multiply(self._bullet.gravity, step)
         pybullet.resetBaseVelocity(self._partner, (before_falling * RATE).tolist(), (spin * RATE).tolist(), client)
 

@@ -31,7 +31,9 @@ def link_frames(links: Iterable[Link], values: Values) -> Frames:
         if link.parent is None:
             frames[link] = np.asarray(values[link])
         else:
-            frames[link] = frames[link.parent] @ link.origin @ displacement(link.motion, link.axis, values.get(link, 0.0))
+            frames[link] = (
+                frames[link.parent] @ link.origin @ displacement(link.motion, link.axis, values.get(link, 0.0))
+            )
     return frames
 
 
@@ -60,7 +62,9 @@ def project(edge: Edge, parent_pose: Array, child_pose: Array) -> list[float | A
     rotation = relative[:3, :3]
     turns = [freedom for freedom in edge.freedoms if freedom.motion == "turn"]
     angles = list(rpy_of(rotation))
-    if len(free := [turn for turn in turns if not turn.is_locked]) == 1 and not any(t.low for t in turns if t.is_locked):
+    if len(free := [turn for turn in turns if not turn.is_locked]) == 1 and not any(
+        t.low for t in turns if t.is_locked
+    ):
         i, j = (free[0].index + 1) % 3, (free[0].index + 2) % 3
         angles[free[0].index] = math.atan2(rotation[j, i] - rotation[i, j], rotation[i, i] + rotation[j, j])
     values: list[float | Array] = []

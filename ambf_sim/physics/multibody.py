@@ -48,7 +48,9 @@ class Multibody:
     its position, which must be zero.
     """
 
-    def __init__(self, bullet: Bullet, number: int, mechanism: Mechanism, links: Sequence[Link], shares: Counter[int | None]) -> None:
+    def __init__(
+        self, bullet: Bullet, number: int, mechanism: Mechanism, links: Sequence[Link], shares: Counter[int | None]
+    ) -> None:
         self._bullet = bullet
         self.number = number
         self.mechanism = mechanism
@@ -78,7 +80,11 @@ class Multibody:
         masses = {mass.link: mass for mass in self.masses}
         base = self.links[0]
         created = pybullet.createMultiBody(
-            masses[base].kilograms, shapes.get(base, -1), **self._link_arguments(masses, shapes), flags=_FLAGS, physicsClientId=client
+            masses[base].kilograms,
+            shapes.get(base, -1),
+            **self._link_arguments(masses, shapes),
+            flags=_FLAGS,
+            physicsClientId=client,
         )
         assert created == self.number
         pybullet.changeDynamics(
@@ -127,12 +133,16 @@ class Multibody:
         if link.body is None:
             pybullet.changeDynamics(*address, localInertiaDiagonal=ZERO, physicsClientId=client)
         if link.motion == "ball":
-            pybullet.setJointMotorControlMultiDof(*address, pybullet.POSITION_CONTROL, (0, 0, 0, 1), force=[0], physicsClientId=client)
+            pybullet.setJointMotorControlMultiDof(
+                *address, pybullet.POSITION_CONTROL, (0, 0, 0, 1), force=[0], physicsClientId=client
+            )
         elif link.motion != "fixed":
             pybullet.setJointMotorControl2(*address, pybullet.VELOCITY_CONTROL, force=0, physicsClientId=client)
         if math.isfinite(link.low) or math.isfinite(link.high):
             low, high = max(link.low, -UNLIMITED), min(link.high, UNLIMITED)
-            pybullet.changeDynamics(*address, jointLowerLimit=low, jointUpperLimit=high, jointLimitForce=UNLIMITED, physicsClientId=client)
+            pybullet.changeDynamics(
+                *address, jointLowerLimit=low, jointUpperLimit=high, jointLimitForce=UNLIMITED, physicsClientId=client
+            )
 
     def write(self, coordinates: Coordinates, *, with_base: bool = True) -> None:
         client = self._bullet.id

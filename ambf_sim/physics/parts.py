@@ -112,7 +112,9 @@ def _compile(bodies: tuple[BodyPart, ...], joints: tuple[JointPart, ...]) -> Mec
     return Mechanism(bodies, joints, plan, stated or placed, placed if stated else None)
 
 
-def mechanisms_of(bodies: Sequence[BodyPart], joints: Sequence[JointPart], known: Iterable[Mechanism] = ()) -> list[Mechanism]:
+def mechanisms_of(
+    bodies: Sequence[BodyPart], joints: Sequence[JointPart], known: Iterable[Mechanism] = ()
+) -> list[Mechanism]:
     """Compile each connected group, reusing those of `known` that have not changed."""
     groups: Partition[BodyPart] = Partition()
     for joint in joints:

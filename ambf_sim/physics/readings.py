@@ -41,16 +41,26 @@ def reporting_range(joint: JointPart) -> tuple[float, float]:
 class Reader:
     """Rows are in the order in which Bullet is cheapest to read: see `body_rows` and `joint_rows`."""
 
-    def __init__(self, bullet: Bullet, trees: Sequence[Multibody], joints: Sequence[JointPart], driven: Mapping[JointPart, Address]) -> None:
+    def __init__(
+        self,
+        bullet: Bullet,
+        trees: Sequence[Multibody],
+        joints: Sequence[JointPart],
+        driven: Mapping[JointPart, Address],
+    ) -> None:
         self._client = bullet.id
         homes = [[mass for mass in tree.masses if not mass.link.is_twin] for tree in trees]
-        self._bases = [mass.address.body for masses in homes for mass in masses if mass.address.link < 0 and mass.kilograms]
+        self._bases = [
+            mass.address.body for masses in homes for mass in masses if mass.address.link < 0 and mass.kilograms
+        ]
         self._links = [
             (tree.number, links)
             for tree, masses in zip(trees, homes, strict=True)
             if (links := [mass.address.link for mass in masses if mass.address.link >= 0])
         ]
-        ordered = sorted((mass for masses in homes for mass in masses), key=lambda mass: (not mass.kilograms, mass.address.link >= 0))
+        ordered = sorted(
+            (mass for masses in homes for mass in masses), key=lambda mass: (not mass.kilograms, mass.address.link >= 0)
+        )
         self.body_rows: dict[BodyPart, int] = {mass.body: row for row, mass in enumerate(ordered)}
         moving = [mass.body for mass in ordered if mass.kilograms]
         self._moving = len(moving)
@@ -69,8 +79,14 @@ class Reader:
             by_tree.setdefault(address.body, []).append(address.link)
         self._joint_links = list(by_tree.items())
         read_order = sorted(driven, key=driven.__getitem__)
-        self.joint_rows = {joint: row for row, joint in enumerate(read_order + [joint for joint in joints if joint not in driven])}
-        self._ranges = [(2 * row, *span) for row, joint in enumerate(read_order) if math.isfinite((span := reporting_range(joint))[0])]
+        self.joint_rows = {
+            joint: row for row, joint in enumerate(read_order + [joint for joint in joints if joint not in driven])
+        }
+        self._ranges = [
+            (2 * row, *span)
+            for row, joint in enumerate(read_order)
+            if math.isfinite((span := reporting_range(joint))[0])
+        ]
         self._rigid_joints: list[float] = []
         for joint in list(self.joint_rows)[len(read_order) :]:
             is_locked = joint.spec.has_position and joint.spec.freedoms[0].is_locked

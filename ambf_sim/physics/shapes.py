@@ -38,7 +38,10 @@ def _obj_of(hulls: Iterable[Array]) -> bytes:
     for number, points in enumerate(hulls):
         lines.append(f"o hull{number}")
         lines += [f"v {x:.9g} {y:.9g} {z:.9g}" for x, y, z in points.tolist()]
-        lines += ["f " + " ".join(str(first + (start + k) % len(points)) for k in range(3)) for start in range(0, len(points), 3)]
+        lines += [
+            "f " + " ".join(str(first + (start + k) % len(points)) for k in range(3))
+            for start in range(0, len(points), 3)
+        ]
         first += len(points)
     return "\n".join([*lines, ""]).encode()
 
@@ -77,7 +80,9 @@ def _part(kind: int, frame: Array, shape: Primitive | None = None, file: str = "
 def _write(folder: str, name: str, content: bytes) -> str:
     path = os.path.join(folder, name)
     if not path.isascii():  # pybullet would crash
-        raise AmbfError(f"the physics engine needs a temporary folder with a plain ASCII path, not {folder}. Set TMPDIR.")
+        raise AmbfError(
+            f"the physics engine needs a temporary folder with a plain ASCII path, not {folder}. Set TMPDIR."
+        )
     with open(path, "wb") as file:
         file.write(content)
     return path
@@ -98,7 +103,9 @@ def _create(bullet: Bullet, solid: Solid, frame: Array, folder: str) -> int:
     if solid.margin != _BULLET_MARGIN:
         # A margin reaches the parts of a compound only through a base, so lend the shape to one for a moment.
         lender = pybullet.createMultiBody(0, shape, physicsClientId=bullet.id)
-        pybullet.changeDynamics(lender, -1, collisionMargin=max(solid.margin, _SMALLEST_MARGIN), physicsClientId=bullet.id)
+        pybullet.changeDynamics(
+            lender, -1, collisionMargin=max(solid.margin, _SMALLEST_MARGIN), physicsClientId=bullet.id
+        )
         pybullet.removeBody(lender, bullet.id)
     return shape
 

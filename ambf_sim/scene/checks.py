@@ -46,7 +46,9 @@ def unit_quaternion(values: Any, what: str) -> Quaternion:
 
 
 def pose(position: Any, quaternion: Any, owner: str) -> Pose:
-    return Pose(three(position, f"the position for {owner}"), unit_quaternion(quaternion, f"the quaternion for {owner}"))
+    return Pose(
+        three(position, f"the position for {owner}"), unit_quaternion(quaternion, f"the quaternion for {owner}")
+    )
 
 
 def count(value: Any, what: str) -> int:

@@ -62,7 +62,9 @@ class Contents:
         """Joints that other files attached to its bodies go too."""
         gone = set(self.models[name])
         gone.update(joint for joint in self.joints if gone.intersection(joint.ends))
-        models = {other: tuple(e for e in entries if e not in gone) for other, entries in self.models.items() if other != name}
+        models = {
+            other: tuple(e for e in entries if e not in gone) for other, entries in self.models.items() if other != name
+        }
         bodies = {entry: part for entry, part in self.bodies.items() if entry not in gone}
         joints = {entry: part for entry, part in self.joints.items() if entry not in gone}
         mechanisms = mechanisms_of(list(bodies.values()), list(joints.values()), self.mechanisms)
@@ -98,7 +100,9 @@ def _misfits(mechanisms: Sequence[Mechanism]) -> Iterator[str]:
     for mechanism in mechanisms:
         for loop in mechanism.plan.loops:
             if loop.misfit > _NOTICEABLE_MISFIT:
-                problem = f"its loop misses closing by {loop.misfit * 1e3:.1f} mm. Check the pivots and limits around it."
+                problem = (
+                    f"its loop misses closing by {loop.misfit * 1e3:.1f} mm. Check the pivots and limits around it."
+                )
                 yield mechanism.joints[loop.edge].spec.origin.describe(problem)
 
 

@@ -69,7 +69,9 @@ class Joint(SceneObject):
         """The part of `reaction` along or about the joint's axis."""
         if not self._part.spec.has_feedback:
             return 0.0
-        axis = (self._stage.inertial_pose(self._part.parent) @ self._part.frames[0])[:3, 0 if self.type == "prismatic" else 2]
+        axis = (self._stage.inertial_pose(self._part.parent) @ self._part.frames[0])[
+            :3, 0 if self.type == "prismatic" else 2
+        ]
         return float(axis @ self.reaction[slice(0, 3) if self.type in ("prismatic", "linear spring") else slice(3, 6)])
 
     @property
@@ -88,7 +90,9 @@ class Joint(SceneObject):
             return
         if mode != "effort" and not (self._is_motorised and (mode == "velocity" or self._part.spec.has_motor)):
             if not self._has_refused:
-                reason = "has 'enable motor: false'" if self._is_motorised else f"is a {self.type}, which takes only efforts"
+                reason = (
+                    "has 'enable motor: false'" if self._is_motorised else f"is a {self.type}, which takes only efforts"
+                )
                 _log.warning("%s commands to joint %s are ignored: it %s.", mode, quote(self.name), reason)
             self._has_refused = True
             return

@@ -105,7 +105,10 @@ class RigidBody(SceneObject):
 
     def set_twist(self, linear: Numbers, angular: Numbers = ZERO) -> None:
         """In world axes."""
-        halves = checks.three(linear, f"the velocity for {self.name}"), checks.three(angular, f"the spin for {self.name}")
+        halves = (
+            checks.three(linear, f"the velocity for {self.name}"),
+            checks.three(angular, f"the spin for {self.name}"),
+        )
         self._command_body(BodyCommand("twist", *halves))
 
     def set_wrench(self, force: Numbers, torque: Numbers = ZERO) -> None:
@@ -126,7 +129,9 @@ class RigidBody(SceneObject):
         if isinstance(key, str):
             names = self.joint_names
             if key not in names:
-                raise NameLookupError(f"{self.name} has no joint {quote(key)}.{suggestion(key, names)} It has {listing(names)}.")
+                raise NameLookupError(
+                    f"{self.name} has no joint {quote(key)}.{suggestion(key, names)} It has {listing(names)}."
+                )
             return self._joints[names.index(key)]
         if not hasattr(key, "__index__") or not 0 <= key < len(self._joints):
             raise CommandError(f"{self.name} has {len(self._joints)} joints, so there is no joint {reprlib.repr(key)}.")
@@ -134,7 +139,11 @@ class RigidBody(SceneObject):
 
     def _command_joints(self, mode: Mode, values: JointValues) -> None:
         if not isinstance(values, Mapping):
-            if not isinstance(values, Sequence | np.ndarray) or np.ndim(values) != 1 or len(values) != len(self._joints):
+            if (
+                not isinstance(values, Sequence | np.ndarray)
+                or np.ndim(values) != 1
+                or len(values) != len(self._joints)
+            ):
                 raise CommandError(
                     f"{self.name} has {len(self._joints)} joints, but got {reprlib.repr(values)}. "
                     "Give one value for each, or a dict for some of them."

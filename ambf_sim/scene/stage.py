@@ -69,13 +69,18 @@ class Stage:
     def set_mechanisms(self, mechanisms: Iterable[Mechanism]) -> None:
         """Bodies that were already here stay as they are, as far as their new joints allow."""
         known = self.state()
-        self.set_state({mechanism: known.get(mechanism) or self._carried_over(mechanism) for mechanism in mechanisms}, {})
+        self.set_state(
+            {mechanism: known.get(mechanism) or self._carried_over(mechanism) for mechanism in mechanisms}, {}
+        )
 
     def _carried_over(self, mechanism: Mechanism) -> Coordinates:
         if self._is_pristine or not any(body in self.names for body in mechanism.bodies):
             return mechanism.initial
         poses = [self.inertial_pose(body) if body in self.names else body.initial_pose for body in mechanism.bodies]
-        twists = [self.body(body)[7:] * bool(body.spec.mass) if body in self.names else np.zeros(6) for body in mechanism.bodies]
+        twists = [
+            self.body(body)[7:] * bool(body.spec.mass) if body in self.names else np.zeros(6)
+            for body in mechanism.bodies
+        ]
         return place(mechanism.plan, poses, np.array(twists))
 
     def step(self, count: int) -> None:
@@ -101,7 +106,9 @@ class Stage:
         if not gains.max(initial=0.0) < _IMPOSSIBLE_GAIN_IN_SPEED:
             row = int(gains.argmax())
             name = self.names[list(self.engine.reader.body_rows)[row]]
-            symptom = f"reached {speeds[row]:.0f} m/s" if np.isfinite(speeds[row]) else "has a state that is not a number"
+            symptom = (
+                f"reached {speeds[row]:.0f} m/s" if np.isfinite(speeds[row]) else "has a state that is not a number"
+            )
             raise DivergenceError(
                 f"the simulation diverged by step {self.steps} ({self.steps * self.timestep:.3f} s): {quote(name)} {symptom}. "
                 "Look for a huge force or target, a tiny inertia, or bodies that start inside each other; then reset."
@@ -123,7 +130,9 @@ class Stage:
     def reactions(self) -> Mapping[JointPart, Array]:
         """For each joint with feedback: the force, and the torque about its pivot, on its parent, in world axes."""
         if self._reactions is None:
-            self._reactions = {joint: self._at_pivot(joint, wrench) for joint, wrench in self.engine.reactions().items()}
+            self._reactions = {
+                joint: self._at_pivot(joint, wrench) for joint, wrench in self.engine.reactions().items()
+            }
         return self._reactions
 
     def _at_pivot(self, joint: JointPart, about_origin: Array) -> Array:

@@ -53,7 +53,9 @@ class World:
         namespace: Text put before every namespace.
     """
 
-    def __init__(self, gravity: Numbers = (0.0, 0.0, -9.81), timestep: float = 0.001, *, hulls: bool = False, namespace: str = "") -> None:
+    def __init__(
+        self, gravity: Numbers = (0.0, 0.0, -9.81), timestep: float = 0.001, *, hulls: bool = False, namespace: str = ""
+    ) -> None:
         if not _TIMESTEPS[0] <= checks.finite(timestep, "the timestep") <= _TIMESTEPS[1]:
             raise CommandError(f"the timestep must be from {_TIMESTEPS[0]:g} to {_TIMESTEPS[1]:g} s, not {timestep}.")
         self._stage = Stage(checks.three(gravity, "gravity"), float(timestep))
@@ -169,7 +171,9 @@ class World:
             gravity=stage.gravity,
             objects={(entry.spec.kind, entry.key): each._save() for entry, each in self._objects.items()},
             coordinates=tuple(stage.state().values()),
-            reactions={entry.key: reactions[part] for entry, part in self._contents.joints.items() if part in reactions},
+            reactions={
+                entry.key: reactions[part] for entry, part in self._contents.joints.items() if part in reactions
+            },
         )
         self.restore(saved)
         return saved
@@ -180,19 +184,27 @@ class World:
         for entry, each in self._objects.items():
             each._restore(snapshot.objects[entry.spec.kind, entry.key])
         self._stage.steps, self._stage.gravity = snapshot.steps, snapshot.gravity
-        reactions = {part: snapshot.reactions[entry.key] for entry, part in self._contents.joints.items() if entry.key in snapshot.reactions}
+        reactions = {
+            part: snapshot.reactions[entry.key]
+            for entry, part in self._contents.joints.items()
+            if entry.key in snapshot.reactions
+        }
         self._stage.set_state(dict(zip(self._contents.mechanisms, snapshot.coordinates, strict=True)), reactions)
 
     def _require_fit(self, snapshot: Snapshot) -> None:
         if not isinstance(snapshot, Snapshot):
             raise CommandError(f"restore takes what World.snapshot returned, not a {type(snapshot).__name__}.")
         if snapshot.timestep != self.timestep:
-            raise CommandError(f"the snapshot was taken with a timestep of {snapshot.timestep} s, not {self.timestep} s.")
+            raise CommandError(
+                f"the snapshot was taken with a timestep of {snapshot.timestep} s, not {self.timestep} s."
+            )
         here = [(entry.spec.kind, entry.key) for entry in self._objects]
         shapes = [mechanism.initial.positions.shape for mechanism in self._contents.mechanisms]
         if here != list(snapshot.objects) or shapes != [saved.positions.shape for saved in snapshot.coordinates]:
             differing = sorted(key for _, key in set(here) ^ set(snapshot.objects))
-            detail = f"only one of them has {listing(differing)}" if differing else "they differ in order or in their joints"
+            detail = (
+                f"only one of them has {listing(differing)}" if differing else "they differ in order or in their joints"
+            )
             raise CommandError(f"the snapshot is of other models than this world holds: {detail}.")
 
     def _with_file(self, contents: Contents, path: str | os.PathLike[str], colors: Mapping[str, Color]) -> Contents:
@@ -200,7 +212,9 @@ class World:
         return contents.with_model(import_model(path, colors), self._prefix, self._takes_hulls)
 
     def _without(self, model: str) -> Contents:
-        return self._contents.without_model(checks.look_up(model, {name: name for name in self.models}, "a loaded model"))
+        return self._contents.without_model(
+            checks.look_up(model, {name: name for name in self.models}, "a loaded model")
+        )
 
     def _adopt(self, contents: Contents) -> None:
         site = Site(self._stage, contents.bodies, contents.joints)

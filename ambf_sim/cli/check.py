@@ -1,0 +1,161 @@
+"""`ambf check`: validate files without simulating, and describe what is in them."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from ambf_sim.description.common import Color
+from ambf_sim.description.fields import Document
+from ambf_sim.description.launch import read_colors, read_launch, read_world
+from ambf_sim.description.layout import Entry, reported_joints
+from ambf_sim.description.model import READERS
+from ambf_sim.errors import AmbfError
+from ambf_sim.scene.contents import Contents, import_model
+
+_YAML = (".yaml", ".yml")
+
+
+def _counted(count: int, one: str, many: str = "") -> str:
+    return f"{count} {one if count == 1 else many or one + 's'}"
+
+
+def _numbers(values: Sequence[float]) -> str:
+    return "(" + ", ".join(f"{round(value, 6) + 0.0:g}" for value in values) + ")"
+
+
+def _body_lines(contents: Contents, bodies: Sequence[Entry]) -> Iterator[str]:
+    width = max((len(entry.name) for entry in bodies), default=0)
+    for entry in bodies:
+        part = contents.bodies[entry]
+        weight = f"{part.spec.mass:g} kg" if part.spec.mass else "static"
+        remarks = ["passive"] * part.spec.passive + ["touches nothing"] * (part.solid is None)
+        yield f"    {entry.name:<{width}}  {weight:>9}  at {_numbers(part.spec.location.position)}" + "".join(
+            f", {remark}" for remark in remarks
+        )
+
+
+def _joint_lines(contents: Contents, joints: Sequence[Entry]) -> Iterator[str]:
+    """The lists of the bodies at the top. Those of the bodies below are parts of these."""
+    children = {joint.ends[1] for joint in contents.joints if not joint.spec.passive}
+    new = set(joints)
+    covered: set[Entry] = set()
+    for body, listed in sorted(
+        reported_joints(contents.joints).items(), key=lambda item: (item[0] in children, -len(item[1]))
+    ):
+        if body.spec.passive or not new.intersection(listed) or covered.issuperset(listed):
+            continue
+        covered.update(listed)
+        yield f"  Joint indices of {body.name}:"
+        width = max(len(joint.spec.name) for joint in listed)
+        for index, joint in enumerate(listed):
+            spec = contents.joints[joint].spec
+            is_limited = spec.has_position and spec.freedoms[0].has_stops
+            limits = f", {spec.freedoms[0].low:g} to {spec.freedoms[0].high:g}" if is_limited else ""
+            yield f"    {index:>3}  {spec.name:<{width}}  {spec.type}{limits}"
+
+
+def _describe(contents: Contents, entries: Sequence[Entry]) -> Iterator[str]:
+    bodies = [entry for entry in entries if entry in contents.bodies]
+    joints = [entry for entry in entries if entry in contents.joints]
+    parts = {contents.joints[entry] for entry in joints}
+    loops = [
+        (each.joints[loop.edge], loop)
+        for each in contents.mechanisms
+        for loop in each.plan.loops
+        if each.joints[loop.edge] in parts
+    ]
+    yield ", ".join(
+        (_counted(len(bodies), "body", "bodies"), _counted(len(joints), "joint"), _counted(len(loops), "loop"))
+    )
+    if bodies:
+        yield "  Bodies:"
+        yield from _body_lines(contents, bodies)
+    if loops:
+        yield "  Loops:"
+    for joint, loop in loops:
+        effect = f"removes {_counted(loop.constraints, 'freedom')}" if loop.constraints else "is implied by the others"
+        yield f"    closed by {joint.spec.name}: {effect}, misfit {loop.misfit * 1e3:.2f} mm"
+    yield from _joint_lines(contents, joints)
+    for entry in entries:
+        if entry not in contents.bodies and entry not in contents.joints:
+            yield f"  {entry.spec.kind.capitalize()}: {entry.name}"
+
+
+def _file_kind(path: Path) -> str:
+    if path.suffix.lower() not in _YAML:
+        return "model"
+    root = Document(path, "an ADF file").root
+    if "multibody configs" in root or "world config" in root:
+        return "launch"
+    if "input devices" in root:
+        return "devices"
+    has_model_lists = any(key in root for key in READERS if key not in ("lights", "cameras"))
+    if not has_model_lists and any(key in root for key in ("environment", "max iterations", "enclosure size")):
+        return "world"
+    values = [root[key].node.value if root.find(key) else None for key in root.keys()]
+    return "colors" if values and all(isinstance(value, dict) and "a" in value for value in values) else "model"
+
+
+class Checker:
+    """Model files are checked in order as one scene, so that a later one's joints may name an earlier one's bodies."""
+
+    def __init__(self) -> None:
+        self._contents = Contents()
+        self._colors: Mapping[str, Color] = {}
+        self._said: set[str] = set()
+
+    @property
+    def has_warned(self) -> bool:
+        return bool(self._said)
+
+    def _warn(self, topic: str, text: str) -> None:
+        if topic not in self._said:
+            self._said.add(topic)
+            print(f"warning: {text}", file=sys.stderr)
+
+    def _model(self, path: Path) -> Iterator[str]:
+        self._contents = self._contents.with_model(import_model(path, self._colors), take_hulls=True)
+        for notice in self._contents.notices:
+            self._warn(notice.topic, notice.text)
+        return _describe(self._contents, list(self._contents.models.values())[-1])
+
+    def _world(self, path: Path) -> Iterator[str]:
+        world = read_world(path)
+        for warning in world.scenery.warnings:
+            self._warn(warning, warning)
+        yield f"a world with gravity {_numbers(world.gravity)} and {_counted(len(world.scenery.objects), 'camera or light', 'cameras and lights')}"
+        if world.environment:
+            summary, *details = self._model(world.environment)
+            yield from (f"  Environment {os.path.normpath(world.environment)}: {summary}", *details)
+
+    def _launch(self, path: Path) -> Iterator[str]:
+        launch = read_launch(path)
+        self._colors = launch.colors
+        for warning in launch.warnings:
+            self._warn(warning, warning)
+        summary, *details = self._world(launch.world.scenery.path)
+        yield from (f"a launch file for {summary}", *details, "  Menu:")
+        for index, entry in enumerate(launch.menu):
+            yield f"    {index:>3}  {os.path.normpath(entry)}" + ("" if os.path.isfile(entry) else "  (missing)")
+
+    def check(self, path: Path) -> list[str]:
+        kind = _file_kind(path)
+        if kind == "colors":
+            return [_counted(len(read_colors(path)), "colour")]
+        if kind == "devices":
+            return ["valid YAML; this version does not read input devices"]
+        return list({"launch": self._launch, "world": self._world, "model": self._model}[kind](path))
+
+
+def check_files(paths: Sequence[Path], *, is_strict: bool) -> int:
+    checker, has_failed = Checker(), False
+    for path in paths:
+        try:
+            print(f"{path}: " + "\n".join(checker.check(path)), flush=True)
+        except AmbfError as error:
+            print(f"error: {error}", file=sys.stderr)
+            has_failed = True
+    return int(has_failed or (is_strict and checker.has_warned))

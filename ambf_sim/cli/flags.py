@@ -1,0 +1,119 @@
+"""The command line of `ambf_simulator`: AMBF's flags, read as Boost.Program_options reads them, and ours."""
+
+from __future__ import annotations
+
+import argparse
+import math
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from ambf_sim import __version__
+
+_BOOLEANS = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
+
+
+def _boolean(text: str) -> bool:
+    if text.lower() not in _BOOLEANS:
+        raise argparse.ArgumentTypeError(f"expected 1 or 0 (or true, false, yes, no, on, off), not {text!r}")
+    return _BOOLEANS[text.lower()]
+
+
+def _number(least: float, most: float) -> Callable[[str], float]:
+    def convert(text: str) -> float:
+        try:
+            number = float(text)
+        except ValueError:
+            number = math.nan
+        if not least <= number <= most:
+            raise argparse.ArgumentTypeError(f"expected a number from {least:g} to {most:g}, not {text!r}")
+        return number
+
+    return convert
+
+
+def _indices(text: str) -> list[int]:
+    try:
+        return [int(part) for part in text.replace(" ", "").split(",") if part]
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"expected indices such as 0,2,3, not {text!r}. For a file, use -a") from None
+
+
+def _paths(text: str) -> list[Path]:
+    return [Path(part) for part in text.split(",") if part]
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="ambf_simulator", description="Run ADF models in real time for Python and ROS clients."
+    )
+    rate = _number(1, 1e6)
+    add = parser.add_argument_group("what to load").add_argument
+    add(
+        "--launch_file",
+        type=Path,
+        metavar="FILE",
+        help="world, colours and a menu of models (default: the bundled one)",
+    )
+    add(
+        "-l",
+        "--load_multibodies",
+        type=_indices,
+        metavar="I,J",
+        help="entries of that menu (default: 1, unless -a is given)",
+    )
+    add("-a", "--load_multibody_files", type=_paths, action="extend", default=[], metavar="A,B", help="model files")
+    add("--ns", default="", metavar="PREFIX", help="put before every namespace")
+    add("--hulls", action="store_true", help="take convex hulls of moving meshes: a quick look, with holes closed")
+    add = parser.add_argument_group("time").add_argument
+    add("-p", "--phx_frequency", type=rate, default=1000.0, metavar="HZ", help="updates per second (default: 1000)")
+    add(
+        "-s",
+        "--sim_speed_factor",
+        type=_number(1e-4, 1e4),
+        default=1.0,
+        metavar="X",
+        help="simulated seconds per second",
+    )
+    add("-t", "--fixed_phx_timestep", type=_boolean, metavar="0|1", help="accepted; the step is always fixed")
+    add(
+        "--timestep",
+        type=_number(1e-6, 0.1),
+        default=0.001,
+        metavar="SECONDS",
+        help="the physics step (default: 0.001)",
+    )
+    add("--free-run", action="store_true", help="run as fast as the machine can")
+    add("--paused", action="store_true", help="start paused")
+    add("--lock-step", action="store_true", help="advance only when a client calls step(n)")
+    add(
+        "--duration",
+        type=_number(0, 1e12),
+        default=math.inf,
+        metavar="SECONDS",
+        help="exit after this much simulated time",
+    )
+    add = parser.add_argument_group("ROS").add_argument
+    add("--ros", choices=("auto", "1", "2", "off"), default="auto", help="auto: topics if a master is running")
+    add("--override_max_comm_freq", type=rate, metavar="HZ", help="State rate of commanded objects (default: 1000)")
+    add("--override_min_comm_freq", type=rate, metavar="HZ", help="State rate of idle objects (default: 50)")
+    add = parser.add_argument_group(
+        "accepted for AMBF's sake; this version has no window, devices or plugins"
+    ).add_argument
+    add("-g", "--show_gui", type=_boolean, default=True, metavar="0|1")
+    add("-n", "--ndevs", type=int, default=0, metavar="N")
+    add("-i", "--load_devices", type=_indices, default=[], metavar="I,J")
+    add("-e", "--enableforces", type=_boolean, metavar="0|1")
+    add("-d", "--htx_frequency", type=rate, metavar="HZ")
+    add("-f", "--fixed_htx_timestep", type=_boolean, metavar="0|1")
+    add("--plugins", default="", metavar="FILES")
+    parser.add_argument("--version", action="version", version=__version__)
+    return parser
+
+
+def known_flags() -> list[str]:
+    return [flag for flag in _parser()._option_string_actions if flag.startswith("--")]
+
+
+def parse(arguments: Sequence[str] | None) -> tuple[argparse.Namespace, list[str]]:
+    """The flags, and whatever was not recognised. AMBF leaves that to plugins, so it is no error."""
+    return _parser().parse_known_args(arguments)

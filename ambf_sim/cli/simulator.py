@@ -1,0 +1,149 @@
+"""The `ambf_simulator` command."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import gc
+import logging
+import os
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ambf_sim import library
+from ambf_sim.cli import flags
+from ambf_sim.cli.messages import log_to_terminal
+from ambf_sim.errors import AmbfError, suggestion
+
+if TYPE_CHECKING:
+    from ambf_sim.scene.world import World
+
+_BAD_LAUNCH_FILE = 255  # AMBF's exit status
+_log = logging.getLogger("ambf_sim")
+
+
+def _on_signals(action: Callable[[], None]) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) is not signal.SIG_IGN:  # nohup
+            signal.signal(number, lambda *_: action())
+
+
+def _interrupt() -> None:
+    _on_signals(lambda: None)  # a second signal must not cut the clean-up short
+    raise KeyboardInterrupt
+
+
+def _launch_file(options: argparse.Namespace) -> Path:
+    if options.launch_file:
+        return Path(options.launch_file)
+    root = os.environ.get("AMBF_ROOT_PATH")
+    return Path(root, "ambf_models/descriptions/launch.yaml") if root else library.LAUNCH_FILE
+
+
+def _rates(options: argparse.Namespace) -> tuple[float, float] | None:
+    low, high = options.override_min_comm_freq, options.override_max_comm_freq
+    if high is not None and high < 50:
+        _log.warning("--override_max_comm_freq must be 50 or more, so it is ignored.")
+        high = None
+    if low is not None and low > (high or 1000):
+        _log.warning("--override_min_comm_freq must not be above the maximum of %g, so it is ignored.", high or 1000)
+        low = None
+    return (low or 50.0, high or 1000.0) if low or high else None
+
+
+def _mention_unused(options: argparse.Namespace, unknown: Sequence[str]) -> None:
+    for word in unknown:
+        if word.startswith("-"):
+            _log.warning(
+                "unknown option %s is ignored.%s", word, suggestion(word.partition("=")[0], flags.known_flags())
+            )
+        elif ":=" not in word and not any(other.startswith("-") for other in unknown):
+            raise AmbfError(f"unexpected argument {word!r}. To load a model, write: -a {word}")
+    if options.show_gui:
+        _log.info("This version has no window, so it runs headless (-g 0 says so).")
+    if options.ndevs or options.load_devices:
+        _log.warning("this version has no input devices; going on without them.")
+    if options.plugins:
+        _log.warning("C++ plugins cannot be loaded; going on without %s.", options.plugins)
+
+
+def _load_models(world: World, options: argparse.Namespace, launch_file: Path) -> None:
+    """As in AMBF, a model that fails is skipped. If all fail, there is nothing to run."""
+    from ambf_sim.description.launch import read_launch
+
+    files, indices = options.load_multibody_files, options.load_multibodies
+    wanted = [*files, *([1] if indices is None and not files else indices or [])]
+    launch = read_launch(launch_file)
+    loaded = 0
+    for choice in wanted:
+        try:
+            world.load(launch.entry(choice) if isinstance(choice, int) else choice)
+            loaded += 1
+        except AmbfError as error:
+            _log.error("%s", error)
+    if wanted and not loaded and (files or indices):
+        raise AmbfError("no model could be loaded.")
+
+
+def _run(options: argparse.Namespace) -> int:
+    from ambf_sim.ros.launcher import running_bridge, wants_bridge
+    from ambf_sim.runtime.endpoint import choose_endpoint, listening
+    from ambf_sim.runtime.loop import LoopSettings
+    from ambf_sim.runtime.service import Service
+    from ambf_sim.scene.world import World
+
+    settings = LoopSettings(
+        frequency=options.phx_frequency,
+        speed=options.sim_speed_factor,
+        is_free_running=options.free_run,
+        starts_paused=options.paused,
+        starts_in_lock_step=options.lock_step,
+        duration=options.duration,
+        rates=_rates(options),
+    )
+    has_bridge, endpoint = wants_bridge(options.ros), choose_endpoint(options.ns)
+    # The socket closes first, which is what tells the bridge to end.
+    with (
+        contextlib.ExitStack() as bridges,
+        listening(endpoint) as listener,
+        World(timestep=options.timestep, hulls=options.hulls, namespace=options.ns) as world,
+    ):
+        try:
+            world.load_launch(_launch_file(options))
+        except AmbfError as error:
+            _log.error("%s", error)
+            return _BAD_LAUNCH_FILE
+        _load_models(world, options, _launch_file(options))
+        if has_bridge:
+            bridges.enter_context(running_bridge(endpoint))
+        gc.collect()
+        gc.freeze()  # a full collection of everything loaded would take several steps' time
+        service = Service(world, listener, settings)
+        _on_signals(service.stop)
+        _log.info(
+            "Running %d bodies and %d joints. Clients connect at %s", len(world.bodies), len(world.joints), endpoint
+        )
+        service.run()
+        return int(service.loop.has_diverged)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    _on_signals(_interrupt)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and the matrices here are tiny
+    log_to_terminal()
+    try:
+        options, unknown = flags.parse(arguments)
+        _mention_unused(options, unknown)
+        return _run(options)
+    except AmbfError as error:
+        _log.error("%s", error)
+        return 1
+    except KeyboardInterrupt:
+        return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

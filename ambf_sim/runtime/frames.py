@@ -1,0 +1,114 @@
+"""The state of the whole world as one array, and the catalogue that says where each object's State lies in it."""
+
+from __future__ import annotations
+
+import itertools
+import struct
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from ambf_client import wire
+from ambf_sim.description.common import DEFAULT_RATES
+from ambf_sim.physics.readings import BODY_COLUMNS
+from ambf_sim.poses import Numbers
+from ambf_sim.scene.mounted import Mounted
+from ambf_sim.scene.objects import SceneObject
+from ambf_sim.scene.rigid_body import RigidBody
+from ambf_sim.scene.world import World
+
+_HEADER = struct.Struct(f"={wire.FRAME_HEADER}d")
+_TIMES = {"sim_time": wire.SIM_TIME, "wall_time": wire.WALL_TIME}
+
+
+class Frames:
+    """A frame is its header, every body, every joint, and then what only some objects have.
+
+    Attributes:
+        objects: By the number under which clients know them. A number is never used twice.
+    """
+
+    def __init__(self, world: World, rates: tuple[float, float] | None) -> None:
+        """`rates`, when given, replace every object's publishing rates."""
+        self._world = world
+        self._rates = rates
+        self._numbers = itertools.count(wire.WORLD_ID + 1)
+        self._known: dict[SceneObject, tuple[int, int]] = {}
+        self._extras: list[Callable[[], Numbers]] = []
+        self._length = 0
+        self.objects: dict[int, SceneObject] = {}
+        self.revision = 0
+        self.catalogue = b""
+        self.update(0)
+
+    def update(self, step: int) -> None:
+        """Take in the world's present contents. `step` is when new objects were created."""
+        shown = [
+            each for each in self._world._named.values() if not each.passive and isinstance(each, RigidBody | Mounted)
+        ]
+        self._known = {each: self._known.get(each) or (next(self._numbers), step) for each in shown}
+        self.objects = {number: each for each, (number, _) in self._known.items()}
+        stage = self._world._stage
+        self._extras, self._length = [], wire.FRAME_HEADER + stage.bodies().size + stage.joints().size
+        world = {
+            "id": wire.WORLD_ID,
+            "name": self._world._name,
+            "kind": "World",
+            "rates": self._rates or DEFAULT_RATES,
+            "first_step": 0,
+            "constants": {"graphics_loop_freq": 0, "n_devices": 0},
+            "slots": {**_TIMES, "dynamic_loop_freq": wire.UPDATE_RATE},
+        }
+        self.catalogue = wire.pack_json({"version": wire.VERSION, "objects": [world, *map(self._listing, shown)]})
+        self.revision += 1
+
+    def _extra(self, read: Callable[[], Numbers], count: int) -> list[int]:
+        self._extras.append(read)
+        self._length += count
+        return list(range(self._length - count, self._length))
+
+    def _listing(self, each: RigidBody | Mounted) -> dict[str, Any]:
+        entry, (number, first_step) = each._entry, self._known[each]
+        constants, slots = self._body_fields(each) if isinstance(each, RigidBody) else self._mounted_fields(each)
+        return {
+            "id": number,
+            "name": each.name,
+            "kind": "RigidBody" if isinstance(each, RigidBody) else entry.spec.kind.capitalize(),
+            "rates": self._rates or entry.spec.rates,
+            "first_step": first_step,
+            "constants": {"identifier": entry.key, "name": entry.spec.name + entry.suffix, **constants},
+            "slots": {**_TIMES, **slots},
+        }
+
+    def _mounted_fields(self, each: Mounted) -> tuple[dict[str, Any], dict[str, Any]]:
+        return {"parent_name": each.parent_name}, {"pose": self._extra(lambda: (*each.position, *each.quaternion), 7)}
+
+    def _body_fields(self, body: RigidBody) -> tuple[dict[str, Any], dict[str, Any]]:
+        stage = self._world._stage
+        start = wire.FRAME_HEADER + BODY_COLUMNS * stage.engine.reader.body_rows[body._part]
+        joints = [wire.FRAME_HEADER + stage.bodies().size + 2 * joint._row for joint in body._joints]
+        has_efforts = any(joint._part.spec.has_feedback for joint in body._joints)
+        constants = {
+            "mass": body.mass,
+            "pInertia": body.inertia.tolist(),
+            "joint_names": body.joint_names,
+            "children_names": [joint._entry.ends[1].spec.name for joint in body._joints],
+        }
+        return constants, {
+            "pose": list(range(start, start + 7)),
+            "twist": list(range(start + 7, start + BODY_COLUMNS)),
+            "wrench": self._extra(lambda: body.wrench, 6) if body._sensing_joints else [wire.ZERO] * 6,
+            "joint_positions": joints,
+            "joint_velocities": [slot + 1 for slot in joints],
+            "joint_efforts": self._extra(lambda: body.joint_efforts, len(joints))
+            if has_efforts
+            else [wire.ZERO] * len(joints),
+        }
+
+    def frame(self, header: Sequence[float]) -> bytes:
+        stage = self._world._stage
+        extras = np.concatenate([read() for read in self._extras]).tobytes() if self._extras else b""
+        return wire.pack(
+            wire.FRAME, b"".join((_HEADER.pack(*header), stage.bodies().tobytes(), stage.joints().tobytes(), extras))
+        )

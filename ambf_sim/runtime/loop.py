@@ -1,0 +1,164 @@
+"""The real-time loop: it paces a World, runs the watchdogs, and waits for a client only in lock-step."""
+
+from __future__ import annotations
+
+import logging
+import math
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ambf_sim.errors import CommandError, DivergenceError
+from ambf_sim.runtime.pacing import Pacer, Throttle
+from ambf_sim.runtime.watchdogs import Holds, WatchdogClock
+from ambf_sim.scene.world import World
+
+_IDLE_WAIT = 0.02  # s: how soon a signal or a deadline is noticed while nothing else happens
+_LONGEST_BATCH = 0.005  # s of wall time that a long lock-step request may keep other clients waiting
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LoopSettings:
+    """How a simulator runs.
+
+    Attributes:
+        frequency: Updates per wall second.
+        speed: Simulated seconds per wall second.
+        duration: Simulated seconds after which the loop ends; wall seconds count instead while it stands still.
+        rates: Replace every object's idle and commanded publishing rates.
+    """
+
+    frequency: float = 1000.0
+    speed: float = 1.0
+    is_free_running: bool = False
+    starts_paused: bool = False
+    starts_in_lock_step: bool = False
+    duration: float = math.inf
+    rates: tuple[float, float] | None = None
+
+
+@dataclass
+class _StepRequest:
+    client: object
+    remaining: int
+    finish: Callable[[str | None], None]  # given an error, or None
+
+
+class Loop:
+    """`turn` does one update if one is due, and says how long nothing more will be."""
+
+    def __init__(self, world: World, settings: LoopSettings) -> None:
+        self.world = world
+        self.pacer = Pacer(settings.frequency, settings.speed, world.timestep, settings.is_free_running)
+        self.throttle = Throttle()
+        self.holds = Holds()
+        self.is_paused = settings.starts_paused
+        self._waits_for_steps = settings.starts_in_lock_step
+        self._clock = WatchdogClock(world.time, settings.starts_in_lock_step)
+        self._steppers: set[object] = set()
+        self._requests: deque[_StepRequest] = deque()
+        self._batch = 1
+        self._divergence: str | None = None
+        self._duration = settings.duration
+        self._started = self._last_turn = time.monotonic()
+        self._time_still = 0.0
+
+    @property
+    def is_finished(self) -> bool:
+        return self.world.time + self._time_still >= self._duration - 1e-9
+
+    @property
+    def has_diverged(self) -> bool:
+        return self._divergence is not None
+
+    def watchdog_time(self) -> float:
+        return self._clock.now(self.world.time)
+
+    def frame_header(self) -> tuple[float, ...]:
+        wall_time = time.monotonic() - self._started
+        return (
+            0.0,
+            self.pacer.updates,
+            self.world.time,
+            wall_time,
+            time.time(),
+            self._clock.is_lock_step,
+            self.is_paused,
+            self.pacer.rate,
+        )
+
+    def _update_mode(self) -> None:
+        self._clock.switch(self.world.time, self._waits_for_steps or bool(self._steppers))
+
+    def request_steps(self, client: object, count: int, finish: Callable[[str | None], None]) -> None:
+        if self._divergence:
+            raise CommandError(self._divergence)
+        self._steppers.add(client)
+        self._update_mode()
+        self._requests.append(_StepRequest(client, count, finish))
+
+    def pause(self) -> None:
+        self.is_paused = True
+
+    def resume(self) -> None:
+        if self._divergence:
+            raise CommandError(self._divergence)
+        self.is_paused = self._waits_for_steps = False
+        self._steppers = {request.client for request in self._requests}
+        self._update_mode()
+
+    def reset(self, *, bodies_only: bool) -> None:
+        self.world.reset(bodies_only=bodies_only)
+        self.holds.reassert()
+        self._divergence = None
+
+    def forget(self, client: object) -> None:
+        self.holds.release(client)
+        self._requests = deque(request for request in self._requests if request.client is not client)
+        self._steppers.discard(client)
+        self._update_mode()
+        if self.throttle.client is client:
+            self.throttle.client = None
+
+    def turn(self) -> float:
+        now = time.monotonic()
+        elapsed, self._last_turn = now - self._last_turn, now
+        self.pacer.measure(now)
+        if (watchdog_time := self.watchdog_time()) >= self.holds.next_deadline - 1e-9:
+            self.holds.expire(watchdog_time, self._steppers, is_lock_step=self._clock.is_lock_step)
+        if self._requests:
+            self._serve_steps(self._requests[0], watchdog_time, now)
+            return 0.0 if self._requests else _IDLE_WAIT
+        if self.throttle.is_holding(now) or self.is_paused or self._divergence or self._clock.is_lock_step:
+            self._time_still += 0.0 if self._steppers else elapsed
+            self.pacer.restart()
+            return _IDLE_WAIT
+        if now >= self.pacer.due:
+            self._advance(1)
+            self.throttle.count_update()
+            self.pacer.advance(now)
+        return min(max(self.pacer.due - time.monotonic(), 0.0), _IDLE_WAIT)
+
+    def _serve_steps(self, request: _StepRequest, watchdog_time: float, now: float) -> None:
+        until_event = min(
+            self.holds.next_deadline - watchdog_time, self._duration - self._time_still - self.world.time, 1e6
+        )
+        updates = min(request.remaining, self._batch, max(int(until_event / self.pacer.span + 1e-6), 1))
+        self._advance(updates)
+        request.remaining -= updates
+        self._batch = max(int(updates * _LONGEST_BATCH / max(time.monotonic() - now, 1e-6)), 1)
+        if not request.remaining or self._divergence:
+            self._requests.popleft().finish(self._divergence)
+
+    def _advance(self, updates: int) -> None:
+        if self._divergence:
+            return
+        try:
+            self.world.step(self.pacer.steps_in(updates))
+        except DivergenceError as error:
+            self._divergence = str(error)
+            self.holds.release_all()
+            _log.error("%s Paused until then, with all commands released.", error)
+        self.pacer.updates += updates

@@ -1,0 +1,150 @@
+"""Moving messages to and from clients without ever waiting for one."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import logging
+import select
+import socket
+from collections.abc import Callable
+from typing import Any
+
+from ambf_client import wire
+
+MAX_CLIENTS = 64
+_MESSAGES_PER_TURN = 4  # so that a flood from one client delays no update
+_log = logging.getLogger(__name__)
+
+
+class ProtocolError(Exception):
+    """A client sent something that no client of ours would."""
+
+
+class Peer:
+    """One client.
+
+    Attributes:
+        revision: That of the last catalogue that it was sent.
+    """
+
+    def __init__(self, stream: socket.socket) -> None:
+        self.stream = stream
+        self.incoming = bytearray()
+        self.outgoing = bytearray()
+        self.revision = -1
+        self.is_open = True
+
+    def send(self, data: bytes) -> None:
+        self.outgoing += data
+        self.flush()
+
+    def flush(self) -> None:
+        try:
+            del self.outgoing[: self.stream.send(self.outgoing)]
+        except BlockingIOError:
+            pass
+        except OSError:  # it has gone; what it sent before is still to be read
+            self.outgoing.clear()
+
+    @property
+    def has_message(self) -> bool:
+        """Whether a whole message, or the header of one that is too long, has arrived."""
+        if len(self.incoming) < wire.HEADER.size:
+            return False
+        length = wire.HEADER.unpack_from(self.incoming)[0]
+        return bool(length > wire.MAX_REQUEST_BYTES or len(self.incoming) >= wire.HEADER.size + length)
+
+    def take_request(self) -> dict[str, Any]:
+        length, kind = wire.HEADER.unpack_from(self.incoming)
+        message = wire.take(self.incoming) if length <= wire.MAX_REQUEST_BYTES and kind == wire.JSON else None
+        if message is None:
+            raise ProtocolError(f"a request must be JSON of at most {wire.MAX_REQUEST_BYTES:,} bytes")
+        try:
+            request = json.loads(message[1].decode())
+        except (ValueError, RecursionError):
+            request = None
+        if not isinstance(request, dict):
+            raise ProtocolError("a request must be a JSON object")
+        return request
+
+
+class Server:
+    """A client that does not read its replies is not listened to until it does, which bounds what it can cost."""
+
+    def __init__(
+        self,
+        listener: socket.socket,
+        on_request: Callable[[Peer, dict[str, Any]], None],
+        on_close: Callable[[Peer], None],
+    ) -> None:
+        self._listener = listener
+        self._on_request = on_request
+        self._on_close = on_close
+        self._peers: dict[socket.socket, Peer] = {}
+
+    def poll(self, timeout: float) -> None:
+        """Wait up to `timeout` seconds for a client, and serve those that are ready."""
+        readers, writers, ready = [self._listener], [], []
+        for stream, peer in self._peers.items():
+            if peer.outgoing:
+                writers.append(stream)
+            elif peer.incoming and peer.has_message:
+                ready.append(peer)
+            else:
+                readers.append(stream)
+        # select, unlike poll and epoll, takes a timeout finer than a millisecond.
+        readable, writable, _ = select.select(readers, writers, (), 0.0 if ready else timeout)
+        for stream in writable:
+            self._peers[stream].flush()
+        for stream in readable:
+            if stream is self._listener:
+                self._accept()
+            elif self._receive(self._peers[stream]):
+                ready.append(self._peers[stream])
+        for peer in ready:
+            self._serve(peer)
+
+    def _accept(self) -> None:
+        try:
+            stream, _ = self._listener.accept()
+        except OSError:
+            return
+        stream.setblocking(False)
+        self._peers[stream] = Peer(stream)
+        if len(self._peers) > MAX_CLIENTS:
+            self._drop(self._peers[stream], f"it already has its limit of {MAX_CLIENTS} clients")
+
+    def _receive(self, peer: Peer) -> bool:
+        try:
+            data = peer.stream.recv(1 << 16)
+        except OSError:
+            data = b""
+        peer.incoming += data
+        if not data:
+            self._drop(peer)
+        return bool(data)
+
+    def _serve(self, peer: Peer) -> None:
+        try:
+            for _ in range(_MESSAGES_PER_TURN):
+                if peer.outgoing or not peer.has_message:
+                    break
+                self._on_request(peer, peer.take_request())
+        except ProtocolError as error:
+            _log.warning("dropped a client: %s.", error)
+            self._drop(peer, str(error))
+
+    def _drop(self, peer: Peer, reason: str = "") -> None:
+        if reason:
+            peer.send(wire.pack_json({"closing": reason}))
+        peer.is_open = False
+        del self._peers[peer.stream]
+        with contextlib.suppress(OSError):
+            peer.stream.close()
+        self._on_close(peer)
+
+    def close(self) -> None:
+        for stream in self._peers:
+            stream.close()
+        self._peers.clear()

@@ -1,0 +1,194 @@
+"""A running simulator: its loop, and what each request from a client means."""
+
+from __future__ import annotations
+
+import socket
+import threading
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any
+
+from ambf_client import wire
+from ambf_sim.errors import AmbfError, CommandError, listing
+from ambf_sim.geometry import workers
+from ambf_sim.runtime.frames import Frames
+from ambf_sim.runtime.loop import Loop, LoopSettings
+from ambf_sim.runtime.orders import orders_for
+from ambf_sim.runtime.server import Peer, ProtocolError, Server
+from ambf_sim.scene import checks
+from ambf_sim.scene.contents import Contents
+from ambf_sim.scene.objects import SceneObject
+from ambf_sim.scene.world import World
+
+Reply = Callable[..., None]
+Call = Callable[[Peer, dict[str, Any], Reply], None]
+
+_MOST_WAITING_CHANGES = 256
+
+
+def _typed(value: Any, kind: type, what: str) -> Any:
+    if not isinstance(value, kind):
+        raise ProtocolError(f"{what} must be a {kind.__name__}")
+    return value
+
+
+def _immediate(action: Callable[[], None]) -> Call:
+    def call(peer: Peer, arguments: dict[str, Any], reply: Reply) -> None:
+        action()
+        reply()
+
+    return call
+
+
+class ModelChanges:
+    """Loads and removals, one at a time. The slow part runs in a thread, so the loop goes on meanwhile."""
+
+    def __init__(self, adopt: Callable[[Contents], None]) -> None:
+        self._adopt = adopt
+        self.waiting: deque[tuple[Callable[[], Contents], Reply]] = deque()
+        self._prepared: Future[Contents] | None = None
+
+    def add(self, prepare: Callable[[], Contents], reply: Reply) -> None:
+        if len(self.waiting) == _MOST_WAITING_CHANGES:
+            raise CommandError(f"{_MOST_WAITING_CHANGES} loads and removals are already waiting.")
+        self.waiting.append((prepare, reply))
+
+    def advance(self) -> None:
+        if self._prepared is None:
+            self._prepared = Future()
+            threading.Thread(target=self._prepare, args=(self.waiting[0][0], self._prepared), daemon=True).start()
+        elif self._prepared.done():
+            prepared, self._prepared, (_, reply) = self._prepared, None, self.waiting.popleft()
+            if error := prepared.exception():
+                reply(error=str(error) if isinstance(error, AmbfError) else repr(error))
+            else:
+                self._adopt(prepared.result())
+                reply(result=next(reversed(list(prepared.result().models)), None))
+
+    @staticmethod
+    def _prepare(prepare: Callable[[], Contents], prepared: Future[Contents]) -> None:
+        try:
+            prepared.set_result(prepare())
+        except Exception as error:  # goes back to the client that asked
+            prepared.set_exception(error)
+
+
+class Service:
+    """Serves `world` on `listener` until `stop` is called or the duration is over."""
+
+    def __init__(self, world: World, listener: socket.socket, settings: LoopSettings) -> None:
+        self._world = world
+        self._frames = Frames(world, settings.rates)
+        self.loop = Loop(world, settings)
+        self._server = Server(listener, self._handle, self.loop.forget)
+        self._changes = ModelChanges(self._adopt)
+        self._is_stopping = False
+        self._calls: dict[str, Call] = {
+            "step": self._step,
+            "pause": _immediate(self.loop.pause),
+            "resume": _immediate(self.loop.resume),
+            "reset": _immediate(lambda: self.loop.reset(bodies_only=False)),
+            "reset_bodies": _immediate(lambda: self.loop.reset(bodies_only=True)),
+            "load": self._load,
+            "remove": self._remove,
+        }
+
+    def stop(self) -> None:
+        """Safe to call from a signal handler."""
+        self._is_stopping = True
+
+    def run(self) -> None:
+        loop, poll, changes = self.loop, self._server.poll, self._changes
+        try:
+            while not (self._is_stopping or loop.is_finished):
+                poll(loop.turn())
+                if changes.waiting:
+                    changes.advance()
+        finally:
+            self._server.close()
+            workers.cancel_all()
+
+    def _adopt(self, contents: Contents) -> None:
+        self._world._adopt(contents)
+        self.loop.holds.drop_removed()
+        self._frames.update(self.loop.pacer.updates)
+
+    def _state_for(self, peer: Peer) -> bytes:
+        frames = self._frames
+        catalogue = b"" if peer.revision == frames.revision else frames.catalogue
+        peer.revision = frames.revision
+        return catalogue + frames.frame(self.loop.frame_header())
+
+    def _objects(self, numbers: Any) -> list[SceneObject]:
+        known = self._frames.objects
+        return [
+            known[number]
+            for number in _typed(numbers, list, "a list of objects")
+            if _typed(number, int, "an object") in known
+        ]
+
+    def _handle(self, peer: Peer, request: dict[str, Any]) -> None:
+        if "release" in request:
+            self.loop.holds.release(peer, self._objects(request["release"]))
+        for command in _typed(request.get("commands", []), list, "commands"):
+            if not (isinstance(command, list) and len(command) == 2):
+                raise ProtocolError("a command must be an object's number and its fields")
+            try:
+                self._command(peer, _typed(command[0], int, "an object"), _typed(command[1], dict, "a command"))
+            except AmbfError as error:
+                peer.send(wire.pack_json({"refused": str(error)}))
+        for key in ("keep", "touch"):  # all that the client holds, or only some of it
+            if key in request:
+                self.loop.holds.keep(
+                    peer, self._objects(request[key]), self.loop.watchdog_time(), is_complete=key == "keep"
+                )
+                if wire.WORLD_ID in request[key]:
+                    self.loop.throttle.keep(peer)
+        if "call" in request:
+            self._call(peer, request)
+        if "frame" in request:
+            peer.send(self._state_for(peer))
+
+    def _command(self, peer: Peer, number: int, fields: dict[str, Any]) -> None:
+        if number == wire.WORLD_ID:
+            skips = checks.count(fields.get("n_skip_steps", 0), "n_skip_steps")
+            self.loop.throttle.command(
+                peer, bool(fields.get("enable_step_throttling")), bool(fields.get("step_clock")), skips
+            )
+        elif target := self._frames.objects.get(number):
+            timeout = (
+                checks.finite(fields["wrench_timeout"], "the watchdog's timeout")
+                if "wrench_timeout" in fields
+                else None
+            )
+            self.loop.holds.command(peer, target, orders_for(target, fields), self.loop.watchdog_time(), timeout)
+
+    def _call(self, peer: Peer, request: dict[str, Any]) -> None:
+        name, number = _typed(request["call"], str, "a call"), _typed(request.get("number", 0), int, "a call's number")
+
+        def reply(result: Any = None, error: str | None = None) -> None:
+            if peer.is_open:
+                peer.send(
+                    self._state_for(peer)
+                    + wire.pack_json({"reply": number, **({"error": error} if error else {"result": result})})
+                )
+
+        try:
+            if name not in self._calls:
+                raise CommandError(f"this simulator knows only the requests {listing(self._calls)}.")
+            self._calls[name](peer, _typed(request.get("arguments", {}), dict, "arguments"), reply)
+        except AmbfError as error:
+            reply(error=str(error))
+
+    def _step(self, peer: Peer, arguments: dict[str, Any], reply: Reply) -> None:
+        self.loop.request_steps(
+            peer, checks.count(arguments.get("count"), "the number of steps"), lambda error: reply(error=error)
+        )
+
+    def _load(self, peer: Peer, arguments: dict[str, Any], reply: Reply) -> None:
+        world, path = self._world, _typed(arguments.get("path"), str, "a path")
+        self._changes.add(lambda: world._with_file(world._contents, path, world._colors), reply)
+
+    def _remove(self, peer: Peer, arguments: dict[str, Any], reply: Reply) -> None:
+        self._changes.add(lambda: self._world._without(arguments.get("name", "")), reply)

@@ -1,0 +1,5 @@
+world config: ../adf/world/world.yaml
+color config: ../adf/world/colors.yaml
+multibody configs:
+  - ../adf/four_bar.yaml  # 0
+  - ../adf/arm.yaml       # 1

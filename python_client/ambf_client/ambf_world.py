@@ -1,0 +1,76 @@
+"""The world's handle."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from ambf_client.errors import CommandRefused
+from ambf_client.handle import Handle
+
+__all__ = ["World"]
+
+
+class World(Handle):
+    """Steps, pauses, resets and changes the running world."""
+
+    _kind = "World"
+
+    def __init__(self, a_name: str, ral: Any = None) -> None:
+        super().__init__(a_name, 2.0)
+
+    def step(self, n: int = 1) -> None:
+        """Advance `n` updates and wait for them. The world then stands still until the next `step` or `resume`."""
+        if isinstance(n, bool) or not hasattr(n, "__index__") or n < 0:
+            raise CommandRefused(f"the number of steps must be a whole number, 0 or more, not {n!r}.")
+        self._transport.call(self, "step", count=int(n))
+
+    def pause(self) -> None:
+        self._transport.call(self, "pause")
+
+    def resume(self) -> None:
+        """Run by the clock again, after `pause` or `step`."""
+        self._transport.call(self, "resume")
+
+    def reset(self) -> None:
+        """Put every object back where it was loaded. Time runs on, and commands stay."""
+        self._transport.call(self, "reset")
+
+    def reset_bodies(self) -> None:
+        """As `reset`, but cameras and lights stay where they are."""
+        self._transport.call(self, "reset_bodies")
+
+    def load_model(self, path: str | os.PathLike[str]) -> str:
+        """Add a model file, and return the name by which `remove_model` knows it."""
+        return str(self._transport.call(self, "load", path=os.path.abspath(path)))
+
+    def remove_model(self, name: str) -> None:
+        self._transport.call(self, "remove", name=name)
+
+    def get_sim_time(self) -> float:
+        return float(self._field("sim_time"))
+
+    def get_sim_step(self) -> int:
+        return int(self._field("sim_step"))
+
+    def enable_throttling(self, data: bool) -> None:
+        """AMBF's lock-step: the next `update` starts or ends it."""
+        self._cmd.enable_step_throttling = bool(data)
+
+    def set_num_step_skips(self, n: int) -> None:
+        if not 0 < n <= 100:
+            raise CommandRefused(f"the number of steps to skip must be from 1 to 100, not {n!r}.")
+        self._cmd.n_skip_steps = int(n)
+
+    def update(self) -> None:
+        """Let a throttled world take its next steps. Does not wait for them."""
+        with self._transport.lock:
+            self._cmd.step_clock = not self._cmd.step_clock
+            self.acknowledge_wd()
+        self._transport.send_now(self)
+
+    def clear_cmd(self) -> None:
+        self._cmd.enable_step_throttling = False
+
+    def _on_expiry(self) -> None:
+        self.clear_cmd()

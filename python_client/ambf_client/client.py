@@ -1,0 +1,280 @@
+"""Finding a simulator, and handing out handles to its objects."""
+
+from __future__ import annotations
+
+import atexit
+import contextlib
+import difflib
+import os
+import sys
+import threading
+import time
+from pathlib import Path
+from typing import Any
+
+from ambf_client import ros_environment, wire
+from ambf_client.ambf_actuator import Actuator
+from ambf_client.ambf_camera import Camera
+from ambf_client.ambf_ghost_object import GhostObject
+from ambf_client.ambf_light import Light
+from ambf_client.ambf_object import Object
+from ambf_client.ambf_rigid_body import RigidBody
+from ambf_client.ambf_sensor import ContactSensor, Sensor
+from ambf_client.ambf_vehicle import Vehicle
+from ambf_client.ambf_world import World
+from ambf_client.errors import ClientError, CommandRefused, SimulatorLost, SimulatorNotFound
+from ambf_client.handle import Handle
+from ambf_client.jointed import JointedBody
+from ambf_client.ral import Rate, ral
+from ambf_client.transports.base import Transport
+from ambf_client.transports.connection import Connection, find_simulator
+from ambf_client.transports.local_socket import SocketTransport, print_refusal
+from ambf_client.transports.ros1 import Ros1Transport, published_objects
+
+_HANDLES: dict[str, Any] = {
+    kind._kind: kind
+    for kind in (World, RigidBody, Object, Camera, Light, Sensor, ContactSensor, GhostObject, Actuator, Vehicle)
+}
+_TRANSPORTS = ("auto", "socket", "ros1")
+
+
+class Client:
+    """A connection to a running simulator. As a context manager it connects and cleans up.
+
+    Args:
+        client_name: The ROS node's name, where there is one.
+        max_discovery_attempts: For about how many seconds `connect` waits for a simulator.
+        transport: "socket", "ros1", or "auto" for the socket if there is one. Default: `AMBF_TRANSPORT`, or "auto".
+        endpoint: The simulator's socket. Default: `AMBF_ENDPOINT`, or the per-user one.
+    """
+
+    def __init__(
+        self,
+        client_name: str = "ambf_client",
+        max_discovery_attempts: int = 5,
+        *,
+        transport: str | None = None,
+        endpoint: str | os.PathLike[str] | None = None,
+    ) -> None:
+        self._client_name = client_name
+        self._patience = max_discovery_attempts
+        self._preference = transport or os.environ.get("AMBF_TRANSPORT") or "auto"
+        if self._preference not in _TRANSPORTS:
+            raise ClientError(f"the transport must be one of {_TRANSPORTS}, not {self._preference!r}.")
+        self._endpoint = Path(endpoint) if endpoint else wire.named_endpoint()
+        self._transport: Transport | None = None
+        self._objects_dict: dict[str, Any] = {}
+        self._period = 1 / 120
+        self._thread: threading.Thread | None = None
+        self.ral: ral | None = None
+
+    def __enter__(self) -> Client:
+        if self._thread is None:
+            self.connect()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.clean_up()
+
+    def connect(self, default_publish_rate: float = 120) -> None:
+        """Find the simulator and its objects, and start sending commands. Raises `SimulatorNotFound` without one."""
+        self.create_objs_from_rostopics(default_publish_rate)
+        self.start()
+
+    def create_objs_from_rostopics(self, publish_rate: float) -> None:
+        """Discovery alone, on whichever transport. Handles of objects that are still there stay valid."""
+        self.set_publish_rate(publish_rate)
+        if self._transport and self._transport.is_lost:
+            self.clean_up()
+        if self._transport is None:
+            self._transport = self._find_simulator()
+            self.ral = ral(self._client_name)
+            atexit.register(self.clean_up)
+        self._discover(self._transport)
+
+    def _discover(self, transport: Transport) -> None:
+        self._objects_dict = {
+            name: self._objects_dict[name]
+            if name in self._objects_dict and transport.knows(self._objects_dict[name])
+            else self._new_handle(name, kind)
+            for name, kind in transport.discover().items()
+            if kind in _HANDLES
+        }
+
+    def _new_handle(self, name: str, kind: str) -> Handle:
+        handle: Handle = _HANDLES[kind](name)
+        self._connected().attach(handle)
+        return handle
+
+    def _connected(self) -> Transport:
+        if self._transport is None:
+            raise ClientError("this client is not connected: call connect() first.")
+        return self._transport
+
+    def _find_simulator(self) -> Transport:
+        deadline = time.monotonic() + self._patience
+        # A script that names its simulator must not end up driving another one through ROS.
+        may_use_ros = self._preference == "ros1" or (self._preference == "auto" and self._endpoint is None)
+        seen: dict[str, str] = {}
+        while True:
+            found = find_simulator(self._endpoint) if self._preference != "ros1" else None
+            if found:
+                return SocketTransport(Connection(*found, print_refusal))
+            if may_use_ros and ros_environment.master_answers() and ros_environment.has_ros1():
+                rospy = ros_environment.start_node(self._client_name)
+                seen, before = published_objects(rospy), seen
+                if seen and (seen == before or time.monotonic() > deadline):  # topics appear one by one
+                    return Ros1Transport(rospy)
+            if time.monotonic() > deadline:
+                raise SimulatorNotFound(self._where_it_looked(may_use_ros))
+            time.sleep(0.25 if seen else 0.02)
+
+    def _where_it_looked(self, may_use_ros: bool) -> str:
+        places = []
+        if self._preference != "ros1":
+            places.append(f"no simulator is listening at {self._endpoint or wire.default_folder() / 'default.sock'}")
+        if may_use_ros and ros_environment.has_ros1():
+            state = "has no AMBF topics" if ros_environment.master_answers() else "does not answer"
+            places.append(f"the ROS master at {ros_environment.master_uri()} {state}")
+        elif self._preference == "ros1":
+            places.append(f"rospy was not found ({ros_environment.INSTALL_HINT})")
+        return (
+            f"{', and '.join(places)}. Start ambf_simulator first, or set AMBF_ENDPOINT to the socket that it prints."
+        )
+
+    def create_obj(self, topic_name: str, msg_type: str) -> Any:
+        """A handle for one State topic of a type such as "ambf_msgs/RigidBodyState"; None for any other."""
+        name, kind = topic_name[: -len("/State")], msg_type.rpartition("/")[2][: -len("State")]
+        if not (topic_name.endswith("/State") and msg_type.endswith("State") and kind in _HANDLES):
+            return None
+        if name not in self._objects_dict:
+            self._objects_dict = {**self._objects_dict, name: self._new_handle(name, kind)}
+        return self._objects_dict[name]
+
+    def set_publish_rate(self, rate: float) -> None:
+        """How often held commands are repeated over ROS. A changed command is always sent at once."""
+        if not 0 < rate < float("inf"):
+            raise CommandRefused(f"the publish rate must be above 0 Hz, not {rate!r}.")
+        self._period = 1 / rate
+
+    def start(self) -> None:
+        if self._thread is None:
+            self._thread = threading.Thread(
+                target=self._publish, args=(self._connected(),), name="ambf_client", daemon=True
+            )
+            self._thread.start()
+
+    def _publish(self, transport: Transport) -> None:
+        next_tick = 0.0
+        while True:
+            transport.wake.wait(max(next_tick - time.monotonic(), 0.0))
+            transport.wake.clear()
+            is_tick = time.monotonic() >= next_tick
+            active = []
+            if is_tick:
+                next_tick = time.monotonic() + min(self._period, 0.1)
+                active = [handle for handle in self._objects_dict.values() if handle.is_active() and handle.pub_flag]
+            try:
+                if transport.is_lost:
+                    return
+                for handle in active:
+                    handle._check_watchdog()
+                transport.publish(active, is_tick=is_tick)
+            except SimulatorLost:
+                transport.is_lost = True
+            except Exception as error:  # a script has put something unsendable in a `_cmd`; the other handles go on
+                print(f"ambf_client: a command could not be sent: {error}", file=sys.stderr)
+
+    def refresh(self) -> None:
+        """Look for objects again, reconnecting if the simulator has been restarted."""
+        try:
+            self.connect()
+        except SimulatorLost:
+            self.clean_up()
+            self.connect()
+
+    def clean_up(self) -> None:
+        """Disconnect, which releases this client's commands, and forget all objects."""
+        transport, thread, self._transport, self._thread = self._transport, self._thread, None, None
+        self._objects_dict = {}
+        atexit.unregister(self.clean_up)
+        if transport:
+            with contextlib.suppress(SimulatorLost):
+                transport.publish([], is_tick=False)
+            transport.is_lost = True
+            transport.wake.set()
+            if thread:
+                thread.join()
+            transport.close()
+
+    def get_obj_names(self) -> list[str]:
+        if isinstance(self._transport, SocketTransport) and not self._transport.is_lost:
+            self._discover(self._transport)
+        return list(self._objects_dict)
+
+    def get_obj_handle(self, a_name: str) -> Any:
+        """The object with this name, or the only one whose name contains it. Otherwise prints why and returns None."""
+        self._connected()
+        names = self.get_obj_names()
+        world = self.get_world_handle()
+        matches = (
+            [a_name]
+            if a_name in names
+            else [world._topic]
+            if world and a_name == "World"
+            else [name for name in names if a_name in name]
+        )
+        if len(matches) > 1:
+            print(f"WARNING! {a_name!r} matches several objects; give more of the name: {matches}")
+        elif not matches:
+            close = difflib.get_close_matches(
+                a_name.rpartition("/")[2], [name.rpartition("/")[2] for name in names], n=1
+            )
+            print(
+                f"WARNING! No object is called {a_name!r}.",
+                f"Did you mean {close[0]!r}?" if close else "get_obj_names() lists them.",
+            )
+        if len(matches) != 1:
+            return None
+        handle = self._objects_dict[matches[0]]
+        handle.set_active()
+        if isinstance(handle, JointedBody):
+            handle.set_publish_children_names_flag(True)
+            handle.set_publish_joint_names_flag(True)
+            handle.set_publish_joint_positions_flag(True)
+        return handle
+
+    def get_world_handle(self) -> Any:
+        return next((handle for handle in self._objects_dict.values() if isinstance(handle, World)), None)
+
+    def get_common_namespace(self) -> str:
+        return os.path.commonprefix([f"{name}/State" for name in self._objects_dict])
+
+    def get_obj_pose(self, a_name: str) -> Any:
+        return self._objects_dict[a_name].get_pose() if a_name in self._objects_dict else None
+
+    def set_obj_cmd(self, a_name: str, fx: float, fy: float, fz: float, nx: float, ny: float, nz: float) -> None:
+        if a_name in self._objects_dict:
+            self._objects_dict[a_name].wrench_command(fx, fy, fz, nx, ny, nz)
+        else:
+            print(f"WARNING! No object has the full name {a_name!r}.")
+
+    def print_active_topics(self) -> None:
+        print(*(f"{name}/{end}" for name in self.get_obj_names() for end in ("State", "Command")), sep="\n")
+
+    def print_summary(self) -> None:
+        print(*self.get_obj_names(), sep="\n")
+
+    def get_ral(self) -> ral | None:
+        return self.ral
+
+    def is_shutdown(self) -> bool:
+        """Whether ROS has shut down, the simulator has gone, or this client has been cleaned up."""
+        return self.ral is not None and (self.ral.is_shutdown() or self._transport is None or self._transport.is_lost)
+
+    def get_time(self) -> float:
+        """The ROS clock or the wall clock, in seconds. The world's handle has simulated time."""
+        return self.ral.to_sec(self.ral.now()) if self.ral else time.time()
+
+    def create_rate(self, rate: float) -> Any:
+        return self.ral.create_rate(rate) if self.ral else Rate(rate)

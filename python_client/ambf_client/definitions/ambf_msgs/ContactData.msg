@@ -1,0 +1,3 @@
+std_msgs/Float64 distance
+geometry_msgs/Vector3 contact_point
+geometry_msgs/Vector3 contact_normal

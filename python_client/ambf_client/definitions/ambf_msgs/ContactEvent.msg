@@ -1,0 +1,2 @@
+std_msgs/String object_name
+ContactData[] contact_data

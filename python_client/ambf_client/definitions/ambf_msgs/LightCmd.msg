@@ -1,0 +1,3 @@
+std_msgs/Header header
+bool enable_position_controller
+geometry_msgs/Pose pose

@@ -1,0 +1,9 @@
+std_msgs/Header header
+bool enable_position_controller
+geometry_msgs/Pose pose
+geometry_msgs/Wrench wrench
+float32[] joint_cmds
+bool[] position_controller_mask
+bool publish_children_names
+bool publish_joint_names
+bool publish_joint_positions

@@ -1,0 +1,15 @@
+std_msgs/Header header
+uint32 sim_step
+std_msgs/String identifier
+std_msgs/String name
+float32 wall_time
+float32 sim_time
+float32 mass
+geometry_msgs/Point pInertia
+geometry_msgs/Pose pose
+geometry_msgs/Wrench wrench
+string userdata_description
+string[] children_names
+string[] joint_names
+float32[] userdata
+float32[] joint_positions

@@ -1,0 +1,16 @@
+std_msgs/Header header
+uint32 sim_step
+std_msgs/String identifier
+std_msgs/String name
+float32 wall_time
+float32 sim_time
+float32 mass
+geometry_msgs/Point pInertia
+geometry_msgs/Pose pose
+geometry_msgs/Twist twist
+geometry_msgs/Wrench wrench
+string[] children_names
+string[] joint_names
+float32[] joint_positions
+float32[] joint_velocities
+float32[] joint_efforts

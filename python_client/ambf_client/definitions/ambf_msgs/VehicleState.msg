@@ -1,0 +1,11 @@
+std_msgs/Header header
+uint32 sim_step
+std_msgs/String identifier
+std_msgs/String name
+float32 wall_time
+float32 sim_time
+float32 mass
+geometry_msgs/Point pInertia
+geometry_msgs/Pose pose
+int8 wheel_count
+geometry_msgs/Pose[] wheel_offsets

@@ -1,0 +1,120 @@
+"""What every handle has: a name, a State to read, and one stored command."""
+
+from __future__ import annotations
+
+import time
+from typing import Any, Iterable
+
+from ambf_client import commands
+from ambf_client.errors import CommandRefused
+from ambf_client.messages import message_class
+from ambf_client.transports.base import Transport
+from ambf_client.watch_dog import WatchDog
+
+_LARGEST = 1e12
+
+
+def finite(values: Iterable[Any], count: int | None, what: str) -> list[float]:
+    """The values as floats. Refuses the wrong number of them, and any that is not finite."""
+    try:
+        numbers = [float(value) for value in values]
+    except (TypeError, ValueError, OverflowError):
+        raise CommandRefused(f"{what} must be numbers, not {values!r}.") from None
+    if count is not None and len(numbers) != count:
+        raise CommandRefused(f"{what} must be {count} numbers, not {len(numbers)}.")
+    for number in numbers:
+        if not -_LARGEST <= number <= _LARGEST:
+            raise CommandRefused(f"{what} must be finite and of size {_LARGEST:g} or less, not {numbers}.")
+    return numbers
+
+
+class Handle(WatchDog):
+    """Base of the world's and the objects' handles.
+
+    Attributes:
+        pub_flag: False stops sending this handle's command, so the simulator's watchdog releases it.
+    """
+
+    _kind = "Object"
+
+    def __init__(self, a_name: str, time_out: float) -> None:
+        super().__init__(time_out)
+        self.pub_flag = True
+        self._name = self._topic = a_name
+        self._active = False
+        self._transport = Transport()
+        self._cmd = message_class(f"ambf_msgs/{self._kind}Cmd")()
+        self._received = message_class(f"ambf_msgs/{self._kind}State")()
+        self._received_at = 0.0
+        self._touched: set[int] = set()
+        self._ever_touched: set[int] = set()
+        self._sent: Any = commands.plain_fields(self._cmd)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self._name}>"
+
+    @property
+    def _state(self) -> Any:
+        return self._transport.state(self)
+
+    def _field(self, name: str) -> Any:
+        return self._transport.field(self, name)
+
+    def _lock_step_time(self) -> float | None:
+        return self._transport.lock_step_time()
+
+    def get_name(self) -> str:
+        return self._name
+
+    def set_name(self, name: str) -> None:
+        """Changes only what `get_name` returns."""
+        self._name = name
+
+    def set_active(self) -> None:
+        self._active = True
+
+    def is_active(self) -> bool:
+        return self._active
+
+    def ros_cb(self, data: Any) -> None:
+        self._received, self._received_at = data, time.monotonic()
+
+    def run_publisher(self) -> None:
+        """One publishing tick. The client's own thread does this for every active handle."""
+        self._check_watchdog()
+        self._transport.publish([self] if self.pub_flag else [], is_tick=True)
+
+    def _check_watchdog(self) -> None:
+        if self.is_wd_expired():
+            with self._transport.lock:
+                if self.is_wd_expired():
+                    self._deadline = None
+                    self._on_expiry()
+
+    def _on_expiry(self) -> None:
+        """Edit the stored command once the watchdog has expired."""
+
+    def _begin_edit(self, *parts: int) -> None:
+        """To be called under the transport's lock, once the new values have been checked."""
+        self._transport.editing(self)
+        self._check_watchdog()
+        self._touched.update(parts)
+        self._ever_touched.update(parts)
+        self._active = True
+        self.acknowledge_wd()
+
+    def _edit(self, **fields: Any) -> None:
+        for name in fields:
+            getattr(self._cmd, name)  # a kind that lacks the field refuses before anything changes
+        with self._transport.lock:
+            self._begin_edit(commands.CARTESIAN)
+            for name, value in fields.items():
+                setattr(self._cmd, name, value)
+
+    def _take_changes(self) -> dict[str, Any]:
+        """What the socket has not yet been told."""
+        fields = commands.plain_fields(self._cmd)
+        is_new = bool(self._touched) or fields != self._sent
+        self._sent = fields
+        self._touched.clear()
+        return fields if is_new else {}

@@ -1,0 +1,176 @@
+"""Message classes, made from the `.msg` files that are the one definition of every State and Command."""
+
+from __future__ import annotations
+
+import importlib
+import threading
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Callable, Iterator, NamedTuple
+
+from ambf_client.ros_environment import has_ros1
+
+_DEFINITIONS = Path(__file__).parent / "definitions"
+_generating = threading.RLock()
+
+
+class Field(NamedTuple):
+    name: str
+    type: str  # a primitive, or "package/Message"
+    is_array: bool
+
+
+class Time:
+    """Stands in for `rospy.Time` and `rospy.Duration`."""
+
+    __slots__ = ("nsecs", "secs")
+
+    def __init__(self, secs: float = 0, nsecs: int = 0) -> None:
+        whole, fraction = divmod(secs, 1)
+        self.secs, self.nsecs = divmod(int(whole) * 10**9 + round(fraction * 1e9) + nsecs, 10**9)
+
+    def to_sec(self) -> float:
+        return self.secs + self.nsecs * 1e-9
+
+    def to_nsec(self) -> int:
+        return self.secs * 10**9 + self.nsecs
+
+    def __add__(self, other: Time) -> Time:
+        return Time(0, self.to_nsec() + other.to_nsec())
+
+    def __sub__(self, other: Time) -> Time:
+        return Time(0, self.to_nsec() - other.to_nsec())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Time) and self.to_nsec() == other.to_nsec()
+
+    def __hash__(self) -> int:
+        return self.to_nsec()
+
+    def __lt__(self, other: Time) -> bool:
+        return self.to_nsec() < other.to_nsec()
+
+    def __le__(self, other: Time) -> bool:
+        return self.to_nsec() <= other.to_nsec()
+
+    def __repr__(self) -> str:
+        return f"Time({self.secs}, {self.nsecs})"
+
+
+class PlainMessage:
+    """Built, read and compared like a genpy message."""
+
+    __slots__: tuple[str, ...] = ()
+    _type = ""
+
+    def __init__(self, *values: Any, **named: Any) -> None:
+        if values and (named or len(values) != len(self.__slots__)):
+            raise TypeError(f"{self._type} takes all of {self.__slots__} in order, or some by name")
+        given = dict(zip(self.__slots__, values)) or named
+        for field in fields_of(self._type):
+            value = given.pop(field.name, None)
+            setattr(self, field.name, _default(field) if value is None else value)
+        if given:
+            raise AttributeError(f"{self._type} has no field {next(iter(given))!r}")
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and all(getattr(self, name) == getattr(other, name) for name in self.__slots__)
+
+    __hash__ = None  # type: ignore[assignment]
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{name}={getattr(self, name)!r}' for name in self.__slots__)})"
+
+
+def names_in(package: str) -> list[str]:
+    return sorted(path.stem for path in (_DEFINITIONS / package).glob("*.msg"))
+
+
+def _lines(message_type: str) -> Iterator[list[str]]:
+    text = (_DEFINITIONS / f"{message_type}.msg").read_text()
+    return filter(None, (line.partition("#")[0].split() for line in text.splitlines()))
+
+
+@lru_cache(maxsize=None)
+def fields_of(message_type: str) -> tuple[Field, ...]:
+    fields = []
+    for written, name in _lines(message_type):
+        base = written.rstrip("[]")
+        is_sibling = base[0].isupper()
+        if "=" not in name:
+            fields.append(Field(name, f"{message_type.split('/')[0]}/{base}" if is_sibling else base, base != written))
+    return tuple(fields)
+
+
+def _default(field: Field) -> Any:
+    if field.is_array:
+        return []
+    if "/" in field.type:
+        return message_class(field.type)()
+    return {"string": "", "bool": False, "time": Time(), "float32": 0.0, "float64": 0.0}.get(field.type, 0)
+
+
+def _plain_class(message_type: str) -> Any:
+    constants = {name.split("=")[0]: int(name.split("=")[1]) for _, name in _lines(message_type) if "=" in name}
+    slots = tuple(field.name for field in fields_of(message_type))
+    members = {"__slots__": slots, "_type": message_type, "__module__": "ambf_msgs.msg", **constants}
+    return type(message_type.split("/")[1], (PlainMessage,), members)
+
+
+def _genpy_class(message_type: str) -> Any:
+    package, name = message_type.split("/")
+    if package != "ambf_msgs":
+        return getattr(importlib.import_module(f"{package}.msg"), name)
+    import genmsg
+    import genpy.generator
+
+    search_path = {folder.name: [str(folder)] for folder in _DEFINITIONS.iterdir()}
+    context = genmsg.MsgContext.create_default()
+    definition = genmsg.load_msg_by_type(context, message_type, search_path)
+    module: dict[str, Any] = {"__name__": "ambf_msgs.msg"}
+    exec("\n".join(genpy.generator.msg_generator(context, definition, search_path)), module)
+    return module[name]
+
+
+_classes: dict[str, Any] = {}
+
+
+def message_class(message_type: str) -> Any:
+    if message_type not in _classes:
+        with _generating:
+            if message_type not in _classes:
+                _classes[message_type] = _genpy_class(message_type) if has_ros1() else _plain_class(message_type)
+    return _classes[message_type]
+
+
+def stamp(seconds: float) -> Any:
+    return importlib.import_module("genpy").Time.from_sec(seconds) if has_ros1() else Time(seconds)
+
+
+@lru_cache(maxsize=None)
+def builder(field: Field) -> Callable[[Any], Any]:
+    """Makes a field's value from plain data: a flat list of numbers for a pose, twist or the like."""
+    if field.is_array:
+        item = builder(field._replace(is_array=False))
+        return list if item is float else lambda values: [item(value) for value in values]
+    if "/" not in field.type:
+        return {"string": str, "bool": bool, "float32": float, "float64": float}.get(field.type, int)
+    make, parts = message_class(field.type), fields_of(field.type)
+    if len(parts) == 1:
+        return make  # type: ignore[no-any-return]
+    if "/" not in parts[0].type:
+        return lambda values: make(*values)
+    first, second = (message_class(part.type) for part in parts)
+    return lambda values: make(first(*values[:3]), second(*values[3:]))
+
+
+def flatten(message: Any) -> list[float]:
+    """The numbers of a point, quaternion, pose, twist or wrench, in field order."""
+    for first, second in (("position", "orientation"), ("linear", "angular"), ("force", "torque")):
+        if hasattr(message, first):
+            return flatten(getattr(message, first)) + flatten(getattr(message, second))
+    return [message.x, message.y, message.z, message.w] if hasattr(message, "w") else [message.x, message.y, message.z]
+
+
+def build(message_type: str, values: Any) -> Any:
+    return builder(Field("", message_type, False))(values)

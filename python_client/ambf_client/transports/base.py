@@ -1,0 +1,60 @@
+"""What handles need from a transport. On its own, this one is attached to nothing."""
+
+from __future__ import annotations
+
+import threading
+from typing import TYPE_CHECKING, Any
+
+from ambf_client.errors import ClientError
+
+if TYPE_CHECKING:
+    from ambf_client.handle import Handle
+
+
+class Transport:
+    """Stored commands are edited and sent only under `lock`, so a half-edited one is never sent.
+
+    Attributes:
+        wake: Set when there is something for the client's publishing thread to send.
+    """
+
+    def __init__(self) -> None:
+        self.lock = threading.RLock()
+        self.wake = threading.Event()
+        self.is_lost = False
+
+    def discover(self) -> dict[str, str]:
+        """The kind of each object, such as "RigidBody", by name."""
+        return {}
+
+    def attach(self, handle: Handle) -> None:
+        handle._transport = self
+
+    def knows(self, handle: Handle) -> bool:
+        """Whether the handle's object is still the one that has its name."""
+        return True
+
+    def state(self, handle: Handle) -> Any:
+        return handle._received
+
+    def field(self, handle: Handle, name: str) -> Any:
+        return getattr(self.state(handle), name)
+
+    def lock_step_time(self) -> float | None:
+        """Simulated time while in lock-step, when watchdogs count that instead of the wall clock."""
+        return None
+
+    def editing(self, handle: Handle) -> None:
+        """Called under `lock` before a stored command is changed."""
+
+    def publish(self, handles: list[Handle], *, is_tick: bool) -> None:
+        """Send what has been edited. At a tick, also keep the commands of `handles` alive."""
+
+    def send_now(self, handle: Handle) -> None:
+        """Send a world command at once."""
+
+    def call(self, world: Handle, request: str, **arguments: Any) -> Any:
+        raise ClientError(f"'{request}' needs a handle from a connected Client.")
+
+    def close(self) -> None:
+        self.is_lost = True

@@ -1,0 +1,68 @@
+"""The socket protocol, as both sides speak it.
+
+A message is a 4-byte length, a 1-byte kind, and a payload: a JSON object, or a frame of float64 values that holds the
+state of the whole world. A catalogue says which values are which fields of which object's State. The client asks for
+each frame, so none goes stale in a buffer.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import stat
+import struct
+import tempfile
+from pathlib import Path
+from typing import Any
+
+VERSION = 1
+JSON, FRAME = 0, 1
+HEADER = struct.Struct("<IB")
+MAX_REQUEST_BYTES = 256 * 1024
+WORLD_ID = 0
+
+# The first values of every frame.
+ZERO, STEP, SIM_TIME, WALL_TIME, STAMP, IS_LOCK_STEP, IS_PAUSED, UPDATE_RATE, FRAME_HEADER = range(9)
+
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+
+def pack(kind: int, payload: bytes) -> bytes:
+    return HEADER.pack(len(payload), kind) + payload
+
+
+def pack_json(message: dict[str, Any]) -> bytes:
+    return pack(JSON, _encode(message).encode())
+
+
+def take(buffer: bytearray) -> tuple[int, bytes] | None:
+    """Remove the first message from `buffer`, if all of it has arrived."""
+    if len(buffer) < HEADER.size:
+        return None
+    length, kind = HEADER.unpack_from(buffer)
+    end = HEADER.size + length
+    if len(buffer) < end:
+        return None
+    payload = bytes(buffer[HEADER.size : end])
+    del buffer[:end]
+    return kind, payload
+
+
+def named_endpoint() -> Path | None:
+    name = os.environ.get("AMBF_ENDPOINT")
+    return Path(name).expanduser() if name else None
+
+
+def default_folder() -> Path:
+    runtime = os.environ.get("XDG_RUNTIME_DIR", "")
+    if os.access(runtime, os.W_OK):
+        return Path(runtime, "ambf")
+    return Path(tempfile.gettempdir(), f"ambf-{os.getuid()}")
+
+
+def is_own_socket(path: Path) -> bool:
+    try:
+        status = path.stat()
+    except OSError:
+        return False
+    return stat.S_ISSOCK(status.st_mode) and status.st_uid == os.getuid()

@@ -1,0 +1,1 @@
+"""AMBF's message types, in `ambf_msgs.msg`."""

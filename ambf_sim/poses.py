@@ -105,7 +105,8 @@ def rotation_vector(rotation: Array) -> Array:
     """Axis times angle, the short way round."""
     x, y, z, w = quaternion_of(rotation)
     sine = math.hypot(x, y, z)
-    return np.array((x, y, z)) * (2 * math.atan2(sine, w) / sine if sine > 1e-12 else 2.0)
+    scale = 2 * math.atan2(sine, w) / sine if sine > 1e-12 else 2.0
+    return np.array((x * scale, y * scale, z * scale))
 
 
 def rotation_from_rpy(roll: float, pitch: float, yaw: float) -> Array:

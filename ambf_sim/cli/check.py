@@ -126,7 +126,8 @@ class Checker:
         world = read_world(path)
         for warning in world.scenery.warnings:
             self._warn(warning, warning)
-        yield f"a world with gravity {_numbers(world.gravity)} and {_counted(len(world.scenery.objects), 'camera or light', 'cameras and lights')}"
+        scenery = _counted(len(world.scenery.objects), "camera or light", "cameras and lights")
+        yield f"a world with gravity {_numbers(world.gravity)} and {scenery}"
         if world.environment:
             summary, *details = self._model(world.environment)
             yield from (f"  Environment {os.path.normpath(world.environment)}: {summary}", *details)

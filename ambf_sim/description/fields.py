@@ -236,9 +236,8 @@ class Block(Value):
                 yield Value(self._entries[identifier], origin, self.document).block()
             else:
                 unlisted = (name for name, node in self._entries.items() if isinstance(node.value, dict))
-                item.warn(
-                    f"{quote(identifier)} is listed but has no block, so it is skipped.{suggestion(identifier, unlisted)}"
-                )
+                hint = suggestion(identifier, unlisted)
+                item.warn(f"{quote(identifier)} is listed but has no block, so it is skipped.{hint}")
 
     def unknown_keys(self) -> Iterator[tuple[str, Node]]:
         return ((key, node) for key, node in self._entries.items() if key not in self._used)

@@ -16,7 +16,7 @@ from ambf_sim.poses import ZERO, Pose, Vector, Z
 ShapeKind = Literal["box", "sphere", "cylinder", "capsule", "cone", "plane"]
 MeshUse = Literal["concave", "hull", "points"]
 
-_SHAPES: dict[str, ShapeKind] = {kind: kind for kind in ("box", "sphere", "cylinder", "capsule", "cone", "plane")}  # type: ignore[misc]
+_SHAPES: dict[str, ShapeKind] = {kind: kind for kind in ("box", "sphere", "cylinder", "capsule", "cone", "plane")}
 _MESH_USES: dict[str, MeshUse] = {
     "concave_mesh": "concave",
     "trimesh": "concave",
@@ -148,9 +148,8 @@ def _mesh(
 def _mesh_use(value: Value) -> MeshUse:
     text = value.text().lower()
     if text and text not in _MESH_USES:
-        value.warn(
-            f"unknown type {quote(value.text())}, so the mesh stays concave.{suggestion(text, map(str.upper, _MESH_USES))}"
-        )
+        hint = suggestion(text, map(str.upper, _MESH_USES))
+        value.warn(f"unknown type {quote(value.text())}, so the mesh stays concave.{hint}")
     return _MESH_USES.get(text, "concave")
 
 
@@ -159,7 +158,7 @@ def read_collision(block: Block, context: FileContext, default_offset: Pose) -> 
     scale = block.get("scale", Value.positive, 1.0)
     shape, parts = block.find("collision shape"), block.each("compound collision shape")
     offset = block.get("collision offset", Value.pose, default_offset)
-    use = block.get("collision mesh type", _mesh_use, "concave")
+    use: MeshUse = block.optional("collision mesh type", _mesh_use) or "concave"
     name = block.find("collision mesh") or block.find("mesh")
     own_folder = block.find("low resolution path") or block.find("high resolution path")
     if "collision geometry" in block and not (shape or parts or name):

@@ -124,7 +124,7 @@ def _compose(text: str, path: Path) -> Node:
         return DescriptionError(Origin(path, line).describe(problem))
 
     for event in yaml.parse(text, Loader=_Loader):
-        line = event.start_mark.line + 1
+        line = event.start_mark.line + 1 if event.start_mark else 0
         anchor = None
         if isinstance(event, yaml.ScalarEvent):
             anchor = event.anchor

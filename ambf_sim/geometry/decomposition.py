@@ -13,8 +13,7 @@ from ambf_sim.geometry import cache, workers
 from ambf_sim.geometry.meshes import Mesh
 from ambf_sim.poses import Array
 
-_METHOD = b"pieces 1"
-_CONVEX_TOLERANCE = 0.002  # of the mesh's diagonal
+_METHOD = b"plane cuts 1"  # change it when the splitting changes
 _log = logging.getLogger(__name__)
 
 
@@ -24,43 +23,6 @@ def _key(mesh: Mesh) -> str:
 
 def _pieces(arrays: cache.Arrays) -> list[Array]:
     return np.split(arrays["points"], np.cumsum(arrays["counts"])[:-1])
-
-
-def is_convex(vertices: Array, faces: Array) -> bool:
-    """Whether every face has all vertices to one side of it, nearly."""
-    corners = vertices[faces]
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-    lengths = np.linalg.norm(normals, axis=1)
-    size = float(np.linalg.norm(np.ptp(vertices, axis=0)))
-    usable = np.flatnonzero(lengths > 1e-7 * size**2)
-    for chunk in np.array_split(usable, 1 + len(usable) * len(vertices) // 2**20):
-        unit = normals[chunk] / lengths[chunk, None]
-        heights = unit @ vertices.T - np.sum(unit * corners[chunk, 0], axis=1, keepdims=True)
-        if len(chunk) and np.minimum(heights.max(axis=1), -heights.min(axis=1)).max() > _CONVEX_TOLERANCE * size:
-            return False
-    return True
-
-
-def split_mesh(job: cache.Arrays) -> cache.Arrays:
-    """Runs in a worker process."""
-    from vhacdx import compute_vhacd
-
-    vertices, faces = job["vertices"], job["faces"]
-    if is_convex(vertices, faces):
-        pieces = [vertices]
-    else:
-        sized_faces = np.column_stack((np.full(len(faces), 3), faces)).astype(np.uint32).ravel()
-        hulls = compute_vhacd(
-            vertices,
-            sized_faces,
-            maxConvexHulls=32,
-            resolution=100_000,
-            maxRecursionDepth=8,
-            maxNumVerticesPerCH=32,
-            asyncACD=False,
-        )
-        pieces = [points for points, _ in hulls if len(points)]
-    return {"points": np.concatenate(pieces), "counts": np.array([len(piece) for piece in pieces])}
 
 
 @contextmanager
@@ -90,7 +52,10 @@ def decompose(meshes: Iterable[Mesh]) -> dict[str, list[Array] | workers.JobErro
     if missing:
         missing.sort(key=lambda mesh: -len(mesh.faces))
         jobs = [{"vertices": mesh.vertices, "faces": mesh.faces} for mesh in missing]
-        with _progress(len(jobs)) as advance, closing(workers.run_all(f"{__name__}:split_mesh", jobs)) as finished:
+        with (
+            _progress(len(jobs)) as advance,
+            closing(workers.run_all("ambf_sim.geometry.splitting:split_mesh", jobs)) as finished,
+        ):
             for index, result in finished:
                 if not isinstance(result, workers.JobError):
                     cache.write(_key(missing[index]), result)

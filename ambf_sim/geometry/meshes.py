@@ -99,7 +99,7 @@ def import_with_assimp(job: cache.Arrays) -> cache.Arrays:
     import assimp_py
 
     scene = assimp_py.import_file(str(job["path"]), assimp_py.Process_Triangulate)
-    parts = {}
+    parts: dict[str, Array] = {}
 
     def visit(node: Any, to_file: Array) -> None:
         for index in node.mesh_indices:

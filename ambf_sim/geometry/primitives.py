@@ -15,8 +15,6 @@ _CORNERS = np.array(list(itertools.product((-1, 1), repeat=3)))
 
 def frame_of(shape: Primitive) -> Array:
     """The frame in the body whose z is the shape's axis."""
-    if shape.kind == "plane":
-        return shape.offset.matrix @ transform(None, np.multiply(shape.normal, shape.distance))
     return shape.offset.matrix @ transform(np.roll(np.eye(3), shape.axis + 1, axis=0))
 
 

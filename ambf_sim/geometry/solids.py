@@ -9,18 +9,21 @@ from pathlib import Path
 import numpy as np
 
 from ambf_sim.description.bodies import BodySpec
+from ambf_sim.description.joints import align
 from ambf_sim.description.shapes import MeshFile, Primitive
 from ambf_sim.errors import DescriptionError, quote
 from ambf_sim.geometry.decomposition import decompose
 from ambf_sim.geometry.meshes import Mesh, MeshError, load_mesh
 from ambf_sim.geometry.primitives import box_corners, half_extents, hull_points
 from ambf_sim.geometry.workers import JobError
-from ambf_sim.poses import ZERO, Array, Pose, Vector, vector
+from ambf_sim.poses import ZERO, Array, Pose, Vector, Z, transform, vector
 
 Warn = Callable[[str], None]
 
 _SIZE_WITHOUT_GEOMETRY = 0.1  # m: the edge of the cube whose inertia a body without any shape gets
 _SMALLEST_SIZE = 1e-6  # m
+_SLAB_SIZE = (2000.0, 2000.0, 100.0)  # m: the box that stands for a plane
+_SLAB_MARGIN = 1.0  # m: contacts shallower than a margin are found by the exact, cheap algorithm
 _AMBF_HULL_PADDING = 0.04  # m: Bullet's default margin, which stays in the bounding box of AMBF's hulls
 
 
@@ -92,8 +95,17 @@ def inertial_of(body: BodySpec, meshes: Mapping[Path, Mesh]) -> Inertial:
     return Inertial(vector(body.mass / 12 * (squares.sum() - squares)), frame)
 
 
+def _slab(plane: Primitive) -> Primitive:
+    """A true plane has no bounding box, so every piece of every body would be tested against it in each step."""
+    under = transform(align(Z, plane.normal), np.multiply(plane.normal, plane.distance - _SLAB_SIZE[2] / 2))
+    return Primitive(kind="box", offset=Pose.of(plane.offset.matrix @ under), size=_SLAB_SIZE)
+
+
 def _primitive_solid(shapes: tuple[Primitive, ...], margin: float) -> Solid | None:
-    shapes = tuple(shape for shape in shapes if shape.kind == "plane" or half_extents(shape)[:2].max() > 0)
+    if all(shape.kind == "plane" for shape in shapes):
+        margin = _SLAB_MARGIN
+    shapes = tuple(_slab(shape) if shape.kind == "plane" else shape for shape in shapes)
+    shapes = tuple(shape for shape in shapes if half_extents(shape)[:2].max() > 0)
     for shape in shapes:
         if shape.kind in ("box", "cylinder", "cone"):  # the margin rounds their edges, so it must be well inside them
             margin = min(margin, 0.1 * float(half_extents(shape).min()))

@@ -13,7 +13,7 @@ import weakref
 from typing import Any, NamedTuple
 
 from ambf_sim.errors import AmbfError
-from ambf_sim.poses import NO_TURN, ZERO, Numbers, Vector
+from ambf_sim.poses import NO_TURN, ZERO, Numbers, Vector, Z
 
 SLOWDOWN = 2.0**14
 RATE = 1 / SLOWDOWN
@@ -100,12 +100,30 @@ class Bullet:
         pybullet.changeConstraint(weld, maxForce=UNLIMITED, physicsClientId=self.id)
         return weld
 
+    def add_gear(self, first: Address, second: Address, ratio: float, target: float, erp: float) -> int:
+        """Holds first + ratio second = target, correcting the fraction `erp` of an error in each step.
+
+        Bullet reads both positions from the first multibody, even when the second link is in another.
+        """
+        gear: int = pybullet.createConstraint(
+            *first, *second, pybullet.JOINT_GEAR, Z, ZERO, ZERO, physicsClientId=self.id
+        )
+        pybullet.changeConstraint(
+            gear,
+            maxForce=UNLIMITED,
+            gearRatio=ratio,
+            relativePositionTarget=target,
+            erp=erp / JOINT_ERP,
+            physicsClientId=self.id,
+        )
+        return gear
+
     def motion_of(self, address: Address) -> tuple[Numbers, Numbers, Numbers, Numbers]:
         """The position, quaternion, and linear and angular velocity of an inertial frame, in Bullet's units."""
         if address.link < 0:
-            return pybullet.getBasePositionAndOrientation(address.body, self.id) + pybullet.getBaseVelocity(
-                address.body, self.id
-            )  # type: ignore[no-any-return]
+            position, quaternion = pybullet.getBasePositionAndOrientation(address.body, self.id)
+            linear, angular = pybullet.getBaseVelocity(address.body, self.id)
+            return position, quaternion, linear, angular
         state = pybullet.getLinkState(*address, 1, 1, self.id)
         return state[0], state[1], state[6], state[7]
 

@@ -87,6 +87,12 @@ class Closures:
             jacobian[row, :3] /= size
         return residuals, jacobian * self._units, frames
 
+    def free_motions(self, values: Values) -> tuple[list[Link], Array]:
+        """The moving links on loops, and a basis of the small motions that keep the loops closed, a row for each."""
+        _, strengths, right = np.linalg.svd(self.linearise(values)[1].reshape(6 * len(self._welds), -1))
+        motions = right[np.sum(strengths > TOLERANCE) :].T
+        return list(self._columns), motions[[columns.start for columns in self._columns.values()]]
+
     def _stepped(self, values: Values, step: Array) -> Values:
         step = step * self._units
         return values | {link: advanced(link, values[link], step[columns]) for link, columns in self._columns.items()}
@@ -182,7 +188,8 @@ def _leverage(jacobian: Array) -> float:
 def _least_step(jacobian: Array, residual: Array) -> Array:
     left, strengths, right = np.linalg.svd(jacobian, full_matrices=False)
     strong = strengths > TOLERANCE
-    return -right[strong].T @ (left[:, strong].T @ residual / strengths[strong])
+    step: Array = -right[strong].T @ (left[:, strong].T @ residual / strengths[strong])
+    return step
 
 
 def _twists(frame: Array, anchor: Array, size: float) -> Array:

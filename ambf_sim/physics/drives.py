@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from ambf_sim.physics.bullet import FORCE, JOINT_ERP, RATE, UNLIMITED, Address, Bullet, pybullet
+from ambf_sim.physics.bullet import FORCE, RATE, UNLIMITED, Address, Bullet, pybullet
 from ambf_sim.poses import NO_TURN, ZERO, Z
 
 _motor = pybullet.setJointMotorControl2
@@ -48,12 +48,7 @@ class Spring:
             jointDamping=inertia / step * RATE,
             physicsClientId=bullet.id,
         )
-        self._gear = pybullet.createConstraint(
-            *joint, flywheel, 0, pybullet.JOINT_GEAR, Z, ZERO, ZERO, physicsClientId=bullet.id
-        )
-        pybullet.changeConstraint(
-            self._gear, gearRatio=1, erp=step**2 * stiffness / inertia / JOINT_ERP, physicsClientId=bullet.id
-        )
+        self._gear = bullet.add_gear(joint, Address(flywheel, 0), 1.0, 0.0, step**2 * stiffness / inertia)
 
     def aim(self, target: float) -> None:
         pybullet.changeConstraint(self._gear, None, None, UNLIMITED, 0.0, -1, target, -1.0, self._client)

@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from ambf_sim.description.joints import Freedom
-from ambf_sim.physics.bullet import Address, Bullet, pybullet
+from ambf_sim.physics.bullet import JOINT_ERP, Address, Bullet, pybullet
 from ambf_sim.physics.drives import Drive, Spring
 from ambf_sim.physics.feedback import Feedback, WeldRecord
 from ambf_sim.physics.filters import collision_filters
@@ -64,6 +64,8 @@ class Engine:
         for weld in (weld for mechanism in state for weld in mechanism.plan.welds):
             ends = addresses[weld.twin], addresses[weld.original]
             self._welds.append(WeldRecord(bullet.add_weld(*ends, weld.anchor), *ends, weld.anchor))
+        for follower, leader, ratio, offset in (each for mechanism in state for each in mechanism.plan.couplings):
+            bullet.add_gear(addresses[follower], addresses[leader], -ratio, offset, JOINT_ERP)
         driven = self._create_springs()
         self.drives = {
             joint: Drive(bullet, address, _lightest(joint, joint.freedoms[0])) for joint, address in driven.items()

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ambf_sim.physics.compiler import Partition
+from ambf_sim.physics.partition import Partition
 from ambf_sim.physics.parts import BodyPart, JointPart
 
 _OWN_BITS = 30

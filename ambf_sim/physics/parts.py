@@ -13,7 +13,9 @@ import numpy as np
 from ambf_sim.description.bodies import BodySpec
 from ambf_sim.description.joints import AMBF_STEP, Freedom, JointSpec
 from ambf_sim.geometry.solids import Inertial, Solid
-from ambf_sim.physics.compiler import Partition, compile_mechanism, place, place_beyond_stops
+from ambf_sim.physics.compiler import compile_mechanism
+from ambf_sim.physics.partition import Partition
+from ambf_sim.physics.placement import place, place_beyond_stops
 from ambf_sim.physics.plan import Coordinates, Edge, Plan
 from ambf_sim.poses import Array, Vector, invert
 
@@ -80,7 +82,7 @@ class JointPart:
         return replace(freedom, stiffness=stiffness, damping=min(freedom.damping, reduced / AMBF_STEP))
 
     def edge(self, parent: int = 0, child: int = 1) -> Edge:
-        return Edge(parent, child, *self.frames, self.freedoms, self.spec.passive)
+        return Edge(parent, child, *self.frames, self.freedoms, self.spec.passive, self.spec.has_feedback)
 
 
 @dataclass(frozen=True, eq=False)

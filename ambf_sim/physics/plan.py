@@ -24,6 +24,7 @@ class Edge:
     in_child: Array
     freedoms: tuple[Freedom, ...]
     is_passive: bool = False
+    has_feedback: bool = False
 
     @property
     def degrees(self) -> int:
@@ -36,7 +37,7 @@ class Link:
 
     Attributes:
         body: The body that this link carries, at `body_frame`. Without one the link is massless.
-        is_twin: It carries a share of that body's mass and no shape, and is welded to the body itself.
+        is_twin: It carries a share of that body's mass and no shape, and moves with the body itself.
         edge, freedom: The joint, and which of its freedoms, that this link realises. Slack has no freedom.
         is_reversed: The tree runs through that joint from child to parent.
         starts_tree: A twin that is the base of a further Bullet multibody, as the first one was full.
@@ -56,6 +57,11 @@ class Link:
     is_reversed: bool = False
     starts_tree: bool = False
 
+    @property
+    def size(self) -> int:
+        """What it takes up of a multibody's limited number of links and of coordinates."""
+        return 4 if self.motion == "ball" else 1
+
     def ancestry(self) -> list[Link]:
         """This link and those above it, up to the root."""
         links = [self]
@@ -71,6 +77,15 @@ class Weld:
     twin: Link
     original: Link
     anchor: Vector
+
+
+class Coupling(NamedTuple):
+    """follower = ratio leader + offset"""
+
+    follower: Link
+    leader: Link
+    ratio: float
+    offset: float
 
 
 class Loop(NamedTuple):
@@ -105,6 +120,7 @@ class Plan:
     edges: tuple[Edge, ...]
     links: tuple[Link, ...]
     welds: tuple[Weld, ...] = ()
+    couplings: tuple[Coupling, ...] = ()
     loops: tuple[Loop, ...] = ()
 
     @cached_property

@@ -26,7 +26,6 @@ _TYPES = {
     "sphere": pybullet.GEOM_SPHERE,
     "cylinder": pybullet.GEOM_CYLINDER,
     "capsule": pybullet.GEOM_CAPSULE,
-    "plane": pybullet.GEOM_PLANE,
 }
 
 _files: weakref.WeakKeyDictionary[Solid, bytes] = weakref.WeakKeyDictionary()
@@ -56,8 +55,8 @@ def _divide(solid: Solid) -> tuple[Sequence[Primitive], Sequence[Primitive]]:
     """The primitives that stay exact, and those that must become hulls. Boxes lose nothing by that."""
     if len(solid.primitives) + bool(solid.hulls) <= _MOST_PARTS:
         return solid.primitives, ()
-    ordered = sorted(solid.primitives, key=lambda shape: (shape.kind != "plane", shape.kind == "box"))
-    return ordered[: _MOST_PARTS - 1], [shape for shape in ordered[_MOST_PARTS - 1 :] if shape.kind != "plane"]
+    ordered = sorted(solid.primitives, key=lambda shape: shape.kind == "box")
+    return ordered[: _MOST_PARTS - 1], ordered[_MOST_PARTS - 1 :]
 
 
 def _part(kind: int, frame: Array, shape: Primitive | None = None, file: str = "", flags: int = 0) -> dict[str, Any]:
@@ -70,7 +69,6 @@ def _part(kind: int, frame: Array, shape: Primitive | None = None, file: str = "
         "lengths": max(shape.height - 2 * shape.radius, 0.0) if shape.kind == "capsule" else shape.height,
         "fileNames": file,
         "meshScales": [1, 1, 1],
-        "planeNormals": list(shape.normal),
         "flags": flags,
         "collisionFramePositions": list(pose.position),
         "collisionFrameOrientations": list(pose.quaternion),

@@ -14,6 +14,7 @@ import sys
 import threading
 import time
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -48,16 +49,14 @@ class Topics:
         ]
         for ending, request in _RESETS.items() if listing.kind == "World" else ():
             self._ends.append(
-                subscribe(
-                    rospy, f"{base}/Command/{ending}", "std_msgs/Empty", lambda _, name=request: self._ask(name), 1
-                )
-            )  # type: ignore[misc]
+                subscribe(rospy, f"{base}/Command/{ending}", "std_msgs/Empty", partial(self._ask, request), 1)
+            )
 
     def schedule(self, now: float) -> None:
         period = 1 / self._rates[now - self._heard < TIMEOUT]
         self.due = self.due + period if now - self.due < period else now + period
 
-    def _ask(self, request: str) -> None:
+    def _ask(self, request: str, message: Any) -> None:
         with contextlib.suppress(SimulatorLost):
             self._connection.call(request, {})
 

@@ -135,7 +135,7 @@ class RigidBody(SceneObject):
             return self._joints[names.index(key)]
         if not hasattr(key, "__index__") or not 0 <= key < len(self._joints):
             raise CommandError(f"{self.name} has {len(self._joints)} joints, so there is no joint {reprlib.repr(key)}.")
-        return self._joints[key]
+        return self._joints[int(key)]
 
     def _command_joints(self, mode: Mode, values: JointValues) -> None:
         if not isinstance(values, Mapping):

@@ -8,9 +8,9 @@ import numpy as np
 
 from ambf_sim.errors import AmbfError, DivergenceError, quote
 from ambf_sim.physics.bullet import Bullet
-from ambf_sim.physics.compiler import place
 from ambf_sim.physics.engine import Engine
 from ambf_sim.physics.parts import BodyPart, JointPart, Mechanism
+from ambf_sim.physics.placement import place
 from ambf_sim.physics.plan import Coordinates
 from ambf_sim.poses import Array, Pose, Vector
 
@@ -110,7 +110,7 @@ class Stage:
                 f"reached {speeds[row]:.0f} m/s" if np.isfinite(speeds[row]) else "has a state that is not a number"
             )
             raise DivergenceError(
-                f"the simulation diverged by step {self.steps} ({self.steps * self.timestep:.3f} s): {quote(name)} {symptom}. "
+                f"the simulation diverged by {self.steps * self.timestep:.3f} s: {quote(name)} {symptom}. "
                 "Look for a huge force or target, a tiny inertia, or bodies that start inside each other; then reset."
             )
 

@@ -58,7 +58,8 @@ class BaseObject(Handle):
         self._command_pose([px, py, pz, *flatten(self.get_rot_command())])
 
     def set_rpy(self, roll: float, pitch: float, yaw: float) -> None:
-        self.set_rot(quaternion_from_euler(*finite((roll, pitch, yaw), 3, "roll, pitch and yaw")))
+        roll, pitch, yaw = finite((roll, pitch, yaw), 3, "roll, pitch and yaw")
+        self.set_rot(quaternion_from_euler(roll, pitch, yaw))
 
     def set_rot(self, quat: Sequence[float] | Any) -> None:
         """`quat` is x, y, z, w."""

@@ -248,7 +248,7 @@ class Client:
         return next((handle for handle in self._objects_dict.values() if isinstance(handle, World)), None)
 
     def get_common_namespace(self) -> str:
-        return os.path.commonprefix([f"{name}/State" for name in self._objects_dict])
+        return os.path.commonprefix([f"{name}/State" for name in self._objects_dict])  # noqa: RUF071
 
     def get_obj_pose(self, a_name: str) -> Any:
         return self._objects_dict[a_name].get_pose() if a_name in self._objects_dict else None

@@ -48,7 +48,7 @@ NO_COMMAND = BodyCommand((FORCE, [0.0] * 6), [])
 
 def plain_fields(message: Any) -> dict[str, Any]:
     """Any other kind's command, whole, without its header."""
-    plain = {}
+    plain: dict[str, Any] = {}
     for field in fields_of(message._type):
         value = getattr(message, field.name)
         if field.type.startswith("geometry_msgs"):

@@ -11,7 +11,7 @@ from ambf_client.rotations import quaternion_from_euler
 
 
 class JointedBody(BaseObject):
-    """A joint is given by name or by index. For an invalid one, getters print why and return None; setters do nothing."""
+    """A joint is a name or an index. For an invalid one, getters print why and return None; setters do nothing."""
 
     body_type = "DYNAMIC"
 

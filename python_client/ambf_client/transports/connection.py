@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import select
 import socket
@@ -166,7 +167,8 @@ class Connection:
         if "objects" in message:
             if message["version"] != wire.VERSION:
                 raise ClientError(
-                    f"the simulator speaks protocol {message['version']} and this client {wire.VERSION}. Install the same release of both."
+                    f"the simulator speaks protocol {message['version']} and this client {wire.VERSION}. "
+                    "Install the same release of both."
                 )
             self._catalogue = {entry["name"]: Listing(entry) for entry in message["objects"]}
         elif "refused" in message:
@@ -218,8 +220,6 @@ class Connection:
 
     def close(self) -> None:
         self._loss = "this client has been closed. Call connect() and get new handles."
-        try:
+        with contextlib.suppress(OSError):
             self._stream.shutdown(socket.SHUT_RDWR)  # wakes a thread that is waiting
-        except OSError:
-            pass
         self._stream.close()

@@ -1,4 +1,4 @@
-"""AMBF's message classes: real genpy classes where ROS 1 is installed, and plain ones with the same fields elsewhere."""
+"""AMBF's message classes: genpy classes where ROS 1 is installed, and plain ones with the same fields elsewhere."""
 
 from __future__ import annotations
 

@@ -1,0 +1,99 @@
+"""Measurements of a World in this process."""
+
+import functools
+import math
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from ambf_sim import World
+from ambf_sim.physics.bullet import pybullet
+from report import Figure
+from scenes import LAUNCH_FILE, boxes, model, under_gravity
+
+
+def microseconds_per_step(step: Callable[[int], object], count: int) -> float:
+    start = time.process_time()
+    step(count)
+    return (time.process_time() - start) / count * 1e6
+
+
+def _bare_loop(client: int, count: int) -> None:
+    advance = pybullet.stepSimulation
+    for _ in range(count):
+        advance(client)
+
+
+def overhead() -> Iterator[Figure]:
+    for name in ("blender-psm", "puzzle5"):
+        with World() as world:
+            world.load_launch(LAUNCH_FILE)
+            world.load(model(name))
+            for body in world.bodies.values():
+                body.set_joint_positions([0.1] * len(body.joint_names))
+            world.step(3000)
+            bare = functools.partial(_bare_loop, world._stage.engine.bullet.id)
+            rounds = [[microseconds_per_step(step, 500) for step in (world.step, bare)] for _ in range(9)]
+        ours, theirs = np.median(rounds, axis=0)
+        yield Figure(f"world.step with held commands, {name}", ours, "us per step")
+        yield Figure(f"Over a bare stepSimulation loop, {name}", ours / theirs, "x", most=1.5)
+
+
+def accuracy() -> Iterator[Figure]:
+    with tempfile.TemporaryDirectory() as folder, World() as world:
+        world.load(under_gravity("blender-psm", Path(folder)))
+        base, errors, gap = world["psm/baselink"], [], 0.0
+        for angle in (0.0, 0.3, -0.3):
+            target = np.array([angle, angle, 0.1, angle, angle, angle, angle])
+            base.set_joint_positions(target)
+            world.step(4000)
+            errors.append(np.abs(base.joint_positions - target).max())
+        for step in range(6000):
+            angle = 0.3 * math.sin(math.pi * step * world.timestep)
+            base.set_joint_positions([angle, angle, 0.1, angle, angle, angle, angle])
+            world.step()
+            gap = max(gap, *(joint.separation for joint in world.joints.values()))
+    yield Figure("Hold error under gravity, blender-psm", max(errors), "rad", most=0.002)
+    yield Figure("Worst joint gap on a 0.5 Hz, 0.3 rad sine, blender-psm", gap * 1e3, "mm", most=0.3)
+
+    with tempfile.TemporaryDirectory() as folder, World() as world:
+        world.load(under_gravity("blender-kuka", Path(folder)))
+        base, target = world["/ambf/env/base"], np.array([0.6, 0.9, 0.7, -0.8, 0.5, 1.0, 0.4])
+        base.set_joint_positions(target)
+        world.step(15000)
+        errors, implied = base.joint_positions - target, _sag_implied_by_gains(world)
+    yield Figure("Hold error under gravity with its own gains, blender-kuka", np.abs(errors).max(), "rad")
+    yield Figure("Its distance from gravity's torque over P", np.abs(errors - implied).max(), "rad", most=1e-4)
+
+
+def _sag_implied_by_gains(world: World) -> list[float]:
+    joints, sags = list(world.joints.values()), []
+    for index, joint in enumerate(joints):
+        frame = world._stage.inertial_pose(joint._part.parent) @ joint._part.frames[0]
+        hanging = [later._part.child for later in joints[index:]]
+        moment = sum(body.spec.mass * (world._stage.inertial_pose(body) - frame)[:3, 3] for body in hanging)
+        sags.append(np.cross(moment, world.gravity) @ frame[:3, 2] / joint._part.spec.gains.p)
+    return sags
+
+
+def _load_and_step(path: Path) -> tuple[float, float]:
+    with World() as world:
+        start = time.process_time()
+        world.load(path)
+        world.step(0)
+        loading = time.process_time() - start
+        world.step(100)
+        return loading, microseconds_per_step(world.step, 200)
+
+
+def scaling() -> Iterator[Figure]:
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [boxes(count, Path(folder)) for count in (100, 1000)]
+        small, large = np.median([[_load_and_step(path) for path in paths] for _ in range(5)], axis=0)
+    yield Figure("Load time, 1,000 boxes", large[0], "s")
+    yield Figure("Load time, 1,000 boxes over 100", large[0] / small[0], "x", most=12)
+    yield Figure("Step time, 1,000 boxes", large[1], "us per step")
+    yield Figure("Step time, 1,000 boxes over 100", large[1] / small[1], "x", most=12)

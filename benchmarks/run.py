@@ -1,0 +1,47 @@
+"""Measure the figures of docs/performance.md, on an otherwise idle machine. Name groups to run only those."""
+
+import argparse
+import logging
+import os
+import platform
+import sys
+
+os.environ |= {"AMBF_ROS": "off", "OPENBLAS_NUM_THREADS": "1"}
+
+import against_mujoco
+import in_process
+import served
+from scenes import LAUNCH_FILE
+
+GROUPS = {
+    group.__name__: group
+    for group in (
+        *(in_process.overhead, in_process.accuracy, in_process.scaling, against_mujoco.mujoco_comparison),
+        *(served.paced, served.latency, served.lock_step, served.start_up, served.memory),
+    )
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(GROUPS))
+    names = parser.parse_args().groups or list(GROUPS)
+    if unknown := set(names) - set(GROUPS):
+        parser.error(f"no group {', '.join(unknown)}; there are {', '.join(GROUPS)}")
+    if not LAUNCH_FILE.is_file():
+        parser.error(
+            f"AMBF's models are needed, and {LAUNCH_FILE} is missing. Set AMBF_CORPUS; see docs/development.md"
+        )
+    logging.disable(logging.WARNING)
+    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
+    print("| Measure | Result | Target |\n|---|---|---|")
+    missed = 0
+    for name in names:
+        for figure in GROUPS[name]():
+            print(figure.row(), flush=True)
+            missed += not figure.is_met
+    return int(missed > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -23,7 +23,7 @@ Warn = Callable[[str], None]
 _SIZE_WITHOUT_GEOMETRY = 0.1  # m: the edge of the cube whose inertia a body without any shape gets
 _SMALLEST_SIZE = 1e-6  # m
 _SLAB_SIZE = (2000.0, 2000.0, 100.0)  # m: the box that stands for a plane
-_SLAB_MARGIN = 1.0  # m: contacts shallower than a margin are found by the exact, cheap algorithm
+_SLAB_MARGIN = 0.02  # m: contacts shallower than a margin are found by the exact, cheap algorithm
 _AMBF_HULL_PADDING = 0.04  # m: Bullet's default margin, which stays in the bounding box of AMBF's hulls
 
 

@@ -22,7 +22,7 @@ UNLIMITED = 1e30
 JOINT_ERP = 0.2
 
 _ITERATIONS = 10
-_JOINT_SWEEPS = 4  # in each iteration
+_JOINT_SWEEPS = 8  # in each iteration
 _SETTLED_VELOCITY = 1e-6  # m/s or rad/s: the solver stops when no constraint changes by more
 
 

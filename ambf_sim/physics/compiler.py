@@ -1,8 +1,8 @@
 """The mechanism compiler: a graph of bodies and joints in, trees in reduced coordinates and welds out.
 
 Joints of a spanning forest become links, so they cannot come apart. A joint that closes a loop becomes links too,
-ending in a twin of one of its bodies, which is welded or geared to the original. Every joint therefore has the same motors,
-limits and springs wherever the loop is cut. Nothing here calls the engine.
+ending in a twin of one of its bodies, which is welded or geared to the original. Every joint therefore has the same
+motors, limits and springs wherever the loop is cut. Nothing here calls the engine.
 """
 
 from __future__ import annotations

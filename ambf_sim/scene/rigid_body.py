@@ -141,7 +141,7 @@ class RigidBody(SceneObject):
         if not isinstance(values, Mapping):
             if (
                 not isinstance(values, Sequence | np.ndarray)
-                or np.ndim(values) != 1
+                or getattr(values, "ndim", 1) != 1
                 or len(values) != len(self._joints)
             ):
                 raise CommandError(

@@ -1,0 +1,99 @@
+"""Small ADF models, written from dicts."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import yaml
+
+ROOT = Path(__file__).resolve().parents[1]
+CORPUS = Path(os.environ.get("AMBF_CORPUS") or ROOT.parent / "shared" / "corpus")
+DESCRIPTIONS = CORPUS / "ambf" / "ambf_models" / "descriptions"
+MODELS = DESCRIPTIONS / "multi-bodies"
+ARM, FOUR_BAR = ROOT / "adf" / "arm.yaml", ROOT / "adf" / "four_bar.yaml"
+G = 9.81
+
+
+def xyz(values, keys="xyz"):
+    return {key: float(value) for key, value in zip(keys, values, strict=True)}
+
+
+def pose(at=(0, 0, 0), rpy=(0, 0, 0)):
+    return {"position": xyz(at), "orientation": xyz(rpy, "rpy")}
+
+
+def spaced(keys):
+    return {key.replace("_", " "): value for key, value in keys.items()}
+
+
+def body(mass=1.0, at=(0, 0, 0), rpy=(0, 0, 0), inertia=(0.01, 0.01, 0.01), damping=(0, 0), **keys):
+    """Undamped, and without a shape unless one is given."""
+    block = {"mass": mass, "location": pose(at, rpy), "damping": xyz(damping, ("linear", "angular")), "restitution": 0}
+    if inertia is not None:
+        block["inertia"] = xyz(inertia, ("ix", "iy", "iz"))
+    return block | {"friction": {"static": 0.5, "rolling": 0}} | spaced(keys)
+
+
+def shaped(shape, geometry, **keys):
+    return body(**{"inertia": None, "collision_shape": shape, "collision_geometry": geometry} | keys)
+
+
+def box(size=(0.1, 0.1, 0.1), **keys):
+    return shaped("box", xyz(size), **keys)
+
+
+def floor(normal=(0, 0, 1), **keys):
+    return shaped("plane", {"normal": xyz(normal), "offset": 0}, mass=0, **keys)
+
+
+def joint(kind, parent, child, at=(0, 0, 0), on_child=(0, 0, 0), axis=(0, 1, 0), limits=None, **keys):
+    block = {"type": kind, "parent": parent, "child": child, "parent pivot": xyz(at), "child pivot": xyz(on_child)}
+    block |= {"parent axis": xyz(axis), "child axis": xyz(axis)}
+    if limits is not None:
+        block["joint limits"] = xyz(limits, ("low", "high"))
+    return block | spaced(keys)
+
+
+def hinged(points, bars, hinges, axis=(0, 1, 0), **keys):
+    """A linkage. `bars` maps names to masses and points; `hinges` maps names to a parent, a child and a point."""
+    centres = {name: np.mean([points[point] for point in ends], axis=0) for name, (_, *ends) in bars.items()}
+    bodies = {name: body(mass, centres[name], inertia=(0.002, 0.002, 0.002)) for name, (mass, *_) in bars.items()}
+    joints = {
+        name: joint("revolute", parent, child, points[at] - centres[parent], points[at] - centres[child], axis, **keys)
+        for name, (parent, child, at) in hinges.items()
+    }
+    return bodies, joints
+
+
+def write_model(path, bodies, joints=None, **header):
+    joints = joints or {}
+    blocks = {name: {"name": name} | block for name, block in (bodies | joints).items()}
+    document = {"namespace": "/ambf/env/", "bodies": list(bodies), "joints": list(joints)} | spaced(header) | blocks
+    path.write_text(yaml.dump(document, Dumper=yaml.CSafeDumper, sort_keys=False))
+    return path
+
+
+def named(world, name):
+    return world.bodies[f"/ambf/env/{name}"]
+
+
+def joint_of(world, name):
+    return world.joints[f"/ambf/env/{name}"]
+
+
+def trace(world, read, steps):
+    """What `read` gives after each step."""
+    values = []
+    for _ in range(steps):
+        world.step()
+        values.append(read())
+    return np.array(values)
+
+
+def state_of(world):
+    parts = ("position", "quaternion", "linear_velocity", "angular_velocity")
+    return np.array([np.concatenate([getattr(each, part) for part in parts]) for each in world.bodies.values()])
+
+
+def widest_gap(world):
+    return max(each.separation for each in world.joints.values())

@@ -1,0 +1,89 @@
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+# Before anything imports the client: this process never uses ROS. Tests that need it run scripts of their own.
+os.environ["AMBF_ROS"] = "off"
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+for name in ("AMBF_ENDPOINT", "AMBF_TRANSPORT", "AMBF_ROOT_PATH"):
+    os.environ.pop(name, None)
+
+import pytest  # noqa: E402
+from adf import CORPUS, write_model  # noqa: E402
+from hypothesis import HealthCheck, settings  # noqa: E402
+from processes import Simulator  # noqa: E402
+
+from ambf_sim import World  # noqa: E402
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--fail-on-skip", action="store_true", help="count a skipped test as a failure")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.skipped and item.config.getoption("--fail-on-skip"):
+        report.outcome, report.longrepr = "failed", f"skipped, which is not allowed here: {report.longrepr[2]}"
+    return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def mesh_cache(request):
+    """Kept between runs, but apart from the user's own."""
+    os.environ.setdefault("AMBF_CACHE_DIR", str(request.config.cache.mkdir("meshes")))
+
+
+@pytest.fixture
+def corpus():
+    if not CORPUS.is_dir():
+        pytest.skip(f"the corpus of real models is not at {CORPUS}; see docs/development.md")
+    return CORPUS
+
+
+@pytest.fixture
+def model_file(tmp_path):
+    """Writes a model from dicts of bodies and joints."""
+    paths = (tmp_path / f"model{number}.yaml" for number in range(10_000))
+    return lambda *arguments, **header: write_model(next(paths), *arguments, **header)
+
+
+@pytest.fixture
+def build(model_file):
+    """A world that holds one model."""
+    worlds = []
+
+    def make(bodies, joints=None, gravity=(0, 0, -9.81), **header):
+        worlds.append(World(gravity=gravity))
+        worlds[-1].load(model_file(bodies, joints, **header))
+        return worlds[-1]
+
+    yield make
+    for world in worlds:
+        world.close()
+
+
+@pytest.fixture
+def socket_folder():
+    """pytest's own folders have paths too long for a socket."""
+    folder = Path(tempfile.mkdtemp(prefix="ambf-test-"))
+    yield folder
+    shutil.rmtree(folder)
+
+
+@pytest.fixture
+def start(socket_folder):
+    """Starts `ambf_simulator` with these flags, on a socket of its own."""
+    simulators = []
+
+    def run(*flags, **environment):
+        simulators.append(Simulator(socket_folder / f"{len(simulators)}.sock", flags, environment))
+        return simulators[-1]
+
+    yield run
+    for simulator in simulators:
+        simulator.close()

@@ -1,0 +1,68 @@
+"""Simulators and scripts as real processes."""
+
+import os
+import subprocess
+import sys
+import textwrap
+import time
+from pathlib import Path
+
+from ambf_client import Client
+
+BIN = Path(sys.executable).parent
+
+
+def wait_until(condition, what="the condition", patience=30.0):
+    """The patience only bounds a failure; no test measures speed."""
+    deadline = time.monotonic() + patience
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"{what} did not come within {patience} s"
+        time.sleep(0.01)
+    return result
+
+
+def run(command, *arguments, cwd=None, **environment):
+    line = [BIN / command, *map(str, arguments)]
+    return subprocess.run(line, capture_output=True, text=True, timeout=200, cwd=cwd, env=os.environ | environment)
+
+
+class Simulator:
+    def __init__(self, endpoint, flags, environment):
+        self.endpoint = endpoint
+        self.environment = os.environ | {"AMBF_ENDPOINT": str(endpoint)} | environment
+        self._log = endpoint.with_suffix(".log")
+        self._clients, self._scripts = [], []
+        with self._log.open("w") as log:
+            command = [BIN / "ambf_simulator", "-g0", *map(str, flags)]
+            self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    def wait_for(self, text):
+        wait_until(lambda: text in self.log, f"{text!r} in the log")
+
+    def client(self):
+        self._clients.append(Client(max_discovery_attempts=30, endpoint=self.endpoint))
+        self._clients[-1].connect()
+        return self._clients[-1]
+
+    def script(self, source, **environment):
+        """A client in a process of its own, whose output can be read line by line."""
+        command, pipe = [sys.executable, "-u", "-c", textwrap.dedent(source)], subprocess.PIPE
+        self._scripts.append(subprocess.Popen(command, env=self.environment | environment, stdin=pipe, stdout=pipe, text=True))
+        return self._scripts[-1]
+
+    def close(self):
+        for client in self._clients:
+            client.clean_up()
+        for script in self._scripts:
+            script.kill()
+            script.communicate()
+        self.process.terminate()
+        try:
+            self.process.wait(20)
+        finally:
+            self.process.kill()
+        assert "Traceback" not in self.log, self.log

@@ -1,0 +1,49 @@
+"""The examples and links in the README and docs/."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+from adf import ROOT
+from processes import run
+
+from ambf_sim import World
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def examples(language):
+    found = [(page, code) for page in PAGES for code in re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text())]
+    return pytest.mark.parametrize("code", [code for _, code in found], ids=[page.stem for page, _ in found])
+
+
+@examples("python")
+def test_python_example_runs(start, code):
+    environment = start().environment if "ambf_client" in code else None
+    result = subprocess.run([sys.executable, "-c", code], cwd=ROOT, env=environment, capture_output=True, text=True)
+    assert (result.returncode, result.stderr) == (0, "")
+    assert "ERROR" not in result.stdout
+
+
+@examples("yaml")
+def test_model_example_loads_without_a_warning_and_moves(tmp_path, caplog, code):
+    (tmp_path / "example.yaml").write_text(code)
+    with World() as world:
+        world.load(tmp_path / "example.yaml")
+        world.step(100)
+        assert any(each.velocity for each in world.joints.values())
+    assert not caplog.text
+
+
+@examples("console")
+def test_console_example_prints_what_it_shows(code):
+    command, _, output = code.partition("\n")
+    assert run(*command.split()[1:], cwd=ROOT).stdout == output
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    for target, heading in re.findall(r"\]\((?!https?:)([^)#]+)(?:#([^)]+))?\)", page.read_text()):
+        headings = re.findall(r"(?m)^#+ (.*)", (page.parent / target).read_text())
+        assert not heading or heading in [text.lower().replace(" ", "-") for text in headings]

@@ -10,13 +10,15 @@ for name in ("AMBF_ENDPOINT", "AMBF_TRANSPORT", "AMBF_ROOT_PATH"):
     os.environ.pop(name, None)
 
 import pytest  # noqa: E402
-from adf import CORPUS, write_model  # noqa: E402
 from hypothesis import HealthCheck, settings  # noqa: E402
+
+from adf import CORPUS, write_model  # noqa: E402
+from ambf_sim import World  # noqa: E402
 from processes import Simulator  # noqa: E402
 
-from ambf_sim import World  # noqa: E402
-
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
 settings.load_profile("seeded")
 
 

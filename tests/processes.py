@@ -51,7 +51,9 @@ class Simulator:
     def script(self, source, **environment):
         """A client in a process of its own, whose output can be read line by line."""
         command, pipe = [sys.executable, "-u", "-c", textwrap.dedent(source)], subprocess.PIPE
-        self._scripts.append(subprocess.Popen(command, env=self.environment | environment, stdin=pipe, stdout=pipe, text=True))
+        self._scripts.append(
+            subprocess.Popen(command, env=self.environment | environment, stdin=pipe, stdout=pipe, text=True)
+        )
         return self._scripts[-1]
 
     def close(self):

@@ -7,19 +7,24 @@ import time
 
 import numpy as np
 import pytest
-from adf import ARM, FOUR_BAR, ROOT, body, joint
-from processes import wait_until
 from scipy.spatial.transform import Rotation
 
+from adf import ARM, FOUR_BAR, ROOT, body, joint
 from ambf_client import Client, ClientError, CommandRefused, SimulatorLost, SimulatorNotFound
 from ambf_msgs.msg import RigidBodyCmd, RigidBodyState
 from ambf_sim import World
+from processes import wait_until
 
 
 @pytest.fixture
 def rig(model_file):
     """Without gravity: a free ball, a marker, and a chain of three sliders."""
-    bodies = {"ball": body(2.0), "marker": body(0, (1, 2, 3), (0.1, 0.2, 0.3)), "base": body(0), "hidden": body(passive=True)}
+    bodies = {
+        "ball": body(2.0),
+        "marker": body(0, (1, 2, 3), (0.1, 0.2, 0.3)),
+        "base": body(0),
+        "hidden": body(passive=True),
+    }
     bodies |= {f"link{n}": body() for n in (1, 2, 3)}
     parents = ["base", "link1", "link2"]
     joints = {f"j{n}": joint("prismatic", parents[n], f"link{n + 1}", axis=np.eye(3)[n]) for n in range(3)}
@@ -41,7 +46,9 @@ def numbers(vector):
 
 
 def test_names_and_look_up(client, capsys):
-    assert client.get_obj_names() == [f"/ambf/env/{name}" for name in ("World", "floor", "ball", "marker", "base", "link1", "link2", "link3")]
+    assert client.get_obj_names() == [
+        f"/ambf/env/{name}" for name in ("World", "floor", "ball", "marker", "base", "link1", "link2", "link3")
+    ]
     assert client.get_common_namespace() == "/ambf/env/"
     assert client.get_obj_handle("ball") is client.get_obj_handle("/ambf/env/ball")
     assert client.get_obj_handle("World") is client.get_world_handle()
@@ -131,7 +138,9 @@ def test_the_newer_command_for_a_joint_wins_and_the_older_returns_when_it_leaves
     assert base.get_joint_pos("j1") == pytest.approx(0.2, abs=1e-5)
 
 
-@pytest.mark.parametrize(("values", "indices", "reached"), [([0.1, 0.2, 0.3], [2, 0], [0.1, 0, 0.3]), ([0.1, 0.2], [2, 0], [0.2, 0, 0.1])])
+@pytest.mark.parametrize(
+    ("values", "indices", "reached"), [([0.1, 0.2, 0.3], [2, 0], [0.1, 0, 0.3]), ([0.1, 0.2], [2, 0], [0.2, 0, 0.1])]
+)
 def test_several_joints_by_ambfs_reading_or_paired(client, values, indices, reached):
     client.get_obj_handle("base").set_multiple_joint_pos(values, indices)
     client.get_world_handle().step(3000)
@@ -245,7 +254,9 @@ def test_throttling_passes_the_set_number_of_steps_for_each_update(start):
     world.enable_throttling(True)
     world.set_num_step_skips(7)
     world.update()
-    held = wait_until(lambda: (step := world.get_sim_step()) and (time.sleep(0.2) or world.get_sim_step() == step) and step)
+    held = wait_until(
+        lambda: (step := world.get_sim_step()) and (time.sleep(0.2) or world.get_sim_step() == step) and step
+    )
     for number in (1, 2, 3):
         world.update()
         wait_until(lambda number=number: world.get_sim_step() >= held + 7 * number)

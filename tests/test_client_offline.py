@@ -7,12 +7,12 @@ import time
 
 import numpy as np
 import pytest
-from adf import ROOT
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 import transformations
+from adf import ROOT
 from ambf_actuator import Actuator
 from ambf_client import ClientError
 from ambf_client.messages import build, message_class
@@ -42,7 +42,9 @@ def test_rotations_agree_with_scipy(three, axes, frame):
 
 def test_slerp_and_rotation_about_a_point():
     quarter = transformations.quaternion_about_axis(np.pi / 2, (0, 0, 2))
-    assert transformations.quaternion_slerp((0, 0, 0, -1), quarter, 0.5) == pytest.approx(-Rotation.from_euler("z", np.pi / 4).as_quat())
+    assert transformations.quaternion_slerp((0, 0, 0, -1), quarter, 0.5) == pytest.approx(
+        -Rotation.from_euler("z", np.pi / 4).as_quat()
+    )
     assert transformations.rotation_matrix(np.pi, (0, 0, 1), (1, 0, 0)) @ (0, 0, 0, 1) == pytest.approx([2, 0, 0, 1])
 
 
@@ -83,8 +85,21 @@ def test_watchdog_expires_only_once_armed():
 
 def test_sensors_and_ghosts_read_their_states():
     sensor, contact, ghost = Sensor("s"), ContactSensor(object(), "c"), GhostObject(a_name="g", time_out=1)
-    sensor.ros_cb(msg.SensorState(count=2, triggered=[False, True], range=[0.5], measurement=[0, 0.25], sensed_objects=[String(""), String("ball")]))
-    assert (sensor.is_triggered(1), sensor.get_measurement(1), sensor.get_sensed_object(1), sensor.get_range(1)) == (True, 0.25, "ball", 0.5)
+    sensor.ros_cb(
+        msg.SensorState(
+            count=2,
+            triggered=[False, True],
+            range=[0.5],
+            measurement=[0, 0.25],
+            sensed_objects=[String(""), String("ball")],
+        )
+    )
+    assert (sensor.is_triggered(1), sensor.get_measurement(1), sensor.get_sensed_object(1), sensor.get_range(1)) == (
+        True,
+        0.25,
+        "ball",
+        0.5,
+    )
     assert (sensor.is_triggered(2), sensor.get_type()) == (None, SensorType.RAYTRACER)
     contact.ros_cb(msg.ContactSensorState(contact_events=[msg.ContactEvent(object_name=String("floor"))]))
     assert (contact.get_all_contact_object_names(), contact.get_contact_event(1)) == (["floor"], None)
@@ -97,7 +112,11 @@ def test_sensors_and_ghosts_read_their_states():
 def test_actuators_vehicles_and_objects_fill_their_commands():
     actuator, car, old = Actuator("a"), Vehicle("v"), Object("o")
     actuator.actuate("needle", build("geometry_msgs/Pose", [1, 2, 3, 0, 0, 0, 1]))
-    assert (actuator._cmd.body_name.data, actuator._cmd.use_offset, actuator._cmd.body_offset.position.z) == ("needle", True, 3)
+    assert (actuator._cmd.body_name.data, actuator._cmd.use_offset, actuator._cmd.body_offset.position.z) == (
+        "needle",
+        True,
+        3,
+    )
     actuator.deactuate()
     assert not actuator._cmd.actuate
     car.ros_cb(msg.VehicleState(wheel_count=4))

@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 import pytest
-from adf import FOUR_BAR, G, body, box, floor, joint, joint_of, named, shaped, trace, widest_gap, xyz
+from scipy.spatial.transform import Rotation
 from scipy.special import ellipk
 
+from adf import FOUR_BAR, G, body, box, floor, joint, joint_of, named, shaped, trace, widest_gap, xyz
 from ambf_sim import World
 
 NO_GRAVITY = (0, 0, 0)
@@ -96,7 +97,11 @@ def test_six_axis_spring_yields_on_each_axis_by_its_own_stiffness(build):
         return {"linear": xyz(linear), "angular": xyz(angular)}
 
     keys = {"stiffness": halves((100, 200, 400), (1, 2, 4)), "damping": halves((20, 20, 20), (0.2, 0.2, 0.2))}
-    world = build({"post": body(0), "load": body()}, {"j": joint("six dof spring", "post", "load", axis=(0, 0, 1), **keys)}, NO_GRAVITY)
+    world = build(
+        {"post": body(0), "load": body()},
+        {"j": joint("six dof spring", "post", "load", axis=(0, 0, 1), **keys)},
+        NO_GRAVITY,
+    )
     load = named(world, "load")
     load.set_wrench((1, 1, 1), (0.002, 0.002, 0.002))
     world.step(4000)
@@ -161,7 +166,9 @@ def test_bounce_height_follows_the_product_of_restitutions(build):
 
 def rocker_angle(crank_angle, frame=0.25, crank=0.1, coupler=0.3, rocker=0.2):
     to_pin = complex(crank * math.cos(crank_angle) - frame, crank * math.sin(crank_angle))
-    return np.angle(to_pin) % math.tau - math.acos((abs(to_pin) ** 2 + rocker**2 - coupler**2) / (2 * abs(to_pin) * rocker))
+    return np.angle(to_pin) % math.tau - math.acos(
+        (abs(to_pin) ** 2 + rocker**2 - coupler**2) / (2 * abs(to_pin) * rocker)
+    )
 
 
 def test_four_bar_angles_over_whole_turns():
@@ -191,3 +198,18 @@ def test_pose_is_the_body_frames_and_velocity_the_centre_of_masss(build):
     assert hammer.position == pytest.approx([0.3, -0.3, 0], abs=1e-6)
     assert hammer.quaternion == pytest.approx([0, 0, math.sqrt(0.5), math.sqrt(0.5)], abs=1e-6)
     assert hammer.linear_velocity == pytest.approx([0, 0, 0], abs=1e-9)
+
+
+def test_a_tumbling_body_keeps_its_energy_and_momentum(build):
+    moments = np.array((0.013, 0.010, 0.005))
+    world = build({"brick": body(inertia=moments)}, gravity=NO_GRAVITY)
+    brick = named(world, "brick")
+    brick.set_twist((0, 0, 0), (30, 30, 30))
+    world.step()
+    brick.release()
+    invariants = []
+    for steps in (39, 5000):
+        world.step(steps)
+        spin = Rotation.from_quat(brick.quaternion).inv().apply(brick.angular_velocity)
+        invariants.append((moments @ spin**2, np.linalg.norm(moments * spin)))
+    assert invariants[1] == pytest.approx(invariants[0], rel=0.005)

@@ -6,10 +6,10 @@ import math
 import numpy as np
 import pytest
 import trimesh
-from adf import body, box, floor, joint, named, pose, shaped, xyz
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from adf import body, box, floor, joint, named, pose, shaped, xyz
 from ambf_sim import World
 
 
@@ -40,7 +40,10 @@ def test_a_shape_rests_at_its_own_height(build, shape, geometry, height, scale):
 
 def test_a_capsules_height_is_tip_to_tip_and_scale_applies(build):
     pin = shaped("capsule", {"radius": 0.05, "height": 0.4}, at=(0, 0, 0.2), scale=0.5)
-    world = build({"ground": floor(), "thing": pin}, {"guide": joint("prismatic", "ground", "thing", axis=(0, 0, 1), **{"ignore inter-collision": False})})
+    world = build(
+        {"ground": floor(), "thing": pin},
+        {"guide": joint("prismatic", "ground", "thing", axis=(0, 0, 1), **{"ignore inter-collision": False})},
+    )
     assert resting_height(world) == pytest.approx(0.1, abs=2e-4)
 
 
@@ -56,7 +59,9 @@ def test_a_plane_lies_at_its_offset(build):
 
 @pytest.mark.parametrize("count", [4, 40])
 def test_every_part_of_a_compound_collides(build, count):
-    parts = [{"shape": "sphere", "geometry": {"radius": 0.02}, "offset": pose((0, 0, 0.01 * n))} for n in range(count - 1)]
+    parts = [
+        {"shape": "sphere", "geometry": {"radius": 0.02}, "offset": pose((0, 0, 0.01 * n))} for n in range(count - 1)
+    ]
     parts.append({"shape": "box", "geometry": xyz((0.5, 0.5, 0.1)), "offset": pose((0, 0, -0.2))})
     world = build({"ground": floor(), "thing": body(at=(0, 0, 0.3), compound_collision_shape=parts)})
     assert resting_height(world) == pytest.approx(0.25, abs=3e-4)
@@ -66,7 +71,11 @@ def test_every_part_of_a_compound_collides(build, count):
 @pytest.mark.parametrize("margin", [2e-5, 0.003])
 def test_a_margin_grows_a_millimetre_mesh_by_just_that(build, tmp_path, margin, is_link):
     trimesh.creation.box((0.004, 0.004, 0.001)).export(tmp_path / "chip.stl")
-    bodies = {"ground": floor(), "post": body(0), "thing": body(0.001, (0, 0, 0.005), inertia=None, mesh="chip.stl", collision_margin=margin)}
+    bodies = {
+        "ground": floor(),
+        "post": body(0),
+        "thing": body(0.001, (0, 0, 0.005), inertia=None, mesh="chip.stl", collision_margin=margin),
+    }
     world = build(bodies, {"guide": joint("prismatic", "post", "thing", axis=(0, 0, 1))} if is_link else {})
     assert resting_height(world) == pytest.approx(0.0005 + margin, abs=1e-5)
 
@@ -83,10 +92,15 @@ def test_a_point_cloud_is_a_sphere_at_each_vertex(build, tmp_path):
 def ring_over_peg(tmp_path, model_file):
     trimesh.creation.torus(0.1, 0.03).export(tmp_path / "ring.obj")
     peg = shaped("cylinder", {"radius": 0.06, "height": 0.3}, mass=0, at=(0, 0, 0.15))
-    return lambda **keys: model_file({"ground": floor(), "peg": peg, "thing": body(at=(0, 0, 0.35), mesh="ring.obj", **keys)})
+    return lambda **keys: model_file(
+        {"ground": floor(), "peg": peg, "thing": body(at=(0, 0, 0.35), mesh="ring.obj", **keys)}
+    )
 
 
-@pytest.mark.parametrize(("keys", "hulls", "height"), [({}, False, 0.031), ({}, True, 0.331), ({"collision_mesh_type": "hull"}, False, 0.331)])
+@pytest.mark.parametrize(
+    ("keys", "hulls", "height"),
+    [({}, False, 0.031), ({}, True, 0.331), ({"collision_mesh_type": "hull"}, False, 0.331)],
+)
 def test_a_moving_ring_keeps_its_hole_unless_a_hull_is_asked_for(ring_over_peg, keys, hulls, height):
     with World(hulls=hulls) as world:
         world.load(ring_over_peg(**keys))
@@ -104,14 +118,20 @@ def test_a_static_mesh_keeps_its_exact_hole(build, tmp_path):
 
 def test_a_link_welded_to_a_moving_link_collides(build):
     bodies = {"ground": floor(), "post": body(0), "arm": body(at=(0, 0, 0.3)), "thing": box(at=(0, 0, 0.3))}
-    world = build(bodies, {"rail": joint("prismatic", "post", "arm", axis=(0, 0, 1)), "weld": joint("fixed", "arm", "thing")})
+    world = build(
+        bodies, {"rail": joint("prismatic", "post", "arm", axis=(0, 0, 1)), "weld": joint("fixed", "arm", "thing")}
+    )
     assert resting_height(world) == pytest.approx(0.05, abs=2e-4)
 
 
-@pytest.mark.parametrize(("header", "on_joint", "collides"), [(False, True, False), (False, False, True), (True, False, False)])
+@pytest.mark.parametrize(
+    ("header", "on_joint", "collides"), [(False, True, False), (False, False, True), (True, False, False)]
+)
 def test_the_file_or_a_joint_can_switch_collision_off(build, header, on_joint, collides):
     rail = joint("prismatic", "table", "thing", axis=(0, 0, 1), **{"ignore inter-collision": on_joint})
-    world = build({"table": box(mass=0), "thing": box(at=(0, 0, 0.11))}, {"rail": rail}, **{"ignore inter-collision": header})
+    world = build(
+        {"table": box(mass=0), "thing": box(at=(0, 0, 0.11))}, {"rail": rail}, **{"ignore inter-collision": header}
+    )
     world.step(400)
     assert (named(world, "thing").position[2] > 0.09) == collides
 
@@ -131,7 +151,10 @@ def test_two_loads_of_a_file_that_ignores_its_own_collisions_collide(model_file)
 @settings(max_examples=4)
 def test_groups_are_labels_even_with_more_of_them_than_bits(build, seed):
     rng = np.random.default_rng(seed)
-    groups = [[rng.choice([0, 1, 2, 3, 40, 500, 999], rng.integers(4), replace=False).tolist() for _ in "ab"] for _ in range(60)]
+    groups = [
+        [rng.choice([0, 1, 2, 3, 40, 500, 999], rng.integers(4), replace=False).tolist() for _ in "ab"]
+        for _ in range(60)
+    ]
     bodies = {}
     for n, (lower, upper) in enumerate(groups):
         bodies[f"shelf{n}"] = box(mass=0, at=(n, 0, 0), collision_groups=lower)

@@ -32,7 +32,11 @@ def matrix(rotation=None, position=(0, 0, 0)):
 def motion(kind, axis, value):
     if kind == "ball":
         return matrix(Rotation.from_quat(value))
-    return matrix(Rotation.from_rotvec(np.multiply(axis, value))) if kind == "turn" else matrix(None, np.multiply(axis, value))
+    return (
+        matrix(Rotation.from_rotvec(np.multiply(axis, value)))
+        if kind == "turn"
+        else matrix(None, np.multiply(axis, value))
+    )
 
 
 def random_frame(rng):
@@ -43,7 +47,9 @@ def random_edge(rng, parent, child, poses):
     """A joint that these poses satisfy, away from its zero position."""
     freedoms, moved = KINDS[rng.choice(list(KINDS))], np.eye(4)
     for freedom in freedoms:
-        value = rng.normal(size=4) if freedom.motion == "ball" else freedom.low if freedom.is_locked else rng.uniform(-1, 1)
+        value = (
+            rng.normal(size=4) if freedom.motion == "ball" else freedom.low if freedom.is_locked else rng.uniform(-1, 1)
+        )
         moved = moved @ motion(freedom.motion, np.eye(3)[freedom.index], value)
     in_parent = random_frame(rng)
     return Edge(parent, child, in_parent, np.linalg.inv(poses[child]) @ poses[parent] @ in_parent @ moved, freedoms)
@@ -67,7 +73,11 @@ def carried_poses(plan, coordinates):
             frames[link] = matrix(Rotation.from_quat(row[3:]), row[:3])
         else:
             value = row[:4] if link.motion == "ball" else row[0]
-            frames[link] = frames[link.parent] @ link.origin @ (np.eye(4) if link.motion == "fixed" else motion(link.motion, link.axis, value))
+            frames[link] = (
+                frames[link.parent]
+                @ link.origin
+                @ (np.eye(4) if link.motion == "fixed" else motion(link.motion, link.axis, value))
+            )
     return [(link.body, frames[link] @ link.body_frame) for link in plan.links if link.body is not None]
 
 

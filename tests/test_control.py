@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 import pytest
-from adf import G, body, box, floor, joint, joint_of, named, state_of, trace
 from scipy.spatial.transform import Rotation
 
+from adf import G, body, box, floor, joint, joint_of, named, state_of, trace
 from ambf_sim import AmbfError, CommandError, DivergenceError, NameLookupError
 
 NO_GRAVITY = (0, 0, 0)
@@ -17,7 +17,11 @@ def rig(build):
     """A post with one joint, and a load of 2 kg and 0.01 kg m^2 on it."""
 
     def make(kind="revolute", gravity=NO_GRAVITY, load=None, **keys):
-        world = build({"post": body(0), "load": load or body(2.0)}, {"j": joint(kind, "post", "load", axis=(0, 0, 1), **keys)}, gravity)
+        world = build(
+            {"post": body(0), "load": load or body(2.0)},
+            {"j": joint(kind, "post", "load", axis=(0, 0, 1), **keys)},
+            gravity,
+        )
         return world, named(world, "post"), joint_of(world, "j")
 
     return make
@@ -120,7 +124,9 @@ def test_a_disabled_motor_ignores_positions_and_says_so_once(rig, caplog):
 
 @pytest.mark.parametrize("controller", [None, {"linear": {"P": 5e5, "D": 2e4}, "angular": {"P": 3e3, "D": 100}}])
 def test_a_pose_command_brings_the_body_frame_there(build, controller):
-    keys = {"inertial_offset": {"position": {"x": 0.1, "y": 0, "z": 0}}} | ({"controller": controller} if controller else {})
+    keys = {"inertial_offset": {"position": {"x": 0.1, "y": 0, "z": 0}}} | (
+        {"controller": controller} if controller else {}
+    )
     world = build({"tool": body(0.05, inertia=(1e-6, 2e-6, 3e-6), **keys)})
     goal = Rotation.from_euler("xyz", (2.0, -0.5, 1.0))
     named(world, "tool").set_pose((0.3, -0.2, 0.5), goal.as_quat())
@@ -213,3 +219,10 @@ def test_divergence_names_the_body_and_a_reset_recovers(build):
     world.reset()
     world.step(100)
     assert named(world, "wild").linear_velocity == pytest.approx([0, 0, -G * 0.1])
+
+
+def test_a_far_target_is_no_divergence(build):
+    world = build({"tool": body()})
+    named(world, "tool").set_pose((100, 0, 0))
+    world.step(5000)
+    assert named(world, "tool").position == pytest.approx([100, 0, 0], abs=1e-3)

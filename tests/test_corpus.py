@@ -4,9 +4,9 @@ import json
 
 import numpy as np
 import pytest
-from adf import CORPUS, DESCRIPTIONS, MODELS, named, state_of, widest_gap
 from scipy.spatial.transform import Rotation
 
+from adf import CORPUS, DESCRIPTIONS, MODELS, named, state_of, widest_gap
 from ambf_sim import DescriptionError, World
 
 pytestmark = pytest.mark.usefixtures("corpus")
@@ -17,7 +17,13 @@ FILES = [
     *sorted((CORPUS / "src" / "ADF").glob("P*/*/*.yaml")),
     *sorted(CORPUS.rglob("checkered_floor.yaml")),
 ]
-WITHOUT_MESHES = ("sophie.yaml", "urdf-kuka.yaml", "rover_parts.yaml", "blender-psm-springy.yaml", "ADF/world/checkered_floor.yaml")
+WITHOUT_MESHES = (
+    "sophie.yaml",
+    "urdf-kuka.yaml",
+    "rover_parts.yaml",
+    "blender-psm-springy.yaml",
+    "ADF/world/checkered_floor.yaml",
+)
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: "/".join(path.parts[-2:]))
@@ -48,11 +54,15 @@ def test_names_inertias_joint_order_and_commanded_poses_are_ambfs(recording):
             assert each.joint_names == theirs["joint_names"] or recorded["not_loaded"]["bodies"]
         for entry in recorded.get("commanded", []):
             if entry["converged"] and "max motor impulse" not in recorded.get("note", ""):
-                world[entry["command"]["topic"].removesuffix("/Command")].set_joint_positions(entry["command"]["joint_cmds"])
+                world[entry["command"]["topic"].removesuffix("/Command")].set_joint_positions(
+                    entry["command"]["joint_cmds"]
+                )
                 world.step(8000)
                 for identifier, pose in entry["poses"].items():
                     assert np.linalg.norm(ours[identifier].position - pose["position"]) < 1.5e-3
-                    turn = Rotation.from_quat(ours[identifier].quaternion) * Rotation.from_quat(pose["quaternion"]).inv()
+                    turn = (
+                        Rotation.from_quat(ours[identifier].quaternion) * Rotation.from_quat(pose["quaternion"]).inv()
+                    )
                     assert turn.magnitude() < 0.01
 
 

@@ -6,11 +6,11 @@ import re
 import numpy as np
 import pytest
 import yaml
-from adf import ARM, ROOT, body, joint, named, state_of, write_model, xyz
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
+from adf import ARM, ROOT, body, joint, named, state_of, write_model, xyz
 from ambf_sim import AmbfError, DescriptionError, World
 from ambf_sim.description.joints import align
 from ambf_sim.description.launch import read_launch
@@ -44,7 +44,9 @@ SAVED_AS = {
     "trailing tabs": lambda text: text.replace("\n", "\t\n\t\t\n"),
     "tab indents": lambda text: re.sub(r"(?m)^(  )+", lambda match: "\t" * (len(match[0]) // 2), text),
     "tabs after colons": lambda text: text.replace(": ", ":\t"),
-    "capitalised keys": lambda text: re.sub(r"(?m)^( *)([a-z][a-z ]*):", lambda match: f"{match[1]}{match[2].title()}:", text),
+    "capitalised keys": lambda text: re.sub(
+        r"(?m)^( *)([a-z][a-z ]*):", lambda match: f"{match[1]}{match[2].title()}:", text
+    ),
     "upper-case types": lambda text: text.replace("revolute", "REVOLUTE").replace("box", "Box"),
     "quoted numbers": lambda text: re.sub(r"mass: (\S+)", r"mass: '\1'", text),
     "exponents": lambda text: text.replace("0.05", "5e-2"),
@@ -80,7 +82,9 @@ def plain(node):
 
 
 words = st.text("abc XYZ019_-:#{[,'\"&*é", min_size=1, max_size=8)
-trees = st.recursive(words, lambda items: st.lists(items, max_size=3) | st.dictionaries(words, items, max_size=3), max_leaves=12)
+trees = st.recursive(
+    words, lambda items: st.lists(items, max_size=3) | st.dictionaries(words, items, max_size=3), max_leaves=12
+)
 
 
 @given(st.dictionaries(words, trees, min_size=1, max_size=4), st.sampled_from([True, False, None]))
@@ -90,7 +94,24 @@ def test_whatever_pyyaml_writes_reads_back(saved, document, flow_style):
     assert plain(read_yaml(saved(text))) == document
 
 
-JUNK = ["", "[]", "{}", "[1, 2]", "{x: 1}", "-1", "0", "1e400", ".nan", "1e-300", "text", "~", "*origin", '"\\0"', "{", "1e11"]
+JUNK = [
+    "",
+    "[]",
+    "{}",
+    "[1, 2]",
+    "{x: 1}",
+    "-1",
+    "0",
+    "1e400",
+    ".nan",
+    "1e-300",
+    "text",
+    "~",
+    "*origin",
+    '"\\0"',
+    "{",
+    "1e11",
+]
 
 
 @given(st.lists(st.tuples(st.integers(0, 10**6), st.sampled_from(JUNK)), min_size=1, max_size=3))
@@ -125,7 +146,11 @@ def test_a_damaged_model_runs_or_gives_our_error(saved, damage):
         ("mass: 1.5", "mass: .nan", "finite number"),
         ("type: prismatic", "type: prismatc", "'JOINT left finger', key 'type'.*Did you mean 'prismatic'"),
         ("collision shape: box", "collision shape: bx", "Did you mean 'box'"),
-        ("parent: BODY upper arm", "parent: BODY uper arm", "'JOINT elbow', key 'parent'.*Did you mean 'BODY upper arm'"),
+        (
+            "parent: BODY upper arm",
+            "parent: BODY uper arm",
+            "'JOINT elbow', key 'parent'.*Did you mean 'BODY upper arm'",
+        ),
         ("parent: BODY upper arm", "parent: upper_arm", "Did you mean 'BODY upper arm'"),
         ("child: BODY turret", "child: BODY base", "same body as the parent"),
         ("child axis: {x: 0, y: 0, z: 1}", "child axis: {x: 0, y: 0, z: 0}", "key 'child axis': is a direction"),
@@ -152,8 +177,13 @@ def test_an_error_gives_file_line_object_key_and_fix(saved, old, new, expected):
         ("bodis: [a]", "Did you mean 'bodies'"),
         ("multibody configs: []", "is a launch file"),
         ("adf version: 2.0\nbodies: []", "only ADF version 1.0"),
-        ("bodies: " + "[" * 10**5, "limit of 64 levels"),
-        ("a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60)), "limit of 1,000,000 values"),
+        ("bodies: " + "[" * 70 + "]" * 70, "limit of 64 levels"),
+        ("bodies: " + "[" * 10**5, "nest"),
+        ("bodies: [a]\na: {gravity: {x:1, y:0, z:0}}", "needs a space after 'x:'"),
+        (
+            "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60)),
+            "limit of 1,000,000 values",
+        ),
         ("bodies: &a [*a]", "no complete anchor"),
         ("a: {}\nbodies: [" + "a," * 20_001 + "]", "the limit is 20,000"),
         ("#" * (17 * 2**20), "the limit is 16 MiB"),
@@ -168,14 +198,23 @@ def test_what_is_no_model_or_past_a_limit_is_refused(saved, content, expected):
 def test_a_wrong_path_is_named(saved, tmp_path):
     saved("bodies: []", "robot.yaml")
     with World() as world:
-        for path, expected in [("robt.yaml", "Did you mean 'robot.yaml'"), (".", "folder"), (saved("", "a.txt"), "extension")]:
+        for path, expected in [
+            ("robt.yaml", "Did you mean 'robot.yaml'"),
+            (".", "folder"),
+            (saved("", "a.txt"), "extension"),
+        ]:
             with pytest.raises(DescriptionError, match=expected):
                 world.load(tmp_path / path)
 
 
 def test_an_unknown_key_warns_once_with_a_suggestion_and_habitual_ones_do_not(model_file, caplog):
     bodies = {"a": body(0, colision_margin=1, root_link=True), "b": body(colision_margin=1)}
-    path = model_file(bodies, {"j": joint("revolute", "a", "b", detached=True, redundant=True)}, conversion_factor=1, gravty=xyz((0, 0, 0)))
+    path = model_file(
+        bodies,
+        {"j": joint("revolute", "a", "b", detached=True, redundant=True)},
+        conversion_factor=1,
+        gravty=xyz((0, 0, 0)),
+    )
     with World() as world:
         world.load(path)
         world.load(path)
@@ -213,7 +252,8 @@ volumes: [scan]
 point clouds: [cloud]
 plugins: [{name: drill, filename: libdrill.so}]
 base: {name: base, shaders: {path: ., vertex: a, fragment: b}}
-cloth: {mass: 2, config: {kLST: 0.5, piterations: 4, fixed nodes: [0, 3], kKHR = 1, anchors: [{parent: base, nodes: [1]}]}}
+cloth:
+  config: {kLST: 0.5, piterations: 4, fixed nodes: [0, 3], kKHR = 1, anchors: [{parent: base, nodes: [1]}]}
 ghost: {parent: base, collision shape: sphere, collision geometry: {radius: 0.1}}
 old: {type: Proximity, parent: base, location: {x: 1, y: 2, z: 3}, direction: {x: 0, y: 0, z: 1}}
 fan: {type: RESISTANCE, parent: base, parametric: {resolution: 3, horizontal angle: 1, vertical angle: 0.5}}
@@ -280,7 +320,12 @@ def test_names_and_namespaces(build):
         "three": body(name="tip", namespace="/other//"),
         "four": body(name="base link"),
     }
-    assert list(build(bodies).bodies) == ["/ambf/env/baselink", "/ambf/env/tools/tip", "/other/tip", "/ambf/env/baselink1"]
+    assert list(build(bodies).bodies) == [
+        "/ambf/env/baselink",
+        "/ambf/env/tools/tip",
+        "/other/tip",
+        "/ambf/env/baselink1",
+    ]
 
 
 def test_launch_world_and_colour_files(tmp_path, saved, caplog):
@@ -290,7 +335,10 @@ def test_launch_world_and_colour_files(tmp_path, saved, caplog):
 
     write_model(tmp_path / "ball.yaml", {"ball": body()})
     saved("gravity: {x: 0, y: 1, z: 0}\nenclosure size: {length: 1}\n", "world.yaml")
-    path = saved("world config: world.yaml\ncolor config: gone.yaml\nmultibody configs: [absent.yaml, ball.yaml]\n", "launch.yaml")
+    path = saved(
+        "world config: world.yaml\ncolor config: gone.yaml\nmultibody configs: [absent.yaml, ball.yaml]\n",
+        "launch.yaml",
+    )
     with World() as world:
         world.load_launch(path, [1, 1])
         world.step(1000)

@@ -5,16 +5,18 @@ import subprocess
 import sys
 
 import pytest
-from adf import ROOT
-from processes import run
 
+from adf import ROOT
 from ambf_sim import World
+from processes import run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def examples(language):
-    found = [(page, code) for page in PAGES for code in re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text())]
+    found = [
+        (page, code) for page in PAGES for code in re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text())
+    ]
     return pytest.mark.parametrize("code", [code for _, code in found], ids=[page.stem for page, _ in found])
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from adf import G, body, box, floor, hinged, joint, joint_of, named
 
 
@@ -68,7 +69,11 @@ def test_a_whirling_mass_pulls_outwards(build):
 @pytest.mark.parametrize("is_foot_the_child", [True, False])
 def test_contact_forces_reach_the_joint(build, is_foot_the_child):
     ends = ("head", "foot", (0, 0, -0.1)) if is_foot_the_child else ("foot", "head", (0, 0, 0.1))
-    bodies = {"ground": floor(), "foot": box((0.4, 0.4, 0.1), mass=3.0, at=(0, 0, 0.05)), "head": body(2.0, (0, 0, 0.15))}
+    bodies = {
+        "ground": floor(),
+        "foot": box((0.4, 0.4, 0.1), mass=3.0, at=(0, 0, 0.05)),
+        "head": body(2.0, (0, 0, 0.15)),
+    }
     world = build(bodies, {"neck": joint("fixed", *ends, enable_feedback=True)})
     named(world, "head").set_wrench((1.5, 0, 0))
     world.step(1000)

@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 import pytest
-from adf import G, body, hinged, joint, joint_of, named, state_of, trace, widest_gap, xyz
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
+
+from adf import G, body, hinged, joint, joint_of, named, state_of, trace, widest_gap, xyz
 
 NO_GRAVITY = (0, 0, 0)
 
@@ -18,13 +19,19 @@ def at(**points):
 
 def four_bar(c=(0.35, 0.25), **keys):
     bars = {"ground": (0, "a", "d"), "crank": (1, "a", "b"), "coupler": (1, "b", "c"), "rocker": (1, "c", "d")}
-    hinges = {"ja": ("ground", "crank", "a"), "jb": ("crank", "coupler", "b"), "jd": ("ground", "rocker", "d"), "jc": ("coupler", "rocker", "c")}
+    hinges = {
+        "ja": ("ground", "crank", "a"),
+        "jb": ("crank", "coupler", "b"),
+        "jd": ("ground", "rocker", "d"),
+        "jc": ("coupler", "rocker", "c"),
+    }
     return hinged(at(a=(0, 0), b=(0.05, 0.15), c=c, d=(0.3, 0)), bars, hinges, **keys)
 
 
 def energy(world):
     return sum(
-        each.mass * (G * each.position[2] + each.linear_velocity @ each.linear_velocity / 2) + each.inertia @ each.angular_velocity**2 / 2
+        each.mass * (G * each.position[2] + each.linear_velocity @ each.linear_velocity / 2)
+        + each.inertia @ each.angular_velocity**2 / 2
         for each in world.bodies.values()
     )
 
@@ -59,8 +66,16 @@ def test_a_parallelogram_turns_through_its_flat_position(build):
 def test_a_rounded_redundant_linkage_swings_without_binding(build):
     """Three parallel links where two would do, with pivots a tenth of a millimetre out."""
     points = at(a=(0, 0), b=(0.2, 0), c=(0.4, 0), d=(0.1, -0.2), e=(0.3, -0.2), f=(0.5, -0.2))
-    bars = {"ground": (0, "a", "c"), "bar": (1, "d", "f"), "l1": (1, "a", "d"), "l2": (1, "b", "e"), "l3": (1, "c", "f")}
-    hinges = {f"top{n}": ("ground", f"l{n}", "abc"[n - 1]) for n in (1, 2, 3)} | {f"low{n}": (f"l{n}", "bar", "def"[n - 1]) for n in (1, 2, 3)}
+    bars = {
+        "ground": (0, "a", "c"),
+        "bar": (1, "d", "f"),
+        "l1": (1, "a", "d"),
+        "l2": (1, "b", "e"),
+        "l3": (1, "c", "f"),
+    }
+    hinges = {f"top{n}": ("ground", f"l{n}", "abc"[n - 1]) for n in (1, 2, 3)} | {
+        f"low{n}": (f"l{n}", "bar", "def"[n - 1]) for n in (1, 2, 3)
+    }
     swings = []
     for error, has_feedback in ((0, False), (1e-4, False), (1e-4, True)):  # feedback rules gears out
         bodies, joints = hinged(points, bars, hinges, enable_feedback=has_feedback)
@@ -77,7 +92,9 @@ def test_a_rounded_redundant_linkage_swings_without_binding(build):
 def test_a_swinging_four_bar_keeps_its_energy(build):
     world = build(*four_bar())
     start = energy(world)
-    samples = trace(world, lambda: (energy(world), sum(G * each.mass * each.position[2] for each in world.bodies.values())), 1500)
+    samples = trace(
+        world, lambda: (energy(world), sum(G * each.mass * each.position[2] for each in world.bodies.values())), 1500
+    )
     assert np.abs(samples[:, 0] - start).max() < 0.05 * np.ptp(samples[:, 1])
 
 
@@ -94,7 +111,10 @@ def test_slider_crank_starting_at_dead_centre(build):
 
 def test_a_loop_through_two_static_bodies_follows_either(build):
     bodies = {"left": body(0), "right": body(0, (1, 0, 0)), "tray": body(1, (0.5, 0, 0))}
-    joints = {"rail": joint("prismatic", "left", "tray", axis=(1, 0, 0)), "strut": joint("fixed", "tray", "right", (0.5, 0, 0))}
+    joints = {
+        "rail": joint("prismatic", "left", "tray", axis=(1, 0, 0)),
+        "strut": joint("fixed", "tray", "right", (0.5, 0, 0)),
+    }
     world = build(bodies, joints)
     named(world, "right").set_twist((0.1, 0, 0))
     world.step(1000)
@@ -102,7 +122,9 @@ def test_a_loop_through_two_static_bodies_follows_either(build):
 
 
 def test_a_door_on_two_hinges_swings(build):
-    hinges = {name: joint("revolute", "frame", "door", (0, y, 0), (-0.3, y, 0)) for name, y in (("j1", -0.2), ("j2", 0.2))}
+    hinges = {
+        name: joint("revolute", "frame", "door", (0, y, 0), (-0.3, y, 0)) for name, y in (("j1", -0.2), ("j2", 0.2))
+    }
     world = build({"frame": body(0), "door": body(1, (0.3, 0, 0))}, hinges)
     angles = trace(world, lambda: (joint_of(world, "j1").position, joint_of(world, "j2").position), 700)
     assert angles[:, 0].max() == pytest.approx(math.pi, abs=0.03)
@@ -120,14 +142,18 @@ def test_a_loop_that_cannot_close_warns_and_rests(build, caplog):
 
 def test_misplaced_bodies_are_assembled_at_load(build):
     bodies = {"base": body(1, (1, 1, 1)), "arm": body(), "tip": body(1, (9, 9, 9))}
-    world = build(bodies, {"j1": joint("revolute", "base", "arm", (0, 0, 0.5)), "j2": joint("fixed", "arm", "tip", (0.2, 0, 0))})
+    world = build(
+        bodies, {"j1": joint("revolute", "base", "arm", (0, 0, 0.5)), "j2": joint("fixed", "arm", "tip", (0.2, 0, 0))}
+    )
     assert named(world, "base").position == pytest.approx([1, 1, 1])
     assert named(world, "tip").position == pytest.approx([1.2, 1, 1.5])
 
 
 def test_a_chain_too_long_for_one_multibody_hangs_together(build):
     count = 200
-    bodies = {"b0": body(0)} | {f"b{n}": body(0.05, (0, 0, -0.02 * n), inertia=(1e-4,) * 3) for n in range(1, count + 1)}
+    bodies = {"b0": body(0)} | {
+        f"b{n}": body(0.05, (0, 0, -0.02 * n), inertia=(1e-4,) * 3) for n in range(1, count + 1)
+    }
     joints = {f"j{n}": joint("revolute", f"b{n - 1}", f"b{n}", on_child=(0, 0, 0.02)) for n in range(1, count + 1)}
     world = build(bodies, joints)
     named(world, f"b{count}").set_wrench((0.05, 0, 0))
@@ -154,14 +180,21 @@ def test_a_hub_with_too_many_children_for_one_multibody_moves_as_one(build, hub_
 def test_a_floating_tree_moves_alike_whichever_way_its_joints_are_written(build, seed):
     rng = np.random.default_rng(seed)
     places, axes = rng.uniform(-0.3, 0.3, (2, 5, 3)), Rotation.from_quat(rng.normal(size=(5, 4))).apply((0, 0, 1))
-    parents, kinds = [rng.integers(max(n, 1)) for n in range(5)], rng.choice(["revolute", "prismatic", "fixed", "p2p"], 5)
-    bodies = {f"b{n}": body(float(rng.uniform(0.5, 2)), places[0, n], inertia=rng.uniform(0.02, 0.03, 3)) for n in range(5)}
+    parents, kinds = (
+        [rng.integers(max(n, 1)) for n in range(5)],
+        rng.choice(["revolute", "prismatic", "fixed", "p2p"], 5),
+    )
+    bodies = {
+        f"b{n}": body(float(rng.uniform(0.5, 2)), places[0, n], inertia=rng.uniform(0.02, 0.03, 3)) for n in range(5)
+    }
     ends = []
     for flips in (np.zeros(5, bool), rng.random(5) < 0.6):
         joints = {}
         for n in range(1, 5):
             a, b = (n, parents[n]) if flips[n] else (parents[n], n)
-            joints[f"j{n}"] = joint(str(kinds[n]), f"b{a}", f"b{b}", places[1, n] - places[0, a], places[1, n] - places[0, b], axes[n])
+            joints[f"j{n}"] = joint(
+                str(kinds[n]), f"b{a}", f"b{b}", places[1, n] - places[0, a], places[1, n] - places[0, b], axes[n]
+            )
         world = build(bodies, joints)
         named(world, "b3").set_wrench((1, 0.5, 0), (0.05, 0, 0.1))
         world.step(400)
@@ -170,13 +203,26 @@ def test_a_floating_tree_moves_alike_whichever_way_its_joints_are_written(build,
 
 
 def test_a_later_file_attaches_to_an_earlier_ones_body_and_extends_its_joints(build, model_file):
-    world = build({"base": body(0), "arm": body(1, (0.5, 0, 0))}, {"shoulder": joint("revolute", "base", "arm", on_child=(-0.5, 0, 0))})
+    world = build(
+        {"base": body(0), "arm": body(1, (0.5, 0, 0))},
+        {"shoulder": joint("revolute", "base", "arm", on_child=(-0.5, 0, 0))},
+    )
     world.step(200)
     before = state_of(world)
-    tool = world.load(model_file({"tool": body(0.1, (5, 5, 5))}, {"flange": joint("fixed", "arm", "tool")}, namespace="/tools/"))
+    tool = world.load(
+        model_file({"tool": body(0.1, (5, 5, 5))}, {"flange": joint("fixed", "arm", "tool")}, namespace="/tools/")
+    )
     assert state_of(world)[:2] == pytest.approx(before, abs=1e-9)
     assert world["tool"].position == pytest.approx(named(world, "arm").position)
     assert named(world, "base").joint_names == ["shoulder", "flange"]
     world.remove(tool)
     assert state_of(world) == pytest.approx(before, abs=1e-9)
     assert named(world, "base").joint_names == ["shoulder"]
+
+
+def test_attaching_a_file_keeps_whole_turns(build, model_file):
+    world = build({"base": body(0), "drum": body()}, {"axle": joint("revolute", "base", "drum", limits=(-10, 10))})
+    named(world, "base").set_joint_positions([8.0])
+    world.step(3000)
+    world.load(model_file({"handle": body()}, {"weld": joint("fixed", "drum", "handle")}))
+    assert joint_of(world, "axle").position == pytest.approx(8.0, abs=1e-4)

@@ -9,15 +9,15 @@ import numpy as np
 import psutil
 import pytest
 import trimesh
-from adf import body, named
-from processes import BIN, wait_until
 from scipy.spatial import ConvexHull
 
+from adf import body, named
 from ambf_sim import DescriptionError
 from ambf_sim.geometry import workers
 from ambf_sim.geometry.decomposition import decompose
 from ambf_sim.geometry.meshes import load_mesh
 from ambf_sim.geometry.splitting import split_mesh
+from processes import BIN, wait_until
 
 BRICK = trimesh.creation.box((0.1, 0.2, 0.4), trimesh.transformations.translation_matrix((1, 2, 3)))
 
@@ -44,7 +44,12 @@ FORMATS = {
     "padded.stl": lambda: BRICK.export(file_type="stl") + b"\0\0",
     "text.stl": lambda: BRICK.export(file_type="stl_ascii").encode(),
     "brick.OBJ": lambda: BRICK.export(file_type="obj").encode(),
-    "windows.obj": lambda: ("mtllib gone.mtl\n" + BRICK.export(file_type="obj")).replace("\n", "\r\n").replace(" ", "\t").encode("utf-8-sig"),
+    "windows.obj": lambda: (
+        ("mtllib gone.mtl\n" + BRICK.export(file_type="obj"))
+        .replace("\n", "\r\n")
+        .replace(" ", "\t")
+        .encode("utf-8-sig")
+    ),
     "brück.ply": lambda: BRICK.export(file_type="ply"),
     "brick.glb": lambda: BRICK.export(file_type="glb"),
     "brick.3DS": lambda: as_3ds(BRICK),
@@ -54,7 +59,9 @@ FORMATS = {
 @pytest.mark.parametrize("name", FORMATS)
 def test_each_format_gives_the_same_body(build, tmp_path, cache, name):
     (tmp_path / name).write_bytes(FORMATS[name]())
-    world = build({"brick": body(12.0, inertia=None, mesh=name.swapcase(), collision_margin=0, collision_mesh_type="hull")})
+    world = build(
+        {"brick": body(12.0, inertia=None, mesh=name.swapcase(), collision_margin=0, collision_mesh_type="hull")}
+    )
     mesh = load_mesh(tmp_path / name)
     assert (len(mesh.vertices), len(mesh.faces)) == (8, 12)
     assert [mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)] == pytest.approx(BRICK.bounds, abs=1e-6)
@@ -84,7 +91,9 @@ def test_a_damaged_mesh_is_named_with_its_body(build, tmp_path, name, content, e
         build({"thing": body(mesh=name)})
 
 
-@pytest.mark.parametrize("triangles", [[], [[[0, 0, 0], [1, 0, 0], [0, 1, 0]]], [[[0, 0, 0]] * 3]], ids=["none", "flat", "point"])
+@pytest.mark.parametrize(
+    "triangles", [[], [[[0, 0, 0], [1, 0, 0], [0, 1, 0]]], [[[0, 0, 0]] * 3]], ids=["none", "flat", "point"]
+)
 @pytest.mark.parametrize("mass", [0, 1])
 def test_a_mesh_without_volume_loads(build, tmp_path, triangles, mass):
     faces = b"".join(struct.pack("<12fH", 0, 0, 0, *np.ravel(corners), 0) for corners in triangles)
@@ -149,13 +158,17 @@ def test_an_unwritable_cache_only_warns(build, tmp_path, cache, caplog):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupted_first_load_leaves_no_worker_and_keeps_what_was_done(model_file, tmp_path, cache, socket_folder, number):
+def test_an_interrupted_first_load_leaves_no_worker_and_keeps_what_was_done(
+    model_file, tmp_path, cache, socket_folder, number
+):
     count = 2 * os.cpu_count() + 2
     for index in range(count):
         trimesh.creation.torus(0.1 + 0.01 * index, 0.03).export(tmp_path / f"ring{index}.stl")
     path = model_file({f"ring{index}": body(mesh=f"ring{index}.stl") for index in range(count)})
     environment = os.environ | {"AMBF_ENDPOINT": str(socket_folder / "sim.sock")}
-    with subprocess.Popen([BIN / "ambf_simulator", "-a", path], env=environment, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        [BIN / "ambf_simulator", "-a", path], env=environment, stderr=subprocess.PIPE, text=True
+    ) as process:
         wait_until(lambda: len(list(cache.rglob("*.npz"))) > count, "the first pieces", 120)
         children = wait_until(psutil.Process(process.pid).children, "a worker")
         process.send_signal(number)

@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+
 from adf import ROOT
 
 
@@ -22,7 +23,9 @@ def installed(tmp_path):
         shutil.rmtree(source)
         environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path / "site"), *site.getsitepackages()])}
         # -S keeps the editable install of the checkout out.
-        return lambda *arguments: subprocess.run([sys.executable, "-S", *arguments], cwd=tmp_path, env=environment, capture_output=True, text=True)
+        return lambda *arguments: subprocess.run(
+            [sys.executable, "-S", *arguments], cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
 
     return install
 

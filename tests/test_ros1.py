@@ -13,6 +13,7 @@ from pathlib import Path
 import psutil
 import pytest
 import yaml
+
 from adf import DESCRIPTIONS, body
 from processes import wait_until
 
@@ -61,7 +62,13 @@ class Master:
             probe.bind(("127.0.0.1", 0))
             self._port = probe.getsockname()[1]
         uri = f"http://127.0.0.1:{self._port}"
-        self.environment = {"AMBF_ROS": "", "ROS_MASTER_URI": uri, "ROS_IP": "127.0.0.1", "ROS_HOSTNAME": "127.0.0.1", "ROS_HOME": str(home)}
+        self.environment = {
+            "AMBF_ROS": "",
+            "ROS_MASTER_URI": uri,
+            "ROS_IP": "127.0.0.1",
+            "ROS_HOSTNAME": "127.0.0.1",
+            "ROS_HOME": str(home),
+        }
         self._api = xmlrpc.client.ServerProxy(uri)
         self.process = None
 
@@ -111,7 +118,9 @@ def master(idle_master):
 def on_ros(master, start):
     def run(*flags):
         simulator = start(*flags, **master.environment)
-        wait_until(lambda: any(topic.endswith("World/Command/Reset/Bodies") for topic in master.subscribed()), "the bridge")
+        wait_until(
+            lambda: any(topic.endswith("World/Command/Reset/Bodies") for topic in master.subscribed()), "the bridge"
+        )
         return simulator
 
     return run
@@ -137,7 +146,9 @@ def test_messages_are_genpys_with_ambfs_sums(on_ros):
 
 
 def test_every_object_has_its_topics_and_they_go_with_the_simulator(on_ros, master, model_file):
-    path = model_file({"ball": body(0), "tool-tip": body(0), "hidden": body(0, passive=True)}, cameras=["eye"], eye={"name": "eye"})
+    path = model_file(
+        {"ball": body(0), "tool-tip": body(0), "hidden": body(0, passive=True)}, cameras=["eye"], eye={"name": "eye"}
+    )
     simulator = on_ros("-a", path, "--ns", "/lab")
     kinds = {"World": "World", "floor": "RigidBody", "ball": "RigidBody", "tool-tip": "RigidBody", "eye": "Camera"}
     expected = {f"/lab/ambf/env/{name}/State": f"ambf_msgs/{kind}State" for name, kind in kinds.items()}
@@ -196,7 +207,7 @@ def test_a_bare_rospy_node_commands_a_joint_until_the_watchdog_fires(on_ros):
         """,
     )
     assert held == pytest.approx([0.4, 0.3], abs=0.01)
-    assert "refused a ROS command" in simulator.log
+    assert "over ROS, refused a command" in simulator.log
     assert "WatchDog expired" in simulator.log
 
 
@@ -224,7 +235,11 @@ def test_the_client_works_over_topics(on_ros):
             print({"first": first, "positions": positions, "has_node": rospy.get_name() != "/unnamed"})
         """,
     )
-    assert result == {"first": pytest.approx(0.4), "positions": pytest.approx([0.5, 0, 0, 1.5, 0.02, 0.04], abs=1e-3), "has_node": True}
+    assert result == {
+        "first": pytest.approx(0.4),
+        "positions": pytest.approx([0.5, 0, 0, 1.5, 0.02, 0.04], abs=1e-3),
+        "has_node": True,
+    }
 
 
 def test_throttling_over_topics(on_ros):
@@ -290,3 +305,45 @@ def test_rostopic_shows_a_script_moving_ambfs_psm(on_ros, master):
     wait_until(lambda: psm.get_joint_pos(0) > 0.499)
     after = master.echo("/ambf/env/psm/baselink/State")
     assert [state["joint_positions"][0] for state in (before, after)] == pytest.approx([0, 0.5], abs=2e-3)
+
+
+def test_over_topics_the_newest_handle_wins_and_repeated_commands_outlast_a_divergence(on_ros):
+    reached = output_of(
+        on_ros(),
+        """
+        with Client() as client:
+            base, turret, block = map(client.get_obj_handle, ("arm/base", "turret", "block"))
+            for handle, angle in ((base, 0.5), (turret, 0.2), (base, 0.5)):
+                handle.set_joint_pos("shoulder", angle)
+                until(lambda: abs(base.get_joint_pos("shoulder") - angle) < 1e-3)
+            base.set_joint_pos("waist", 0.7)
+            block.set_force(0, 0, 1e12)
+            until(lambda: block.get_pos().z > 1)
+            time.sleep(0.5)
+            client.get_world_handle().reset()
+            until(lambda: block.get_pos().z < 1 and abs(base.get_joint_pos("waist") - 0.7) < 1e-3)
+            print(base.get_joint_pos("waist"))
+        """,
+    )
+    assert reached == pytest.approx(0.7, abs=1e-3)
+
+
+def test_a_watching_node_does_not_keep_a_dead_ones_commands_alive(on_ros):
+    simulator = on_ros()
+    source = """
+    with Client() as client:
+        arm = client.get_obj_handle("arm/base")
+        if sys.stdin.readline().strip() == "command":
+            arm.set_multiple_joint_pos([0, 0.3, 0, 0], range(4))
+            sys.stdin.read()
+        until(lambda: abs(arm.get_joint_pos(1) - 0.3) < 1e-4)
+        print("held")
+        until(lambda: arm.get_joint_pos(1) > 1)
+        print("limp")
+    """
+    commander, watcher = (simulator.script(PRELUDE + source, AMBF_TRANSPORT="ros1") for _ in range(2))
+    for script, role in ((commander, "command"), (watcher, "watch")):
+        print(role, file=script.stdin, flush=True)
+    assert watcher.stdout.readline() == "held\n"
+    commander.kill()
+    assert watcher.stdout.readline() == "limp\n"

@@ -10,12 +10,12 @@ import time
 
 import numpy as np
 import pytest
-from adf import ARM, FOUR_BAR, body, joint
-from processes import run, wait_until
 
+from adf import ARM, FOUR_BAR, body, joint
 from ambf_client import Client, CommandRefused, SimulatorNotFound
 from ambf_sim.cli import flags
 from ambf_sim.runtime.pacing import Pacer
+from processes import run, wait_until
 
 HOLD_UP = """
     import sys
@@ -30,17 +30,24 @@ HOLD_UP = """
 @pytest.fixture
 def lift(model_file):
     """A load that lies at 0 unless it is held up."""
-    return model_file({"post": body(0), "load": body()}, {"rail": joint("prismatic", "post", "load", axis=(0, 0, 1), limits=(0, 1))})
+    return model_file(
+        {"post": body(0), "load": body()}, {"rail": joint("prismatic", "post", "load", axis=(0, 0, 1), limits=(0, 1))}
+    )
 
 
-@pytest.mark.parametrize("spelling", ["-t1", "-t 1", "-t TRUE", "--fixed_phx_timestep on", "--fixed_phx_timestep=yes", "--fixed_p 1"])
+@pytest.mark.parametrize(
+    "spelling", ["-t1", "-t 1", "-t TRUE", "--fixed_phx_timestep on", "--fixed_phx_timestep=yes", "--fixed_p 1"]
+)
 def test_booleans_are_read_as_boost_reads_them(spelling):
     assert flags.parse(spelling.split())[0].fixed_phx_timestep is True
 
 
 def test_lists_and_unknown_options():
     options, unknown = flags.parse(["-l", "0, 2,2", "-a", "my arm.yaml,b.yaml", "--drill_speed", "3"])
-    assert (options.load_multibodies, [str(path) for path in options.load_multibody_files]) == ([0, 2, 2], ["my arm.yaml", "b.yaml"])
+    assert (options.load_multibodies, [str(path) for path in options.load_multibody_files]) == (
+        [0, 2, 2],
+        ["my arm.yaml", "b.yaml"],
+    )
     assert unknown == ["--drill_speed", "3"]
 
 
@@ -60,17 +67,29 @@ def test_lists_and_unknown_options():
         (["--ros", "1"], 1, "AMBF_ROS is off"),
         (["--durration", "3"], 0, "Did you mean '--duration'"),
         (["--override_max_comm_freq", "10"], 0, "50 or more"),
-        ("-n 1 -i 0 -e 1 -d 500 -f 0 --plugins a.so".split(), 0, "no input devices"),
+        (["-n", "1", "-i", "0", "-e", "1", "-d", "500", "-f", "0", "--plugins", "a.so"], 0, "no input devices"),
         (["--paused"], 0, "Running 9 bodies"),
     ],
 )
 def test_exit_status_and_message(socket_folder, arguments, status, expected):
     result = run("ambf_simulator", "--duration", "0.05", *arguments, AMBF_ENDPOINT=str(socket_folder / "sim.sock"))
-    assert (result.returncode, expected in result.stderr, "Traceback" in result.stderr) == (status, True, False), result.stderr
+    assert (result.returncode, expected in result.stderr, "Traceback" in result.stderr) == (status, True, False), (
+        result.stderr
+    )
     assert not list(socket_folder.iterdir())
 
 
-@pytest.mark.parametrize(("frequency", "speed", "steps", "period"), [(1000, 1, 300, 1e-3), (200, 1, 1500, 5e-3), (300, 1, 1000, 1 / 300), (1000, 2.5, 750, 1e-3), (1000, 0.1, 300, 0.01), (4000, 1, 300, 1e-3)])
+@pytest.mark.parametrize(
+    ("frequency", "speed", "steps", "period"),
+    [
+        (1000, 1, 300, 1e-3),
+        (200, 1, 1500, 5e-3),
+        (300, 1, 1000, 1 / 300),
+        (1000, 2.5, 750, 1e-3),
+        (1000, 0.1, 300, 0.01),
+        (4000, 1, 300, 1e-3),
+    ],
+)
 def test_updates_hold_whole_steps_and_keep_the_speed(frequency, speed, steps, period):
     pacer, total = Pacer(frequency, speed, 0.001, is_free_running=False), 0
     for _ in range(300):
@@ -164,16 +183,40 @@ def test_rubbish_floods_and_silence_harm_only_their_sender(start, lift):
     client = simulator.client()
     post, world = client.get_obj_handle("post"), client.get_world_handle()
     post.set_joint_pos(0, 0.5)
-    odd_values = [None, True, -1, 10**30, 1.5, "x", [], [[]], {}, [[2, None]], [[[], {}]], [[2, {"joint_cmds": [[0, [], 1]]}]]]
+    odd_values = [
+        None,
+        True,
+        -1,
+        10**30,
+        1.5,
+        "x",
+        [],
+        [[]],
+        {},
+        [[2, None]],
+        [[[], {}]],
+        [[2, {"joint_cmds": [[0, [], 1]]}]],
+    ]
     odd_fields = ["cartesian_cmd_type", "joint_cmds", "wrench_timeout", "n_skip_steps"]
     messages = [
         np.random.default_rng(0).bytes(5000),
         struct.pack("<IB", 2**31, 0),
         framed({"frame": True})[:-3],
-        *map(framed, (b"\xff\xfe", b"[" * 100_000, b"9" * 100_000, [1], {"call": "load", "arguments": {"path": "a\0b"}})),
+        *map(
+            framed, (b"\xff\xfe", b"[" * 100_000, b"9" * 100_000, [1], {"call": "load", "arguments": {"path": "a\0b"}})
+        ),
         *(framed({key: value}) for key in ("commands", "keep", "touch", "release", "call") for value in odd_values),
-        *(framed({"commands": [[number, {key: value}]]}) for number in (0, 1) for key in odd_fields for value in odd_values),
-        *(framed({"call": name, "arguments": {key: value}}) for name, key in (("load", "path"), ("remove", "name")) for value in odd_values),
+        *(
+            framed({"commands": [[number, {key: value}]]})
+            for number in (0, 1)
+            for key in odd_fields
+            for value in odd_values
+        ),
+        *(
+            framed({"call": name, "arguments": {key: value}})
+            for name, key in (("load", "path"), ("remove", "name"))
+            for value in odd_values
+        ),
     ]
     for message in messages:
         with socket.socket(socket.AF_UNIX) as stream:
@@ -191,7 +234,7 @@ def test_rubbish_floods_and_silence_harm_only_their_sender(start, lift):
     assert "dropped a client" in simulator.log
 
 
-def test_divergence_names_the_body_and_pauses_until_a_reset(start):
+def test_divergence_names_the_body_and_pauses_until_a_reset(start, capsys):
     simulator = start()
     client = simulator.client()
     world, block = client.get_world_handle(), client.get_obj_handle("block")
@@ -202,6 +245,7 @@ def test_divergence_names_the_body_and_pauses_until_a_reset(start):
         world.step(1)
     time.sleep(0.2)
     assert world.get_sim_step() == held
+    assert "'/ambf/env/block' reached" in capsys.readouterr().err
     world.reset()
     wait_until(lambda: world.get_sim_step() > held + 100)
     assert block.get_pos().z == pytest.approx(0.02, abs=1e-3)
@@ -245,5 +289,28 @@ def test_check_reports_each_file_and_fails_on_an_error(tmp_path):
     assert (result.returncode, result.stderr.startswith("error: "), "1 loop" in result.stdout) == (1, True, True)
     assert [run("ambf", "check", *strict, tmp_path / "odd.yaml").returncode for strict in ([], ["--strict"])] == [0, 1]
     root = ARM.parents[1]
-    others = run("ambf", "check", "--strict", root / "launch/launch.yaml", root / "adf/world/colors.yaml", root / "adf/world/world.yaml")
+    others = run(
+        "ambf",
+        "check",
+        "--strict",
+        root / "launch/launch.yaml",
+        root / "adf/world/colors.yaml",
+        root / "adf/world/world.yaml",
+    )
     assert (others.returncode, "8 colours" in others.stdout, "1  " + str(ARM) in others.stdout) == (0, True, True)
+
+
+def test_commands_survive_the_end_of_lock_step_and_a_pause_ends_with_its_client(start, lift):
+    simulator = start("-a", lift, "--lock-step")
+    client, other = simulator.client(), simulator.client()
+    world = client.get_world_handle()
+    client.get_obj_handle("post").set_joint_pos(0, 0.5)
+    for _ in range(4):
+        world.step(499)
+        world.resume()
+        time.sleep(0.05)
+    other.get_world_handle().pause()
+    held = other.get_world_handle().get_sim_step()
+    other.clean_up()
+    wait_until(lambda: world.get_sim_step() > held)
+    assert "WatchDog" not in simulator.log

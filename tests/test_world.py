@@ -6,20 +6,31 @@ import sys
 import numpy as np
 import psutil
 import pytest
-from adf import ARM, FOUR_BAR, ROOT, body, box, floor, joint, joint_of, named, state_of
 
 import ambf_sim
+from adf import ARM, FOUR_BAR, ROOT, body, box, floor, joint, joint_of, named, state_of
 from ambf_sim import AmbfError, CommandError, DescriptionError, NameLookupError, World
 
 
 @pytest.fixture
 def busy_model(model_file):
     """Contacts, a ball joint, a spring, an integral gain and feedback."""
-    bodies = {"ground": floor(), "post": body(0, (2, 0, 1)), "slider": body(at=(2, 0, 1)), "bob": body(at=(2.3, 0, 1)), "sprung": body(at=(2, 0, 1))}
-    bodies |= {f"box{n}": box(at=(-1 + 0.03 * n, 0.01 * n, 0.1 + 0.16 * n), rpy=(0.3 * n, 0.2, 0), damping=(0.04, 0.1)) for n in range(6)}
+    bodies = {
+        "ground": floor(),
+        "post": body(0, (2, 0, 1)),
+        "slider": body(at=(2, 0, 1)),
+        "bob": body(at=(2.3, 0, 1)),
+        "sprung": body(at=(2, 0, 1)),
+    }
+    bodies |= {
+        f"box{n}": box(at=(-1 + 0.03 * n, 0.01 * n, 0.1 + 0.16 * n), rpy=(0.3 * n, 0.2, 0), damping=(0.04, 0.1))
+        for n in range(6)
+    }
     bodies["tool"] = body(at=(3, 0, 1), controller={"linear": {"P": 50, "D": 2}, "angular": {"P": 1, "D": 0.1}})
     joints = {
-        "rail": joint("prismatic", "post", "slider", axis=(0, 0, 1), controller={"P": 100, "I": 300, "D": 5}, enable_feedback=True),
+        "rail": joint(
+            "prismatic", "post", "slider", axis=(0, 0, 1), controller={"P": 100, "I": 300, "D": 5}, enable_feedback=True
+        ),
         "ball": joint("p2p", "slider", "bob", on_child=(-0.3, 0, 0)),
         "spring": joint("torsion spring", "post", "sprung", limits=(0, 1), stiffness=1),
     }
@@ -179,7 +190,9 @@ def test_arrays_are_the_callers_own():
         assert position[2] == pytest.approx(5.02)
 
 
-@pytest.mark.parametrize("arguments", [{"timestep": 0}, {"timestep": np.nan}, {"gravity": (0, 0)}, {"gravity": (0, 0, np.inf)}])
+@pytest.mark.parametrize(
+    "arguments", [{"timestep": 0}, {"timestep": np.nan}, {"gravity": (0, 0)}, {"gravity": (0, 0, np.inf)}]
+)
 def test_bad_settings_are_refused(arguments):
     with pytest.raises(CommandError):
         World(**arguments)
@@ -206,15 +219,26 @@ def test_ambfs_names_are_exported():
 
 
 def test_reading_descriptions_loads_no_engine():
-    script = "import sys, ambf_sim.description.launch; print([m for m in ('pybullet', 'trimesh', 'scipy') if m in sys.modules])"
+    script = "import sys, ambf_sim.description.launch; print(list({'pybullet', 'trimesh', 'scipy'} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
 
 
 def test_another_package_adds_a_kind_and_a_format_through_entry_points(tmp_path):
     (tmp_path / "extension-1.dist-info").mkdir()
     (tmp_path / "extension-1.dist-info" / "METADATA").write_text("Name: extension\nVersion: 1\n")
-    entry_points = "[ambf_sim.objects]\nvolume = ambf_sim:afObject\n[ambf_sim.importers]\n.model = ambf_sim.description.model:read_model\n"
+    entry_points = "[ambf_sim.objects]\nvolume = ambf_sim:afObject\n"
+    entry_points += "[ambf_sim.importers]\n.model = ambf_sim.description.model:read_model\n"
     (tmp_path / "extension-1.dist-info" / "entry_points.txt").write_text(entry_points)
     (tmp_path / "scan.model").write_text("volumes: [V]\nV: {name: skull}\n")
     script = "from ambf_sim import World; world = World(); world.load('scan.model'); print(world['skull'].name)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True, cwd=tmp_path).strip() == "/skull"
+
+
+def test_removal_takes_exact_names_and_the_worlds_name_is_reserved(model_file):
+    path = model_file({"World": body(0)})
+    with World() as world:
+        names = [world.load(path), world.load(path)]
+        world.remove(names[0])
+        with pytest.raises(NameLookupError, match="Did you mean"):
+            world.remove(names[0])
+        assert list(world.bodies) == ["/ambf/env/World2"]

@@ -60,8 +60,11 @@ def _mention_unused(options: argparse.Namespace, unknown: Sequence[str]) -> None
             _log.warning(
                 "unknown option %s is ignored.%s", word, suggestion(word.partition("=")[0], flags.known_flags())
             )
-        elif ":=" not in word and not any(other.startswith("-") for other in unknown):
-            raise AmbfError(f"unexpected argument {word!r}. To load a model, write: -a {word}")
+        elif ":=" not in word:  # roslaunch adds those
+            advice = "Separate indices by commas: -l 0,1" if word.isdigit() else f"To load a model, write: -a {word}"
+            if not any(other.startswith("-") for other in unknown):
+                raise AmbfError(f"unexpected argument {word!r}. {advice}")
+            _log.warning("argument %r is ignored.", word)
     if options.show_gui:
         _log.info("This version has no window, so it runs headless (-g 0 says so).")
     if options.ndevs or options.load_devices:

@@ -189,6 +189,8 @@ class Block(Value):
     def __getitem__(self, key: str) -> Value:
         value = self.find(key)
         if value is None:
+            if any(written.startswith(f"{key}:") for written in self._entries):
+                raise self.error(f"needs a space after '{key}:'.")
             close = nearest(key, (written for written in self._entries if written not in self._used))
             if close is None:
                 raise self.error(f"needs a value for {quote(key)}.")

@@ -76,6 +76,8 @@ class _Placer:
         )
         is_joint = isinstance(spec, JointSpec)
         number = self._last_number.get((spec.kind, key), 0)
+        if spec.name == "World":  # clients and topics know the world by that name
+            self._taken_names.add((False, name))
         while (spec.kind, key + str(number or "")) in self._taken_keys or (
             is_joint,
             name + str(number or ""),

@@ -169,11 +169,23 @@ def _fewer_corners(points: Array) -> Array:
     return points[sorted(chosen)]
 
 
+def _natural_axes(corners: Array) -> Array:
+    """The file's own axes, unless the mesh lies askew in them. Most cuts are made across these."""
+    weights = np.linalg.norm(_doubled_areas(corners), axis=1)[:, None, None] + 1e-300
+    offsets = corners - (corners * weights).sum(axis=(0, 1)) / (3 * weights.sum())
+    spread = np.concatenate((offsets, offsets.sum(axis=1, keepdims=True)), axis=1)  # integrates over each triangle
+    principal = np.linalg.eigh(np.einsum("tci,tcj->ij", spread * weights, spread))[1]
+    principal[:, 0] *= np.linalg.det(principal)
+    turned, as_given = (np.ptp(corners.reshape(-1, 3) @ axes, axis=0).prod() for axes in (principal, np.eye(3)))
+    return principal if turned < 0.9 * as_given else np.eye(3)
+
+
 def split_mesh(job: Arrays) -> Arrays:
     """From `vertices` and `faces`, the `points` of all pieces, and how many belong to each in `counts`."""
     vertices = job["vertices"]
     centre, size = vertices.mean(axis=0), float(np.linalg.norm(np.ptp(vertices, axis=0))) or 1.0
-    corners = (vertices[job["faces"]] - centre) / size
+    axes = _natural_axes(vertices[job["faces"]] - centre)
+    corners = (vertices[job["faces"]] - centre) @ axes / size
     normals = _doubled_areas(corners)
     lengths = np.linalg.norm(normals, axis=1)
     outwards = np.copysign(1.0, np.sum(normals * corners[:, 0]))  # a mirrored export has all its faces inside out
@@ -189,5 +201,5 @@ def split_mesh(job: Arrays) -> Arrays:
         halves = _halves(piece) if has_room and piece.depths.max() > TOLERANCE else []
         pending += halves
         finished += [] if halves else [piece]
-    pieces = [_fewer_corners(piece.points) * size + centre for piece in _merged(finished)]
+    pieces = [_fewer_corners(piece.points) @ axes.T * size + centre for piece in _merged(finished)]
     return {"points": np.concatenate(pieces), "counts": np.array([len(piece) for piece in pieces])}

@@ -12,11 +12,11 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from ambf_sim.description.joints import Freedom
-from ambf_sim.physics.bullet import JOINT_ERP, Address, Bullet, pybullet
+from ambf_sim.physics.bullet import Address, Bullet, pybullet
 from ambf_sim.physics.drives import Drive, Spring
 from ambf_sim.physics.feedback import Feedback, WeldRecord
 from ambf_sim.physics.filters import collision_filters
-from ambf_sim.physics.forces import Grip, Remainder
+from ambf_sim.physics.forces import Grip, Remainder, Tumble
 from ambf_sim.physics.multibody import Mass, Multibody, shares_of
 from ambf_sim.physics.parts import BodyPart, JointPart, Mechanism
 from ambf_sim.physics.plan import Coordinates
@@ -24,6 +24,8 @@ from ambf_sim.physics.readings import Reader
 from ambf_sim.physics.shapes import create_shapes
 from ambf_sim.poses import Array, Numbers, Vector, invert
 
+_TUMBLING = 5.0  # rad/s: below this, the energy that Bullet adds is well under the default damping
+_GEAR_ERP = 0.5  # gears are linear, so they take a firmer correction than welds
 _AT_REST = (0.0,) * 6
 
 
@@ -65,7 +67,7 @@ class Engine:
             ends = addresses[weld.twin], addresses[weld.original]
             self._welds.append(WeldRecord(bullet.add_weld(*ends, weld.anchor), *ends, weld.anchor))
         for follower, leader, ratio, offset in (each for mechanism in state for each in mechanism.plan.couplings):
-            bullet.add_gear(addresses[follower], addresses[leader], -ratio, offset, JOINT_ERP)
+            bullet.add_gear(addresses[follower], addresses[leader], -ratio, offset, _GEAR_ERP)
         driven = self._create_springs()
         self.drives = {
             joint: Drive(bullet, address, _lightest(joint, joint.freedoms[0])) for joint, address in driven.items()
@@ -76,6 +78,10 @@ class Engine:
         ]
         self._feedback = Feedback(bullet, self._trees, self._gravity_of)
         self._grips: dict[BodyPart, Grip] = {}
+        loose = [tree.masses[0] for tree in self._trees if len(tree.mechanism.plan.links) == 1 and tree.moving]
+        self._loose = [mass for mass in loose if all(moments := mass.body.inertial.moments) and len(set(moments)) > 1]
+        self._loose_rows = np.array([self.reader.body_rows[mass.body] for mass in self._loose], dtype=int)
+        self._tumbles: list[Callable[[], None]] = []
         self._past_stops = [
             (tree, mechanism.within_stops)
             for tree in self._trees
@@ -127,13 +133,19 @@ class Engine:
                     driven[joint] = address
         return driven
 
+    def review(self, bodies: Array) -> None:
+        """Given a reading now and then, picks the loose bodies that spin fast enough to need a correction."""
+        if self._loose:
+            fast = np.flatnonzero(np.abs(bodies[self._loose_rows, 10:]).max(axis=1) > _TUMBLING)
+            self._tumbles = [Tumble(self.bullet, self._loose[index]).apply for index in fast]
+
     def step(self, count: int, controllers: Sequence[Callable[[], None]]) -> None:
         """`controllers` run before each step."""
         advance, client = pybullet.stepSimulation, self.bullet.id
         while self._past_stops:  # left to the solver, such a joint would be flung back
             tree, coordinates = self._past_stops.pop()
             tree.write(coordinates, with_base=False)
-        hooks = [*controllers, *self._remainders]
+        hooks = [*controllers, *self._remainders, *self._tumbles]
         for remaining in range(count, 0, -1):
             for hook in hooks:
                 hook()

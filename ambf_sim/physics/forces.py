@@ -8,7 +8,7 @@ import numpy as np
 
 from ambf_sim.physics.bullet import FORCE, RATE, UNLIMITED, Address, Bullet, pybullet
 from ambf_sim.physics.multibody import Mass, Multibody
-from ambf_sim.poses import ZERO, Array, Vector, rotation_of
+from ambf_sim.poses import ZERO, Array, Vector, cross, rotation_of
 
 _force, _torque, _WORLD = pybullet.applyExternalForce, pybullet.applyExternalTorque, pybullet.WORLD_FRAME
 
@@ -55,6 +55,24 @@ class Remainder:
             if spin_drag is not None:
                 rotation = rotation_of(quaternion)
                 _torque(number, link, (rotation @ (spin_drag * (spin @ rotation))).tolist(), _WORLD, client)
+
+
+class Tumble:
+    """The midpoint correction to Bullet's explicit gyroscopic term, without which a tumbling body speeds up."""
+
+    def __init__(self, bullet: Bullet, mass: Mass) -> None:
+        self._bullet = bullet
+        self._address = mass.address
+        self._moments = mass.body.moments
+
+    def apply(self) -> None:
+        _, quaternion, _, spin = self._bullet.motion_of(self._address)
+        rotation, moments = rotation_of(quaternion), self._moments
+        own_spin = (spin @ rotation) / RATE
+        explicit = cross(moments * own_spin, own_spin)
+        midway = own_spin + explicit / moments * self._bullet.timestep / 2
+        correction = rotation @ (cross(moments * midway, midway) - explicit)
+        _torque(*self._address, (correction * FORCE).tolist(), _WORLD, self._bullet.id)
 
 
 class Grip:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -13,8 +13,19 @@ from ambf_sim.physics.plan import DEGREES, Coordinates, Edge, Link, Plan, Weld
 from ambf_sim.poses import Array, Pose, cross, quaternion_of
 
 
-def assembled(links: Sequence[Link], welds: Sequence[Weld], edges: Sequence[Edge], poses: Sequence[Array]) -> Values:
-    values = within_stops(projected_values(links, edges, poses))
+def assembled(
+    links: Sequence[Link],
+    welds: Sequence[Weld],
+    edges: Sequence[Edge],
+    poses: Sequence[Array],
+    positions: Mapping[int, float] | None = None,
+) -> Values:
+    """`positions`, by joint, replace what the poses imply, which cannot tell whole turns."""
+    values = projected_values(links, edges, poses)
+    for link in links:
+        if positions and link.edge is not None and link.edge in positions and link.freedom == 0:
+            values[link] = positions[link.edge]
+    values = within_stops(values)
     closures = [weld for weld in welds if not weld.twin.starts_tree]
     return Closures(links, closures, values).assemble(values) if closures else values
 
@@ -26,9 +37,13 @@ def within_stops(values: Values) -> Values:
     }
 
 
-def place(plan: Plan, poses: Sequence[Array], twists: Array | None = None) -> Coordinates:
+def place(
+    plan: Plan, poses: Sequence[Array], twists: Array | None = None, positions: Mapping[int, float] | None = None
+) -> Coordinates:
     """The coordinates nearest to these poses and twists of the bodies, within stops and with loops closed."""
-    return _coordinates(plan, followed(assembled(plan.links, plan.welds, plan.edges, poses), plan.couplings), twists)
+    return _coordinates(
+        plan, followed(assembled(plan.links, plan.welds, plan.edges, poses, positions), plan.couplings), twists
+    )
 
 
 def place_beyond_stops(plan: Plan, poses: Sequence[Array]) -> Coordinates | None:

@@ -6,6 +6,7 @@ It is a process of its own, so that rospy's threads and slow subscribers never h
 from __future__ import annotations
 
 import contextlib
+import math
 import os
 import re
 import resource
@@ -14,6 +15,7 @@ import sys
 import threading
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -23,11 +25,35 @@ from ambf_client.commands import NO_COMMAND, BodyCommand, plain_fields
 from ambf_client.errors import ClientError, SimulatorLost
 from ambf_client.transports.connection import Connection, Listing, find_simulator
 from ambf_client.transports.ros1 import advertise, subscribe
+from ambf_sim.description.fields import LARGEST_NUMBER
 from ambf_sim.runtime.watchdogs import TIMEOUT
 
 _LOOK_INTERVAL = 0.02  # s: how soon a new subscriber or object is noticed
 _TOUCH_INTERVAL = 0.01  # s: a repeated command reaches the simulator no more often than this
 _RESETS = {"Reset": "reset", "Reset/Bodies": "reset_bodies", "ResetBodies": "reset_bodies"}
+
+
+@dataclass
+class _Sender:
+    """A node that publishes on a Command topic. Each has a watchdog of its own."""
+
+    heard: float
+    divergences: int
+    last: Any = None
+    forwarded: float = -math.inf
+
+
+def _changes(message: Any, sender: _Sender) -> dict[str, Any]:
+    """Only what differs from the sender's last message is passed on, so repeating a command overrides nobody."""
+    if message._type != "ambf_msgs/RigidBodyCmd":
+        last, sender.last = sender.last, plain_fields(message)
+        return sender.last if sender.last != last else {}
+    command = BodyCommand.of(message)
+    changes = command.changes_since(sender.last or NO_COMMAND, absent=None)
+    numbers = (*command.cartesian[1], *(value for _, value in command.joints))
+    if all(abs(number) <= LARGEST_NUMBER for number in numbers) and all(-1 <= mode <= 2 for mode, _ in command.joints):
+        sender.last = command  # the simulator refuses any other whole, so it must not become the baseline
+    return changes
 
 
 class Topics:
@@ -36,11 +62,10 @@ class Topics:
     def __init__(self, rospy: Any, connection: Connection, listing: Listing) -> None:
         self._connection = connection
         self._id = listing.id
-        self._is_body = listing.kind == "RigidBody"
         self._rates = listing.rates
         self._lock = threading.Lock()
-        self._last: Any = None
-        self._heard = self._forwarded = self.due = -TIMEOUT
+        self._senders: dict[str, _Sender] = {}
+        self._heard = self.due = -math.inf
         base = re.sub(r"[:\s]", "_", listing.name)  # the master refuses these
         self.publisher = advertise(rospy, f"{base}/State", f"ambf_msgs/{listing.kind}State", 10)
         self._ends = [
@@ -61,31 +86,22 @@ class Topics:
             self._connection.call(request, {})
 
     def _on_command(self, message: Any) -> None:
-        """Only what differs from the last message is passed on, so repeating a command overrides nobody."""
+        node, connection = message._connection_header.get("callerid", ""), self._connection
         with self._lock, contextlib.suppress(SimulatorLost):
-            now, request = time.monotonic(), dict[str, Any]()
-            if now - self._heard > TIMEOUT:
-                request["release"], self._last, self.due = [self._id], None, now
-            self._heard = now
-            if self._is_body:
-                command: Any = BodyCommand.of(message)
-                changes = command.changes_since(self._last or NO_COMMAND, absent=None)
-                is_usable = all(
-                    abs(number) <= 1e12 for number in (*command.cartesian[1], *(value for _, value in command.joints))
-                )
-                is_usable = is_usable and all(-1 <= mode <= 2 for mode, _ in command.joints)
-            else:
-                command = plain_fields(message)
-                changes, is_usable = command if command != self._last else {}, True
-            if is_usable:  # the simulator refuses any other whole, so it must not become the baseline
-                self._last = command
-            if changes:
-                request["commands"] = [(self._id, changes)]
-            elif now - self._forwarded > _TOUCH_INTERVAL:
-                request["touch"] = [self._id]
-            if request:
-                self._forwarded = now
-                self._connection.send(request)
+            now = time.monotonic()
+            for name, other in list(self._senders.items()):
+                if now - other.heard > TIMEOUT or other.divergences != connection.divergences:
+                    connection.send({"source": name, "release": [self._id]})
+                    del self._senders[name]
+            if not self._senders:
+                self.due = now
+            sender = self._senders.setdefault(node, _Sender(now, connection.divergences))
+            sender.heard = self._heard = now
+            changes = _changes(message, sender)
+            if changes or now - sender.forwarded > _TOUCH_INTERVAL:
+                sender.forwarded = now
+                commands = [(self._id, changes)] if changes else []
+                connection.send({"source": node, "commands": commands, "touch": [self._id]})
 
     def close(self) -> None:
         for end in self._ends:
@@ -128,9 +144,9 @@ class Bridge:
 
 
 def _say_once(said: set[str], text: str) -> None:
-    if text not in said and len(said) < 100:
+    if text.startswith("refused") and text not in said and len(said) < 100:
         said.add(text)
-        print(f"warning: refused a ROS command: {text}", file=sys.stderr)
+        print(f"warning: over ROS, {text}", file=sys.stderr)
 
 
 def main(arguments: Sequence[str]) -> int:

@@ -49,12 +49,13 @@ class _StepRequest:
 class Loop:
     """`turn` does one update if one is due, and says how long nothing more will be."""
 
-    def __init__(self, world: World, settings: LoopSettings) -> None:
+    def __init__(self, world: World, settings: LoopSettings, on_divergence: Callable[[str], None]) -> None:
+        self._on_divergence = on_divergence
         self.world = world
         self.pacer = Pacer(settings.frequency, settings.speed, world.timestep, settings.is_free_running)
         self.throttle = Throttle()
         self.holds = Holds()
-        self.is_paused = settings.starts_paused
+        self._pausers: set[object] = {self} if settings.starts_paused else set()
         self._waits_for_steps = settings.starts_in_lock_step
         self._clock = WatchdogClock(world.time, settings.starts_in_lock_step)
         self._steppers: set[object] = set()
@@ -68,6 +69,10 @@ class Loop:
     @property
     def is_finished(self) -> bool:
         return self.world.time + self._time_still >= self._duration - 1e-9
+
+    @property
+    def is_paused(self) -> bool:
+        return bool(self._pausers)
 
     @property
     def has_diverged(self) -> bool:
@@ -90,7 +95,10 @@ class Loop:
         )
 
     def _update_mode(self) -> None:
+        was_lock_step = self._clock.is_lock_step
         self._clock.switch(self.world.time, self._waits_for_steps or bool(self._steppers))
+        if was_lock_step and not self._clock.is_lock_step:
+            self.holds.renew(self.watchdog_time())
 
     def request_steps(self, client: object, count: int, finish: Callable[[str | None], None]) -> None:
         if self._divergence:
@@ -99,13 +107,14 @@ class Loop:
         self._update_mode()
         self._requests.append(_StepRequest(client, count, finish))
 
-    def pause(self) -> None:
-        self.is_paused = True
+    def pause(self, client: object) -> None:
+        self._pausers.add(client)
 
     def resume(self) -> None:
         if self._divergence:
             raise CommandError(self._divergence)
-        self.is_paused = self._waits_for_steps = False
+        self._pausers.clear()
+        self._waits_for_steps = False
         self._steppers = {request.client for request in self._requests}
         self._update_mode()
 
@@ -115,7 +124,8 @@ class Loop:
         self._divergence = None
 
     def forget(self, client: object) -> None:
-        self.holds.release(client)
+        self.holds.release_with_sources(client)
+        self._pausers.discard(client)
         self._requests = deque(request for request in self._requests if request.client is not client)
         self._steppers.discard(client)
         self._update_mode()
@@ -160,5 +170,7 @@ class Loop:
         except DivergenceError as error:
             self._divergence = str(error)
             self.holds.release_all()
-            _log.error("%s Paused until then, with all commands released.", error)
+            report = f"{error} It stands still until then, and all commands have been released."
+            _log.error("%s", report)
+            self._on_divergence(report)
         self.pacer.updates += updates

@@ -9,12 +9,13 @@ import time
 from ambf_sim.runtime.watchdogs import TIMEOUT
 
 _LONGEST_BACKLOG = 0.1  # s: a shorter hold-up is made good, and a longer one is written off
+_MOST_STEPS = 1000  # in an update, during which no client or signal is heard
 _WARNING_INTERVAL = 30.0  # s
 _log = logging.getLogger(__name__)
 
 
 class Pacer:
-    """An update spans `speed` / `frequency` simulated seconds, in fixed steps, but never less than one step.
+    """An update spans `speed` / `frequency` simulated seconds, in from 1 to 1000 fixed steps.
 
     Attributes:
         due: When the next update should start, on the monotonic clock.
@@ -22,7 +23,7 @@ class Pacer:
     """
 
     def __init__(self, frequency: float, speed: float, timestep: float, is_free_running: bool) -> None:
-        self._steps_per_update = max(speed / frequency / timestep, 1.0)
+        self._steps_per_update = min(max(speed / frequency / timestep, 1.0), _MOST_STEPS)
         self.period = 0.0 if is_free_running else self._steps_per_update * timestep / speed
         self.span = self._steps_per_update * timestep
         self.updates = 0

@@ -144,6 +144,10 @@ class Server:
             peer.stream.close()
         self._on_close(peer)
 
+    def tell_all(self, message: dict[str, Any]) -> None:
+        for peer in self._peers.values():
+            peer.send(wire.pack_json(message))
+
     def close(self) -> None:
         for stream in self._peers:
             stream.close()

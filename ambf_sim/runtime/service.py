@@ -80,13 +80,13 @@ class Service:
     def __init__(self, world: World, listener: socket.socket, settings: LoopSettings) -> None:
         self._world = world
         self._frames = Frames(world, settings.rates)
-        self.loop = Loop(world, settings)
+        self.loop = Loop(world, settings, lambda text: self._server.tell_all({"diverged": text}))
         self._server = Server(listener, self._handle, self.loop.forget)
         self._changes = ModelChanges(self._adopt)
         self._is_stopping = False
         self._calls: dict[str, Call] = {
             "step": self._step,
-            "pause": _immediate(self.loop.pause),
+            "pause": self._pause,
             "resume": _immediate(self.loop.resume),
             "reset": _immediate(lambda: self.loop.reset(bodies_only=False)),
             "reset_bodies": _immediate(lambda: self.loop.reset(bodies_only=True)),
@@ -129,19 +129,20 @@ class Service:
         ]
 
     def _handle(self, peer: Peer, request: dict[str, Any]) -> None:
+        holder = (peer, _typed(request["source"], str, "a source")) if "source" in request else peer
         if "release" in request:
-            self.loop.holds.release(peer, self._objects(request["release"]))
+            self.loop.holds.release(holder, self._objects(request["release"]))
         for command in _typed(request.get("commands", []), list, "commands"):
             if not (isinstance(command, list) and len(command) == 2):
                 raise ProtocolError("a command must be an object's number and its fields")
             try:
-                self._command(peer, _typed(command[0], int, "an object"), _typed(command[1], dict, "a command"))
+                self._command(peer, holder, _typed(command[0], int, "an object"), _typed(command[1], dict, "a command"))
             except AmbfError as error:
                 peer.send(wire.pack_json({"refused": str(error)}))
         for key in ("keep", "touch"):  # all that the client holds, or only some of it
             if key in request:
                 self.loop.holds.keep(
-                    peer, self._objects(request[key]), self.loop.watchdog_time(), is_complete=key == "keep"
+                    holder, self._objects(request[key]), self.loop.watchdog_time(), is_complete=key == "keep"
                 )
                 if wire.WORLD_ID in request[key]:
                     self.loop.throttle.keep(peer)
@@ -150,7 +151,7 @@ class Service:
         if "frame" in request:
             peer.send(self._state_for(peer))
 
-    def _command(self, peer: Peer, number: int, fields: dict[str, Any]) -> None:
+    def _command(self, peer: Peer, holder: object, number: int, fields: dict[str, Any]) -> None:
         if number == wire.WORLD_ID:
             skips = checks.count(fields.get("n_skip_steps", 0), "n_skip_steps")
             self.loop.throttle.command(
@@ -162,7 +163,7 @@ class Service:
                 if "wrench_timeout" in fields
                 else None
             )
-            self.loop.holds.command(peer, target, orders_for(target, fields), self.loop.watchdog_time(), timeout)
+            self.loop.holds.command(holder, target, orders_for(target, fields), self.loop.watchdog_time(), timeout)
 
     def _call(self, peer: Peer, request: dict[str, Any]) -> None:
         name, number = _typed(request["call"], str, "a call"), _typed(request.get("number", 0), int, "a call's number")
@@ -180,6 +181,10 @@ class Service:
             self._calls[name](peer, _typed(request.get("arguments", {}), dict, "arguments"), reply)
         except AmbfError as error:
             reply(error=str(error))
+
+    def _pause(self, peer: Peer, arguments: dict[str, Any], reply: Reply) -> None:
+        self.loop.pause(peer)
+        reply()
 
     def _step(self, peer: Peer, arguments: dict[str, Any], reply: Reply) -> None:
         self.loop.request_steps(

@@ -124,6 +124,18 @@ class Holds:
         if not holds:
             self._holds.pop(client, None)
 
+    def release_with_sources(self, client: object) -> None:
+        """A bridge holds commands for each node behind it, as the pair of itself and that node's name."""
+        for holder in list(self._holds):
+            if holder is client or (isinstance(holder, tuple) and holder[0] is client):
+                self.release(holder)
+
+    def renew(self, now: float) -> None:
+        """On leaving lock-step, when what is left of a deadline says nothing about when a heartbeat is due."""
+        for hold in (hold for holds in self._holds.values() for hold in holds.values()):
+            if hold.is_wanted and not hold.has_lapsed:
+                hold.deadline = now + TIMEOUT
+
     def release_all(self) -> None:
         for client in list(self._holds):
             self.release(client)

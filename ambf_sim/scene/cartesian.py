@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -10,6 +11,8 @@ from ambf_sim.physics.engine import Engine
 from ambf_sim.physics.parts import BodyPart
 from ambf_sim.poses import Array, invert, quaternion_of, rotation_from_vector, rotation_of, rotation_vector
 from ambf_sim.scene.stage import Stage
+
+_FASTEST = 50.0  # m/s: a far target must not look like a blow-up
 
 
 class BodyCommand(NamedTuple):
@@ -79,6 +82,7 @@ class CartesianController:
         turn = rotation_vector(self._second @ (rotation @ self._origin_in_inertial[:3, :3]).T)
         if control.output == "velocity":  # where v = P e - D v settles, but never past the target within a step
             linear, angular = (min(gains.p / (1 + gains.d), 1 / step) for gains in (control.linear, control.angular))
+            linear = min(linear, _FASTEST / max(math.hypot(*offset), 1e-9))
             grip.throw(linear * offset, angular * turn)
         else:  # P e - D v is a damper towards the velocity P e / D
             linear, angular = (max(gains.d, gains.p * step, 1e-9) for gains in (control.linear, control.angular))

@@ -57,6 +57,7 @@ class Stage:
             for resume in self.resumers:
                 resume()
             self._checked_speeds = self._speeds()
+            self._engine.review(self.bodies())
         return self._engine
 
     def state(self) -> Mapping[Mechanism, Coordinates]:
@@ -81,7 +82,9 @@ class Stage:
             self.body(body)[7:] * bool(body.spec.mass) if body in self.names else np.zeros(6)
             for body in mechanism.bodies
         ]
-        return place(mechanism.plan, poses, np.array(twists))
+        drives = self.engine.drives
+        positions = {edge: drives[joint].state()[0] for edge, joint in enumerate(mechanism.joints) if joint in drives}
+        return place(mechanism.plan, poses, np.array(twists), positions)
 
     def step(self, count: int) -> None:
         engine = self.engine
@@ -94,6 +97,7 @@ class Stage:
             count -= batch
             if self.steps % _CHECK_INTERVAL == 0:
                 self._check_for_divergence()
+                engine.review(self.bodies())
 
     def _speeds(self) -> Array:
         speeds: Array = np.abs(self.bodies()[:, 7:10]).max(axis=1)

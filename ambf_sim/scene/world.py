@@ -14,7 +14,7 @@ from typing import Any
 from ambf_sim.description.common import Color
 from ambf_sim.description.launch import read_launch
 from ambf_sim.description.layout import Entry, public_name, reported_joints
-from ambf_sim.errors import CommandError, Origin, listing
+from ambf_sim.errors import CommandError, NameLookupError, Origin, listing, quote, suggestion
 from ambf_sim.physics.plan import Coordinates
 from ambf_sim.poses import Array, Numbers, Vector
 from ambf_sim.registry import OBJECTS
@@ -39,6 +39,7 @@ class Snapshot:
     timestep: float
     gravity: Vector
     objects: Mapping[tuple[str, str], Any]
+    structure: tuple[tuple[str, ...], ...]
     coordinates: tuple[Coordinates, ...]
     reactions: Mapping[str, Array]
 
@@ -126,6 +127,8 @@ class World:
 
     def load_launch(self, path: str | os.PathLike[str], indices: Iterable[int] = ()) -> None:
         """Add a launch file's world, with its gravity and floor, and the chosen entries of its menu."""
+        if not isinstance(indices, Iterable):
+            raise CommandError(f"the menu entries must be a list, such as [{indices!r}].")
         launch = read_launch(Path(path))
         files = [launch.entry(checks.count(index, "a menu index")) for index in indices]
         contents = self._contents.with_notices(launch.warnings, launch.extras, Origin(launch.path))
@@ -170,6 +173,7 @@ class World:
             timestep=stage.timestep,
             gravity=stage.gravity,
             objects={(entry.spec.kind, entry.key): each._save() for entry, each in self._objects.items()},
+            structure=self._structure(),
             coordinates=tuple(stage.state().values()),
             reactions={
                 entry.key: reactions[part] for entry, part in self._contents.joints.items() if part in reactions
@@ -191,6 +195,9 @@ class World:
         }
         self._stage.set_state(dict(zip(self._contents.mechanisms, snapshot.coordinates, strict=True)), reactions)
 
+    def _structure(self) -> tuple[tuple[str, ...], ...]:
+        return tuple(tuple(link.motion for link in mechanism.plan.links) for mechanism in self._contents.mechanisms)
+
     def _require_fit(self, snapshot: Snapshot) -> None:
         if not isinstance(snapshot, Snapshot):
             raise CommandError(f"restore takes what World.snapshot returned, not a {type(snapshot).__name__}.")
@@ -199,8 +206,7 @@ class World:
                 f"the snapshot was taken with a timestep of {snapshot.timestep} s, not {self.timestep} s."
             )
         here = [(entry.spec.kind, entry.key) for entry in self._objects]
-        shapes = [mechanism.initial.positions.shape for mechanism in self._contents.mechanisms]
-        if here != list(snapshot.objects) or shapes != [saved.positions.shape for saved in snapshot.coordinates]:
+        if here != list(snapshot.objects) or self._structure() != snapshot.structure:
             differing = sorted(key for _, key in set(here) ^ set(snapshot.objects))
             detail = (
                 f"only one of them has {listing(differing)}" if differing else "they differ in order or in their joints"
@@ -212,9 +218,12 @@ class World:
         return contents.with_model(import_model(path, colors), self._prefix, self._takes_hulls)
 
     def _without(self, model: str) -> Contents:
-        return self._contents.without_model(
-            checks.look_up(model, {name: name for name in self.models}, "a loaded model")
-        )
+        if model not in self.models:
+            hint = suggestion(str(model), self.models)
+            raise NameLookupError(
+                f"no loaded model is called {quote(str(model))}.{hint} Loaded: {listing(self.models)}."
+            )
+        return self._contents.without_model(model)
 
     def _adopt(self, contents: Contents) -> None:
         site = Site(self._stage, contents.bodies, contents.joints)

@@ -94,6 +94,8 @@ class RigidBody(JointedBody):
         self._command_several(FORCE, f_list, index_list)
 
     def _command_several(self, mode: int, values: Sequence[float], indices: Sequence[int]) -> None:
+        if not (hasattr(values, "__len__") and hasattr(indices, "__len__")):
+            raise CommandRefused(f"expected a list of values and a list of indices, not {values!r} and {indices!r}.")
         if all(hasattr(index, "__index__") and 0 <= index < len(values) for index in indices):
             values = [values[index] for index in indices]
         elif len(values) != len(indices):

@@ -23,12 +23,12 @@ from ambf_client.ambf_sensor import ContactSensor, Sensor
 from ambf_client.ambf_vehicle import Vehicle
 from ambf_client.ambf_world import World
 from ambf_client.errors import ClientError, CommandRefused, SimulatorLost, SimulatorNotFound
-from ambf_client.handle import Handle
+from ambf_client.handle import Handle, finite
 from ambf_client.jointed import JointedBody
 from ambf_client.ral import Rate, ral
 from ambf_client.transports.base import Transport
 from ambf_client.transports.connection import Connection, find_simulator
-from ambf_client.transports.local_socket import SocketTransport, print_refusal
+from ambf_client.transports.local_socket import SocketTransport, print_notice
 from ambf_client.transports.ros1 import Ros1Transport, published_objects
 
 _HANDLES: dict[str, Any] = {
@@ -36,6 +36,12 @@ _HANDLES: dict[str, Any] = {
     for kind in (World, RigidBody, Object, Camera, Light, Sensor, ContactSensor, GhostObject, Actuator, Vehicle)
 }
 _TRANSPORTS = ("auto", "socket", "ros1")
+
+
+def _hertz(rate: float) -> float:
+    if finite([rate], 1, "a rate")[0] <= 0:
+        raise CommandRefused(f"a rate must be above 0 Hz, not {rate!r}.")
+    return float(rate)
 
 
 class Client:
@@ -119,7 +125,7 @@ class Client:
         while True:
             found = find_simulator(self._endpoint) if self._preference != "ros1" else None
             if found:
-                return SocketTransport(Connection(*found, print_refusal))
+                return SocketTransport(Connection(*found, print_notice))
             if may_use_ros and ros_environment.master_answers() and ros_environment.has_ros1():
                 rospy = ros_environment.start_node(self._client_name)
                 seen, before = published_objects(rospy), seen
@@ -153,9 +159,7 @@ class Client:
 
     def set_publish_rate(self, rate: float) -> None:
         """How often held commands are repeated over ROS. A changed command is always sent at once."""
-        if not 0 < rate < float("inf"):
-            raise CommandRefused(f"the publish rate must be above 0 Hz, not {rate!r}.")
-        self._period = 1 / rate
+        self._period = 1 / _hertz(rate)
 
     def start(self) -> None:
         if self._thread is None:
@@ -215,6 +219,7 @@ class Client:
     def get_obj_handle(self, a_name: str) -> Any:
         """The object with this name, or the only one whose name contains it. Otherwise prints why and returns None."""
         self._connected()
+        a_name = str(a_name)
         names = self.get_obj_names()
         world = self.get_world_handle()
         matches = (
@@ -277,4 +282,4 @@ class Client:
         return self.ral.to_sec(self.ral.now()) if self.ral else time.time()
 
     def create_rate(self, rate: float) -> Any:
-        return self.ral.create_rate(rate) if self.ral else Rate(rate)
+        return self.ral.create_rate(_hertz(rate)) if self.ral else Rate(_hertz(rate))

@@ -31,7 +31,18 @@ def has_ros1() -> bool:
         packages = [importlib.import_module(name) for name in ("std_msgs.msg", "geometry_msgs.msg", "genpy.generator")]
     except ImportError:
         return False
-    return hasattr(packages[0].Header, "_md5sum") and importlib.util.find_spec("rospy") is not None
+    if not hasattr(packages[0].Header, "_md5sum") or importlib.util.find_spec("rospy") is None:
+        return False
+    _do_without_netifaces()
+    return True
+
+
+def _do_without_netifaces() -> None:
+    """Without that C extension, rospy connects and then delivers nothing. It only needs a list of local addresses."""
+    try:
+        importlib.import_module("netifaces")
+    except ImportError:
+        importlib.import_module("rosgraph.network")._local_addrs = ["127.0.0.1"]  # type: ignore[attr-defined]
 
 
 def master_uri() -> str:
@@ -51,13 +62,8 @@ def master_answers() -> bool:
 
 def start_node(name: str, *, handles_signals: bool = True) -> Any:
     """Returns rospy, with the process's node started unless the script has done that itself."""
-    import rosgraph.network
     import rospy
 
-    try:
-        rosgraph.network.get_local_addresses()
-    except ImportError:  # rospy would connect, and then deliver nothing
-        raise ImportError("rospy needs netifaces for this version of Python: pip install netifaces") from None
     if not rospy.core.is_initialized():
         legal = "".join(letter if letter.isascii() and letter.isalnum() else "_" for letter in name)
         handles_signals = handles_signals and threading.current_thread() is threading.main_thread()

@@ -89,10 +89,10 @@ class Connection:
         frame_time: On the monotonic clock, when that frame is known to have been current.
     """
 
-    def __init__(self, path: Path, stream: socket.socket, on_refusal: Callable[[str], None]) -> None:
+    def __init__(self, path: Path, stream: socket.socket, on_notice: Callable[[str], None]) -> None:
         self.path = path
         self._stream = stream
-        self._on_refusal = on_refusal
+        self._on_notice = on_notice
         self._sending = threading.Lock()
         self._reading = threading.Lock()
         self._buffer = bytearray()
@@ -105,6 +105,8 @@ class Connection:
         self._loss = ""
         self.view: tuple[dict[str, Listing], Sequence[float]] = ({}, ())
         self.frame_time = -1.0
+        self.divergences = 0
+        self.is_calling = False
         try:
             if not self.refresh(_START_TIMEOUT):
                 raise SimulatorNotFound(f"the simulator at {path} does not answer.")
@@ -172,7 +174,10 @@ class Connection:
                 )
             self._catalogue = {entry["name"]: Listing(entry) for entry in message["objects"]}
         elif "refused" in message:
-            self._on_refusal(message["refused"])
+            self._on_notice(f"refused a command: {message['refused']}")
+        elif "diverged" in message:
+            self.divergences += 1
+            self._on_notice(f"reports that {message['diverged']}")
         elif "closing" in message:
             raise self._lost(f"closed the connection: {message['closing']}")
         elif message["reply"] == self._calls:  # an earlier call may have been interrupted
@@ -202,15 +207,19 @@ class Connection:
             self._calls += 1
             self._reply = None
             (send or self.send)({"call": request, "number": self._calls, "arguments": arguments})
-            while self._reply is None:
-                self._receive(None)
+            try:
+                self.is_calling = True
+                while self._reply is None:
+                    self._receive(None)
+            finally:
+                self.is_calling = False
             reply: dict[str, Any] = self._reply
         if "error" in reply:
             raise CommandRefused(reply["error"])
         return reply.get("result")
 
     def drain(self) -> None:
-        """Take in refusals, and notice a simulator that has gone, unless another thread is reading."""
+        """Take in notices, and notice a simulator that has gone, unless another thread is reading."""
         if self._reading.acquire(blocking=False):
             try:
                 while self._receive(0.0):

@@ -16,13 +16,13 @@ if TYPE_CHECKING:
 
 _FRESH = 0.001  # s: a frame this young is read without asking for another
 _RECENT = 0.02  # s: with a frame this young, a getter does not wait for a busy simulator
-_PATIENCE = 1.0  # s
+_PATIENCE = 20.0  # s
 _HEARTBEAT = 0.1  # s
 _COMMANDS_PER_MESSAGE = 50
 
 
-def print_refusal(text: str) -> None:
-    print(f"ambf_client: the simulator refused a command: {text}", file=sys.stderr)
+def print_notice(text: str) -> None:
+    print(f"ambf_client: the simulator {text}", file=sys.stderr)
 
 
 class SocketTransport(Transport):
@@ -62,8 +62,13 @@ class SocketTransport(Transport):
         connection = self._connection
         age = time.monotonic() - connection.frame_time
         is_lock_step = connection.view[1][wire.IS_LOCK_STEP]
-        if age > _FRESH or (is_lock_step and (self._edited or self._outbox)):
-            connection.refresh(_FRESH if age < _RECENT and not is_lock_step else _PATIENCE, self._send)
+        has_edits = is_lock_step and (self._edited or self._outbox)
+        if connection.is_calling or not (age > _FRESH or has_edits):  # another thread's step brings the next frame
+            return
+        if age < _RECENT and not is_lock_step:
+            connection.refresh(_FRESH, self._send)
+        elif not connection.refresh(_PATIENCE, self._send) and not connection.is_calling:
+            raise ClientError(f"the simulator at {connection.path} has not answered for {_PATIENCE:.0f} s.")
 
     def state(self, handle: Handle) -> Any:
         self._refresh()

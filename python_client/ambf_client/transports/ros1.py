@@ -51,7 +51,8 @@ class Ros1Transport(Transport):
         self._subscribers: dict[Handle, Any] = {}
         self._publishers: dict[str, Any] = {}
         self._edited: dict[Handle, None] = {}
-        self._with_joints: set[Handle] = set()
+        self._joints_sent: dict[Handle, list[tuple[int, float]]] = {}
+        self._is_closed = False
 
     def discover(self) -> dict[str, str]:
         return published_objects(self._rospy)
@@ -69,46 +70,68 @@ class Ros1Transport(Transport):
     def _wait(self, is_done: Callable[[], Any], what: str) -> None:
         deadline = time.monotonic() + _CONNECT_TIMEOUT
         while not is_done():
-            if self.is_lost or self._rospy.is_shutdown():
-                raise SimulatorLost("this client has been closed. Call connect() and get new handles.")
+            if self._is_closed or self._rospy.is_shutdown():
+                raise SimulatorLost("this client has been closed, or ROS has shut down.")
             if time.monotonic() > deadline:
                 raise SimulatorLost(f"{what} within {_CONNECT_TIMEOUT:.0f} s. Is the simulator still running?")
             time.sleep(0.0005)
 
     def state(self, handle: Handle) -> Any:
-        self._wait(lambda: handle._received_at and not self.is_lost, f"no State came from {handle._topic}")
-        if time.monotonic() - handle._received_at > _SILENCE and not self._subscribers[handle].get_num_connections():
+        self._wait(lambda: handle._received_at, f"no State came from {handle._topic}")
+        self._require_alive(handle)
+        return handle._received
+
+    def _is_gone(self, handle: Handle) -> bool:
+        is_silent = handle._received_at and time.monotonic() - handle._received_at > _SILENCE
+        return bool(is_silent) and not self._subscribers[handle].get_num_connections()
+
+    def _require_alive(self, handle: Handle) -> None:
+        if self._is_closed:
+            raise SimulatorLost("this client has been closed. Call connect() and get new handles.")
+        if self.is_lost or self._is_gone(handle):
             raise SimulatorLost(
                 f"nothing publishes {handle._topic}/State any more. Start the simulator again, then call refresh()."
             )
-        return handle._received
 
     def editing(self, handle: Handle) -> None:
+        self._require_alive(handle)
+        self._edited.pop(handle, None)
         self._edited[handle] = None
         self.wake.set()
 
-    def _outgoing(self, handle: Handle) -> Any:
+    def _outgoing(self, handle: Handle) -> list[Any]:
         message = copy.copy(handle._cmd)
+        touched, handle._touched = handle._touched, set()
         if hasattr(message, "header"):
             message.header = message_class("std_msgs/Header")(stamp=self._rospy.get_rostime())
-        if handle._kind == "RigidBody" and message.joint_cmds:
-            self._with_joints.add(handle)
-            if len(self._with_joints) > 1:  # the zeros that pad this command might be another handle's joints
-                message.joint_cmds_types = [
-                    commands.LEAVE_ALONE if entry == commands.LIMP and index not in handle._ever_touched else entry[0]
-                    for index, entry in enumerate(commands.BodyCommand.of(message).joints)
-                ]
-        return message
+        if handle._kind != "RigidBody" or not message.joint_cmds:
+            return [message]
+        joints, before = commands.BodyCommand.of(message).joints, self._joints_sent.get(handle, [])
+        self._joints_sent[handle] = joints
+        if len(self._joints_sent) == 1:
+            return [message]
+        # Other handles may reach the same joints, so this one's padding must leave them alone.
+        message.joint_cmds_types = [
+            commands.LEAVE_ALONE if entry == commands.LIMP and index not in handle._ever_touched else entry[0]
+            for index, entry in enumerate(joints)
+        ]
+        # The simulator acts on changes, so a value that is set again is first withdrawn.
+        again = {index for index, (old, new) in enumerate(zip(before, joints)) if index in touched and old == new}
+        withdrawal = copy.copy(message)
+        withdrawal.joint_cmds_types = [
+            commands.LEAVE_ALONE if index in again else mode for index, mode in enumerate(message.joint_cmds_types)
+        ]
+        return [withdrawal, message] if again else [message]
 
     def publish(self, handles: list[Handle], *, is_tick: bool) -> None:
-        if self._rospy.is_shutdown():
-            raise SimulatorLost("ROS has shut down.")
+        if self._rospy.is_shutdown() or any(h._kind == "World" and self._is_gone(h) for h in list(self._subscribers)):
+            raise SimulatorLost("ROS or the simulator has shut down.")
         with self.lock:
             due = {**self._edited, **dict.fromkeys(handles if is_tick else ())}
             self._edited.clear()
             for handle in due:
-                if handle.pub_flag:
-                    self._publishers[f"{handle._topic}/Command"].publish(self._outgoing(handle))
+                for message in self._outgoing(handle) if handle.pub_flag else ():
+                    self._publishers[f"{handle._topic}/Command"].publish(message)
 
     def _connected(self, topic: str) -> Any:
         """A message that is published only once would be lost before the simulator has subscribed."""
@@ -131,5 +154,6 @@ class Ros1Transport(Transport):
 
     def close(self) -> None:
         super().close()
+        self._is_closed = True
         for end in (*self._subscribers.values(), *self._publishers.values()):
             end.unregister()

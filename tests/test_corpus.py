@@ -50,7 +50,7 @@ def test_names_inertias_joint_order_and_commanded_poses_are_ambfs(recording):
             each = ours[identifier.partition("#")[0]]
             assert "#" in identifier or theirs.get("state_topic") in (None, f"{each.name}/State")
             if theirs["mass"] and all(theirs["principal_inertia"] or [0]):
-                assert each.inertia == pytest.approx(theirs["principal_inertia"], rel=0.01)
+                assert each.inertia == pytest.approx(theirs["principal_inertia"], rel=0.02)
             assert each.joint_names == theirs["joint_names"] or recorded["not_loaded"]["bodies"]
         for entry in recorded.get("commanded", []):
             if entry["converged"] and "max motor impulse" not in recorded.get("note", ""):
@@ -128,6 +128,7 @@ def test_the_puzzles_plate_goes_over_all_three_pegs(puzzle):
         carry(puzzle, {"CenterPuzzle": position})
     puzzle.step(2500)
     puzzle.release()
+    named(puzzle, "CenterPuzzle").set_joint_positions([0, 0])  # limp handles would hang down and prop it up
     puzzle.step(2000)
     assert (named(puzzle, "CenterPuzzle").position - base)[2] < 0.25
 

@@ -43,6 +43,9 @@ SAVED_AS = {
     "windows-1252 comment": lambda text: ("# caf\xe9\n" + text).encode("cp1252"),
     "trailing tabs": lambda text: text.replace("\n", "\t\n\t\t\n"),
     "tab indents": lambda text: re.sub(r"(?m)^(  )+", lambda match: "\t" * (len(match[0]) // 2), text),
+    "one stray tab": lambda text: text.replace("\n  mass: 2", "\n\tmass: 2"),
+    "tabs for four spaces": lambda text: text.replace("\n    ", "\n\t"),
+    "a markdown fence": lambda text: f"```yaml\n{text}```\n",
     "tabs after colons": lambda text: text.replace(": ", ":\t"),
     "capitalised keys": lambda text: re.sub(
         r"(?m)^( *)([a-z][a-z ]*):", lambda match: f"{match[1]}{match[2].title()}:", text

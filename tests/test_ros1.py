@@ -147,15 +147,25 @@ def test_messages_are_genpys_with_ambfs_sums(on_ros):
 
 def test_every_object_has_its_topics_and_they_go_with_the_simulator(on_ros, master, model_file):
     path = model_file(
-        {"ball": body(0), "tool-tip": body(0), "hidden": body(0, passive=True)}, cameras=["eye"], eye={"name": "eye"}
+        {"ball": body(0), "tool-tip": body(0), "grüße": body(0), "hidden": body(0, passive=True)},
+        cameras=["eye"],
+        eye={"name": "eye"},
     )
     simulator = on_ros("-a", path, "--ns", "/lab")
-    kinds = {"World": "World", "floor": "RigidBody", "ball": "RigidBody", "tool-tip": "RigidBody", "eye": "Camera"}
+    kinds = {
+        "World": "World",
+        "floor": "RigidBody",
+        "ball": "RigidBody",
+        "tool-tip": "RigidBody",
+        "grüße": "RigidBody",
+        "eye": "Camera",
+    }
     expected = {f"/lab/ambf/env/{name}/State": f"ambf_msgs/{kind}State" for name, kind in kinds.items()}
     assert master.published() == expected | {"/rosout": "rosgraph_msgs/Log"}
     assert master.subscribed() >= {f"/lab/ambf/env/{name}/Command" for name in kinds}
-    state = master.echo("/lab/ambf/env/ball/State")
-    assert (state["name"]["data"], state["pose"]["orientation"]["w"]) == ("ball", 1)
+    for name in ("tool-tip", "grüße"):
+        state = master.echo(f"/lab/ambf/env/{name}/State")
+        assert (state["name"]["data"], state["pose"]["orientation"]["w"]) == (name, 1)
 
     world = simulator.client().get_world_handle()
     name = world.load_model(model_file({"late": body(0)}))

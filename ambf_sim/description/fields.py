@@ -15,6 +15,7 @@ from ambf_sim.poses import NO_TURN, ZERO, Pose, Vector, quaternion_of, rotation_
 T = TypeVar("T")
 
 LARGEST_NUMBER = 1e12
+_CONTROL = re.compile("[\\x00-\\x08\\x0a-\\x1f\\x7f]")
 _FLOAT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _INTEGER = re.compile(r"([-+]?)(0[xX][0-9a-fA-F]{1,16}|0[0-7]{0,20}|[1-9]\d{0,18})(\.0*)?", re.ASCII)
 _BOOLEANS = dict.fromkeys(("true", "yes", "y", "on", "1"), True) | dict.fromkeys(
@@ -57,7 +58,7 @@ class Value:
     def text(self) -> str:
         if self.node.value is None:
             return ""
-        if not isinstance(self.node.value, str) or not self.node.value.replace("\t", " ").isprintable():
+        if not isinstance(self.node.value, str) or _CONTROL.search(self.node.value):
             raise self._expected("one line of text")
         return self.node.value
 

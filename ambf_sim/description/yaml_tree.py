@@ -20,6 +20,7 @@ _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NULLS = {"", "~", "null", "Null", "NULL"}
 _ENDS_WITH_KEY = re.compile(r":(\s+&\S+)?(\s+#.*)?$")
 _INDENT = re.compile(r"[ \t\u00a0]*")
+_TAB_INDENT = re.compile(r"(?:^|[\r\n]) *\t[ \t]*[^\s#]")
 _TAB_AFTER_INDICATOR = re.compile(r"(^ *-|:)[\t\u00a0]+")
 _NOT_YAML_LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 
@@ -32,11 +33,27 @@ class Node:
     line: int
     is_anchor: bool = False
     size: int = 1
+    empty_values: int = 0
     key_lines: dict[str, int] = field(default_factory=dict)
 
 
 def read_yaml(path: Path) -> Node:
-    text = _tidy(_decode(_read_bytes(path)))
+    text = _decode(_read_bytes(path))
+    if not _TAB_INDENT.search(text):
+        return _parse(_tidy(text, 8), path)
+    # A tab that is taken too wide breaks the syntax, and one taken too narrow leaves its parent key empty.
+    readings, errors = [], []
+    for tab_width in (2, 4, 8):
+        try:
+            readings.append(_parse(_tidy(text, tab_width), path))
+        except DescriptionError as error:
+            errors.append(error)
+    if not readings:
+        raise DescriptionError(f"{errors[0]} The file is indented with tabs; try spaces.")
+    return min(readings, key=lambda node: node.empty_values)
+
+
+def _parse(text: str, path: Path) -> Node:
     try:
         return _compose(text, path)
     except yaml.MarkedYAMLError as error:
@@ -76,14 +93,14 @@ def _decode(data: bytes) -> str:
         return data.decode("cp1252", errors="replace")
 
 
-def _tidy(text: str) -> str:
+def _tidy(text: str, tab_width: int) -> str:
     """Rewrite what yaml-cpp or an editor allows and libyaml does not. Line numbers are kept."""
     lines = []
     key_indent = None
     for raw in re.split(r"\r\n|\r|\n", _NOT_YAML_LINE_BREAKS.sub(" ", text.rstrip("\x1a"))):
         content = raw.strip(" \t\u00a0")
-        indent = len(raw[: _INDENT.match(raw).end()].expandtabs(8))  # type: ignore[union-attr]
-        if not content or content.startswith("#"):
+        indent = len(raw[: _INDENT.match(raw).end()].expandtabs(tab_width))  # type: ignore[union-attr]
+        if not content or content.startswith("#") or raw.startswith("```"):  # a fence comes along from a web page
             lines.append("")
             continue
         if key_indent is not None and indent <= key_indent and content.startswith(("{", "[")):
@@ -103,6 +120,7 @@ class _Open:
 
     def add(self, child: Node) -> None:
         self.node.size += child.size
+        self.node.empty_values += child.empty_values + (child.value is None)
         items = self.node.value
         if isinstance(items, list):
             items.append(child)

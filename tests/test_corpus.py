@@ -124,11 +124,10 @@ def test_the_puzzles_ring_and_pieces_go_over_their_pegs(puzzle):
 def test_the_puzzles_plate_goes_over_all_three_pegs(puzzle):
     puzzle.step(1000)
     base = named(puzzle, "PuzzleBase").position
+    named(puzzle, "CenterPuzzle").set_joint_positions([0, 0])  # limp handles would hang down and prop it up
     for position in ((1, 0, -0.5), base + np.array((0, 0, 1)), base + np.array((0, 0, 0.7))):
         carry(puzzle, {"CenterPuzzle": position})
-    puzzle.step(2500)
-    puzzle.release()
-    named(puzzle, "CenterPuzzle").set_joint_positions([0, 0])  # limp handles would hang down and prop it up
+    named(puzzle, "CenterPuzzle").set_wrench((0, 0, 0))
     puzzle.step(2000)
     assert (named(puzzle, "CenterPuzzle").position - base)[2] < 0.25
 

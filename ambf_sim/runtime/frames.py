@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import itertools
 import struct
+from array import array
 from collections.abc import Callable, Sequence
 from typing import Any
-
-import numpy as np
 
 from ambf_client import wire
 from ambf_sim.description.common import DEFAULT_RATES
@@ -82,7 +81,7 @@ class Frames:
         }
 
     def _mounted_fields(self, each: Mounted) -> tuple[dict[str, Any], dict[str, Any]]:
-        return {"parent_name": each.parent_name}, {"pose": self._extra(lambda: (*each.position, *each.quaternion), 7)}
+        return {"parent_name": each.parent_name}, {"pose": self._extra(lambda: sum(each._pose, ()), 7)}
 
     def _body_fields(self, body: RigidBody) -> tuple[dict[str, Any], dict[str, Any]]:
         stage = self._world._stage
@@ -108,7 +107,9 @@ class Frames:
 
     def frame(self, header: Sequence[float]) -> bytes:
         stage = self._world._stage
-        extras = np.concatenate([read() for read in self._extras]).tobytes() if self._extras else b""
+        extras = array("d")
+        for read in self._extras:
+            extras.extend(read())
         return wire.pack(
-            wire.FRAME, b"".join((_HEADER.pack(*header), stage.bodies().tobytes(), stage.joints().tobytes(), extras))
+            wire.FRAME, b"".join((_HEADER.pack(*header), stage.bodies().data, stage.joints().data, extras))
         )

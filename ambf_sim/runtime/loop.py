@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import math
+import os
 import time
 from collections import deque
 from collections.abc import Callable
@@ -16,6 +17,7 @@ from ambf_sim.scene.world import World
 
 _IDLE_WAIT = 0.02  # s: how soon a signal or a deadline is noticed while nothing else happens
 _LONGEST_BATCH = 0.005  # s of wall time that a long lock-step request may keep other clients waiting
+_ALERT = 0.0003  # s awake after a lock-step reply: a quick client then keeps its own core, and warm caches
 _log = logging.getLogger(__name__)
 
 
@@ -61,6 +63,7 @@ class Loop:
         self._steppers: set[object] = set()
         self._requests: deque[_StepRequest] = deque()
         self._batch = 1
+        self._alert_until = 0.0
         self._divergence: str | None = None
         self._duration = settings.duration
         self._started = self._last_turn = time.monotonic()
@@ -140,7 +143,11 @@ class Loop:
             self.holds.expire(watchdog_time, self._steppers, is_lock_step=self._clock.is_lock_step)
         if self._requests:
             self._serve_steps(self._requests[0], watchdog_time, now)
-            return 0.0 if self._requests else _IDLE_WAIT
+            self._alert_until = time.monotonic() + _ALERT
+            return 0.0
+        if now < self._alert_until:
+            os.sched_yield()  # the client may be waiting for this core
+            return 0.0
         if self.throttle.is_holding(now) or self.is_paused or self._divergence or self._clock.is_lock_step:
             self._time_still += 0.0 if self._steppers else elapsed
             self.pacer.restart()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import math
 import time
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
@@ -55,7 +56,7 @@ class Holds:
 
     def __init__(self) -> None:
         self._holds: dict[object, dict[SceneObject, _Hold]] = {}
-        self._claims: dict[SceneObject, dict[_Hold, None]] = {}
+        self._claims: defaultdict[SceneObject, dict[_Hold, None]] = defaultdict(dict)
         self.next_deadline = math.inf
 
     def command(
@@ -95,7 +96,7 @@ class Holds:
                 self._claim(hold, order)
 
     def _claim(self, hold: _Hold, order: Order) -> None:
-        claims = self._claims.setdefault(order.target, {})
+        claims = self._claims[order.target]
         claims.pop(hold, None)
         claims[hold] = None
         order.carry_out()
@@ -142,7 +143,8 @@ class Holds:
 
     def drop_removed(self) -> None:
         """Forget the orders for objects that have left the world, and those given through them."""
-        self._claims = {target: claims for target, claims in self._claims.items() if target._site_stage}
+        for target in [target for target in self._claims if not target._site_stage]:
+            del self._claims[target]
         for client, holds in list(self._holds.items()):
             for hold in holds.values():
                 hold.orders = {target: order for target, order in hold.orders.items() if target._site_stage}

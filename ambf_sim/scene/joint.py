@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import math
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 
@@ -23,23 +23,20 @@ Mode = Literal["effort", "position", "velocity"]
 _log = logging.getLogger(__name__)
 
 
-class _Command(NamedTuple):
-    mode: Mode = "effort"
-    value: float = 0.0
-
-
 class Joint(SceneObject):
     """A joint. Positions are in rad or m, and positive along the parent's axis. It starts limp."""
 
     def __init__(self, entry: Entry, site: Site) -> None:
         super().__init__(entry, site)
         self._part = site.joints[entry]
-        self._command = _Command()
+        self._mode: Mode = "effort"
+        self._value = 0.0
         self._integral = 0.0
         self._target = 0.0  # as Bullet counts, whole turns included
         self._has_refused = False
         spec = self._part.spec
         self._is_motorised = spec.type in ("revolute", "prismatic")
+        self._limits = (spec.freedoms[0].low, spec.freedoms[0].high) if spec.has_position else (-math.inf, math.inf)
         self._range = reporting_range(self._part) if spec.has_position else (-math.inf, math.inf)
 
     @property
@@ -96,36 +93,33 @@ class Joint(SceneObject):
                 _log.warning("%s commands to joint %s are ignored: it %s.", mode, quote(self.name), reason)
             self._has_refused = True
             return
-        if mode != self._command.mode:
-            self._integral = 0.0
-        self._command = _Command(mode, value)
+        if mode != self._mode:
+            self._mode, self._integral = mode, 0.0
+            self._stage.controllers.pop(self, None)
+        self._value = value
         self._apply(drive)
 
     def _apply(self, drive: Drive) -> None:
-        mode, value = self._command
-        spec, controllers = self._part.spec, self._stage.controllers
-        if mode == "position" and spec.gains.i:
-            controllers[self] = self._integrate
-        else:
-            controllers.pop(self, None)
-        if mode == "effort":
-            drive.push(value)
-        elif mode == "velocity":
-            drive.spin(value, spec.max_effort)
-        else:
-            self._target = self._reachable(value, drive)
+        if self._mode == "position":
+            if self._part.spec.gains.i:
+                self._stage.controllers[self] = self._integrate
+            self._target = self._reachable(self._value, drive)
             self._servo(drive)
+        elif self._mode == "effort":
+            drive.push(self._value)
+        else:
+            drive.spin(self._value, self._part.spec.max_effort)
 
     def _reachable(self, wanted: float, drive: Drive) -> float:
         """The target within the limits, or the short way round for a joint that turns freely."""
-        freedom = self._part.spec.freedoms[0]
-        wanted = min(max(wanted, freedom.low), freedom.high)
+        least, most = self._limits
+        wanted = least if wanted < least else most if wanted > most else wanted
         low, high = self._range
-        if math.isinf(low):
+        if low == -math.inf:
             return wanted
         actual = drive.state()[0]
         error = wanted - (actual if low <= actual <= high else wrap(actual))
-        return actual + (error if math.isfinite(freedom.high - freedom.low) else wrap(error))
+        return actual + (error if math.isfinite(most - least) else wrap(error))
 
     def _servo(self, drive: Drive) -> None:
         spec = self._part.spec
@@ -141,16 +135,16 @@ class Joint(SceneObject):
         self._servo(drive)
 
     def _save(self) -> Any:
-        return self._command, self._integral
+        return self._mode, self._value, self._integral
 
     def _restore(self, saved: Any) -> None:
-        self._command, self._integral = saved
+        self._mode, self._value, self._integral = saved
 
     def _reset(self) -> None:
         self._integral = 0.0
 
     def _resume(self) -> None:
-        if self._command != _Command() and (drive := self._stage.engine.drives.get(self._part)):
+        if (self._mode != "effort" or self._value) and (drive := self._stage.engine.drives.get(self._part)):
             self._apply(drive)
 
     def _release(self) -> None:

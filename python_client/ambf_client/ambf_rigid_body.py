@@ -104,7 +104,9 @@ class RigidBody(JointedBody):
 
     def _command_joints(self, mode: int, joints: Sequence[Any], values: Sequence[float]) -> None:
         numbers = finite(values, None, "joint commands")
-        indices = [index for index in map(self._joint_index, joints) if index is not None]
+        count = self.get_num_joints()
+        found = (joint if type(joint) is int and 0 <= joint < count else self._joint_index(joint) for joint in joints)
+        indices = [index for index in found if index is not None]
         if not indices or len(indices) < len(joints):
             return
         with self._transport.lock:

@@ -152,7 +152,7 @@ def builder(field: Field) -> Callable[[Any], Any]:
     """Makes a field's value from plain data: a flat list of numbers for a pose, twist or the like."""
     if field.is_array:
         item = builder(field._replace(is_array=False))
-        return list if item is float else lambda values: [item(value) for value in values]
+        return list if item in (float, str) else lambda values: [item(value) for value in values]
     if "/" not in field.type:
         return {"string": str, "bool": bool, "float32": float, "float64": float}.get(field.type, int)
     make, parts = message_class(field.type), fields_of(field.type)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+import os
 import select
 import socket
 import threading
@@ -16,6 +17,7 @@ from ambf_client.errors import ClientError, CommandRefused, SimulatorLost, Simul
 
 _START_TIMEOUT = 600.0  # s: a simulator opens its socket before it splits meshes for the first time
 _SEND_TIMEOUT = 30.0  # s
+_ALERT = 0.0005  # s awake for a reply: falling asleep and waking costs more than a step does
 
 
 def _connect(path: Path) -> socket.socket | None:
@@ -157,12 +159,13 @@ class Connection:
         if not data:
             raise self._lost()
         self._buffer += data
-        for kind, payload in iter(lambda: wire.take(self._buffer), None):
+        while message := wire.take(self._buffer):
+            kind, payload = message
             if kind == wire.FRAME:
                 self.view = (self._catalogue, memoryview(payload).cast("d"))
                 self.frame_time, self._asked_at = self._asked_at or time.monotonic(), None
             else:
-                self._take_json(json.loads(payload))
+                self._take_json(json.loads(payload.decode()))
         return True
 
     def _take_json(self, message: dict[str, Any]) -> None:
@@ -209,8 +212,10 @@ class Connection:
             (send or self.send)({"call": request, "number": self._calls, "arguments": arguments})
             try:
                 self.is_calling = True
+                alert_until = time.monotonic() + _ALERT
                 while self._reply is None:
-                    self._receive(None)
+                    if not self._receive(0.0 if time.monotonic() < alert_until else None):
+                        os.sched_yield()  # the simulator may be waiting for this core
             finally:
                 self.is_calling = False
             reply: dict[str, Any] = self._reply

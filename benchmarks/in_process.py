@@ -79,21 +79,28 @@ def _sag_implied_by_gains(world: World) -> list[float]:
     return sags
 
 
-def _load_and_step(path: Path) -> tuple[float, float]:
-    with World() as world:
-        start = time.process_time()
-        world.load(path)
-        world.step(0)
-        loading = time.process_time() - start
-        world.step(100)
-        return loading, microseconds_per_step(world.step, 200)
+def _loaded(world: World, path: Path) -> float:
+    start = time.process_time()
+    world.load(path)
+    world.step(0)
+    return time.process_time() - start
+
+
+def _load_and_step(small_path: Path, large_path: Path) -> list[float]:
+    """The two take turns of equal length, so that a change in the machine's speed meets both."""
+    with World() as small, World() as large:
+        loading = [_loaded(small, small_path), _loaded(large, large_path)]
+        small.step(100)
+        large.step(100)
+        turns = [(microseconds_per_step(small.step, 200), microseconds_per_step(large.step, 20)) for _ in range(10)]
+        return [*loading, *np.mean(turns, axis=0)]
 
 
 def scaling() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         paths = [boxes(count, Path(folder)) for count in (100, 1000)]
-        small, large = np.median([[_load_and_step(path) for path in paths] for _ in range(5)], axis=0)
-    yield Figure("Load time, 1,000 boxes", large[0], "s")
-    yield Figure("Load time, 1,000 boxes over 100", large[0] / small[0], "x", most=12)
-    yield Figure("Step time, 1,000 boxes", large[1], "us per step")
-    yield Figure("Step time, 1,000 boxes over 100", large[1] / small[1], "x", most=12)
+        small_load, large_load, small_step, large_step = np.transpose([_load_and_step(*paths) for _ in range(5)])
+    yield Figure("Load time, 1,000 boxes", float(np.median(large_load)), "s")
+    yield Figure("Load time, 1,000 boxes over 100", float(np.median(large_load / small_load)), "x", most=12)
+    yield Figure("Step time, 1,000 boxes", float(np.median(large_step)), "us per step")
+    yield Figure("Step time, 1,000 boxes over 100", float(np.median(large_step / small_step)), "x", most=12)

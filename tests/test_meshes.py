@@ -38,12 +38,18 @@ def as_3ds(mesh):
     return chunk(0x4D4D, chunk(0x0002, struct.pack("<I", 3)) + chunk(0x3D3D, chunk(0x4000, b"brick\0" + triangles)))
 
 
+def as_textured_obj(mesh):
+    lines = [f"v {x} {y} {z}" for x, y, z in mesh.vertices] + ["vt 0 0", "vt 1 0", "vt 0 1"]
+    return "\n".join(lines + [f"f {a}/1 {b}/2 {c}/3" for a, b, c in mesh.faces + 1]).encode()
+
+
 FORMATS = {
     "brick.STL": lambda: BRICK.export(file_type="stl"),
     "solid header.stl": lambda: b"solid" + BRICK.export(file_type="stl")[5:],
     "padded.stl": lambda: BRICK.export(file_type="stl") + b"\0\0",
     "text.stl": lambda: BRICK.export(file_type="stl_ascii").encode(),
     "brick.OBJ": lambda: BRICK.export(file_type="obj").encode(),
+    "textured.obj": lambda: as_textured_obj(BRICK),
     "windows.obj": lambda: (
         ("mtllib gone.mtl\n" + BRICK.export(file_type="obj"))
         .replace("\n", "\r\n")

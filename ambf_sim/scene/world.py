@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 import os
 from collections import defaultdict
@@ -215,7 +216,13 @@ class World:
 
     def _with_file(self, contents: Contents, path: str | os.PathLike[str], colors: Mapping[str, Color]) -> Contents:
         """Does all the slow work of a load and changes nothing, so it may run beside a loop that is stepping."""
-        return contents.with_model(import_model(path, colors), self._prefix, self._takes_hulls)
+        was_collecting = gc.isenabled()
+        gc.disable()  # each full collection would walk all that is read so far, and free none of it
+        try:
+            return contents.with_model(import_model(path, colors), self._prefix, self._takes_hulls)
+        finally:
+            if was_collecting:
+                gc.enable()
 
     def _without(self, model: str) -> Contents:
         if model not in self.models:

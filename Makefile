@@ -2,13 +2,18 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint format bench clean
+.PHONY: demo test peers lint format bench clean
 
 demo: $(VENV)/.has-product
 	$(BIN)/ambf demo
 
 test: $(VENV)/.has-test
 	$(BIN)/pytest $(ARGS)
+
+peers: $(VENV)/peers/python38/.ready $(VENV)/peers/ros2/.ready
+
+$(VENV)/peers/%/.ready: tests/peers.sh | $(BIN)/python
+	PYTHON=$(PYTHON) tests/peers.sh $* $(@D)
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .

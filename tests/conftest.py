@@ -16,9 +16,10 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 import pytest  # noqa: E402
 from hypothesis import HealthCheck, settings  # noqa: E402
 
-from adf import CORPUS, write_model  # noqa: E402
+import ros  # noqa: E402
+from adf import CORPUS, body, joint, write_model  # noqa: E402
 from ambf_sim import World  # noqa: E402
-from processes import Simulator  # noqa: E402
+from processes import Simulator, run  # noqa: E402
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -86,10 +87,65 @@ def start(socket_folder):
     """Starts `ambf_simulator` with these flags, on a socket of its own."""
     simulators = []
 
-    def run(*flags, **environment):
+    def launch(*flags, **environment):
         simulators.append(Simulator(socket_folder / f"{len(simulators)}.sock", flags, environment))
         return simulators[-1]
 
-    yield run
+    yield launch
     for simulator in simulators:
         simulator.close()
+
+
+@pytest.fixture
+def idle_master(tmp_path):
+    ros.require_ros1()
+    master = ros.Master(tmp_path)
+    yield master
+    master.stop()
+
+
+@pytest.fixture
+def master(idle_master):
+    idle_master.start()
+    return idle_master
+
+
+@pytest.fixture
+def on_ros(master, start):
+    def launch(*flags):
+        simulator = start(*flags, **master.environment)
+        master.wait_for_bridge()
+        return simulator
+
+    return launch
+
+
+@pytest.fixture
+def on_ros2(start):
+    return lambda *flags: start(*flags, **ros.ros2_environment())
+
+
+@pytest.fixture(scope="session")
+def colcon_build(tmp_path_factory):
+    """The variables with which the rclpy peer finds `ambf_msgs`, built as docs/ros.md says."""
+    prefix, workspace = ros.peer_python("ros2").parents[1], tmp_path_factory.mktemp("colcon")
+    assert run("ambf", "messages", workspace / "src").returncode == 0
+    return ros.build_with_colcon(prefix, workspace)
+
+
+@pytest.fixture
+def rig(model_file):
+    """Without gravity: a free ball, a marker, and a chain of three sliders."""
+    bodies = {
+        "ball": body(2.0),
+        "marker": body(0, (1, 2, 3), (0.1, 0.2, 0.3)),
+        "base": body(0),
+        "hidden": body(passive=True),
+    }
+    bodies |= {f"link{n}": body() for n in (1, 2, 3)}
+    parents = ["base", "link1", "link2"]
+    joints = {
+        f"j{n}": joint("prismatic", parents[n], f"link{n + 1}", axis=[float(n == axis) for axis in range(3)])
+        for n in range(3)
+    }
+    return model_file(bodies, joints, gravity={"x": 0, "y": 0, "z": 0})

@@ -1,34 +1,17 @@
-"""The client against a real simulator, over the socket."""
+"""What only the socket offers the client. client_suite.py has what every transport does."""
 
 import math
 import signal
 import threading
 import time
 
-import numpy as np
 import pytest
-from scipy.spatial.transform import Rotation
 
-from adf import ARM, FOUR_BAR, ROOT, body, joint
+from adf import ARM, FOUR_BAR, ROOT
 from ambf_client import Client, ClientError, CommandRefused, SimulatorLost, SimulatorNotFound
-from ambf_msgs.msg import RigidBodyCmd, RigidBodyState
+from ambf_msgs.msg import RigidBodyCmd
 from ambf_sim import World
 from processes import wait_until
-
-
-@pytest.fixture
-def rig(model_file):
-    """Without gravity: a free ball, a marker, and a chain of three sliders."""
-    bodies = {
-        "ball": body(2.0),
-        "marker": body(0, (1, 2, 3), (0.1, 0.2, 0.3)),
-        "base": body(0),
-        "hidden": body(passive=True),
-    }
-    bodies |= {f"link{n}": body() for n in (1, 2, 3)}
-    parents = ["base", "link1", "link2"]
-    joints = {f"j{n}": joint("prismatic", parents[n], f"link{n + 1}", axis=np.eye(3)[n]) for n in range(3)}
-    return model_file(bodies, joints, gravity={"x": 0, "y": 0, "z": 0})
 
 
 @pytest.fixture
@@ -43,54 +26,6 @@ def client(simulator):
 
 def numbers(vector):
     return [getattr(vector, key) for key in "xyzw" if hasattr(vector, key)]
-
-
-def test_names_and_look_up(client, capsys):
-    assert client.get_obj_names() == [
-        f"/ambf/env/{name}" for name in ("World", "floor", "ball", "marker", "base", "link1", "link2", "link3")
-    ]
-    assert client.get_common_namespace() == "/ambf/env/"
-    assert client.get_obj_handle("ball") is client.get_obj_handle("/ambf/env/ball")
-    assert client.get_obj_handle("World") is client.get_world_handle()
-    assert client.get_obj_handle("link") is None
-    assert "/ambf/env/link2" in capsys.readouterr().out
-    assert client.get_obj_handle("markr") is None
-    assert "Did you mean 'marker'" in capsys.readouterr().out
-
-
-def test_getters_have_the_state_from_the_first_call(client):
-    marker, base = client.get_obj_handle("marker"), client.get_obj_handle("base")
-    assert marker.get_pose() == pytest.approx([1, 2, 3, 0.1, 0.2, 0.3])
-    assert client.get_obj_pose("/ambf/env/marker") == marker.get_pose()
-    assert (marker.get_identifier(), marker.get_sim_step()) == ("/ambf/env/marker", 0)
-    assert (base.get_joint_names(), base.get_children_names()) == (["j0", "j1", "j2"], ["link1", "link2", "link3"])
-    state = client.get_obj_handle("ball")._state
-    assert isinstance(state, RigidBodyState)
-    assert (state.name.data, state.mass, numbers(state.pInertia)) == ("ball", 2.0, [0.01] * 3)
-    assert state.header.stamp.to_sec() == pytest.approx(time.time(), abs=30)
-
-
-def test_pose_setters_keep_the_half_that_they_do_not_set(client):
-    marker = client.get_obj_handle("marker")
-    marker.set_pos(4, 5, 6)
-    assert marker.get_pose() == pytest.approx([4, 5, 6, 0.1, 0.2, 0.3])
-    marker.set_rpy(0.5, 0, -1)
-    assert marker.get_pose() == pytest.approx([4, 5, 6, 0.5, 0, -1])
-    marker.pose_command(0, 0, 0, 0.1, 0.2, 0.3)
-    marker.set_pos(1, 1, 1)
-    assert numbers(marker.get_rot()) == pytest.approx(Rotation.from_euler("XYZ", (0.3, 0.2, 0.1)).as_quat())
-
-
-def test_twists_and_letting_go(client):
-    ball, world = client.get_obj_handle("ball"), client.get_world_handle()
-    ball.velocity_command(1, 0, 0, 0, 0, 2)
-    ball.set_linear_vel(0, 3, 0)
-    world.step(500)
-    assert numbers(ball.get_linear_vel()) + numbers(ball.get_angular_vel()) == pytest.approx([0, 3, 0, 0, 0, 2])
-    ball.set_pos(0, 0, 0)
-    ball.set_force(0, 0, 0)
-    world.step(500)
-    assert ball.get_pos().y == pytest.approx(3.0)
 
 
 def test_a_force_ends_a_tenth_of_a_second_after_the_last_setter_and_joint_commands_stay(client):
@@ -136,37 +71,6 @@ def test_the_newer_command_for_a_joint_wins_and_the_older_returns_when_it_leaves
     other.clean_up()
     world.step(4000)
     assert base.get_joint_pos("j1") == pytest.approx(0.2, abs=1e-5)
-
-
-@pytest.mark.parametrize(
-    ("values", "indices", "reached"), [([0.1, 0.2, 0.3], [2, 0], [0.1, 0, 0.3]), ([0.1, 0.2], [2, 0], [0.2, 0, 0.1])]
-)
-def test_several_joints_by_ambfs_reading_or_paired(client, values, indices, reached):
-    client.get_obj_handle("base").set_multiple_joint_pos(values, indices)
-    client.get_world_handle().step(3000)
-    assert client.get_obj_handle("base").get_all_joint_pos() == pytest.approx(reached, abs=1e-5)
-
-
-def test_bad_commands_change_nothing(client, capsys):
-    base, world = client.get_obj_handle("base"), client.get_world_handle()
-    base.set_joint_pos(0, 0.1)
-    for command in (
-        lambda: base.set_joint_pos(0, math.nan),
-        lambda: base.set_multiple_joint_pos([0.5, math.inf], [0, 1]),
-        lambda: base.set_multiple_joint_pos([0.5], [0, 1, 2]),
-        lambda: base.set_pos(1, "two", 3),
-        lambda: base.set_rot([0, 0, 1]),
-        lambda: base.set_rpy(0, math.inf, 0),
-        lambda: world.step(-1),
-    ):
-        with pytest.raises(CommandRefused):
-            command()
-    base.set_joint_pos("elbow", 1)
-    base.set_joint_pos(3, 1)
-    assert base.get_joint_pos("elbow") is None
-    assert capsys.readouterr().out.count("ERROR") == 3
-    world.step(3000)
-    assert base.get_pose() + base.get_all_joint_pos() == pytest.approx([0] * 6 + [0.1, 0, 0], abs=1e-5)
 
 
 def test_a_command_edited_directly_is_sent_or_refused_whole(client, capsys):
@@ -246,47 +150,6 @@ def test_models_are_added_and_removed_while_running(start):
     assert frame.get_joint_vel("crank") == pytest.approx(2.0, abs=1e-3)
 
 
-def test_throttling_passes_the_set_number_of_steps_for_each_update(start):
-    simulator = start()
-    world = simulator.client().get_world_handle()
-    world.set_active()
-    world.set_timeout(60)
-    world.enable_throttling(True)
-    world.set_num_step_skips(7)
-    world.update()
-    held = wait_until(
-        lambda: (step := world.get_sim_step()) and (time.sleep(0.2) or world.get_sim_step() == step) and step
-    )
-    for number in (1, 2, 3):
-        world.update()
-        wait_until(lambda number=number: world.get_sim_step() >= held + 7 * number)
-    assert world.get_sim_step() == held + 21
-    world.pub_flag = False
-    simulator.wait_for('Resetting "World"')
-    wait_until(lambda: world.get_sim_step() > held + 100)
-
-
-def test_threads_share_one_client(start, rig):
-    client = start("-a", rig).client()
-    base, failures = client.get_obj_handle("base"), []
-
-    def work(index):
-        try:
-            for number in range(300):
-                base.set_joint_pos(index, 0.001 * number)
-                assert len(base.get_all_joint_pos()) == 3
-        except Exception as error:
-            failures.append(error)
-
-    threads = [threading.Thread(target=work, args=(index,)) for index in range(3)]
-    for thread in threads:
-        thread.start()
-    for thread in threads:
-        thread.join()
-    assert not failures
-    wait_until(lambda: base.get_all_joint_pos() == pytest.approx([0.299] * 3, abs=1e-4))
-
-
 def test_no_simulator_is_a_clear_error(socket_folder):
     with pytest.raises(SimulatorNotFound, match=r"absent\.sock.*Start ambf_simulator"):
         Client(max_discovery_attempts=0, endpoint=socket_folder / "absent.sock").connect()
@@ -302,13 +165,3 @@ def test_a_simulator_that_dies_is_a_clear_error_and_refresh_finds_the_next(simul
     start(AMBF_ENDPOINT=str(simulator.endpoint))
     client.refresh()
     assert client.get_obj_handle("block").get_pos().x == pytest.approx(0.4)
-
-
-def test_a_with_block_connects_and_closes(simulator):
-    with Client(max_discovery_attempts=30, endpoint=simulator.endpoint) as client:
-        ball = client.get_obj_handle("ball")
-        assert not client.is_shutdown()
-    assert client.get_obj_names() == []
-    with pytest.raises(SimulatorLost, match="closed"):
-        ball.get_pos()
-    assert not any(thread.name == "ambf_client" for thread in threading.enumerate())

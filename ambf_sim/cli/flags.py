@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import argparse
 import math
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from ambf_client.ros_environment import without_ros_arguments
 from ambf_sim import __version__
 
 _BOOLEANS = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
@@ -18,7 +20,7 @@ def _boolean(text: str) -> bool:
     return _BOOLEANS[text.lower()]
 
 
-def _number(least: float, most: float) -> Callable[[str], float]:
+def number_between(least: float, most: float) -> Callable[[str], float]:
     def convert(text: str) -> float:
         try:
             number = float(text)
@@ -46,7 +48,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="ambf_simulator", description="Run ADF models in real time for Python and ROS clients."
     )
-    rate = _number(1, 1e6)
+    rate = number_between(1, 1e6)
     add = parser.add_argument_group("what to load").add_argument
     add(
         "--launch_file",
@@ -69,7 +71,7 @@ def _parser() -> argparse.ArgumentParser:
     add(
         "-s",
         "--sim_speed_factor",
-        type=_number(1e-4, 1e4),
+        type=number_between(1e-4, 1e4),
         default=1.0,
         metavar="X",
         help="simulated seconds per second",
@@ -77,7 +79,7 @@ def _parser() -> argparse.ArgumentParser:
     add("-t", "--fixed_phx_timestep", type=_boolean, metavar="0|1", help="accepted; the step is always fixed")
     add(
         "--timestep",
-        type=_number(1e-6, 0.1),
+        type=number_between(1e-6, 0.1),
         default=0.001,
         metavar="SECONDS",
         help="the physics step (default: 0.001)",
@@ -87,13 +89,16 @@ def _parser() -> argparse.ArgumentParser:
     add("--lock-step", action="store_true", help="advance only when a client calls step(n)")
     add(
         "--duration",
-        type=_number(0, 1e12),
+        type=number_between(0, 1e12),
         default=math.inf,
         metavar="SECONDS",
         help="exit after this much simulated time",
     )
     add = parser.add_argument_group("ROS").add_argument
-    add("--ros", choices=("auto", "1", "2", "off"), default="auto", help="auto: topics if a master is running")
+    add("--ros", choices=("auto", "1", "2", "off"), default="auto", help="auto: whichever ROS is installed")
+    add("--ros-clock", action="store_true", help="publish /clock, and stamp messages with simulated time")
+    add("--ros-tf", action="store_true", help="publish every object's pose on /tf")
+    add("--ros-joint-states", action="store_true", help="publish a sensor_msgs/JointState for each robot")
     add("--override_max_comm_freq", type=rate, metavar="HZ", help="State rate of commanded objects (default: 1000)")
     add("--override_min_comm_freq", type=rate, metavar="HZ", help="State rate of idle objects (default: 50)")
     add = parser.add_argument_group(
@@ -116,4 +121,4 @@ def known_flags() -> list[str]:
 
 def parse(arguments: Sequence[str] | None) -> tuple[argparse.Namespace, list[str]]:
     """The flags, and whatever was not recognised. AMBF leaves that to plugins, so it is no error."""
-    return _parser().parse_known_args(arguments)
+    return _parser().parse_known_args(without_ros_arguments(sys.argv[1:] if arguments is None else arguments))

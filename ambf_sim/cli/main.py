@@ -9,8 +9,13 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from ambf_client import ClientError
+from ambf_client.ros_environment import without_ros_arguments
 from ambf_sim import __version__
+from ambf_sim.cli import bags
+from ambf_sim.cli.message_package import write_package
 from ambf_sim.cli.messages import log_to_terminal
+from ambf_sim.errors import AmbfError
 
 
 def _check(options: argparse.Namespace) -> int:
@@ -36,13 +41,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
     check.add_argument("--strict", action="store_true", help="fail on warnings too")
     check.set_defaults(run=_check)
     commands.add_parser("demo", help="start a simulator, and script its arm to move a block").set_defaults(run=_demo)
-    options = parser.parse_args(arguments)
-    log_to_terminal()
+    bags.add_commands(commands)
+    messages = commands.add_parser("messages", help="write the ROS package ambf_msgs, to build with catkin or colcon")
+    messages.add_argument("folder", type=Path, metavar="FOLDER", help="a workspace's src folder")
+    messages.set_defaults(run=lambda options: write_package(options.folder))
+    options = parser.parse_args(without_ros_arguments(sys.argv[1:] if arguments is None else arguments))
+    log = log_to_terminal()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name may have letters that the terminal's encoding lacks
         sys.stdout.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         return int(options.run(options))
+    except (AmbfError, ClientError) as error:
+        log.error("%s", error)
+        return 1
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:  # as with `| head`

@@ -60,7 +60,7 @@ def _mention_unused(options: argparse.Namespace, unknown: Sequence[str]) -> None
             _log.warning(
                 "unknown option %s is ignored.%s", word, suggestion(word.partition("=")[0], flags.known_flags())
             )
-        elif ":=" not in word:  # roslaunch adds those
+        else:
             advice = "Separate indices by commas: -l 0,1" if word.isdigit() else f"To load a model, write: -a {word}"
             if not any(other.startswith("-") for other in unknown):
                 raise AmbfError(f"unexpected argument {word!r}. {advice}")
@@ -92,7 +92,7 @@ def _load_models(world: World, options: argparse.Namespace, launch_file: Path) -
 
 
 def _run(options: argparse.Namespace) -> int:
-    from ambf_sim.ros.launcher import running_bridge, wants_bridge
+    from ambf_sim.ros.launcher import BridgeKeeper, bridge_version
     from ambf_sim.runtime.endpoint import choose_endpoint, listening
     from ambf_sim.runtime.loop import LoopSettings
     from ambf_sim.runtime.service import Service
@@ -107,7 +107,8 @@ def _run(options: argparse.Namespace) -> int:
         duration=options.duration,
         rates=_rates(options),
     )
-    has_bridge, endpoint = wants_bridge(options.ros), choose_endpoint(options.ns)
+    extras = [name for name in ("clock", "tf", "joint_states") if getattr(options, f"ros_{name}")]
+    ros_version, endpoint = bridge_version(options.ros, is_needed=bool(extras)), choose_endpoint(options.ns)
     # The socket closes first, which is what tells the bridge to end.
     with (
         contextlib.ExitStack() as bridges,
@@ -120,8 +121,8 @@ def _run(options: argparse.Namespace) -> int:
             _log.error("%s", error)
             return _BAD_LAUNCH_FILE
         _load_models(world, options, _launch_file(options))
-        if has_bridge:
-            bridges.enter_context(running_bridge(endpoint))
+        if ros_version:
+            bridges.enter_context(contextlib.closing(BridgeKeeper(endpoint, ros_version, extras)))
         gc.collect()
         gc.freeze()  # a full collection of everything loaded would take several steps' time
         service = Service(world, listener, settings)

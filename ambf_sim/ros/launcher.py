@@ -1,55 +1,103 @@
-"""Starting and ending the bridge that a simulator needs."""
+"""Choosing, starting, restarting and ending the bridge that a simulator needs."""
 
 from __future__ import annotations
 
 import contextlib
 import logging
+import os
 import subprocess
 import sys
-from collections.abc import Iterator
+import threading
+import time
+from collections.abc import Sequence
 from pathlib import Path
 
-from ambf_client import ros_environment
+from ambf_client import ClientError, ros_environment
 from ambf_sim.errors import AmbfError
 
+HOPELESS = 3  # the exit status of a bridge that would only fail again
 _TIME_TO_UNREGISTER = 5.0  # s
+_RESTART_DELAY = 0.5  # s
+_SHORT_LIFE = 10.0  # s
+_MOST_SHORT_LIVES = 5
 _log = logging.getLogger(__name__)
 
 
-def wants_bridge(choice: str) -> bool:
-    """`choice` is the value of --ros."""
-    if choice == "2":
-        raise AmbfError("this version has no ROS 2 bridge. Use --ros 1, auto or off.")
-    if choice == "off" or (choice == "auto" and not ros_environment.master_answers()):
-        return False
-    if not ros_environment.has_ros1():
-        problem = (
-            "AMBF_ROS is off"
-            if ros_environment.is_switched_off()
-            else f"rospy was not found; {ros_environment.INSTALL_HINT}"
-        )
-        if choice == "1":
-            raise AmbfError(f"--ros 1 cannot work: {problem}.")
-        _log.warning("a ROS master is running, but there will be no topics: %s.", problem)
-        return False
-    _log.info(
-        "ROS 1 topics %s the master at %s",
-        "go to" if ros_environment.master_answers() else "wait for",
-        ros_environment.master_uri(),
-    )
-    return True
-
-
-@contextlib.contextmanager
-def running_bridge(endpoint: Path) -> Iterator[None]:
-    """The bridge ends by itself when its connection closes, even if the simulator is killed."""
-    bridge = subprocess.Popen(
-        [sys.executable, "-m", "ambf_sim.ros.ros1_bridge", str(endpoint)], stdin=subprocess.DEVNULL
-    )
+def _what_is_missing(version: int) -> str:
+    if ros_environment.is_switched_off():
+        return "AMBF_ROS is off; unset it"
+    if version == 1:
+        return "" if ros_environment.finds_rospy() else f"rospy was not found; {ros_environment.ROSPY_HINT}"
     try:
-        yield
-    finally:
+        ros_environment.domain_id()
+    except ClientError as error:
+        return str(error).rstrip(".")
+    return "" if ros_environment.has_dds() else f"Cyclone DDS is not installed; {ros_environment.DDS_HINT}"
+
+
+def bridge_version(choice: str, *, is_needed: bool) -> int | None:
+    """`choice` is the value of --ros. A bridge `is_needed` when other flags ask for topics."""
+    if choice == "off":
+        if is_needed:
+            _log.warning("--ros is off, so the other --ros flags have no effect.")
+        return None
+    version = int(choice) if choice != "auto" else 2 if ros_environment.wants_ros2() else 1
+    has_master = version == 1 and ros_environment.master_answers()
+    if problem := _what_is_missing(version):
+        if choice != "auto":
+            raise AmbfError(f"--ros {version} cannot work: {problem}.")
+        if is_needed or has_master or version == 2:
+            _log.warning("there will be no ROS %d topics: %s.", version, problem)
+        return None
+    if version == 2:
+        _log.info("ROS 2 topics go to domain %d.", ros_environment.domain_id())
+    elif has_master:
+        _log.info("ROS 1 topics go to the master at %s", ros_environment.master_uri())
+    else:
+        _log.log(
+            logging.INFO if choice == "auto" else logging.WARNING,
+            "ROS 1 topics wait for a master at %s; start roscore, or correct ROS_MASTER_URI.",
+            ros_environment.master_uri(),
+        )
+    return version
+
+
+class BridgeKeeper:
+    """The bridge ends by itself when its connection closes, even if the simulator is killed."""
+
+    def __init__(self, endpoint: Path, version: int, extras: Sequence[str]) -> None:
+        # Under the same node name, a new bridge displaces what a killed one has left with the master.
+        arguments = [str(endpoint), str(version), f"ambf_comm_node_{os.getpid()}", *extras]
+        self._command = [sys.executable, "-m", "ambf_sim.ros.bridge_process", *arguments]
+        self._environment = os.environ | {"AMBF_TRANSPORT": f"ros{version}"}
+        self._is_closing = threading.Event()
+        self._starting = threading.Lock()
+        self._bridge = self._start()
+        threading.Thread(target=self._keep, name="bridge keeper", daemon=True).start()
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(self._command, stdin=subprocess.DEVNULL, env=self._environment)
+
+    def _keep(self) -> None:
+        short_lives = 0
+        while True:
+            started, status = time.monotonic(), self._bridge.wait()
+            short_lives = short_lives + 1 if time.monotonic() - started < _SHORT_LIFE else 0
+            if self._is_closing.wait(_RESTART_DELAY) or status == HOPELESS:
+                return
+            if short_lives >= _MOST_SHORT_LIVES:
+                _log.error("the ROS bridge keeps ending, so there are no topics until the simulator is restarted.")
+                return
+            with self._starting:
+                if self._is_closing.is_set():
+                    return
+                _log.warning("the ROS bridge has ended with status %d, and is started again.", status)
+                self._bridge = self._start()
+
+    def close(self) -> None:
+        with self._starting:
+            self._is_closing.set()
         with contextlib.suppress(subprocess.TimeoutExpired):
-            bridge.wait(_TIME_TO_UNREGISTER)
-        bridge.kill()
-        bridge.wait()
+            self._bridge.wait(_TIME_TO_UNREGISTER)
+        self._bridge.kill()
+        self._bridge.wait()

@@ -7,7 +7,6 @@ import fcntl
 import os
 import socket
 import stat
-import urllib.parse
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -29,8 +28,7 @@ def choose_endpoint(namespace: str) -> Path:
         raise AmbfError(
             f"{folder} must be a folder that only you can use. Remove it, or set AMBF_ENDPOINT to another socket."
         )
-    name = urllib.parse.quote(namespace.strip("/"), safe="")
-    return folder / (f"ns-{name}.sock" if name else "default.sock")
+    return wire.default_endpoint(namespace)
 
 
 def _clear_stale(path: Path) -> None:

@@ -10,8 +10,10 @@ from typing import Any
 
 from ambf_client import wire
 from ambf_sim.description.common import DEFAULT_RATES
+from ambf_sim.description.layout import find
 from ambf_sim.physics.readings import BODY_COLUMNS
 from ambf_sim.poses import Numbers
+from ambf_sim.runtime.server import Peer
 from ambf_sim.scene.mounted import Mounted
 from ambf_sim.scene.objects import SceneObject
 from ambf_sim.scene.rigid_body import RigidBody
@@ -56,6 +58,7 @@ class Frames:
             "kind": "World",
             "rates": self._rates or DEFAULT_RATES,
             "first_step": 0,
+            "parent": None,
             "constants": {"graphics_loop_freq": 0, "n_devices": 0},
             "slots": {**_TIMES, "dynamic_loop_freq": wire.UPDATE_RATE},
         }
@@ -76,9 +79,17 @@ class Frames:
             "kind": "RigidBody" if isinstance(each, RigidBody) else entry.spec.kind.capitalize(),
             "rates": self._rates or entry.spec.rates,
             "first_step": first_step,
+            "parent": self._parent_of(each),
             "constants": {"identifier": entry.key, "name": entry.spec.name + entry.suffix, **constants},
             "slots": {**_TIMES, **slots},
         }
+
+    def _parent_of(self, each: RigidBody | Mounted) -> int | None:
+        if not (isinstance(each, Mounted) and each.parent_name):
+            return wire.WORLD_ID
+        numbers = {other._entry: number for number, other in self.objects.items() if other is not each}
+        parent = find(each.parent_name, {entry.key: entry for entry in numbers})
+        return numbers[parent] if parent else None
 
     def _mounted_fields(self, each: Mounted) -> tuple[dict[str, Any], dict[str, Any]]:
         return {"parent_name": each.parent_name}, {"pose": self._extra(lambda: sum(each._pose, ()), 7)}
@@ -104,6 +115,11 @@ class Frames:
             if has_efforts
             else [wire.ZERO] * len(joints),
         }
+
+    def news_for(self, peer: Peer) -> bytes:
+        """The catalogue, unless this peer already has it."""
+        is_new, peer.revision = peer.revision != self.revision, self.revision
+        return self.catalogue if is_new else b""
 
     def frame(self, header: Sequence[float]) -> bytes:
         stage = self._world._stage

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 
 from ambf_sim.errors import CommandError, DivergenceError
 from ambf_sim.runtime.pacing import Pacer, Throttle
+from ambf_sim.runtime.streams import Streams
 from ambf_sim.runtime.watchdogs import Holds, WatchdogClock
 from ambf_sim.scene.world import World
 
@@ -51,7 +52,10 @@ class _StepRequest:
 class Loop:
     """`turn` does one update if one is due, and says how long nothing more will be."""
 
-    def __init__(self, world: World, settings: LoopSettings, on_divergence: Callable[[str], None]) -> None:
+    def __init__(
+        self, world: World, settings: LoopSettings, streams: Streams, on_divergence: Callable[[str], None]
+    ) -> None:
+        self._streams = streams
         self._on_divergence = on_divergence
         self.world = world
         self.pacer = Pacer(settings.frequency, settings.speed, world.timestep, settings.is_free_running)
@@ -124,10 +128,12 @@ class Loop:
     def reset(self, *, bodies_only: bool) -> None:
         self.world.reset(bodies_only=bodies_only)
         self.holds.reassert()
+        self._streams.send_reset(self.holds, bodies_only=bodies_only)
         self._divergence = None
 
     def forget(self, client: object) -> None:
         self.holds.release_with_sources(client)
+        self._streams.forget(client)
         self._pausers.discard(client)
         self._requests = deque(request for request in self._requests if request.client is not client)
         self._steppers.discard(client)
@@ -141,6 +147,8 @@ class Loop:
         self.pacer.measure(now)
         if (watchdog_time := self.watchdog_time()) >= self.holds.next_deadline - 1e-9:
             self.holds.expire(watchdog_time, self._steppers, is_lock_step=self._clock.is_lock_step)
+        if self._streams and (self._requests or not self.pacer.period) and self._streams.are_behind(now):
+            return _IDLE_WAIT
         if self._requests:
             self._serve_steps(self._requests[0], watchdog_time, now)
             self._alert_until = time.monotonic() + _ALERT
@@ -148,7 +156,8 @@ class Loop:
         if now < self._alert_until:
             os.sched_yield()  # the client may be waiting for this core
             return 0.0
-        if self.throttle.is_holding(now) or self.is_paused or self._divergence or self._clock.is_lock_step:
+        awaits_steps = self.throttle.is_holding(now) or (self._clock.is_lock_step and not self.throttle.is_granting)
+        if awaits_steps or self.is_paused or self._divergence:
             self._time_still += 0.0 if self._steppers else elapsed
             self.pacer.restart()
             return _IDLE_WAIT
@@ -163,6 +172,7 @@ class Loop:
             self.holds.next_deadline - watchdog_time, self._duration - self._time_still - self.world.time, 1e6
         )
         updates = min(request.remaining, self._batch, max(int(until_event / self.pacer.span + 1e-6), 1))
+        updates = min(updates, 1) if self._streams else updates
         self._advance(updates)
         request.remaining -= updates
         self._batch = max(int(updates * _LONGEST_BATCH / max(time.monotonic() - now, 1e-6)), 1)
@@ -172,6 +182,8 @@ class Loop:
     def _advance(self, updates: int) -> None:
         if self._divergence:
             return
+        if self._streams:
+            self._streams.send_commands(self.holds)
         try:
             self.world.step(self.pacer.steps_in(updates))
         except DivergenceError as error:
@@ -181,3 +193,5 @@ class Loop:
             _log.error("%s", report)
             self._on_divergence(report)
         self.pacer.updates += updates
+        if self._streams and updates:
+            self._streams.send_state(self.frame_header())

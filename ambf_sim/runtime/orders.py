@@ -15,6 +15,8 @@ from ambf_sim.scene.objects import SceneObject
 from ambf_sim.scene.rigid_body import RigidBody
 
 _JOINT_MODES: dict[Any, Mode] = {FORCE: "effort", POSITION: "position", VELOCITY: "velocity"}
+_JOINT_TYPES = {mode: number for number, mode in _JOINT_MODES.items()}
+_CARTESIAN_TYPES = {field: number for number, field in CARTESIAN_FIELDS.items()}
 
 
 class Order(NamedTuple):
@@ -74,3 +76,16 @@ def orders_for(target: SceneObject, fields: dict[str, Any]) -> list[Order]:
     if isinstance(target, Mounted) and fields.get("enable_position_controller"):
         return [_cartesian_order(target, "pose", fields.get("pose"))]
     return [Order(target, None, ())]
+
+
+def add_to_command(fields: dict[str, Any], owner: SceneObject, order: Order) -> None:
+    """The reverse of `orders_for`: `fields` is a command for `owner`."""
+    if isinstance(owner, RigidBody) and isinstance(order.target, Joint):
+        entry = (owner._joints.index(order.target), _JOINT_TYPES[order.mode], order.values)
+        fields.setdefault("joint_cmds", []).append(entry)
+        return
+    fields[order.mode] = [float(number) for half in order.values for number in half]
+    if isinstance(owner, RigidBody):
+        fields["cartesian_cmd_type"] = _CARTESIAN_TYPES[order.mode]
+    else:
+        fields["enable_position_controller"] = True

@@ -89,5 +89,9 @@ class Throttle:
             self.client = None
         return self.client is not None and self._remaining == 0
 
+    @property
+    def is_granting(self) -> bool:
+        return self.client is not None and self._remaining > 0
+
     def count_update(self) -> None:
         self._remaining = max(self._remaining - 1, 0)

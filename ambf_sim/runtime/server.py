@@ -7,6 +7,7 @@ import json
 import logging
 import select
 import socket
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -26,6 +27,7 @@ class Peer:
 
     Attributes:
         revision: That of the last catalogue that it was sent.
+        last_progress: On the monotonic clock, when it last took anything that it was sent.
     """
 
     def __init__(self, stream: socket.socket) -> None:
@@ -33,6 +35,7 @@ class Peer:
         self.incoming = bytearray()
         self.outgoing = bytearray()
         self.revision = -1
+        self.last_progress = 0.0
         self.is_open = True
 
     def send(self, data: bytes) -> None:
@@ -42,6 +45,7 @@ class Peer:
     def flush(self) -> None:
         try:
             del self.outgoing[: self.stream.send(self.outgoing)]
+            self.last_progress = time.monotonic()
         except BlockingIOError:
             pass
         except OSError:  # it has gone; what it sent before is still to be read

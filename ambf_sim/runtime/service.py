@@ -16,6 +16,7 @@ from ambf_sim.runtime.frames import Frames
 from ambf_sim.runtime.loop import Loop, LoopSettings
 from ambf_sim.runtime.orders import orders_for
 from ambf_sim.runtime.server import Peer, ProtocolError, Server
+from ambf_sim.runtime.streams import Streams
 from ambf_sim.scene import checks
 from ambf_sim.scene.contents import Contents
 from ambf_sim.scene.objects import SceneObject
@@ -80,7 +81,8 @@ class Service:
     def __init__(self, world: World, listener: socket.socket, settings: LoopSettings) -> None:
         self._world = world
         self._frames = Frames(world, settings.rates)
-        self.loop = Loop(world, settings, lambda text: self._server.tell_all({"diverged": text}))
+        self._streams = Streams(self._frames)
+        self.loop = Loop(world, settings, self._streams, lambda text: self._server.tell_all({"diverged": text}))
         self._server = Server(listener, self._handle, self.loop.forget)
         self._changes = ModelChanges(self._adopt)
         self._is_stopping = False
@@ -106,6 +108,7 @@ class Service:
                 if changes.waiting:
                     changes.advance()
         finally:
+            self._streams.finish()
             self._server.close()
             workers.cancel_all()
 
@@ -115,10 +118,7 @@ class Service:
         self._frames.update(self.loop.pacer.updates)
 
     def _state_for(self, peer: Peer) -> bytes:
-        frames = self._frames
-        catalogue = b"" if peer.revision == frames.revision else frames.catalogue
-        peer.revision = frames.revision
-        return catalogue + frames.frame(self.loop.frame_header())
+        return self._frames.news_for(peer) + self._frames.frame(self.loop.frame_header())
 
     def _objects(self, numbers: Any) -> list[SceneObject]:
         known = self._frames.objects
@@ -150,6 +150,8 @@ class Service:
             self._call(peer, request)
         if "frame" in request:
             peer.send(self._state_for(peer))
+        if "stream" in request:
+            self._streams.add(peer, self.loop.frame_header())
 
     def _command(self, peer: Peer, holder: object, number: int, fields: dict[str, Any]) -> None:
         if number == wire.WORLD_ID:
@@ -187,9 +189,9 @@ class Service:
         reply()
 
     def _step(self, peer: Peer, arguments: dict[str, Any], reply: Reply) -> None:
-        self.loop.request_steps(
-            peer, checks.count(arguments.get("count"), "the number of steps"), lambda error: reply(error=error)
-        )
+        """The result is the simulated time that one update spans."""
+        count = checks.count(arguments.get("count"), "the number of steps")
+        self.loop.request_steps(peer, count, lambda error: reply(self.loop.pacer.span, error))
 
     def _load(self, peer: Peer, arguments: dict[str, Any], reply: Reply) -> None:
         world, path = self._world, _typed(arguments.get("path"), str, "a path")

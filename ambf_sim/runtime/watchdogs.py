@@ -6,13 +6,14 @@ import logging
 import math
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
+from ambf_client import wire
 from ambf_sim.runtime.orders import Order
 from ambf_sim.scene.objects import SceneObject
 
-TIMEOUT = 0.5  # s
+TIMEOUT = wire.WATCHDOG_TIMEOUT
 _ROUNDING = 1e-9  # s
 _log = logging.getLogger(__name__)
 
@@ -52,12 +53,21 @@ class Holds:
 
     Attributes:
         next_deadline: On the watchdog clock, the earliest moment at which `expire` has anything to do.
+        revision: Changes whenever `followed` may have.
     """
 
     def __init__(self) -> None:
         self._holds: dict[object, dict[SceneObject, _Hold]] = {}
         self._claims: defaultdict[SceneObject, dict[_Hold, None]] = defaultdict(dict)
         self.next_deadline = math.inf
+        self.revision = 0
+
+    def followed(self) -> Iterator[tuple[SceneObject, Order]]:
+        """The orders in force, each with the object through which it was given."""
+        for target, claims in self._claims.items():
+            if claims:
+                hold = next(reversed(claims))
+                yield hold.owner, hold.orders[target]
 
     def command(
         self, client: object, owner: SceneObject, orders: Iterable[Order], now: float, wrench_timeout: float | None
@@ -99,6 +109,7 @@ class Holds:
         claims = self._claims[order.target]
         claims.pop(hold, None)
         claims[hold] = None
+        self.revision += 1
         order.carry_out()
 
     def _withdraw(self, hold: _Hold, target: SceneObject) -> None:
@@ -106,6 +117,7 @@ class Holds:
         if hold in claims:
             was_followed = next(reversed(claims)) is hold
             del claims[hold]
+            self.revision += 1
             if was_followed and claims:
                 next(reversed(claims)).orders[target].carry_out()
             elif was_followed:
@@ -152,9 +164,8 @@ class Holds:
 
     def reassert(self) -> None:
         """After a reset, a held pose pulls its camera or light straight back, as it does a body."""
-        for target, claims in self._claims.items():
-            if claims:
-                next(reversed(claims)).orders[target].carry_out()
+        for _, order in self.followed():
+            order.carry_out()
 
     def expire(self, now: float, steppers: Collection[object], *, is_lock_step: bool) -> None:
         self.next_deadline = math.inf

@@ -25,17 +25,21 @@ from ambf_client.ambf_world import World
 from ambf_client.errors import ClientError, CommandRefused, SimulatorLost, SimulatorNotFound
 from ambf_client.handle import Handle, finite
 from ambf_client.jointed import JointedBody
-from ambf_client.ral import Rate, ral
+from ambf_client.ral import ral
+from ambf_client.topics import choice
+from ambf_client.topics.local_node import LocalNode
+from ambf_client.topics.names import legal_name
+from ambf_client.topics.node import Node, Rate
 from ambf_client.transports.base import Transport
-from ambf_client.transports.connection import Connection, find_simulator
-from ambf_client.transports.local_socket import SocketTransport, print_notice
-from ambf_client.transports.ros1 import Ros1Transport, published_objects
+from ambf_client.transports.connection import Connection, find_simulator, print_notice
+from ambf_client.transports.local_socket import SocketTransport
+from ambf_client.transports.topics import TopicTransport, published_objects
 
 _HANDLES: dict[str, Any] = {
     kind._kind: kind
     for kind in (World, RigidBody, Object, Camera, Light, Sensor, ContactSensor, GhostObject, Actuator, Vehicle)
 }
-_TRANSPORTS = ("auto", "socket", "ros1")
+_TRANSPORTS = ("auto", "socket", "ros1", "ros2")
 
 
 def _hertz(rate: float) -> float:
@@ -50,7 +54,7 @@ class Client:
     Args:
         client_name: The ROS node's name, where there is one.
         max_discovery_attempts: For about how many seconds `connect` waits for a simulator.
-        transport: "socket", "ros1", or "auto" for the socket if there is one. Default: `AMBF_TRANSPORT`, or "auto".
+        transport: "socket", "ros1", "ros2", or "auto" for the socket if there is one. Default: `AMBF_TRANSPORT`.
         endpoint: The simulator's socket. Default: `AMBF_ENDPOINT`, or the per-user one.
     """
 
@@ -72,6 +76,7 @@ class Client:
         self._objects_dict: dict[str, Any] = {}
         self._period = 1 / 120
         self._thread: threading.Thread | None = None
+        self._node: Node | None = None
         self.ral: ral | None = None
 
     def __enter__(self) -> Client:
@@ -94,7 +99,9 @@ class Client:
             self.clean_up()
         if self._transport is None:
             self._transport = self._find_simulator()
-            self.ral = ral(self._client_name)
+            if self._node is None or self._node.is_shutdown():
+                self._node = choice.any_node(self._client_name, self._endpoint)
+            self.ral = ral(self._client_name, node=self._node)
             atexit.register(self.clean_up)
         self._discover(self._transport)
 
@@ -117,36 +124,46 @@ class Client:
             raise ClientError("this client is not connected: call connect() first.")
         return self._transport
 
+    def _ros_version(self) -> int | None:
+        """Whose topics to look in. A script that names its socket must not end up driving another simulator."""
+        if self._preference == "auto" and self._endpoint is None:
+            return ral.ros_version()
+        return {"ros1": 1, "ros2": 2}.get(self._preference)
+
     def _find_simulator(self) -> Transport:
-        deadline = time.monotonic() + self._patience
-        # A script that names its simulator must not end up driving another one through ROS.
-        may_use_ros = self._preference == "ros1" or (self._preference == "auto" and self._endpoint is None)
+        deadline, version = time.monotonic() + self._patience, self._ros_version()
+        may_use_socket = self._preference in ("auto", "socket")
+        if not may_use_socket and version and (problem := choice.what_is_missing(version)):
+            raise SimulatorNotFound(f"{problem}.")
+        node = self._node if self._node and not isinstance(self._node, LocalNode) else None
         seen: dict[str, str] = {}
         while True:
-            found = find_simulator(self._endpoint) if self._preference != "ros1" else None
-            if found:
+            if may_use_socket and (found := find_simulator(self._endpoint)):
                 return SocketTransport(Connection(*found, print_notice))
-            if may_use_ros and ros_environment.master_answers() and ros_environment.has_ros1():
-                rospy = ros_environment.start_node(self._client_name)
-                seen, before = published_objects(rospy), seen
+            node = node or (choice.ros_node(self._client_name, version) if version else None)
+            if node and version and node.can_register():
+                self._node, before, seen = node, seen, published_objects(node)
                 if seen and (seen == before or time.monotonic() > deadline):  # topics appear one by one
-                    return Ros1Transport(rospy)
+                    return TopicTransport(node)
             if time.monotonic() > deadline:
-                raise SimulatorNotFound(self._where_it_looked(may_use_ros))
+                raise SimulatorNotFound(self._where_it_looked(may_use_socket, version))
             time.sleep(0.25 if seen else 0.02)
 
-    def _where_it_looked(self, may_use_ros: bool) -> str:
-        places = []
-        if self._preference != "ros1":
-            places.append(f"no simulator is listening at {self._endpoint or wire.default_folder() / 'default.sock'}")
-        if may_use_ros and ros_environment.has_ros1():
-            state = "has no AMBF topics" if ros_environment.master_answers() else "does not answer"
+    def _where_it_looked(self, may_use_socket: bool, version: int | None) -> str:
+        places, advice = [], "Start ambf_simulator first"
+        if may_use_socket:
+            places.append(f"no simulator is listening at {self._endpoint or wire.default_endpoint()}")
+            advice += ", or set AMBF_ENDPOINT to the socket that it prints"
+        if version == 2:
+            domain = ros_environment.domain_id()
+            places.append(choice.what_is_missing(2) or f"ROS 2 domain {domain} has no AMBF topics")
+            advice += "" if may_use_socket else ", with --ros 2"
+        elif version and not choice.what_is_missing(1):
+            has_master = ros_environment.master_answers()
+            state = "has no AMBF topics" if has_master else "does not answer"
             places.append(f"the ROS master at {ros_environment.master_uri()} {state}")
-        elif self._preference == "ros1":
-            places.append(f"rospy was not found ({ros_environment.INSTALL_HINT})")
-        return (
-            f"{', and '.join(places)}. Start ambf_simulator first, or set AMBF_ENDPOINT to the socket that it prints."
-        )
+            advice = advice if has_master or may_use_socket else "Start roscore, or correct ROS_MASTER_URI"
+        return f"{', and '.join(places)}. {advice}."
 
     def create_obj(self, topic_name: str, msg_type: str) -> Any:
         """A handle for one State topic of a type such as "ambf_msgs/RigidBodyState"; None for any other."""
@@ -221,6 +238,8 @@ class Client:
         self._connected()
         a_name = str(a_name)
         names = self.get_obj_names()
+        if isinstance(self._transport, TopicTransport) and not any(a_name in name for name in names):
+            a_name = legal_name(a_name, self._transport.node.version) or a_name
         world = self.get_world_handle()
         matches = (
             [a_name]

@@ -11,7 +11,7 @@ from ambf_client.messages import message_class
 from ambf_client.transports.base import Transport
 from ambf_client.watch_dog import WatchDog
 
-_LARGEST = 1e12
+LARGEST_NUMBER = 1e12
 
 
 def finite(values: Iterable[Any], count: int | None, what: str) -> list[float]:
@@ -23,8 +23,8 @@ def finite(values: Iterable[Any], count: int | None, what: str) -> list[float]:
     if count is not None and len(numbers) != count:
         raise CommandRefused(f"{what} must be {count} numbers, not {len(numbers)}.")
     for number in numbers:
-        if not -_LARGEST <= number <= _LARGEST:
-            raise CommandRefused(f"{what} must be finite and of size {_LARGEST:g} or less, not {numbers}.")
+        if not -LARGEST_NUMBER <= number <= LARGEST_NUMBER:
+            raise CommandRefused(f"{what} must be finite and of size {LARGEST_NUMBER:g} or less, not {numbers}.")
     return numbers
 
 

@@ -6,11 +6,12 @@ import importlib
 import threading
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Callable, Iterator, NamedTuple
+from typing import Any, Iterator, NamedTuple
 
-from ambf_client.ros_environment import has_ros1
+from ambf_client.ros_environment import has_rclpy, has_ros1
 
-_DEFINITIONS = Path(__file__).parent / "definitions"
+DEFINITIONS = Path(__file__).parent / "definitions"
+ROS2_FIELD_NAMES = {"pInertia": "p_inertia"}  # ROS 2 allows no capitals
 _generating = threading.RLock()
 
 
@@ -21,13 +22,21 @@ class Field(NamedTuple):
 
 
 class Time:
-    """Stands in for `rospy.Time` and `rospy.Duration`."""
+    """Stands in for the times and durations of both ROS versions."""
 
     __slots__ = ("nsecs", "secs")
 
     def __init__(self, secs: float = 0, nsecs: int = 0) -> None:
         whole, fraction = divmod(secs, 1)
         self.secs, self.nsecs = divmod(int(whole) * 10**9 + round(fraction * 1e9) + nsecs, 10**9)
+
+    @property
+    def sec(self) -> int:
+        return self.secs
+
+    @property
+    def nanosec(self) -> int:
+        return self.nsecs
 
     def to_sec(self) -> float:
         return self.secs + self.nsecs * 1e-9
@@ -68,7 +77,7 @@ class PlainMessage:
             raise TypeError(f"{self._type} takes all of {self.__slots__} in order, or some by name")
         given = dict(zip(self.__slots__, values)) or named
         for field in fields_of(self._type):
-            value = given.pop(field.name, None)
+            value = given.pop(field.name, given.pop(ROS2_FIELD_NAMES.get(field.name, ""), None))
             setattr(self, field.name, _default(field) if value is None else value)
         if given:
             raise AttributeError(f"{self._type} has no field {next(iter(given))!r}")
@@ -83,12 +92,19 @@ class PlainMessage:
 
 
 def names_in(package: str) -> list[str]:
-    return sorted(path.stem for path in (_DEFINITIONS / package).glob("*.msg"))
+    return sorted(path.stem for path in (DEFINITIONS / package / "msg").glob("*.msg"))
+
+
+def all_types() -> list[str]:
+    return sorted(f"{path.parts[-3]}/{path.stem}" for path in DEFINITIONS.glob("*/msg/*.msg"))
+
+
+def definition_of(message_type: str) -> str:
+    return (DEFINITIONS / f"{message_type.replace('/', '/msg/')}.msg").read_text()
 
 
 def _lines(message_type: str) -> Iterator[list[str]]:
-    text = (_DEFINITIONS / f"{message_type}.msg").read_text()
-    return filter(None, (line.partition("#")[0].split() for line in text.splitlines()))
+    return filter(None, (line.partition("#")[0].split() for line in definition_of(message_type).splitlines()))
 
 
 @lru_cache(maxsize=None)
@@ -107,7 +123,7 @@ def _default(field: Field) -> Any:
         return []
     if "/" in field.type:
         return message_class(field.type)()
-    return {"string": "", "bool": False, "time": Time(), "float32": 0.0, "float64": 0.0}.get(field.type, 0)
+    return Time() if field.type == "time" else primitive_of(field.type)()
 
 
 def _plain_class(message_type: str) -> Any:
@@ -117,19 +133,43 @@ def _plain_class(message_type: str) -> Any:
     return type(message_type.split("/")[1], (PlainMessage,), members)
 
 
-def _genpy_class(message_type: str) -> Any:
+def installed_class(message_type: str) -> Any:
+    """The class from a ROS package, or from a catkin or colcon build of `ambf_msgs`. None without one."""
     package, name = message_type.split("/")
-    if package != "ambf_msgs":
-        return getattr(importlib.import_module(f"{package}.msg"), name)
+    try:
+        module = importlib.import_module(f"{package}.msg")
+    except ImportError:
+        return None
+    return vars(module).get(name)  # our own `ambf_msgs.msg` stores none
+
+
+def _genpy_class(message_type: str) -> Any:
+    installed = installed_class(message_type)
+    if installed and list(installed.__slots__) == [field.name for field in fields_of(message_type)]:
+        return installed
     import genmsg
     import genpy.generator
 
-    search_path = {folder.name: [str(folder)] for folder in _DEFINITIONS.iterdir()}
+    search_path = {folder.name: [str(folder / "msg")] for folder in DEFINITIONS.iterdir()}
     context = genmsg.MsgContext.create_default()
     definition = genmsg.load_msg_by_type(context, message_type, search_path)
     module: dict[str, Any] = {"__name__": "ambf_msgs.msg"}
     exec("\n".join(genpy.generator.msg_generator(context, definition, search_path)), module)
-    return module[name]
+    return module[message_type.split("/")[1]]
+
+
+def _alias(name: str) -> property:
+    return property(lambda self: getattr(self, name), lambda self, value: setattr(self, name, value))
+
+
+def _new_class(message_type: str) -> Any:
+    # What a getter returns must fit into the messages that an rclpy script publishes.
+    if message_type.startswith("geometry_msgs/") and has_rclpy() and installed_class(message_type):
+        return installed_class(message_type)
+    made = _genpy_class(message_type) if has_ros1() else _plain_class(message_type)
+    for name in ROS2_FIELD_NAMES.keys() & made.__slots__:
+        setattr(made, ROS2_FIELD_NAMES[name], _alias(name))
+    return made
 
 
 _classes: dict[str, Any] = {}
@@ -139,28 +179,44 @@ def message_class(message_type: str) -> Any:
     if message_type not in _classes:
         with _generating:
             if message_type not in _classes:
-                _classes[message_type] = _genpy_class(message_type) if has_ros1() else _plain_class(message_type)
+                _classes[message_type] = _new_class(message_type)
     return _classes[message_type]
 
 
-def stamp(seconds: float) -> Any:
-    return importlib.import_module("genpy").Time.from_sec(seconds) if has_ros1() else Time(seconds)
+def type_of(any_class: Any) -> str:
+    """The "package/Message" of one of our classes, of genpy's or of rclpy's."""
+    return str(getattr(any_class, "_type", None) or f"{any_class.__module__.split('.')[0]}/{any_class.__name__}")
+
+
+def stamp(seconds: float, nanoseconds: int = 0) -> Any:
+    time = Time(seconds, nanoseconds)
+    return importlib.import_module("genpy").Time(time.secs, time.nsecs) if has_ros1() else time
+
+
+def _in_order(message_type: str) -> Any:
+    """The class, or for rclpy's, which takes only keywords, a function of its fields in order."""
+    made, names = message_class(message_type), [field.name for field in fields_of(message_type)]
+    return made if hasattr(made, "_type") else lambda *values: made(**dict(zip(names, values)))
+
+
+def primitive_of(type_name: str) -> Any:
+    return {"string": str, "bool": bool, "float32": float, "float64": float}.get(type_name, int)
 
 
 @lru_cache(maxsize=None)
-def builder(field: Field) -> Callable[[Any], Any]:
+def builder(field: Field) -> Any:
     """Makes a field's value from plain data: a flat list of numbers for a pose, twist or the like."""
     if field.is_array:
         item = builder(field._replace(is_array=False))
         return list if item in (float, str) else lambda values: [item(value) for value in values]
     if "/" not in field.type:
-        return {"string": str, "bool": bool, "float32": float, "float64": float}.get(field.type, int)
-    make, parts = message_class(field.type), fields_of(field.type)
+        return primitive_of(field.type)
+    make, parts = _in_order(field.type), fields_of(field.type)
     if len(parts) == 1:
-        return make  # type: ignore[no-any-return]
+        return make
     if "/" not in parts[0].type:
         return lambda values: make(*values)
-    first, second = (message_class(part.type) for part in parts)
+    first, second = (_in_order(part.type) for part in parts)
     return lambda values: make(first(*values[:3]), second(*values[3:]))
 
 

@@ -1,49 +1,33 @@
-"""AMBF 3.0's abstraction layer: topics through rospy when a master is running; time and rates always."""
+"""AMBF 3.0's abstraction layer: topics, time and rates on ROS 1, on ROS 2 and with neither."""
 
 from __future__ import annotations
 
-import atexit
 import time
 from typing import Any, Callable, Sequence
 
-from ambf_client import ros_environment
-from ambf_client.errors import ClientError
-from ambf_client.messages import Time, stamp
-
-
-class Rate:
-    """Sleeps so that a loop runs at `hertz` on the wall clock."""
-
-    def __init__(self, hertz: float) -> None:
-        self._period = 1.0 / hertz
-        self._deadline = time.monotonic()
-
-    def sleep(self) -> None:
-        now = time.monotonic()
-        self._deadline = max(self._deadline + self._period, now - self._period)
-        time.sleep(max(self._deadline - now, 0.0))
+from ambf_client import ros_environment, wire
+from ambf_client.conversion import seconds_and_nanoseconds
+from ambf_client.topics import choice
+from ambf_client.topics.node import End, Node
 
 
 class ral:  # noqa: N801 - AMBF's name
-    """A node. Topic names are put under its namespace."""
+    """A node. Topic names are put under its namespace. `node` is an rclpy node to use in place of a new one."""
 
     def __init__(self, node_name: str, namespace: str = "", node: Any = None) -> None:
         self._node_name = node_name
         self._namespace = namespace
-        has_master = ros_environment.master_answers() and ros_environment.has_ros1()
-        self._rospy = ros_environment.start_node(node_name) if has_master else None
-        self._is_shut_down = False
-        self._ends: list[Any] = []
+        self._node = node if isinstance(node, Node) else choice.any_node(node_name, wire.named_endpoint(), node)
+        self._ends: list[End] = []
         self._children: list[ral] = []
-        self._callbacks: list[Callable[[], None]] = []
 
     @staticmethod
     def ros_version() -> int:
-        return 1
+        return 2 if ros_environment.wants_ros2() else 1
 
     @staticmethod
     def parse_argv(argv: Sequence[str]) -> list[str]:
-        return [argument for argument in argv if ":=" not in argument]
+        return ros_environment.without_ros_arguments(argv)
 
     def node_name(self) -> str:
         return self._node_name
@@ -55,31 +39,26 @@ class ral:  # noqa: N801 - AMBF's name
         return "/" + "/".join(filter(None, (self._namespace.strip("/"), name.strip("/"))))
 
     def create_child(self, child_namespace: str) -> ral:
-        self._children.append(ral(self._node_name, self._full_name(child_namespace)))
+        self._children.append(ral(self._node_name, self._full_name(child_namespace), self._node))
         return self._children[-1]
 
-    def _ros(self) -> Any:
-        if self._rospy is None:
-            raise ClientError(
-                f"topics need a ROS master at {ros_environment.master_uri()}, and rospy: {ros_environment.INSTALL_HINT}"
-            )
-        return self._rospy
-
     def publisher(self, topic: str, msg_type: Any, queue_size: int = 10, latch: bool = False) -> Any:
-        self._ends.append(self._ros().Publisher(self._full_name(topic), msg_type, queue_size=queue_size, latch=latch))
+        self._ends.append(self._node.publisher(self._full_name(topic), msg_type, queue_size, latch))
         return self._ends[-1]
 
     def subscriber(
         self, topic: str, msg_type: Any, callback: Callable[[Any], None], queue_size: int = 10, latch: bool = False
     ) -> Any:
-        self._ends.append(self._ros().Subscriber(self._full_name(topic), msg_type, callback, queue_size=queue_size))
+        name = self._full_name(topic)
+        self._ends.append(self._node.subscriber(name, msg_type, lambda got, sender: callback(got), queue_size, latch))
         return self._ends[-1]
 
     def service_client(self, name: str, srv_type: Any) -> Any:
-        return self._ros().ServiceProxy(self._full_name(name), srv_type)
+        return self._node.service_client(self._full_name(name), srv_type)
 
     def get_published_topics(self) -> list[list[str]]:
-        return list(self._rospy.get_published_topics()) if self._rospy else []
+        middle = "/msg/" if self._node.version == 2 else "/"
+        return [[topic, name.replace("/", middle)] for topic, name in self._node.published_topics().items()]
 
     def get_topic_name(self, pubsub: Any) -> str:
         return str(pubsub.name)
@@ -94,10 +73,11 @@ class ral:  # noqa: N801 - AMBF's name
             child.check_connections(deadline - time.monotonic())
 
     def now(self) -> Any:
-        return self._rospy.Time.now() if self._rospy else stamp(time.time())
+        return self._node.now()
 
     def now_msg(self) -> Any:
-        return self.now()
+        """As a header takes it."""
+        return self._node.now_message()
 
     def get_timestamp(self, t: Any) -> Any:
         """From a time, a header or a stamped message."""
@@ -105,40 +85,34 @@ class ral:  # noqa: N801 - AMBF's name
         return getattr(header, "stamp", header)
 
     def to_sec(self, t: Any) -> float:
-        return float(self.get_timestamp(t).to_sec())
+        seconds, nanoseconds = seconds_and_nanoseconds(self.get_timestamp(t))
+        return seconds + nanoseconds * 1e-9
 
     def create_time(self) -> Any:
-        return stamp(0.0)
+        return self._node.zero_time()
 
     def create_duration(self, d: float) -> Any:
-        return stamp(max(d, 0.0)) - stamp(max(-d, 0.0)) if ros_environment.has_ros1() else Time(d)
+        return self._node.duration(d)
 
     def create_rate(self, rate_hz: float) -> Any:
-        return self._rospy.Rate(rate_hz) if self._rospy else Rate(rate_hz)
+        return self._node.rate(rate_hz)
 
     def sleep(self, seconds: float) -> None:
         time.sleep(seconds)
 
     def spin(self) -> None:
-        """Returns at once: rospy runs callbacks in threads of its own."""
+        """Returns at once: callbacks run in other threads."""
+        self._node.spin()
 
     def spin_and_execute(self, function: Callable[..., Any], *arguments: Any) -> None:
+        self.spin()
         function(*arguments)
 
     def on_shutdown(self, callback: Callable[[], None]) -> None:
-        if self._rospy:
-            self._rospy.on_shutdown(callback)
-        else:
-            if not self._callbacks:
-                atexit.register(self.shutdown)
-            self._callbacks.append(callback)
+        self._node.on_shutdown(callback)
 
     def shutdown(self) -> None:
-        self._is_shut_down = True
-        if self._rospy:
-            self._rospy.signal_shutdown("the script asked for it")
-        while self._callbacks:
-            self._callbacks.pop(0)()
+        self._node.shutdown()
 
     def is_shutdown(self) -> bool:
-        return self._is_shut_down or bool(self._rospy and self._rospy.is_shutdown())
+        return self._node.is_shutdown()

@@ -1,27 +1,64 @@
-"""Finding ROS 1, which pip cannot install. `AMBF_ROS=off` hides it."""
+"""Finding out which ROS there is. `AMBF_ROS=off` hides both."""
 
 from __future__ import annotations
 
 import importlib
 import importlib.util
 import os
+import re
 import socket
 import sys
-import threading
 from functools import lru_cache
-from typing import Any
+from typing import Sequence
 from urllib.parse import urlsplit
 
+from ambf_client.errors import ClientError
+
+_LARGEST_DOMAIN = 232
 _DEBIAN_PACKAGES = "/usr/lib/python3/dist-packages"
-INSTALL_HINT = "source your ROS 1 set-up, or: sudo apt install python3-rospy python3-std-msgs python3-geometry-msgs"
+ROSPY_HINT = "source your ROS 1 set-up, or: sudo apt install python3-rospy python3-std-msgs python3-geometry-msgs"
+DDS_HINT = "pip install 'ambf-sim[ros2]'"
 
 
 def is_switched_off() -> bool:
     return os.environ.get("AMBF_ROS", "").lower() == "off"
 
 
+def _is_installed(module: str) -> bool:
+    return importlib.util.find_spec(module) is not None
+
+
+def wants_ros2() -> bool:
+    """One process can hold only one version's `std_msgs`, so the environment chooses."""
+    if is_switched_off():
+        return False
+    if os.environ.get("AMBF_TRANSPORT") in ("ros1", "ros2"):
+        return os.environ["AMBF_TRANSPORT"] == "ros2"
+    version = os.environ.get("ROS_VERSION")
+    return version == "2" if version else _is_installed("rclpy") and not _is_installed("rospy")
+
+
+@lru_cache(maxsize=None)
+def has_rclpy() -> bool:
+    if not (wants_ros2() and _is_installed("rclpy")):
+        return False
+    try:
+        importlib.import_module("rclpy.node")
+    except ImportError:  # it was built for another Python
+        return False
+    return True
+
+
+def has_dds() -> bool:
+    return not is_switched_off() and _is_installed("cyclonedds") and _is_installed("rosbags")
+
+
 @lru_cache(maxsize=None)
 def has_ros1() -> bool:
+    return not wants_ros2() and finds_rospy()
+
+
+def finds_rospy() -> bool:
     """Whether rospy and the standard messages can be imported, from Debian's folder if need be."""
     if is_switched_off():
         return False
@@ -45,6 +82,13 @@ def _do_without_netifaces() -> None:
         importlib.import_module("rosgraph.network")._local_addrs = ["127.0.0.1"]  # type: ignore[attr-defined]
 
 
+def domain_id() -> int:
+    text = os.environ.get("ROS_DOMAIN_ID", "").strip() or "0"
+    if not (text.isascii() and text.isdigit() and int(text) <= _LARGEST_DOMAIN):
+        raise ClientError(f"ROS_DOMAIN_ID must be a number from 0 to {_LARGEST_DOMAIN}, not {text!r}.")
+    return int(text)
+
+
 def master_uri() -> str:
     return os.environ.get("ROS_MASTER_URI") or "http://localhost:11311"
 
@@ -60,14 +104,12 @@ def master_answers() -> bool:
         return False
 
 
-def start_node(name: str, *, handles_signals: bool = True) -> Any:
-    """Returns rospy, with the process's node started unless the script has done that itself."""
-    import rospy
-
-    if not rospy.core.is_initialized():
-        legal = "".join(letter if letter.isascii() and letter.isalnum() else "_" for letter in name)
-        handles_signals = handles_signals and threading.current_thread() is threading.main_thread()
-        rospy.init_node(
-            legal if legal[:1].isalpha() else f"ambf{legal}", anonymous=True, disable_signals=not handles_signals
-        )
-    return rospy
+def without_ros_arguments(arguments: Sequence[str]) -> list[str]:
+    """Drops the `name:=value` remappings of roslaunch, and ROS 2's `--ros-args ... --`."""
+    kept, is_for_ros = [], False
+    for argument in arguments:
+        if argument == "--ros-args" or (is_for_ros and argument == "--"):
+            is_for_ros = argument != "--"
+        elif not is_for_ros and not re.match(r"[~/\w]+:=", argument):
+            kept.append(argument)
+    return kept

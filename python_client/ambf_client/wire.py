@@ -12,6 +12,7 @@ import os
 import stat
 import struct
 import tempfile
+import urllib.parse
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ JSON, FRAME = 0, 1
 HEADER = struct.Struct("<IB")
 MAX_REQUEST_BYTES = 256 * 1024
 WORLD_ID = 0
+WATCHDOG_TIMEOUT = 0.5  # s after a client was last heard about an object
 
 # The first values of every frame.
 ZERO, STEP, SIM_TIME, WALL_TIME, STAMP, IS_LOCK_STEP, IS_PAUSED, UPDATE_RATE, FRAME_HEADER = range(9)
@@ -58,6 +60,11 @@ def default_folder() -> Path:
     if os.access(runtime, os.W_OK):
         return Path(runtime, "ambf")
     return Path(tempfile.gettempdir(), f"ambf-{os.getuid()}")
+
+
+def default_endpoint(namespace: str = "") -> Path:
+    name = urllib.parse.quote(namespace.strip("/"), safe="")
+    return default_folder() / (f"ns-{name}.sock" if name else "default.sock")
 
 
 def is_own_socket(path: Path) -> bool:

@@ -7,6 +7,7 @@ import json
 import os
 import select
 import socket
+import sys
 import threading
 import time
 from pathlib import Path
@@ -18,6 +19,10 @@ from ambf_client.errors import ClientError, CommandRefused, SimulatorLost, Simul
 _START_TIMEOUT = 600.0  # s: a simulator opens its socket before it splits meshes for the first time
 _SEND_TIMEOUT = 30.0  # s
 _ALERT = 0.0005  # s awake for a reply: falling asleep and waking costs more than a step does
+
+
+def print_notice(text: str) -> None:
+    print(f"ambf_client: the simulator {text}", file=sys.stderr)
 
 
 def _connect(path: Path) -> socket.socket | None:
@@ -36,7 +41,7 @@ def _connect(path: Path) -> socket.socket | None:
 
 def find_simulator(endpoint: Path | None) -> tuple[Path, socket.socket] | None:
     """The named simulator; or else the default one, or the only one that this user is running."""
-    first = endpoint or wire.default_folder() / "default.sock"
+    first = endpoint or wire.default_endpoint()
     stream = _connect(first)
     if stream or endpoint:
         return (first, stream) if stream else None
@@ -59,14 +64,15 @@ class Listing:
         self.kind: str = entry["kind"]
         self.rates: list[float] = entry["rates"]
         self.constants: dict[str, Any] = entry["constants"]
-        self._slots: dict[str, Any] = entry["slots"]
-        self._first_step: int = entry["first_step"]
-        self._type = f"ambf_msgs/{self.kind}State"
-        self._fields = {field.name: field for field in messages.fields_of(self._type)}
+        self.slots: dict[str, Any] = entry["slots"]
+        self.first_step: int = entry["first_step"]
+        self.parent: int | None = entry.get("parent")  # in whose frame its pose is; None if that has no listing
+        self.type = f"ambf_msgs/{self.kind}State"
+        self._fields = {field.name: field for field in messages.fields_of(self.type)}
 
     def field(self, name: str, frame: Sequence[float]) -> Any:
         if name == "sim_step":
-            return (int(frame[wire.STEP]) - self._first_step) % 2**32
+            return (int(frame[wire.STEP]) - self.first_step) % 2**32
         if name == "header":
             return messages.message_class("std_msgs/Header")(
                 self.field("sim_step", frame), messages.stamp(frame[wire.STAMP]), ""
@@ -76,11 +82,11 @@ class Listing:
         build = messages.builder(self._fields[name])
         if name in self.constants:
             return build(self.constants[name])
-        slots = self._slots[name]
+        slots = self.slots[name]
         return build([frame[slot] for slot in slots] if isinstance(slots, list) else frame[slots])
 
     def state(self, frame: Sequence[float]) -> Any:
-        return messages.message_class(self._type)(*(self.field(name, frame) for name in self._fields))
+        return messages.message_class(self.type)(*(self.field(name, frame) for name in self._fields))
 
 
 class Connection:
@@ -162,11 +168,14 @@ class Connection:
         while message := wire.take(self._buffer):
             kind, payload = message
             if kind == wire.FRAME:
-                self.view = (self._catalogue, memoryview(payload).cast("d"))
-                self.frame_time, self._asked_at = self._asked_at or time.monotonic(), None
+                self._take_frame(memoryview(payload).cast("d"))
             else:
                 self._take_json(json.loads(payload.decode()))
         return True
+
+    def _take_frame(self, frame: Sequence[float]) -> None:
+        self.view = (self._catalogue, frame)
+        self.frame_time, self._asked_at = self._asked_at or time.monotonic(), None
 
     def _take_json(self, message: dict[str, Any]) -> None:
         if "objects" in message:

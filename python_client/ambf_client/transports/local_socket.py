@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 import time
 from typing import TYPE_CHECKING, Any, Sequence
 
@@ -19,10 +18,6 @@ _RECENT = 0.02  # s: with a frame this young, a getter does not wait for a busy 
 _PATIENCE = 20.0  # s
 _HEARTBEAT = 0.1  # s
 _COMMANDS_PER_MESSAGE = 50
-
-
-def print_notice(text: str) -> None:
-    print(f"ambf_client: the simulator {text}", file=sys.stderr)
 
 
 class SocketTransport(Transport):

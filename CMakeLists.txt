@@ -1,0 +1,19 @@
+# The catkin package. The simulator itself is installed with pip; see docs/ros.md.
+cmake_minimum_required(VERSION 3.10...3.31)
+project(ambf_sim)
+
+find_package(catkin REQUIRED)
+catkin_python_setup()
+catkin_package()
+
+foreach(command ambf ambf_simulator)
+  set(node ${CATKIN_DEVEL_PREFIX}/${CATKIN_PACKAGE_BIN_DESTINATION}/${command})
+  configure_file(launch/node.sh.in ${node} @ONLY)
+  install(PROGRAMS ${node} DESTINATION ${CATKIN_PACKAGE_BIN_DESTINATION})
+endforeach()
+install(DIRECTORY adf launch DESTINATION ${CATKIN_PACKAGE_SHARE_DESTINATION})
+
+# catkin sees no package inside another, so the messages are built from here unless the workspace has its own.
+if(NOT "ambf_msgs" IN_LIST CATKIN_ORDERED_PACKAGES)
+  add_subdirectory(python_client/ambf_client/definitions/ambf_msgs)
+endif()

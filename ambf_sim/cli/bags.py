@@ -1,0 +1,116 @@
+"""The commands `ambf record`, `ambf play` and `ambf plot`."""
+
+from __future__ import annotations
+
+import argparse
+import importlib.util
+import math
+import signal
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from ambf_sim.cli.flags import number_between
+from ambf_sim.errors import AmbfError
+
+_MOST_PANELS = 32
+_NAMESPACE_HELP = "of several simulators, the one that was started with this --ns"
+
+
+def _require_extra() -> None:
+    if missing := [name for name in ("rosbags", "mcap", "matplotlib") if importlib.util.find_spec(name) is None]:
+        raise AmbfError(f"bags need {', '.join(missing)}: pip install 'ambf-sim[bags]'")
+
+
+def _take_signals() -> Callable[[], bool]:
+    """From here on, a signal ends the recording between two messages."""
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) is not signal.SIG_IGN:  # nohup
+            signal.signal(number, lambda *_: stop.set())
+    return stop.is_set
+
+
+def _record(options: argparse.Namespace) -> int:
+    _require_extra()
+    from ambf_sim.ros.bags.recorder import record
+
+    path = options.file or Path(time.strftime("ambf-%Y-%m-%d-%H-%M-%S.bag"))
+    record(path, options.ns, options.objects, options.duration, options.force, _take_signals)
+    return 0
+
+
+def _play(options: argparse.Namespace) -> int:
+    _require_extra()
+    from ambf_sim.ros.bags.player import play
+
+    play(options.bag, options.ns, None if options.lock_step else options.rate, options.remap)
+    return 0
+
+
+def _plot(options: argparse.Namespace) -> int:
+    _require_extra()
+    from ambf_sim.ros.bags import series
+
+    if not options.fields:
+        print(*series.describe(options.bag), sep="\n")
+        if options.output or options.csv:
+            raise AmbfError("name the fields to write, such as arm/base:joint_positions")
+        return 0
+    from ambf_sim.ros.bags import output
+
+    picture = options.output or (None if options.csv else Path(f"{options.bag.resolve().stem}.png"))
+    if picture and picture.suffix.lower() != ".png":
+        raise AmbfError(f"{picture} must end in .png. For a table, use --csv.")
+    if options.csv and options.csv.suffix.lower() in (".bag", ".mcap", ".db3", ".png"):
+        raise AmbfError(f"--csv would write a table over {options.csv}. Name a .csv file.")
+    if picture and len(options.fields) > _MOST_PANELS:
+        raise AmbfError(f"a picture holds at most {_MOST_PANELS} fields.")
+    selections = series.select(options.bag, options.fields)
+    for path, write in ((picture, output.draw), (options.csv, output.export)):
+        if path:
+            try:
+                write(selections, path)
+            except OSError as error:
+                raise AmbfError(f"cannot write {path}: {error.strerror}.") from None
+            print(f"Wrote {path}")
+    return 0
+
+
+def _remap(text: str) -> tuple[str, str]:
+    old, equals, new = text.partition("=")
+    if not (equals and old.startswith("/") and new.startswith("/")):
+        raise argparse.ArgumentTypeError(f"expected two starts of names, such as /ambf/env=/lab/ambf/env, not {text!r}")
+    return old, new
+
+
+def add_commands(commands: Any) -> None:
+    parser = commands.add_parser("record", help="write every step of a running simulator to a ROS 1 bag or MCAP")
+    parser.set_defaults(run=_record)
+    add = parser.add_argument
+    add("file", nargs="?", type=Path, metavar="FILE", help="ends in .bag or .mcap (default: ambf-DATE-TIME.bag)")
+    add("--objects", nargs="+", default=[], metavar="NAME", help="only those whose names contain one of these")
+    add("--duration", type=number_between(0, 1e12), default=math.inf, metavar="SECONDS", help="of simulated time")
+    add("--force", action="store_true", help="replace the file if it exists")
+    add("--ns", default="", metavar="PREFIX", help=_NAMESPACE_HELP)
+
+    parser = commands.add_parser("play", help="send a bag's commands to a running simulator")
+    parser.set_defaults(run=_play)
+    parser.add_argument("bag", type=Path, metavar="BAG", help="a ROS 1 bag, an MCAP file, or a ROS 2 bag's folder")
+    parser.add_argument("--ns", default="", metavar="PREFIX", help=_NAMESPACE_HELP)
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--rate", type=number_between(1e-4, 1e4), default=1.0, metavar="X", help="the bag's seconds per second")
+    add("--lock-step", action="store_true", help="step the simulator, so that each command comes at its own step")
+    parser.add_argument(
+        "--remap", type=_remap, action="append", default=[], metavar="OLD=NEW", help="replace the start of topic names"
+    )
+
+    parser = commands.add_parser("plot", help="draw fields of a bag to a PNG, or export them as CSV")
+    parser.set_defaults(run=_plot)
+    add = parser.add_argument
+    add("bag", type=Path, metavar="BAG")
+    add("fields", nargs="*", metavar="OBJECT:FIELD", help="such as arm/base:joint_positions; none lists the bag")
+    add("-o", "--output", type=Path, metavar="FILE.png", help="default: the bag's name, unless --csv is given")
+    add("--csv", type=Path, metavar="FILE.csv")

@@ -1,0 +1,157 @@
+"""`ambf play`: a bag's commands into a running simulator."""
+
+from __future__ import annotations
+
+import contextlib
+import logging
+import math
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from ambf_client import wire
+from ambf_client.commands import FORCE, POSITION
+from ambf_client.conversion import converted
+from ambf_client.topics.names import RESET_ENDINGS, TopicNames
+from ambf_client.topics.relay import Relay
+from ambf_client.transports.connection import Connection, Listing
+from ambf_sim.errors import listing, quote
+from ambf_sim.ros.bags.base import BagError, Channel, Entry
+from ambf_sim.ros.bags.reading import decoder, read_bag
+from ambf_sim.ros.bags.simulator import log_notice, wait_for_simulator
+
+_HEARTBEAT = 0.1  # s of wall time
+_ENDINGS = ("/Command", *RESET_ENDINGS)
+_log = logging.getLogger(__name__)
+
+
+def as_command(kind: str, message: Any) -> Any:
+    """A message of any layout as today's command for this kind of object."""
+    command = converted(f"ambf_msgs/{kind}Cmd", message)
+    if kind == "RigidBody" and not hasattr(message, "cartesian_cmd_type"):  # an ObjectCmd
+        old = converted("ambf_msgs/ObjectCmd", message)
+        mask = [*old.position_controller_mask, *[False] * len(old.joint_cmds)][: len(old.joint_cmds)]
+        command.cartesian_cmd_type = POSITION if old.enable_position_controller else FORCE
+        command.joint_cmds_types = [POSITION if is_position else FORCE for is_position in mask]
+    return command
+
+
+def _commands_in(path: Path) -> tuple[list[Entry], int, int]:
+    """In the order of time, with the times at which the whole bag starts and ends."""
+    commands, start, end = [], math.inf, 0
+    for entry in read_bag(path):
+        start, end = min(start, entry.time), max(end, entry.time)
+        if entry.channel.topic.endswith(_ENDINGS):
+            commands.append(entry)
+    if not commands:
+        raise BagError(f"{path} holds no commands: none of its topics ends in /Command.")
+    return sorted(commands, key=lambda entry: entry.time), int(start), end
+
+
+class _Player:
+    """Its clock is in seconds since the start of the bag. `rate` is None in lock-step."""
+
+    def __init__(self, connection: Connection, rate: float | None, remaps: Sequence[tuple[str, str]]) -> None:
+        self._connection, self._rate, self._remaps = connection, rate, remaps
+        catalogue = connection.view[0]
+        self._objects = {
+            base: catalogue[name] for version in (2, 1) for name, base in TopicNames(version).assign(catalogue).items()
+        } | catalogue
+        self._relays: dict[int, Relay] = {}
+        self._said: set[str] = set()
+        self._now = self._start = self._span = 0.0
+
+    def _warn_once(self, text: str) -> None:
+        if text not in self._said:
+            self._said.add(text)
+            _log.warning("%s", text)
+
+    def _target(self, channel: Channel) -> tuple[Listing | None, str]:
+        topic = "/" + channel.topic.lstrip("/")
+        topic = next((new + topic[len(old) :] for old, new in self._remaps if topic.startswith(old)), topic)
+        ending = next((ending for ending in _ENDINGS if topic.endswith(ending)), "")
+        return self._objects.get(topic.removesuffix(ending)), ending
+
+    def _action(self, channel: Channel, sender: str) -> Callable[[bytes], Any] | None:
+        target, ending = self._target(channel)
+        if target is None:
+            return None
+        if ending in RESET_ENDINGS:
+            return lambda data: self._connection.call(RESET_ENDINGS[ending], {})
+        if target.kind == "World" and self._rate is None:  # throttling has no place in lock-step
+            return lambda data: None
+        if channel.type.rpartition("/")[2] not in (f"{target.kind}Cmd", "ObjectCmd"):
+            raise BagError(f"{quote(channel.topic)} holds {quote(channel.type)}, but that object is a {target.kind}.")
+        decode, relay = decoder(channel), self._relays.setdefault(target.id, Relay(self._connection, target.id))
+
+        def send(data: bytes) -> None:
+            try:
+                relay.hear(as_command(target.kind, decode(data)), sender, self._now)
+            except (BagError, TypeError, ValueError, OverflowError, AttributeError):
+                self._warn_once(f"messages on {quote(channel.topic)} that cannot be used are skipped.")
+
+        return send
+
+    def actions(self, channels: Iterable[Channel]) -> dict[Channel, Callable[[bytes], Any]]:
+        actions, strangers = {}, []
+        for number, channel in enumerate(channels):
+            if action := self._action(channel, f"bag {number}"):
+                actions[channel] = action
+            else:
+                strangers.append(channel.topic)
+        problem = (
+            f"the simulator has no object for {listing(dict.fromkeys(strangers))}. "
+            "Load the models that the bag was recorded with, or use --remap OLD=NEW."
+        )
+        if not actions:
+            raise BagError(problem)
+        if strangers:
+            _log.warning("%s", problem)
+        return actions
+
+    def begin(self) -> None:
+        if self._rate is None:
+            self._span = self._connection.call("step", {"count": 0})
+        self._start = time.monotonic() if self._rate else self._connection.view[1][wire.SIM_TIME]
+
+    def _keep_alive(self) -> None:
+        for relay in self._relays.values():
+            relay.keep_alive()
+
+    def _wait_until(self, moment: float) -> None:
+        if self._rate is None:
+            while (count := round((self._start + moment - self._connection.view[1][wire.SIM_TIME]) / self._span)) > 0:
+                self._keep_alive()
+                self._connection.call("step", {"count": min(count, max(int(_HEARTBEAT / self._span), 1))})
+        else:
+            while (remaining := self._start + moment / self._rate - time.monotonic()) > 0:
+                self._keep_alive()
+                self._connection.drain()
+                time.sleep(min(remaining, _HEARTBEAT))
+        self._connection.drain()
+        self._now = moment
+
+    def pass_time_until(self, moment: float) -> None:
+        """A topic that falls silent in the bag is released when it would have been."""
+        while (deadline := min((relay.deadline for relay in self._relays.values()), default=math.inf)) < moment:
+            self._wait_until(deadline)
+            for relay in self._relays.values():
+                relay.expire(deadline)
+        self._wait_until(moment)
+
+
+def play(path: Path, namespace: str, rate: float | None, remaps: Sequence[tuple[str, str]]) -> None:
+    """With no `rate`, steps the simulator so that each command arrives at its own step."""
+    commands, start, end = _commands_in(path)
+    with contextlib.closing(Connection(*wait_for_simulator(namespace), log_notice)) as connection:
+        player = _Player(connection, rate, remaps)
+        actions = player.actions(dict.fromkeys(entry.channel for entry in commands))
+        commands = [entry for entry in commands if entry.channel in actions]
+        _log.info("Playing %s commands over %.3f s.", f"{len(commands):,}", (end - start) / 1e9)
+        player.begin()
+        for channel, moment, data in commands:
+            player.pass_time_until((moment - start) / 1e9)
+            actions[channel](data)
+        player.pass_time_until((end - start) / 1e9)
+        connection.refresh(1.0)  # brings any refusal of the last commands

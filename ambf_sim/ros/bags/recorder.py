@@ -1,0 +1,197 @@
+"""`ambf record`: every update of a running simulator, and its commands, into a file."""
+
+from __future__ import annotations
+
+import contextlib
+import logging
+import math
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from ambf_client import SimulatorLost, wire
+from ambf_client.messages import message_class
+from ambf_client.topics.names import RESET_ENDINGS, TopicNames
+from ambf_client.topics.serialisation import codec
+from ambf_client.transports.connection import Connection, Listing
+from ambf_sim.errors import listing, quote, suggestion
+from ambf_sim.ros.bags.base import BagError, Writer
+from ambf_sim.ros.bags.commands import CommandLog
+from ambf_sim.ros.bags.mcap_files import McapWriter
+from ambf_sim.ros.bags.rosbag_writer import RosbagWriter
+from ambf_sim.ros.bags.simulator import log_notice, wait_for_simulator
+from ambf_sim.ros.encoding import StateEncoder
+
+_WRITERS: dict[str, Callable[[BinaryIO], Writer]] = {".bag": RosbagWriter, ".mcap": McapWriter}
+_RESET_TOPICS = {request: ending for ending, request in RESET_ENDINGS.items()}
+_FLUSH_INTERVAL = 0.5  # s
+_NAP = 0.01  # s: waking for each step would cost both sides more than the writing does
+_log = logging.getLogger(__name__)
+
+
+class Recording:
+    """Messages are filed under the wall time of the start plus simulated time, so a bag plays at the speed of physics.
+
+    Attributes:
+        steps: The updates recorded since the first state.
+        missed: Those that the simulator dropped because the recorder had stalled.
+    """
+
+    def __init__(self, writer: Writer, wanted: Sequence[str], duration: float) -> None:
+        self._writer, self._wanted, self._duration = writer, wanted, duration
+        self._names = TopicNames(writer.ros_version)
+        self._catalogue: dict[str, Listing] = {}
+        self._bases: dict[int, str] = {}
+        self._kinds: dict[int, str] = {}
+        self._states: list[tuple[int, StateEncoder]] = []
+        self._channels: dict[tuple[str, str], int] = {}
+        self._commands = CommandLog()
+        self._first: Sequence[float] | None = None
+        self.start = self._time = self.steps = self.missed = 0
+        self.seconds = 0.0
+
+    @property
+    def is_complete(self) -> bool:
+        return self._first is not None and self.seconds >= self._duration - 1e-9
+
+    def _channel(self, topic: str, message_type: str) -> int:
+        if (topic, message_type) not in self._channels:
+            self._channels[topic, message_type] = self._writer.add_channel(topic, message_type)
+        return self._channels[topic, message_type]
+
+    def _follow(self, catalogue: dict[str, Listing]) -> None:
+        if catalogue is self._catalogue:
+            return
+        bases, version = self._names.assign(catalogue), self._writer.ros_version
+        chosen = [each for each in catalogue.values() if any(part in each.name for part in self._wanted or [""])]
+        self._catalogue = catalogue
+        self._bases = {each.id: bases[each.name] for each in catalogue.values()}
+        self._kinds = {each.id: each.kind for each in chosen}
+        self._states = [
+            (self._channel(f"{bases[each.name]}/State", each.type), StateEncoder(each, version)) for each in chosen
+        ]
+
+    def _write(self, topic: str, message: Any) -> None:
+        data = codec(self._writer.ros_version).encode(message._type, message)
+        self._writer.write(self._channel(topic, message._type), self._time, data)
+
+    def _write_commands(self) -> None:
+        for number, message in self._commands.due(self._time):
+            if number in self._kinds:
+                self._write(f"{self._bases[number]}/Command", message)
+
+    def take_event(self, catalogue: dict[str, Listing], event: dict[str, Any]) -> None:
+        """What happened after the last frame."""
+        self._follow(catalogue)
+        if event["stream"] == "commands":
+            self._commands.update(dict(event["commands"]), self._kinds)
+            self._write_commands()
+        elif event["stream"] in _RESET_TOPICS:
+            self._write(self._bases[wire.WORLD_ID] + _RESET_TOPICS[event["stream"]], message_class("std_msgs/Empty")())
+
+    def take_frame(self, catalogue: dict[str, Listing], frame: Sequence[float]) -> None:
+        self._write_commands()  # repeats, which belong to the time before this update
+        self._follow(catalogue)
+        if self._first is None:
+            self._first, self.start = frame, round(frame[wire.STAMP] * 1e6) * 1000
+        else:
+            self.steps += 1
+        self.missed = int(frame[wire.STEP] - self._first[wire.STEP]) - self.steps
+        self.seconds = frame[wire.SIM_TIME] - self._first[wire.SIM_TIME]
+        self._time, write = self.start + round(self.seconds * 1e9), self._writer.write
+        for channel, encode in self._states:
+            write(channel, self._time, encode(frame))
+
+
+class _Stream(Connection):
+    """A connection that is sent every update."""
+
+    _recording: Recording | None = None
+    _has_started = False
+
+    def start(self, recording: Recording) -> None:
+        self._recording = recording
+        self.send({"stream": True})
+
+    def take_waiting(self) -> bool:
+        return self._receive(0.0)
+
+    def _take_frame(self, frame: Sequence[float]) -> None:
+        super()._take_frame(frame)
+        if self._recording and self._has_started and not self._recording.is_complete:
+            self._recording.take_frame(self._catalogue, frame)
+
+    def _take_json(self, message: dict[str, Any]) -> None:
+        if "stream" not in message:
+            super()._take_json(message)
+        elif message["stream"] == "start":
+            self._has_started = True
+        elif self._recording and not self._recording.is_complete:
+            self._recording.take_event(self._catalogue, message)
+
+
+def _check_names(wanted: Sequence[str], names: Sequence[str]) -> None:
+    for part in wanted:
+        if not any(part in name for name in names):
+            hint = suggestion(part.rpartition("/")[2], [name.rpartition("/")[2] for name in names])
+            raise BagError(f"no object's name contains {quote(part)}.{hint} There are {listing(names)}.")
+
+
+def _create(path: Path, may_replace: bool) -> BinaryIO:
+    try:
+        return path.open("wb" if may_replace else "xb", buffering=0)
+    except FileExistsError:
+        raise BagError(f"{path} exists. Choose another name, or replace it with --force.") from None
+    except OSError as error:
+        raise BagError(f"cannot write {path}: {error.strerror}.") from None
+
+
+def _pump(stream: _Stream, recording: Recording, writer: Writer, is_stopping: Callable[[], bool]) -> None:
+    flushed, give_up = time.monotonic(), math.inf
+    with contextlib.suppress(SimulatorLost):
+        stream.start(recording)
+        while not recording.is_complete and time.monotonic() < give_up:
+            if is_stopping():  # what the simulator has already sent is still taken
+                give_up = min(give_up, time.monotonic() + _FLUSH_INTERVAL)
+            if not stream.take_waiting():
+                if is_stopping() and recording.start:
+                    return
+                time.sleep(_NAP)
+            if time.monotonic() - flushed > _FLUSH_INTERVAL:
+                flushed = time.monotonic()
+                writer.flush()
+
+
+def record(
+    path: Path,
+    namespace: str,
+    wanted: Sequence[str],
+    duration: float,
+    may_replace: bool,
+    take_signals: Callable[[], Callable[[], bool]],
+) -> None:
+    """`wanted` are parts of objects' names. `take_signals` returns a function that says when to stop."""
+    if path.suffix.lower() not in _WRITERS:
+        raise BagError(f"{path} must end in .bag, for ROS 1, or .mcap, for ROS 2.")
+    if path.exists() and not may_replace:
+        _create(path, may_replace)
+    with contextlib.closing(_Stream(*wait_for_simulator(namespace), log_notice)) as stream:
+        _check_names(wanted, list(stream.view[0]))
+        is_stopping, writer, recording = take_signals(), None, None
+        with _create(path, may_replace) as file:
+            try:
+                writer = _WRITERS[path.suffix.lower()](file)
+                codec(writer.ros_version)
+                recording = Recording(writer, wanted, duration)
+                _log.info("Recording to %s until Ctrl-C or the simulator's end.", path)
+                _pump(stream, recording, writer, is_stopping)
+                stream.close()
+                writer.finish()
+            except OSError as error:
+                last = writer.salvage() if writer else None
+                kept = f"The first {(last - recording.start) / 1e9:.1f} s are" if last and recording else "Nothing is"
+                raise BagError(f"cannot write {path}: {error.strerror}. {kept} kept.") from None
+    _log.info("Recorded %s steps, %.3f s of simulated time.", f"{recording.steps:,}", recording.seconds)
+    if recording.missed:
+        raise BagError(f"{recording.missed:,} steps are missing: the recorder fell too far behind. Name fewer objects.")

@@ -1,0 +1,180 @@
+"""Chosen fields of a bag as numbers over time."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ambf_client.messages import ROS2_FIELD_NAMES
+from ambf_client.topics.names import legal_name
+from ambf_sim.errors import listing, quote, suggestion
+from ambf_sim.ros.bags.base import BagError, Entry
+from ambf_sim.ros.bags.reading import decoder, read_bag
+
+_MOST_SERIES = 256  # for one field
+_OTHER_SPELLING = ROS2_FIELD_NAMES | {new: old for old, new in ROS2_FIELD_NAMES.items()}
+_PATH = re.compile(r"\w+(\.\w+|\[[^\]]+\])*")
+_STEP = re.compile(r"(\w+)|\[([^\]]+)\]")
+
+
+@dataclass
+class Series:
+    times: list[int] = field(default_factory=list)  # ns since the start of the bag
+    values: list[float] = field(default_factory=list)
+
+
+@dataclass
+class Selection:
+    """One field of one topic. `series` is by what follows the field's name, such as ".x" or "[elbow]"."""
+
+    topic: str
+    field: str
+    series: dict[str, Series]
+
+
+def _field_names(message: Any) -> list[str]:
+    names = [each.name for each in dataclasses.fields(message)] if dataclasses.is_dataclass(message) else []
+    return [name for name in names if not name.startswith("__") and not name.isupper()]
+
+
+def _item_names(owner: Any, name: str, count: int) -> Sequence[str]:
+    """The joints' names, for an array that has an entry for each."""
+    names = getattr(owner, "joint_names" if name.startswith("joint_") else "name", None)
+    is_usable = isinstance(names, list) and len(set(names)) == len(names) == count
+    return names if is_usable and isinstance(names, list) else [str(index) for index in range(count)]
+
+
+def _leaves(value: Any, owner: Any, name: str) -> Iterator[tuple[str, float]]:
+    if isinstance(value, bool | np.bool_):
+        yield "", int(value)
+    elif isinstance(value, int | float):
+        yield "", value
+    elif hasattr(value, "nanosec"):
+        yield "", value.sec + value.nanosec * 1e-9
+    elif isinstance(value, np.ndarray | list):
+        items = value[: _MOST_SERIES + 1]
+        labels = _item_names(owner, name, len(items))
+        for label, item in zip(labels, items.tolist() if isinstance(items, np.ndarray) else items, strict=True):
+            yield from ((f"[{label}]{rest}", number) for rest, number in _leaves(item, None, ""))
+    else:
+        for part in _field_names(value):
+            yield from ((f".{part}{rest}", number) for rest, number in _leaves(getattr(value, part), value, part))
+
+
+def _numbers(message: Any, path: str) -> Iterator[tuple[str, float]]:
+    """Nothing for an index past an array's end, as commands vary in length."""
+    value, owner, name = message, None, ""
+    for part, index in _STEP.findall(path):
+        if part:
+            name = part if hasattr(value, part) else _OTHER_SPELLING.get(part, part)
+            if name not in (names := _field_names(value)):
+                raise BagError(f"has no field {quote(part)}.{suggestion(part, names)} There are {listing(names)}.")
+            value, owner = getattr(value, name), value
+        elif not isinstance(value, np.ndarray | list):
+            raise BagError(f"has no array {quote(name)}.")
+        else:
+            labels = [] if index.isdecimal() else _item_names(owner, name, len(value))
+            if not index.isdecimal() and index not in labels:
+                raise BagError(f"has no joint {quote(index)}.{suggestion(index, labels)} There are {listing(labels)}.")
+            if (place := labels.index(index) if labels else int(index)) >= len(value):
+                return
+            value = value[place].item() if isinstance(value, np.ndarray) else value[place]
+    yield from _leaves(value, owner, name)
+
+
+def _spellings(name: str) -> list[str]:
+    return [name, legal_name(name, 1) or name, legal_name(name, 2) or name]
+
+
+def _choose_topic(name: str, topics: Collection[str]) -> str:
+    """A whole name wins over its last parts, and those over any part. An object's name means its State."""
+    for text in _spellings(name):
+        containing = [topic for topic in topics if text in topic]
+        for matches in (
+            [topic for topic in containing if topic in (text, f"{text}/State")],
+            [topic for topic in containing if topic.endswith((f"/{text}", f"/{text}/State"))],
+            [topic for topic in containing if topic.endswith("/State")],
+            containing,
+        ):
+            if len(matches) == 1:
+                return matches[0]
+            if matches:
+                raise BagError(f"{quote(name)} matches several topics; give more of the name: {listing(matches)}.")
+    hint = suggestion(name.rpartition("/")[2], {part for topic in topics for part in topic.split("/")})
+    raise BagError(f"no topic's name contains {quote(name)}.{hint} The bag has {listing(topics)}.")
+
+
+def _split(request: str) -> tuple[str, str]:
+    match = re.fullmatch(rf"(.+?):({_PATH.pattern})", request)
+    if not match:
+        raise BagError(
+            f"{quote(request)} must be OBJECT:FIELD, such as arm/base:joint_positions or block:pose.position.z"
+        )
+    return match[1], match[2]
+
+
+def _selection(topic: str, path: str, entries: Sequence[Entry], start: int) -> Selection:
+    decoders = {channel: decoder(channel) for channel in {entry.channel for entry in entries}}
+    series: defaultdict[str, Series] = defaultdict(Series)
+    for channel, time, data in sorted(entries, key=lambda entry: entry.time):
+        message = decoders[channel](data)
+        try:
+            for label, number in _numbers(message, path):
+                series[label].times.append(time - start)
+                series[label].values.append(number)
+        except BagError as error:
+            raise BagError(f"{topic}:{path} {error}") from None
+        if len(series) > _MOST_SERIES:
+            raise BagError(f"{topic}:{path} has more than {_MOST_SERIES} numbers. Choose some with [INDEX].")
+    if not series:
+        raise BagError(f"{topic}:{path} holds no numbers.")
+    return Selection(topic, path, dict(series))
+
+
+def select(path: Path, requests: Sequence[str]) -> list[Selection]:
+    """Each request is "OBJECT:FIELD"."""
+    wanted = [_split(request) for request in requests]
+    texts = {text for name, _ in wanted for text in _spellings(name)}
+    kept: dict[str, list[Entry] | None] = {}
+    start = math.inf
+    for entry in read_bag(path):
+        start, topic = min(start, entry.time), entry.channel.topic
+        if topic not in kept:
+            kept[topic] = [] if any(text in topic for text in texts) else None
+        if (entries := kept[topic]) is not None:
+            entries.append(entry)
+    topics = [_choose_topic(name, kept) for name, _ in wanted]
+    return [
+        _selection(topic, field_path, kept[topic] or [], int(start))
+        for topic, (_, field_path) in zip(topics, wanted, strict=True)
+    ]
+
+
+def describe(path: Path) -> Iterator[str]:
+    """Lines that list a bag's topics, and the fields of each type that hold numbers."""
+    counts, samples = Counter[tuple[str, str]](), dict[str, Entry]()
+    start, end = math.inf, 0
+    for entry in read_bag(path):
+        counts[entry.channel.topic, entry.channel.type] += 1
+        samples[entry.channel.type] = entry
+        start, end = min(start, entry.time), max(end, entry.time)
+    yield f"{path}: {counts.total():,} messages over {(end - start) / 1e9:.3f} s"
+    for name, (channel, _, data) in sorted(samples.items()):
+        try:
+            message = decoder(channel)(data)
+            values = {part: getattr(message, part) for part in _field_names(message)}
+            fields = [
+                part for part, value in values.items() if isinstance(value, np.ndarray) or any(_leaves(value, None, ""))
+            ]
+        except BagError as error:
+            fields = [str(error)]
+        yield f"  {name}: {', '.join(fields) or 'no numbers'}"
+        yield from (f"    {count:>9,}  {topic}" for (topic, kind), count in sorted(counts.items()) if kind == name)

@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.10...3.31)
+project(ambf_msgs)
+
+file(GLOB messages RELATIVE ${PROJECT_SOURCE_DIR}/msg ${PROJECT_SOURCE_DIR}/msg/*.msg)
+
+if("$ENV{ROS_VERSION}" STREQUAL "2")
+  find_package(ament_cmake REQUIRED)
+  find_package(rosidl_default_generators REQUIRED)
+  find_package(geometry_msgs REQUIRED)
+  find_package(std_msgs REQUIRED)
+
+  # ROS 2 allows no capitals in a field's name.
+  foreach(name ${messages})
+    file(READ msg/${name} text)
+    string(REPLACE " pInertia" " p_inertia" text "${text}")
+    file(WRITE ${PROJECT_BINARY_DIR}/renamed/${name} "${text}")
+    configure_file(${PROJECT_BINARY_DIR}/renamed/${name} ${PROJECT_BINARY_DIR}/msg/${name} COPYONLY)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS msg/${name})
+    list(APPEND interfaces "${PROJECT_BINARY_DIR}:msg/${name}")
+  endforeach()
+
+  rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES geometry_msgs std_msgs)
+  ament_export_dependencies(rosidl_default_runtime)
+  ament_package()
+else()
+  find_package(catkin REQUIRED COMPONENTS geometry_msgs message_generation std_msgs)
+  add_message_files(FILES ${messages})
+  generate_messages(DEPENDENCIES geometry_msgs std_msgs)
+  catkin_package(CATKIN_DEPENDS geometry_msgs message_runtime std_msgs)
+endif()

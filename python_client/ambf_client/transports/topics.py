@@ -1,0 +1,204 @@
+"""Handles over the topics of ROS 1 or ROS 2."""
+
+from __future__ import annotations
+
+import copy
+import time
+from typing import TYPE_CHECKING, Any, Callable
+
+from ambf_client import commands
+from ambf_client.conversion import seconds_and_nanoseconds
+from ambf_client.errors import ClientError, SimulatorLost
+from ambf_client.messages import message_class, names_in, stamp
+from ambf_client.topics.names import RESET_ENDINGS
+from ambf_client.topics.node import End, Node, Publisher
+from ambf_client.transports.base import Transport
+
+if TYPE_CHECKING:
+    from ambf_client.handle import Handle
+
+_PATIENCE = 10.0  # s
+_SILENCE = 0.5  # s without a State, after which a getter looks whether the publisher is still there
+_STANDSTILL = 0.25  # s without a step, after which the world counts as held
+_HEAD_START = 0.003  # s: commands travel on other connections than the step that should follow them
+_MOST_SKIPS = 255  # in one WorldCmd
+_RESET_TOPICS = {request: ending for ending, request in RESET_ENDINGS.items()}
+
+
+def published_objects(node: Node) -> dict[str, str]:
+    kinds = {f"ambf_msgs/{name}": name[: -len("State")] for name in names_in("ambf_msgs") if name.endswith("State")}
+    topics = sorted(node.published_topics().items())
+    return {
+        topic[: -len("/State")]: kinds[kind] for topic, kind in topics if kind in kinds and topic.endswith("/State")
+    }
+
+
+class TopicTransport(Transport):
+    """As in AMBF, every active handle's whole command is published at each tick."""
+
+    def __init__(self, node: Node) -> None:
+        super().__init__()
+        self.node = node
+        self._subscribers: dict[Handle, End] = {}
+        self._publishers: dict[str, Publisher] = {}
+        self._edited: dict[Handle, None] = {}
+        self._edited_since_step: set[Handle] = set()
+        self._joints_sent: dict[Handle, list[tuple[int, float]]] = {}
+        self._stepped_at: Any = None  # the stamp of the world's State after the last step
+        self._is_holding = self._is_closed = False
+
+    def discover(self) -> dict[str, str]:
+        return published_objects(self.node)
+
+    def attach(self, handle: Handle) -> None:
+        super().attach(handle)
+        topic, advertise = handle._topic, self.node.publisher
+        self._subscribers[handle] = self.node.subscriber(
+            f"{topic}/State", type(handle._received), lambda state, sender: handle.ros_cb(state), 1
+        )
+        self._publishers[f"{topic}/Command"] = advertise(f"{topic}/Command", type(handle._cmd), 10)
+        for ending in _RESET_TOPICS.values() if handle._kind == "World" else ():
+            self._publishers[topic + ending] = advertise(topic + ending, message_class("std_msgs/Empty"), 1)
+
+    def _wait(self, is_done: Callable[[], Any], what: str) -> None:
+        deadline = time.monotonic() + _PATIENCE
+        while not is_done():
+            if self._is_closed or self.node.is_shutdown():
+                raise SimulatorLost("this client has been closed, or ROS has shut down.")
+            if time.monotonic() > deadline:
+                raise SimulatorLost(f"{what} within {_PATIENCE:.0f} s. Is the simulator still running?")
+            time.sleep(0.0005)
+
+    def state(self, handle: Handle) -> Any:
+        self._wait(lambda: handle._received_at, f"no State came from {handle._topic}")
+        self._require_alive(handle)
+        if self._is_holding and self._stepped_at is not None:
+            self._wait(
+                lambda: self._stepped_at <= handle._received.header.stamp, f"no new State came from {handle._topic}"
+            )
+        return handle._received
+
+    def _is_gone(self, handle: Handle) -> bool:
+        is_silent = handle._received_at and time.monotonic() - handle._received_at > _SILENCE
+        return bool(is_silent) and not self._subscribers[handle].get_num_connections()
+
+    def _require_alive(self, handle: Handle) -> None:
+        if self._is_closed:
+            raise SimulatorLost("this client has been closed. Call connect() and get new handles.")
+        if self.is_lost or self._is_gone(handle):
+            raise SimulatorLost(
+                f"nothing publishes {handle._topic}/State any more. Start the simulator again, then call refresh()."
+            )
+
+    def editing(self, handle: Handle) -> None:
+        self._require_alive(handle)
+        self._edited.pop(handle, None)
+        self._edited[handle] = None
+        self._edited_since_step.add(handle)
+        self.wake.set()
+
+    def _outgoing(self, handle: Handle) -> list[Any]:
+        message = copy.copy(handle._cmd)
+        touched, handle._touched = handle._touched, set()
+        if hasattr(message, "header"):
+            message.header = message_class("std_msgs/Header")(stamp=stamp(*seconds_and_nanoseconds(self.node.now())))
+        if handle._kind != "RigidBody" or not message.joint_cmds:
+            return [message]
+        joints, before = commands.BodyCommand.of(message).joints, self._joints_sent.get(handle, [])
+        self._joints_sent[handle] = joints
+        if len(self._joints_sent) == 1:
+            return [message]
+        # Other handles may reach the same joints, so this one's padding must leave them alone.
+        message.joint_cmds_types = [
+            commands.LEAVE_ALONE if entry == commands.LIMP and index not in handle._ever_touched else entry[0]
+            for index, entry in enumerate(joints)
+        ]
+        # The simulator acts on changes, so a value that is set again is first withdrawn.
+        again = {index for index, (old, new) in enumerate(zip(before, joints)) if index in touched and old == new}
+        withdrawal = copy.copy(message)
+        withdrawal.joint_cmds_types = [
+            commands.LEAVE_ALONE if index in again else mode for index, mode in enumerate(message.joint_cmds_types)
+        ]
+        return [withdrawal, message] if again else [message]
+
+    def publish(self, handles: list[Handle], *, is_tick: bool) -> None:
+        if self.node.is_shutdown() or any(h._kind == "World" and self._is_gone(h) for h in list(self._subscribers)):
+            raise SimulatorLost("ROS or the simulator has shut down.")
+        with self.lock:
+            due = {**self._edited, **dict.fromkeys(handles if is_tick else ())}
+            self._edited.clear()
+            for handle in due:
+                for message in self._outgoing(handle) if handle.pub_flag else ():
+                    self._publishers[f"{handle._topic}/Command"].publish(message)
+
+    def _connected(self, topic: str) -> Publisher:
+        """A message that is published only once would be lost before the simulator has subscribed."""
+        self._wait(self._publishers[topic].get_num_connections, f"nothing subscribed to {topic}")
+        return self._publishers[topic]
+
+    def send_now(self, handle: Handle) -> None:
+        self._connected(f"{handle._topic}/Command")
+        with self.lock:
+            self._edited[handle] = None
+            self.publish([], is_tick=False)
+
+    def call(self, world: Handle, request: str, **arguments: Any) -> Any:
+        if request in _RESET_TOPICS:
+            self._connected(world._topic + _RESET_TOPICS[request]).publish(message_class("std_msgs/Empty")())
+        elif request in ("pause", "step"):
+            self._step(world, arguments.get("count", 0))
+        elif request == "resume":
+            self._is_holding = False
+            self._throttle(world, 0)
+        else:
+            raise ClientError(f"'{request}' has no ROS topic. Connect through the simulator's socket.")
+
+    def _throttle(self, world: Handle, skips: int) -> None:
+        """Let `skips` updates pass and then hold, for as long as this client lives; or with 0, let go."""
+        with self.lock:
+            world._cmd = type(world._cmd)(bool(skips), not world._cmd.step_clock, skips)
+            world._deadline = None
+            world.set_active()
+        self.send_now(world)
+
+    def _step_of(self, world: Handle) -> int:
+        return int(self.state(world).sim_step)
+
+    def _stands_still(self, world: Handle) -> bool:
+        step, since = self._step_of(world), world._received_at
+        self._wait(lambda: world._received_at > since + _STANDSTILL, f"no State came from {world._topic}")
+        return self._step_of(world) == step
+
+    def _step(self, world: Handle, count: int) -> None:
+        """Through AMBF's throttling, so that it works against any simulator that has those topics."""
+        if not (self._is_holding and world._cmd.enable_step_throttling) and not self._stands_still(world):
+            self._throttle(world, 1)
+            self._wait(lambda: self._stands_still(world), "the world did not stop")
+        self._is_holding = True
+        if self._edited_since_step:
+            while self._edited_since_step:
+                handle = self._edited_since_step.pop()
+                self._connected(f"{handle._topic}/Command")
+                self.publish([handle], is_tick=True)
+            time.sleep(_HEAD_START)
+        step = self._step_of(world)
+        goal = step + count
+        while step < goal:
+            skips = min(goal - step, _MOST_SKIPS)
+            self._throttle(world, skips)
+            step = self._await_step(world, step + skips)
+        self._stepped_at = world._received.header.stamp
+
+    def _await_step(self, world: Handle, goal: int) -> int:
+        def has_moved_on() -> bool:
+            return self._step_of(world) != step
+
+        while (step := self._step_of(world)) < goal:
+            self._wait(has_moved_on, "the world, which may be paused or have diverged, made no step")
+        return step
+
+    def close(self) -> None:
+        super().close()
+        self._is_closed = True
+        for end in (*self._subscribers.values(), *self._publishers.values()):
+            end.unregister()

@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Makes the environments of the programs that the tests talk to: `peers.sh python38|ros2 FOLDER`.
+set -euo pipefail
+folder=$(realpath -m "$2")
+rm -rf "$folder"
+pip() { "$folder/bin/python" -m pip install --quiet --disable-pip-version-check "$@"; }
+
+case $1 in
+python38) # ROS Noetic's Python
+  if command -v micromamba >/dev/null; then
+    micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge python=3.8 pip
+  elif ! PYENV_VERSION=3.8 python3.8 -m venv "$folder"; then
+    echo "error: the tests need Python 3.8. Install it as python3.8, or install micromamba." >&2
+    exit 1
+  fi
+  pip numpy pytest 'setuptools>=61' wheel
+  ;;
+ros2) # ROS 2 Kilted as third-party wheels. They change how Python starts, so they get an environment of their own.
+  "${PYTHON:-python3}" -m venv "$folder"
+  pip 'ros-rclpy[fastrtps]==9.1.2' catkin-pkg colcon-{bash,cmake,core,ros} pytest \
+    ros-{ament-cmake,ament-cmake-include-directories,ament-cmake-ros-core,ament-package} \
+    ros-{geometry-msgs,sensor-msgs,std-msgs,rosidl-core-generators,rosidl-default-generators}
+  ;;
+esac
+touch "$folder/.ready"

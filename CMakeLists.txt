@@ -2,9 +2,19 @@
 cmake_minimum_required(VERSION 3.10...3.31)
 project(ambf_sim)
 
+# catkin sees no package inside another, so the messages are built from here unless the workspace has its own.
+# This comes first, as a subfolder would inherit what catkin knows of this package.
+if(NOT "ambf_msgs" IN_LIST CATKIN_ORDERED_PACKAGES)
+  add_subdirectory(python_client/ambf_client/definitions/ambf_msgs)
+endif()
+
 find_package(catkin REQUIRED)
 catkin_python_setup()
 catkin_package()
+
+# catkin puts only packages in the devel space, and AMBF 2.0's scripts import single modules.
+file(GLOB modules python_client/*.py)
+file(COPY ${modules} DESTINATION ${CATKIN_DEVEL_PREFIX}/${CATKIN_GLOBAL_PYTHON_DESTINATION})
 
 foreach(command ambf ambf_simulator)
   set(node ${CATKIN_DEVEL_PREFIX}/${CATKIN_PACKAGE_BIN_DESTINATION}/${command})
@@ -12,8 +22,3 @@ foreach(command ambf ambf_simulator)
   install(PROGRAMS ${node} DESTINATION ${CATKIN_PACKAGE_BIN_DESTINATION})
 endforeach()
 install(DIRECTORY adf launch DESTINATION ${CATKIN_PACKAGE_SHARE_DESTINATION})
-
-# catkin sees no package inside another, so the messages are built from here unless the workspace has its own.
-if(NOT "ambf_msgs" IN_LIST CATKIN_ORDERED_PACKAGES)
-  add_subdirectory(python_client/ambf_client/definitions/ambf_msgs)
-endif()

@@ -8,7 +8,7 @@ demo: $(VENV)/.has-product
 	$(BIN)/ambf demo
 
 test: $(VENV)/.has-test
-	$(BIN)/pytest $(ARGS)
+	.ci/on-loopback $(BIN)/pytest $(ARGS)
 
 peers: $(VENV)/peers/python38/.ready $(VENV)/peers/ros2/.ready
 
@@ -26,7 +26,7 @@ format: $(VENV)/.has-lint
 	$(BIN)/ruff format .
 
 bench: $(VENV)/.has-bench
-	$(BIN)/python benchmarks/run.py $(ARGS)
+	.ci/on-loopback $(BIN)/python benchmarks/run.py $(ARGS)
 
 clean:
 	rm -rf $(VENV) build dist python_client/build python_client/*.egg-info

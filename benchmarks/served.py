@@ -21,7 +21,7 @@ _COMMANDED = {
 _CLIENT_RATE = 100  # Hz
 
 
-def _command_for(client: Any, name: str, seconds: float) -> None:
+def command_for(client: Any, name: str, seconds: float) -> None:
     """Set every joint along a sine and read them back; or, with none that moves, push the body."""
     body = client.get_obj_handle(_COMMANDED[name])
     rate, start = client.create_rate(_CLIENT_RATE), time.monotonic()
@@ -41,9 +41,9 @@ def paced() -> Iterator[Figure]:
     for name in _COMMANDED:
         with simulator(name) as (client, process):
             world = client.get_world_handle()
-            _command_for(client, name, 2.0)
+            command_for(client, name, 2.0)
             steps, start, cpu = world.get_sim_step(), time.monotonic(), sum(process.cpu_times()[:2])
-            _command_for(client, name, 10.0)
+            command_for(client, name, 10.0)
             steps, elapsed = world.get_sim_step() - steps, time.monotonic() - start
             share = 100 * (sum(process.cpu_times()[:2]) - cpu) / elapsed
         yield Figure(f"Paced rate with a client commanding, {name}", steps / elapsed, "steps/s", least=990)
@@ -93,8 +93,8 @@ def start_up() -> Iterator[Figure]:
 
 def memory() -> Iterator[Figure]:
     with simulator("blender-psm") as (client, process):
-        _command_for(client, "blender-psm", 10)
+        command_for(client, "blender-psm", 10)
         before = process.memory_info().rss / 1e6
         yield Figure("Memory, blender-psm", before, "MB", most=250)
-        _command_for(client, "blender-psm", 600)
+        command_for(client, "blender-psm", 600)
         yield Figure("Its growth over 10 minutes", process.memory_info().rss / 1e6 - before, "MB", most=0.1)

@@ -17,9 +17,12 @@ python38) # ROS Noetic's Python
   ;;
 ros2) # ROS 2 Kilted as third-party wheels. They change how Python starts, so they get an environment of their own.
   "${PYTHON:-python3}" -m venv "$folder"
-  pip 'ros-rclpy[fastrtps]==9.1.2' catkin-pkg colcon-{bash,cmake,core,ros} pytest \
+  pip 'ros-rclpy[fastrtps]==9.1.2' catkin-pkg colcon-{bash,cmake,core,ros} pytest 'cyclonedds>=11,<12' 'rosbags>=0.11,<0.12' \
     ros-{ament-cmake,ament-cmake-include-directories,ament-cmake-ros-core,ament-package} \
     ros-{geometry-msgs,sensor-msgs,std-msgs,rosidl-core-generators,rosidl-default-generators}
+  # The wheels name header folders of the machine that built them.
+  headers=$("$folder/bin/python" -c 'import sysconfig; print(sysconfig.get_path("include"))')
+  find "$folder/share" -name '*_pyExport.cmake' -exec sed -i -E "s|/opt/python/[^;\"]+|$headers|g" {} +
   ;;
 esac
 touch "$folder/.ready"

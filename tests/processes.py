@@ -1,12 +1,14 @@
 """Simulators and scripts as real processes."""
 
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
 import time
 from pathlib import Path
 
+from adf import ROOT
 from ambf_client import Client
 
 BIN = Path(sys.executable).parent
@@ -24,6 +26,11 @@ def wait_until(condition, what="the condition", patience=30.0):
 def run(command, *arguments, cwd=None, **environment):
     line = [BIN / command, *map(str, arguments)]
     return subprocess.run(line, capture_output=True, text=True, timeout=200, cwd=cwd, env=os.environ | environment)
+
+
+def copy_checkout(target):
+    clutter = shutil.ignore_patterns(".*", "build", "dist", "*.egg-info", "__pycache__")
+    return shutil.copytree(ROOT, target, ignore=clutter)
 
 
 class Simulator:
@@ -56,10 +63,19 @@ class Simulator:
         )
         return self._scripts[-1]
 
+    def tool(self, *arguments, **options):
+        """An `ambf` command that runs beside the simulator."""
+        command = [BIN / "ambf", *map(str, arguments)]
+        self._scripts.append(
+            subprocess.Popen(command, env=self.environment, stderr=subprocess.PIPE, text=True, **options)
+        )
+        return self._scripts[-1]
+
     def close(self):
         for client in self._clients:
             client.clean_up()
-        for script in self._scripts:
+        while self._scripts:
+            script = self._scripts.pop()
             script.kill()
             script.communicate()
         self.process.terminate()

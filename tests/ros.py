@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from adf import ROOT
 from processes import wait_until
 
 DEBIAN_PACKAGES = "/usr/lib/python3/dist-packages"
@@ -52,6 +53,11 @@ AMBF_SUMS = {
     "ContactEvent": "eb82193058a0ca0d1eedde1e59b63259",
     "ContactData": "fa9406851f936701ab8c14a333a3f2e2",
 }
+CYCLONE_ON_LOOPBACK = """<CycloneDDS><Domain>
+  <General><Interfaces><NetworkInterface address="127.0.0.1"/></Interfaces>
+  <AllowMulticast>false</AllowMulticast></General>
+  <Discovery><ParticipantIndex>auto</ParticipantIndex><Peers><Peer address="127.0.0.1"/></Peers></Discovery>
+</Domain></CycloneDDS>"""
 FAST_DDS_ON_LOOPBACK = """<profiles xmlns="http://www.eprosima.com">
   <transport_descriptors><transport_descriptor>
     <transport_id>loopback</transport_id><type>UDPv4</type><maxInitialPeersRange>16</maxInitialPeersRange>
@@ -148,6 +154,38 @@ def is_domain_free(number):
 def ros2_environment():
     number = next(filter(is_domain_free, range(20 + os.getpid() % 60, 100)))
     return {"AMBF_ROS": "", "ROS_VERSION": "2", "ROS_DOMAIN_ID": str(number), "ROS_LOCALHOST_ONLY": "1"}
+
+
+def sourced(script, environment):
+    """The variables that a shell has after sourcing a workspace's set-up."""
+    output = subprocess.check_output(["bash", "-c", 'source "$0" && env -0', script], env=environment, text=True)
+    return dict(entry.split("=", 1) for entry in output.split("\0") if entry)
+
+
+def build_with_colcon(prefix, workspace):
+    environment = {
+        "PATH": f"{prefix}/bin:/usr/bin:/bin",
+        "HOME": str(workspace),
+        "ROS_VERSION": "2",
+        "AMENT_PREFIX_PATH": str(prefix),
+        "CMAKE_PREFIX_PATH": str(prefix),
+    }
+    subprocess.run([prefix / "bin" / "colcon", "build"], cwd=workspace, env=environment, check=True, timeout=900)
+    return sourced(workspace / "install" / "setup.bash", environment)
+
+
+def rclpy_environment(folder, simulator, built=None):
+    """For the rclpy peer, with the client from the checkout. `built` is a colcon workspace's environment."""
+    (folder / "fastdds.xml").write_text(FAST_DDS_ON_LOOPBACK)
+    environment = built or {"PATH": "/usr/bin:/bin", "AMENT_PREFIX_PATH": str(PEERS / "ros2"), "ROS_VERSION": "2"}
+    return environment | {
+        "PYTHONPATH": os.pathsep.join(filter(None, [environment.get("PYTHONPATH"), str(ROOT / "python_client")])),
+        "HOME": str(folder),
+        "ROS_DOMAIN_ID": simulator.environment["ROS_DOMAIN_ID"],
+        "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",  # which leaves it to the two configurations below
+        "FASTDDS_DEFAULT_PROFILES_FILE": str(folder / "fastdds.xml"),
+        "CYCLONEDDS_URI": CYCLONE_ON_LOOPBACK,
+    }
 
 
 def script_source(source):

@@ -129,11 +129,16 @@ def test_actuators_vehicles_and_objects_fill_their_commands():
     assert (old._cmd.joint_cmds, old._cmd.position_controller_mask) == ([0, 0.5, 0], [False, True, False])
 
 
-def test_ral_keeps_time_without_ros_and_says_that_topics_need_it():
+def test_ral_keeps_time_without_ros_and_says_that_services_need_it():
     layer = ral("node")
     start = layer.now()
     layer.create_rate(50).sleep()
     assert layer.now() - start > layer.create_duration(0.015)
     assert layer.to_sec(layer.create_duration(-1.5)) == -1.5
-    with pytest.raises(ClientError, match="ROS master"):
-        layer.publisher("topic", msg.WorldCmd)
+    with pytest.raises(ClientError, match="needs rospy and a master, or rclpy"):
+        layer.service_client("service", object)
+
+
+def test_ral_drops_ros_arguments():
+    argv = ["run.py", "__name:=a", "-x", "/old:=/new", "a b:=c", "--ros-args", "-r", "x", "--", "last"]
+    assert ral.parse_argv(argv) == ["run.py", "-x", "a b:=c", "last"]

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from adf import ROOT
+from processes import copy_checkout
 
 
 @pytest.fixture
@@ -16,8 +16,7 @@ def installed(tmp_path):
     """Installs a project alone in a folder, and runs Python on that folder and the dependencies."""
 
     def install(project):
-        clutter = shutil.ignore_patterns(".*", "build", "dist", "*.egg-info", "__pycache__")
-        source = shutil.copytree(ROOT, tmp_path / "source", ignore=clutter)
+        source = copy_checkout(tmp_path / "source")
         pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-build-isolation"]
         subprocess.run([*pip, "--target", tmp_path / "site", source / project], check=True, capture_output=True)
         shutil.rmtree(source)

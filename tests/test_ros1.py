@@ -1,6 +1,9 @@
 """ROS 1 topics, against Debian's rosmaster, rospy and rostopic."""
 
+import os
 import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import psutil
@@ -8,7 +11,7 @@ import pytest
 
 import ros
 from adf import DESCRIPTIONS, body
-from processes import wait_until
+from processes import run, wait_until
 from ros import AMBF_SUMS, script_source
 
 
@@ -70,8 +73,10 @@ def test_the_bridge_does_not_outlive_a_killed_simulator(on_ros):
     wait_until(lambda: not bridge.is_running() or bridge.status() == psutil.STATUS_ZOMBIE)
 
 
-def test_ros_1_waits_for_a_master_and_off_ignores_it(idle_master, start):
-    start("--ros", "1", **idle_master.environment).wait_for("Running")
+def test_the_bridge_waits_for_a_master_and_off_ignores_it(idle_master, start):
+    early = start(**idle_master.environment)
+    early.wait_for("Running")
+    assert f"wait for a master at {idle_master.environment['ROS_MASTER_URI']}; start roscore" in early.log
     idle_master.start()
     wait_until(lambda: "/ambf/env/arm/base/State" in idle_master.published())
     off = start("--ros", "off", **idle_master.environment)
@@ -188,3 +193,138 @@ def test_a_watching_node_does_not_keep_a_dead_ones_commands_alive(on_ros):
     assert watcher.stdout.readline() == "held\n"
     commander.kill()
     assert watcher.stdout.readline() == "limp\n"
+
+
+def test_topics_and_held_commands_outlast_the_master(on_ros, master, model_file):
+    simulator = on_ros()
+    source = """
+    with Client() as client:
+        client.get_obj_handle("arm/base").set_multiple_joint_pos([0, 0.3, 0, 0], range(4))
+        sys.stdin.read()
+    """
+    simulator.script(script_source(source), AMBF_TRANSPORT="ros1")
+    client = simulator.client()
+    wait_until(lambda: abs(client.get_obj_handle("arm/base").get_joint_pos(1) - 0.3) < 1e-4)
+    master.stop()
+    client.get_world_handle().load_model(model_file({"late": body(0)}))
+    master.start()
+    wait_until(lambda: "/ambf/env/late/Command" in master.subscribed(), "the new object")
+    master.wait_for_bridge()
+    assert master.echo("/ambf/env/arm/base/State")["joint_positions"][1] == pytest.approx(0.3, abs=1e-4)
+    assert master.echo("/ambf/env/late/State")["name"]["data"] == "late"
+    assert "WatchDog" not in simulator.log
+
+
+def test_a_killed_bridge_is_replaced_and_a_client_goes_on(on_ros, master):
+    simulator = on_ros()
+    source = """
+    with Client(max_discovery_attempts=30) as client:
+        arm = client.get_obj_handle("arm/base")
+        print(arm.get_joint_pos(0))
+        sys.stdin.readline()
+        arm.set_joint_pos(0, 0.5)
+        until(lambda: abs(arm.get_joint_pos(0) - 0.5) < 1e-3)
+        print(client.is_shutdown())
+    """
+    script = simulator.script(script_source(source), AMBF_TRANSPORT="ros1")
+    assert float(script.stdout.readline()) == pytest.approx(0, abs=1e-3)
+    (bridge,) = psutil.Process(simulator.process.pid).children()
+    bridge.kill()
+    simulator.wait_for("is started again")
+    assert master.echo("/ambf/env/World/State")["sim_step"] > 0
+    master.echo("/ambf/env/arm/base/State")
+    assert script.communicate("\n", timeout=60)[0] == "False\n"
+
+
+def test_a_stalled_subscriber_holds_up_neither_physics_nor_other_subscribers(on_ros, master):
+    simulator = on_ros("--override_min_comm_freq", "1000")
+    source = """
+    with Client() as client:
+        client.get_obj_handle("arm/base").get_pos()
+        print("subscribed")
+        sys.stdin.read()
+    """
+    script = simulator.script(script_source(source), AMBF_TRANSPORT="ros1")
+    script.stdout.readline()
+    script.send_signal(signal.SIGSTOP)
+    world = simulator.client().get_world_handle()
+    stalled_at = world.get_sim_step()
+    wait_until(lambda: world.get_sim_step() > stalled_at + 10_000, patience=60)  # past what the sockets can buffer
+    assert master.echo("/ambf/env/arm/base/State")["sim_step"] > stalled_at + 10_000
+
+
+def test_a_subscriber_built_for_ambf_3_is_served(on_ros):
+    result = output_of(
+        on_ros(),
+        """
+        from genpy.dynamic import generate_dynamic
+        text = RigidBodyState._full_text.replace("pInertia", "p_inertia")
+        newer = generate_dynamic("ambf_msgs/RigidBodyState", text)["ambf_msgs/RigidBodyState"]
+        rospy.init_node("newer")
+        print([newer._md5sum, rospy.wait_for_message("/ambf/env/block/State", newer, 30).p_inertia.x > 0])
+        """,
+    )
+    assert result == ["201be33698a79d982715e2a5a3814805", True]
+
+
+def test_clock_tf_and_joint_states(on_ros, master, model_file):
+    place = {"position": {"x": 0.1, "y": 0.2, "z": 0.3}}
+    camera = model_file(
+        {}, cameras=["eye"], eye={"name": "eye", "parent": "arm/BODY hand", "location": place["position"]}
+    )
+    simulator = on_ros("-l", "1", "-a", camera, "--lock-step", "--ros-clock", "--ros-tf", "--ros-joint-states")
+    assert {topic: kind for topic, kind in master.published().items() if not topic.endswith("/State")} == {
+        "/clock": "rosgraph_msgs/Clock",
+        "/tf": "tf2_msgs/TFMessage",
+        "/ambf/env/arm/base/joint_states": "sensor_msgs/JointState",
+        "/rosout": "rosgraph_msgs/Log",
+    }
+    client = simulator.client()
+    arm, hand = client.get_obj_handle("arm/base"), client.get_obj_handle("arm/hand")
+    arm.set_joint_pos("waist", 0.5)
+    client.get_world_handle().step(1250)
+    moment = {"secs": 1, "nsecs": 250_000_000}
+    assert master.echo("/clock")["clock"] == master.echo("/ambf/env/block/State")["header"]["stamp"] == moment
+    joints = master.echo("/ambf/env/arm/base/joint_states")
+    assert (joints["name"], joints["position"]) == (arm.get_joint_names(), arm.get_all_joint_pos())
+    transforms = {each["child_frame_id"]: each for each in master.echo("/tf")["transforms"]}
+    assert transforms["ambf/env/arm/hand"]["header"] == {"seq": 0, "stamp": moment, "frame_id": "world"}
+    assert transforms["ambf/env/arm/hand"]["transform"]["translation"]["y"] == hand.get_pos().y
+    assert transforms["ambf/env/eye"]["header"]["frame_id"] == "ambf/env/arm/hand"
+    assert transforms["ambf/env/eye"]["transform"]["translation"] == place["position"]
+
+
+def test_step_over_topics_drives_a_simulator_that_starts_in_lock_step(on_ros):
+    times = output_of(
+        on_ros("--lock-step"),
+        """
+        with Client() as client:
+            world = client.get_world_handle()
+            print([world.step(count) or world.get_sim_step() for count in (0, 1, 600)])
+        """,
+    )
+    assert times == [0, 1, 601]
+
+
+def test_a_client_on_the_socket_leaves_a_node_for_the_script(on_ros):
+    result = ros.output_of(
+        on_ros(),
+        """
+        import rospy
+        client = Client("my script")
+        client.connect()
+        print([rospy.get_name()[:11], rospy.wait_for_message("/ambf/env/block/State", RigidBodyState, 30).name.data])
+        """,
+    )
+    assert result == ["/my_script_", "block"]
+
+
+def test_a_missing_rospy_or_master_is_one_line_with_the_cure(idle_master, tmp_path):
+    connect = "from ambf_client import Client; Client('x', 0, transport='ros1').connect()"
+    environment = os.environ | idle_master.environment
+    result = subprocess.run([sys.executable, "-c", connect], env=environment, capture_output=True, text=True)
+    assert result.stderr.endswith("does not answer. Start roscore, or correct ROS_MASTER_URI.\n")
+    (tmp_path / "genpy.py").write_text("raise ImportError")
+    result = run("ambf_simulator", "-g0", "--ros", "1", PYTHONPATH=str(tmp_path), **idle_master.environment)
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert "apt install python3-rospy" in result.stderr

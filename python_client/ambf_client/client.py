@@ -239,7 +239,8 @@ class Client:
         a_name = str(a_name)
         names = self.get_obj_names()
         if isinstance(self._transport, TopicTransport) and not any(a_name in name for name in names):
-            a_name = legal_name(a_name, self._transport.node.version) or a_name
+            mapped = legal_name(a_name, self._transport.node.version)
+            a_name = mapped if mapped and any(mapped in name for name in names) else a_name
         world = self.get_world_handle()
         matches = (
             [a_name]

@@ -26,6 +26,7 @@ from ambf_sim.ros.encoding import StateEncoder
 _WRITERS: dict[str, Callable[[BinaryIO], Writer]] = {".bag": RosbagWriter, ".mcap": McapWriter}
 _RESET_TOPICS = {request: ending for ending, request in RESET_ENDINGS.items()}
 _FLUSH_INTERVAL = 0.5  # s
+_PATIENCE = 20.0  # s
 _NAP = 0.01  # s: waking for each step would cost both sides more than the writing does
 _log = logging.getLogger(__name__)
 
@@ -40,6 +41,7 @@ class Recording:
 
     def __init__(self, writer: Writer, wanted: Sequence[str], duration: float) -> None:
         self._writer, self._wanted, self._duration = writer, wanted, duration
+        self._codec = codec(writer.ros_version)
         self._names = TopicNames(writer.ros_version)
         self._catalogue: dict[str, Listing] = {}
         self._bases: dict[int, str] = {}
@@ -73,7 +75,7 @@ class Recording:
         ]
 
     def _write(self, topic: str, message: Any) -> None:
-        data = codec(self._writer.ros_version).encode(message._type, message)
+        data = self._codec.encode(message._type, message)
         self._writer.write(self._channel(topic, message._type), self._time, data)
 
     def _write_commands(self) -> None:
@@ -113,6 +115,9 @@ class _Stream(Connection):
     def start(self, recording: Recording) -> None:
         self._recording = recording
         self.send({"stream": True})
+        while not recording.start:
+            if not self._receive(_PATIENCE):
+                raise BagError(f"the simulator at {self.path} has not answered for {_PATIENCE:.0f} s.")
 
     def take_waiting(self) -> bool:
         return self._receive(0.0)
@@ -141,26 +146,30 @@ def _check_names(wanted: Sequence[str], names: Sequence[str]) -> None:
 def _create(path: Path, may_replace: bool) -> BinaryIO:
     try:
         return path.open("wb" if may_replace else "xb", buffering=0)
-    except FileExistsError:
-        raise BagError(f"{path} exists. Choose another name, or replace it with --force.") from None
     except OSError as error:
         raise BagError(f"cannot write {path}: {error.strerror}.") from None
 
 
 def _pump(stream: _Stream, recording: Recording, writer: Writer, is_stopping: Callable[[], bool]) -> None:
     flushed, give_up = time.monotonic(), math.inf
-    with contextlib.suppress(SimulatorLost):
-        stream.start(recording)
-        while not recording.is_complete and time.monotonic() < give_up:
-            if is_stopping():  # what the simulator has already sent is still taken
-                give_up = min(give_up, time.monotonic() + _FLUSH_INTERVAL)
-            if not stream.take_waiting():
-                if is_stopping() and recording.start:
-                    return
-                time.sleep(_NAP)
-            if time.monotonic() - flushed > _FLUSH_INTERVAL:
-                flushed = time.monotonic()
-                writer.flush()
+    while not recording.is_complete and time.monotonic() < give_up:
+        if is_stopping():  # what the simulator has already sent is still taken
+            give_up = min(give_up, time.monotonic() + _FLUSH_INTERVAL)
+        if not stream.take_waiting():
+            if is_stopping():
+                return
+            time.sleep(_NAP)
+        if time.monotonic() - flushed > _FLUSH_INTERVAL:
+            flushed = time.monotonic()
+            writer.flush()
+
+
+def _salvage(path: Path, writer: Writer | None, start: int) -> str:
+    if writer and (last := writer.salvage()):
+        return f"The first {(last - start) / 1e9:.1f} s are kept."
+    if path.is_file():
+        path.unlink()
+    return "Nothing could be kept."
 
 
 def record(
@@ -175,23 +184,24 @@ def record(
     if path.suffix.lower() not in _WRITERS:
         raise BagError(f"{path} must end in .bag, for ROS 1, or .mcap, for ROS 2.")
     if path.exists() and not may_replace:
-        _create(path, may_replace)
+        raise BagError(f"{path} exists. Choose another name, or replace it with --force.")
     with contextlib.closing(_Stream(*wait_for_simulator(namespace), log_notice)) as stream:
         _check_names(wanted, list(stream.view[0]))
         is_stopping, writer, recording = take_signals(), None, None
         with _create(path, may_replace) as file:
             try:
                 writer = _WRITERS[path.suffix.lower()](file)
-                codec(writer.ros_version)
                 recording = Recording(writer, wanted, duration)
-                _log.info("Recording to %s until Ctrl-C or the simulator's end.", path)
-                _pump(stream, recording, writer, is_stopping)
+                with contextlib.suppress(SimulatorLost):
+                    stream.start(recording)
+                    _log.info("Recording to %s until Ctrl-C or the simulator's end.", path)
+                    _pump(stream, recording, writer, is_stopping)
                 stream.close()
                 writer.finish()
             except OSError as error:
-                last = writer.salvage() if writer else None
-                kept = f"The first {(last - recording.start) / 1e9:.1f} s are" if last and recording else "Nothing is"
-                raise BagError(f"cannot write {path}: {error.strerror}. {kept} kept.") from None
+                stream.close()
+                outcome = _salvage(path, writer, recording.start if recording else 0)
+                raise BagError(f"cannot write {path}: {error.strerror}. {outcome}") from None
     _log.info("Recorded %s steps, %.3f s of simulated time.", f"{recording.steps:,}", recording.seconds)
     if recording.missed:
         raise BagError(f"{recording.missed:,} steps are missing: the recorder fell too far behind. Name fewer objects.")

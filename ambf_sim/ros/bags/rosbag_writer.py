@@ -17,7 +17,7 @@ from ambf_sim.ros.bags.base import FORMAT_KEY, FORMAT_VERSION, Writer
 from ambf_sim.ros.bags.rosbag_records import UINT32, UINT64, pack_record, pack_time
 
 _CHUNK_SIZE = 2**20
-_HEADER_SIZE = 4096
+_HEADER_SIZE = 4096  # without the two lengths; `rosbag reindex` writes just as much over it
 _VERSION = UINT32.pack(1)
 _TIME_AND_NUMBER = struct.Struct("<III")
 
@@ -49,7 +49,7 @@ class RosbagWriter(Writer):
             "conn_count": UINT32.pack(connection_count),
             "chunk_count": UINT32.pack(len(self._chunks)),
         }
-        return pack_record(b" " * (_HEADER_SIZE - len(pack_record(b"", **fields))), **fields)
+        return pack_record(b" " * (_HEADER_SIZE - len(bag.pack_fields(**fields))), **fields)
 
     def add_channel(self, topic: str, message_type: str) -> int:
         number, (definition, md5sum) = UINT32.pack(len(self._connections)), codec(1).describe(message_type)

@@ -24,8 +24,11 @@ from ambf_client.topics.serialisation import codec
 
 _WAIT = 100_000_000  # ns
 _ANY_SAMPLE = core.SampleState.Any | core.ViewState.Any | core.InstanceState.Any
-# Fast DDS announces type information that Cyclone cannot use, after which nothing would arrive.
-_ALWAYS = "<Compatibility><IgnoreTypeInformation>1.15</IgnoreTypeInformation></Compatibility>"
+_ALWAYS = (
+    # Fast DDS announces type information that Cyclone cannot use, after which nothing would arrive.
+    "<Compatibility><IgnoreTypeInformation>1.15</IgnoreTypeInformation></Compatibility>"
+    "<Discovery><LeaseDuration>3s</LeaseDuration></Discovery>"  # how soon peers notice a killed process
+)
 _LOOPBACK = (
     '<General><Interfaces><NetworkInterface address="127.0.0.1"/></Interfaces>'
     "<AllowMulticast>false</AllowMulticast></General>"
@@ -138,7 +141,7 @@ class _Participant:
                     reader.deliver()
 
     def close(self) -> None:
-        """Peers are told at once; otherwise they would wait ten seconds for a lease to end."""
+        """Peers are told at once; otherwise they would wait for the lease to end."""
         self._is_closed = True
         self._waitset.set_trigger(True)
         self._thread.join(1.0)

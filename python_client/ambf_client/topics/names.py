@@ -11,12 +11,13 @@ RESET_ENDINGS = {
     "/Command/ResetBodies": "reset_bodies",  # one of the Surgical Robotics Challenge's examples spells it so
     "/Command/Reset/Bodies": "reset_bodies",
 }
+_FORBIDDEN = re.compile(r"[^A-Za-z0-9_/]")
 _LONGEST = 200  # leaves room for any ending within the 247 characters of ROS 2
 
 
 def legal_name(name: str, version: int) -> str:
     """Also maps any part of a name to the same part of its topic."""
-    legal = re.sub(r"[^A-Za-z0-9_/]", "_", name)
+    legal = _FORBIDDEN.sub("_", name)
     if version == 2:  # no part may start with a digit
         legal = re.sub(r"(?<=.)/(?=\d)", "_", re.sub(r"^/(?=\d)", "/_", legal))
     return legal[:_LONGEST].rstrip("/")
@@ -30,11 +31,12 @@ class TopicNames:
         self._bases: dict[str, str] = {}
 
     def assign(self, names: Iterable[str]) -> dict[str, str]:
-        """What comes before `/State`, for each of these objects. Names that need no change are served first."""
+        """What comes before `/State`, for each of these objects. Names that need least change are served first."""
         legal = {name: legal_name(name, self._version) for name in names}
         bases = {name: base for name, base in self._bases.items() if name in legal}
         taken = set(bases.values())
-        for name in sorted(legal.keys() - bases.keys(), key=lambda name: (legal[name] != name, name)):
+        change = {name: (len(_FORBIDDEN.findall(name)), legal[name] != name, name) for name in legal}
+        for name in sorted(legal.keys() - bases.keys(), key=change.__getitem__):
             choices = itertools.chain([legal[name]], (f"{legal[name]}_{number}" for number in itertools.count(2)))
             bases[name] = next(choice for choice in choices if choice not in taken)
             taken.add(bases[name])

@@ -33,14 +33,15 @@ class RospyNode(Node):
             threading.Thread(target=self._watch_master, name="ambf_master_watch", daemon=True).start()
 
     def _watch_master(self) -> None:
-        name = self._rospy.get_name()
+        name, known = self._rospy.get_name(), None
         while not self.is_shutdown():
             try:
                 with xmlrpc.client.ServerProxy(ros_environment.master_uri()) as master:
                     answer: Any = master.lookupNode(name, name)
-                    if answer[0] != 1 or not self._has_master:
+                    current = master.getPid(name)
+                    if answer[0] != 1 or current != known or not self._has_master:
                         self._register_all(master)
-                self._has_master = True
+                self._has_master, known = True, current
             except (OSError, xmlrpc.client.Error, http.client.HTTPException):
                 self._has_master = False
             time.sleep(_MASTER_CHECK_INTERVAL)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _PATIENCE = 10.0  # s
 _SILENCE = 0.5  # s without a State, after which a getter looks whether the publisher is still there
+_RESTART = 5.0  # s without a State, within which a bridge may be back
 _STANDSTILL = 0.25  # s without a step, after which the world counts as held
 _HEAD_START = 0.003  # s: commands travel on other connections than the step that should follow them
 _MOST_SKIPS = 255  # in one WorldCmd
@@ -72,14 +73,17 @@ class TopicTransport(Transport):
     def state(self, handle: Handle) -> Any:
         self._wait(lambda: handle._received_at, f"no State came from {handle._topic}")
         self._require_alive(handle)
+        while self._is_gone(handle, _SILENCE):  # what it holds is stale
+            time.sleep(0.01)
+            self._require_alive(handle)
         if self._is_holding and self._stepped_at is not None:
             self._wait(
                 lambda: self._stepped_at <= handle._received.header.stamp, f"no new State came from {handle._topic}"
             )
         return handle._received
 
-    def _is_gone(self, handle: Handle) -> bool:
-        is_silent = handle._received_at and time.monotonic() - handle._received_at > _SILENCE
+    def _is_gone(self, handle: Handle, silence: float = _RESTART) -> bool:
+        is_silent = handle._received_at and time.monotonic() - handle._received_at > silence
         return bool(is_silent) and not self._subscribers[handle].get_num_connections()
 
     def _require_alive(self, handle: Handle) -> None:
@@ -200,5 +204,6 @@ class TopicTransport(Transport):
     def close(self) -> None:
         super().close()
         self._is_closed = True
-        for end in (*self._subscribers.values(), *self._publishers.values()):
+        # A rospy peer may never connect to a topic that one node withdraws and soon advertises again.
+        for end in (*self._subscribers.values(), *(self._publishers.values() if self.node.version == 2 else ())):
             end.unregister()

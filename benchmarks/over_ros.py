@@ -16,7 +16,7 @@ import psutil
 
 from ambf_sim.ros.bags.reading import decoder, read_bag
 from report import Figure
-from scenes import boxes, simulator
+from scenes import simulator
 from served import command_for
 
 _NODE = Path(__file__).with_name("rospy_peer.py")
@@ -44,14 +44,19 @@ def _master() -> Iterator[dict[str, str]]:
 
 def _ask_node(job: str, variables: dict[str, str]) -> dict[str, float]:
     result: dict[str, float] = json.loads(
-        subprocess.check_output([sys.executable, _NODE, job], env=os.environ | variables)
+        subprocess.check_output([sys.executable, _NODE, job], env=os.environ | variables, timeout=120)
     )
     return result
 
 
 def ros_topics() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder, _master() as variables:
-        path = boxes(20, Path(folder), mass=0)
+        path, names = Path(folder, "markers.yaml"), [f"marker{number}" for number in range(20)]
+        path.write_text(
+            json.dumps(
+                {"namespace": "/ambf/env/", "bodies": names} | {name: {"name": name, "mass": 0} for name in names}
+            )
+        )
         flags = ["--ros=1", "--override_min_comm_freq=100", "-a", str(path)]
         with simulator("blender-psm", *flags, **variables):
             rates = _ask_node("load", variables)

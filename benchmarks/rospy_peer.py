@@ -24,19 +24,20 @@ def load() -> dict[str, float]:
         counts[name] += 1
         newest[name] = state
 
-    names = ["psm/baselink", *(f"box{number}" for number in range(20))]
+    names = ["psm/baselink", *(f"marker{number}" for number in range(20))]
     for name in names:
         rospy.Subscriber(f"/ambf/env/{name}/State", RigidBodyState, count, name, tcp_nodelay=True)
     publisher = rospy.Publisher("/ambf/env/psm/baselink/Command", RigidBodyCmd, queue_size=10, tcp_nodelay=True)
 
     def command_for(seconds: float) -> None:
         rate, end = rospy.Rate(100), time.monotonic() + seconds
-        while time.monotonic() < end or len(newest) < len(names):
+        while time.monotonic() < end:
             wave = 0.1 + 0.1 * np.sin(np.pi * time.monotonic())
             publisher.publish(RigidBodyCmd(joint_cmds=[wave] * 7, joint_cmds_types=[1] * 7))
             rate.sleep()
 
     command_for(4.0)
+    assert set(names) == newest.keys(), f"no State came from {set(names) - newest.keys()}"
     counts.clear()
     first, start = newest[names[0]], time.monotonic()
     command_for(_SECONDS)

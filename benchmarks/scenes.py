@@ -34,7 +34,7 @@ def box_position(number: int) -> tuple[float, float, float]:
     return 0.3 * (number % 32), 0.3 * (number // 32), 0.05
 
 
-def boxes(count: int, folder: Path, mass: float = 1) -> Path:
+def boxes(count: int, folder: Path) -> Path:
     """Separate 10 cm cubes resting on a floor."""
     lines = [
         f"bodies: [floor, {', '.join(f'box{number}' for number in range(count))}]",
@@ -43,7 +43,7 @@ def boxes(count: int, folder: Path, mass: float = 1) -> Path:
     ]
     for number in range(count):
         x, y, z = box_position(number)
-        lines.append(f"box{number}: {{name: box{number}, mass: {mass}, friction: {{rolling: 0}}, collision shape: box,")
+        lines.append(f"box{number}: {{name: box{number}, mass: 1, friction: {{rolling: 0}}, collision shape: box,")
         lines.append(
             f"  collision geometry: {{x: 0.1, y: 0.1, z: 0.1}}, location: {{position: {{x: {x}, y: {y}, z: {z}}}}}}}"
         )

@@ -22,7 +22,7 @@ def examples(language):
 
 @examples("python")
 def test_python_example_runs(start, code):
-    environment = start().environment if "ambf_client" in code else None
+    environment = start().environment if "ambf_client" in code or "ambf_msgs" in code else None
     result = subprocess.run([sys.executable, "-c", code], cwd=ROOT, env=environment, capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")
     assert "ERROR" not in result.stdout
@@ -44,8 +44,15 @@ def test_console_example_prints_what_it_shows(code):
     assert run(*command.split()[1:], cwd=ROOT).stdout == output
 
 
+def test_the_bag_commands_run(start, tmp_path):
+    environment = start().environment
+    for line in re.search(r"(?ms)^```sh\n(.*?)^```", (ROOT / "docs" / "bags.md").read_text())[1].splitlines():
+        assert run(*line.split(), cwd=tmp_path, **environment).returncode == 0
+    assert {path.name for path in tmp_path.iterdir()} == {"run.bag", "run.png", "run.csv"}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
-    for target, heading in re.findall(r"\]\((?!https?:)([^)#]+)(?:#([^)]+))?\)", page.read_text()):
-        headings = re.findall(r"(?m)^#+ (.*)", (page.parent / target).read_text())
+    for target, heading in re.findall(r"\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)", page.read_text()):
+        headings = re.findall(r"(?m)^#+ (.*)", (page.parent / target if target else page).read_text())
         assert not heading or heading in [text.lower().replace(" ", "-") for text in headings]

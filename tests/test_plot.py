@@ -149,7 +149,7 @@ def test_damage_gives_a_listing_or_a_bag_error(tmp_path, caplog, path, damage):
         data[int(place * len(data))] = value
     (tmp_path / "damaged").write_bytes(data)
     try:
-        outcome = list(describe(tmp_path / "damaged"))[0]
+        outcome = "\n".join(describe(tmp_path / "damaged"))
     except BagError as error:
         outcome = str(error)
     assert outcome.startswith(str(tmp_path / "damaged"))

@@ -19,6 +19,7 @@ from ambf_client.transports.connection import Connection, Listing, print_notice
 
 _LOOK_INTERVAL = 0.02  # s: how soon a new subscriber or object is noticed
 _EARLY = 0.0002  # s: sleeping for less than this takes longer
+_FAST = 0.005  # s between messages
 _STATE_DEPTH = 10
 _COMMAND_DEPTH = 100
 
@@ -49,6 +50,7 @@ class Bridge:
         self._feeds: dict[str, Feed] = {}
         self._publishers: dict[str, Publisher] = {}
         self._due: dict[str, float] = {}  # of the topics that have subscribers
+        self._outbox: dict[str, Any] = {}
         self._relays: dict[int, Relay] = {}
         self._subscribers: dict[int, list[End]] = {}
         self._wake = threading.Event()
@@ -76,7 +78,7 @@ class Bridge:
         for topic in list(self._publishers):
             if topic not in feeds or feeds[topic].owner != self._feeds[topic].owner:
                 self._publishers.pop(topic).unregister()
-        self._catalogue, self._feeds, self._due = catalogue, feeds, {}
+        self._catalogue, self._feeds, self._due, self._outbox = catalogue, feeds, {}, {}
         self._register()
 
     def _register(self) -> None:
@@ -126,14 +128,23 @@ class Bridge:
         }
 
     def _publish(self, frame: Sequence[float]) -> None:
-        now = time.monotonic()
+        """Topics of one rate share a frame. Their messages then leave between those of the fastest topics."""
+        now, fastest = time.monotonic(), []
         for topic, due in self._due.items():
             if due <= now + _EARLY:
                 feed = self._feeds[topic]
-                if (message := feed.make(frame)) is not None:
-                    self._publishers[topic].publish(message)
                 period = self._period(feed, now)
-                self._due[topic] = (math.floor((now + _EARLY) / period) + 1) * period  # equal rates share a frame
+                self._due[topic] = (math.floor((now + _EARLY) / period) + 1) * period
+                if (message := feed.make(frame)) is not None:
+                    self._outbox[topic] = message
+                    fastest += [topic] * (period < _FAST)
+        for topic in fastest:
+            self._publishers[topic].publish(self._outbox.pop(topic))
+        next_due = min(self._due.values(), default=math.inf)
+        for count, topic in enumerate(list(self._outbox)):
+            if count > len(fastest) and time.monotonic() > next_due - _EARLY:
+                break
+            self._publishers[topic].publish(self._outbox.pop(topic))
 
     def run(self) -> None:
         """Until the node shuts down. Raises `SimulatorLost` when the simulator stops."""

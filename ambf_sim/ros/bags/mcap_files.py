@@ -54,7 +54,7 @@ class McapWriter(Writer):
             name = long_name(message_type)
             self._schemas[message_type] = self._writer.register_schema(name, "ros2msg", definition.encode())
         metadata = {"offered_qos_profiles": "", "topic_type_hash": type_hash}
-        return self._writer.register_channel(topic, "cdr", self._schemas[message_type], metadata)
+        return int(self._writer.register_channel(topic, "cdr", self._schemas[message_type], metadata))
 
     def write(self, channel: int, time: int, data: bytes) -> None:
         self._writer.add_message(channel, time, data, time)

@@ -43,7 +43,7 @@ def old_bag(tmp_path):
 def test_an_older_layout_is_drawn_and_exported(old_bag, tmp_path):
     assert b"938fed649678cd6a0eb81e5478b1f5e2" in old_bag.read_bytes()
     fields = ["base:joint_positions", "base2:pose.position.z", "=cmd:joint_positions[yaw]", "base:p_inertia.x"]
-    result = run("ambf", "plot", old_bag, *fields, "-o", "run.png", "--csv", "run.csv", cwd=tmp_path)
+    result = run("ambf", "plot", old_bag, "-o", "run.png", *fields, "--csv", "run.csv", cwd=tmp_path)
     assert (result.returncode, result.stderr) == (0, "")
     header, *rows = csv.reader((tmp_path / "run.csv").read_text().splitlines())
     assert header == [

@@ -219,3 +219,28 @@ def test_a_bag_that_cannot_be_played_says_why_and_moves_nothing(start, rig, tmp_
         assert (result.returncode, result.stderr.count("\n")) == (1, 1)
         assert expected in result.stderr
     assert simulator.client().get_world_handle().get_sim_step() == 0
+
+
+def test_a_killed_simulator_leaves_a_whole_file_and_a_warning(start, tmp_path):
+    simulator = start()
+    recorder = recording(simulator, tmp_path / "run.bag")
+    simulator.process.kill()
+    assert "last steps may be missing" in recorder.communicate(timeout=60)[1]
+    assert recorder.returncode == 1
+    assert messages_of(tmp_path / "run.bag")
+
+
+def test_an_empty_namespace_waits_for_its_own_simulator(start, socket_folder, tmp_path):
+    shared = {"AMBF_ENDPOINT": "", "XDG_RUNTIME_DIR": str(socket_folder)}
+    other = start("--ns", "other", **shared)
+    other.wait_for("Running")
+    recorder = other.tool("record", "--ns=", "--duration=0", "--objects", "World", tmp_path / "run.bag")
+    time.sleep(2)
+    start(**shared)
+    finished(recorder)
+    assert list(messages_of(tmp_path / "run.bag")) == ["/ambf/env/World/State"]
+
+
+def test_playing_by_the_clock_into_a_world_that_stands_still_is_refused(start, rig):
+    path = ROOT / "tests" / "recordings" / "version1.bag"
+    assert "--lock-step" in run("ambf", "play", path, **start("-a", rig, "--paused").environment).stderr

@@ -37,6 +37,8 @@ def _record(options: argparse.Namespace) -> int:
     _require_extra()
     from ambf_sim.ros.bags.recorder import record
 
+    if not options.file and len(options.objects) > 1 and options.objects[-1].lower().endswith((".bag", ".mcap")):
+        options.file = Path(options.objects.pop())
     path = options.file or Path(time.strftime("ambf-%Y-%m-%d-%H-%M-%S.bag"))
     record(path, options.ns, options.objects, options.duration, options.force, _take_signals)
     return 0
@@ -94,12 +96,12 @@ def add_commands(commands: Any) -> None:
     add("--objects", nargs="+", default=[], metavar="NAME", help="only those whose names contain one of these")
     add("--duration", type=number_between(0, 1e12), default=math.inf, metavar="SECONDS", help="of simulated time")
     add("--force", action="store_true", help="replace the file if it exists")
-    add("--ns", default="", metavar="PREFIX", help=_NAMESPACE_HELP)
+    add("--ns", metavar="PREFIX", help=_NAMESPACE_HELP)
 
     parser = commands.add_parser("play", help="send a bag's commands to a running simulator")
     parser.set_defaults(run=_play)
     parser.add_argument("bag", type=Path, metavar="BAG", help="a ROS 1 bag, an MCAP file, or a ROS 2 bag's folder")
-    parser.add_argument("--ns", default="", metavar="PREFIX", help=_NAMESPACE_HELP)
+    parser.add_argument("--ns", metavar="PREFIX", help=_NAMESPACE_HELP)
     add = parser.add_mutually_exclusive_group().add_argument
     add("--rate", type=number_between(1e-4, 1e4), default=1.0, metavar="X", help="the bag's seconds per second")
     add("--lock-step", action="store_true", help="step the simulator, so that each command comes at its own step")

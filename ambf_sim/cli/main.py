@@ -45,7 +45,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     messages = commands.add_parser("messages", help="write the ROS package ambf_msgs, to build with catkin or colcon")
     messages.add_argument("folder", type=Path, metavar="FOLDER", help="a workspace's src folder")
     messages.set_defaults(run=lambda options: write_package(options.folder))
-    options = parser.parse_args(without_ros_arguments(sys.argv[1:] if arguments is None else arguments))
+    options, rest = parser.parse_known_args(without_ros_arguments(sys.argv[1:] if arguments is None else arguments))
+    if rest and (not hasattr(options, "fields") or any(word.startswith("-") for word in rest)):
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    getattr(options, "fields", []).extend(rest)  # argparse takes none that follow an option
     log = log_to_terminal()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name may have letters that the terminal's encoding lacks
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -89,7 +89,8 @@ def _say_once(said: set[str], text: str) -> None:
 
 def main(endpoint: str, version: str, node_name: str, *extras: str) -> int:
     """Runs until the simulator at `endpoint` stops."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the simulator closes the socket, and then the topics go
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.SIG_IGN)  # the simulator closes the socket, and then the topics go
     os.nice(10)
     with contextlib.suppress(ValueError, OSError):  # a ROS 1 peer takes about four descriptors for each object
         hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]

@@ -108,7 +108,7 @@ class Service:
                 if changes.waiting:
                     changes.advance()
         finally:
-            self._streams.finish()
+            self._streams.finish(loop.pacer.updates)
             self._server.close()
             workers.cancel_all()
 

@@ -78,9 +78,10 @@ class Streams:
         for peer in self._told:
             self._send(peer, frame)
 
-    def finish(self) -> None:
+    def finish(self, step: int) -> None:
         """Hand over the last updates before the simulator ends."""
         for peer in self._told:
+            peer.outgoing += wire.pack_json({"stream": "end", "step": step})
             with contextlib.suppress(OSError):
                 peer.stream.settimeout(_STALL)
                 while peer.outgoing:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import contextlib
 import difflib
+import math
 import os
 import sys
 import threading
@@ -39,6 +40,7 @@ _HANDLES: dict[str, Any] = {
     kind._kind: kind
     for kind in (World, RigidBody, Object, Camera, Light, Sensor, ContactSensor, GhostObject, Actuator, Vehicle)
 }
+_LAST_WORDS = 1.0  # s for which handles still work after ROS has shut down
 _TRANSPORTS = ("auto", "socket", "ros1", "ros2")
 
 
@@ -186,7 +188,7 @@ class Client:
             self._thread.start()
 
     def _publish(self, transport: Transport) -> None:
-        next_tick = 0.0
+        next_tick, deadline = 0.0, math.inf
         while True:
             transport.wake.wait(max(next_tick - time.monotonic(), 0.0))
             transport.wake.clear()
@@ -195,7 +197,11 @@ class Client:
             if is_tick:
                 next_tick = time.monotonic() + min(self._period, 0.1)
                 active = [handle for handle in self._objects_dict.values() if handle.is_active() and handle.pub_flag]
+                if self._node and self._node.is_shutdown():
+                    deadline = min(deadline, time.monotonic() + _LAST_WORDS)
             try:
+                if time.monotonic() > deadline:  # ROS has taken a Ctrl-C, and the script has not noticed
+                    transport.close()
                 if transport.is_lost:
                     return
                 for handle in active:
@@ -240,6 +246,11 @@ class Client:
         names = self.get_obj_names()
         if isinstance(self._transport, TopicTransport) and not any(a_name in name for name in names):
             mapped = legal_name(a_name, self._transport.node.version)
+            if mapped and any(name.endswith(f"{mapped}_2") for name in names):
+                print(
+                    f"WARNING! Several objects' topics are spelt like {a_name!r}: {[n for n in names if mapped in n]}"
+                )
+                return None
             a_name = mapped if mapped and any(mapped in name for name in names) else a_name
         world = self.get_world_handle()
         matches = (

@@ -21,22 +21,19 @@ class Field(NamedTuple):
     is_array: bool
 
 
+def _alias(name: str) -> property:
+    return property(lambda self: getattr(self, name), lambda self, value: setattr(self, name, value))
+
+
 class Time:
     """Stands in for the times and durations of both ROS versions."""
 
     __slots__ = ("nsecs", "secs")
+    sec, nanosec = _alias("secs"), _alias("nsecs")
 
     def __init__(self, secs: float = 0, nsecs: int = 0) -> None:
         whole, fraction = divmod(secs, 1)
         self.secs, self.nsecs = divmod(int(whole) * 10**9 + round(fraction * 1e9) + nsecs, 10**9)
-
-    @property
-    def sec(self) -> int:
-        return self.secs
-
-    @property
-    def nanosec(self) -> int:
-        return self.nsecs
 
     def to_sec(self) -> float:
         return self.secs + self.nsecs * 1e-9
@@ -156,10 +153,6 @@ def _genpy_class(message_type: str) -> Any:
     module: dict[str, Any] = {"__name__": "ambf_msgs.msg"}
     exec("\n".join(genpy.generator.msg_generator(context, definition, search_path)), module)
     return module[message_type.split("/")[1]]
-
-
-def _alias(name: str) -> property:
-    return property(lambda self: getattr(self, name), lambda self, value: setattr(self, name, value))
 
 
 def _new_class(message_type: str) -> Any:

@@ -98,7 +98,9 @@ def master_answers() -> bool:
         return False
     try:
         address = urlsplit(master_uri())
-        with socket.create_connection((address.hostname or "localhost", address.port or 11311), timeout=0.5):
+        if not address.hostname:
+            return False
+        with socket.create_connection((address.hostname, address.port or 11311), timeout=0.5):
             return True
     except (OSError, ValueError):
         return False

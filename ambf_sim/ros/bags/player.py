@@ -111,6 +111,9 @@ class _Player:
         return actions
 
     def begin(self) -> None:
+        frame = self._connection.view[1]
+        if self._rate and (frame[wire.IS_LOCK_STEP] or frame[wire.IS_PAUSED]):
+            raise BagError("the simulator is standing still. Resume it, or play with --lock-step.")
         if self._rate is None:
             self._span = self._connection.call("step", {"count": 0})
         self._start = time.monotonic() if self._rate else self._connection.view[1][wire.SIM_TIME]
@@ -141,15 +144,15 @@ class _Player:
         self._wait_until(moment)
 
 
-def play(path: Path, namespace: str, rate: float | None, remaps: Sequence[tuple[str, str]]) -> None:
+def play(path: Path, namespace: str | None, rate: float | None, remaps: Sequence[tuple[str, str]]) -> None:
     """With no `rate`, steps the simulator so that each command arrives at its own step."""
     commands, start, end = _commands_in(path)
     with contextlib.closing(Connection(*wait_for_simulator(namespace), log_notice)) as connection:
         player = _Player(connection, rate, remaps)
         actions = player.actions(dict.fromkeys(entry.channel for entry in commands))
         commands = [entry for entry in commands if entry.channel in actions]
-        _log.info("Playing %s commands over %.3f s.", f"{len(commands):,}", (end - start) / 1e9)
         player.begin()
+        _log.info("Playing %s commands over %.3f s.", f"{len(commands):,}", (end - start) / 1e9)
         for channel, moment, data in commands:
             player.pass_time_until((moment - start) / 1e9)
             actions[channel](data)

@@ -37,6 +37,7 @@ class Recording:
     Attributes:
         steps: The updates recorded since the first state.
         missed: Those that the simulator dropped because the recorder had stalled.
+        stamp: The Unix time of the last frame.
     """
 
     def __init__(self, writer: Writer, wanted: Sequence[str], duration: float) -> None:
@@ -51,11 +52,12 @@ class Recording:
         self._commands = CommandLog()
         self._first: Sequence[float] | None = None
         self.start = self._time = self.steps = self.missed = 0
-        self.seconds = 0.0
+        self.seconds = self.stamp = 0.0
+        self._has_ended = False
 
     @property
     def is_complete(self) -> bool:
-        return self._first is not None and self.seconds >= self._duration - 1e-9
+        return self._has_ended or (self._first is not None and self.seconds >= self._duration - 1e-9)
 
     def _channel(self, topic: str, message_type: str) -> int:
         if (topic, message_type) not in self._channels:
@@ -89,6 +91,8 @@ class Recording:
         if event["stream"] == "commands":
             self._commands.update(dict(event["commands"]), self._kinds)
             self._write_commands()
+        elif event["stream"] == "end" and self._first:
+            self._has_ended, self.missed = True, event["step"] - int(self._first[wire.STEP]) - self.steps
         elif event["stream"] in _RESET_TOPICS:
             self._write(self._bases[wire.WORLD_ID] + _RESET_TOPICS[event["stream"]], message_class("std_msgs/Empty")())
 
@@ -100,6 +104,7 @@ class Recording:
         else:
             self.steps += 1
         self.missed = int(frame[wire.STEP] - self._first[wire.STEP]) - self.steps
+        self.stamp = frame[wire.STAMP]
         self.seconds = frame[wire.SIM_TIME] - self._first[wire.SIM_TIME]
         self._time, write = self.start + round(self.seconds * 1e9), self._writer.write
         for channel, encode in self._states:
@@ -119,8 +124,8 @@ class _Stream(Connection):
             if not self._receive(_PATIENCE):
                 raise BagError(f"the simulator at {self.path} has not answered for {_PATIENCE:.0f} s.")
 
-    def take_waiting(self) -> bool:
-        return self._receive(0.0)
+    def take_waiting(self, patience: float) -> bool:
+        return self._receive(patience)
 
     def _take_frame(self, frame: Sequence[float]) -> None:
         super()._take_frame(frame)
@@ -150,18 +155,23 @@ def _create(path: Path, may_replace: bool) -> BinaryIO:
         raise BagError(f"cannot write {path}: {error.strerror}.") from None
 
 
-def _pump(stream: _Stream, recording: Recording, writer: Writer, is_stopping: Callable[[], bool]) -> None:
-    flushed, give_up = time.monotonic(), math.inf
-    while not recording.is_complete and time.monotonic() < give_up:
-        if is_stopping():  # what the simulator has already sent is still taken
-            give_up = min(give_up, time.monotonic() + _FLUSH_INTERVAL)
-        if not stream.take_waiting():
-            if is_stopping():
-                return
-            time.sleep(_NAP)
+def _pump(stream: _Stream, recording: Recording, writer: Writer, is_stopping: Callable[[], bool]) -> bool:
+    """Returns whether everything up to the end has arrived."""
+    flushed, stop_time = time.monotonic(), math.inf
+    while not recording.is_complete and recording.stamp < stop_time:
+        if is_stopping():  # what happened before this moment is still taken
+            stop_time = min(stop_time, time.time())
+        try:
+            if not stream.take_waiting(0.0 if stop_time == math.inf else _FLUSH_INTERVAL):
+                if stop_time < math.inf:
+                    break
+                time.sleep(_NAP)
+        except SimulatorLost:
+            return False
         if time.monotonic() - flushed > _FLUSH_INTERVAL:
             flushed = time.monotonic()
             writer.flush()
+    return True
 
 
 def _salvage(path: Path, writer: Writer | None, start: int) -> str:
@@ -174,7 +184,7 @@ def _salvage(path: Path, writer: Writer | None, start: int) -> str:
 
 def record(
     path: Path,
-    namespace: str,
+    namespace: str | None,
     wanted: Sequence[str],
     duration: float,
     may_replace: bool,
@@ -192,10 +202,9 @@ def record(
             try:
                 writer = _WRITERS[path.suffix.lower()](file)
                 recording = Recording(writer, wanted, duration)
-                with contextlib.suppress(SimulatorLost):
-                    stream.start(recording)
-                    _log.info("Recording to %s until Ctrl-C or the simulator's end.", path)
-                    _pump(stream, recording, writer, is_stopping)
+                stream.start(recording)
+                _log.info("Recording to %s. Ctrl-C ends it.", path)
+                is_whole = _pump(stream, recording, writer, is_stopping)
                 stream.close()
                 writer.finish()
             except OSError as error:
@@ -203,5 +212,9 @@ def record(
                 outcome = _salvage(path, writer, recording.start if recording else 0)
                 raise BagError(f"cannot write {path}: {error.strerror}. {outcome}") from None
     _log.info("Recorded %s steps, %.3f s of simulated time.", f"{recording.steps:,}", recording.seconds)
+    if not is_whole:
+        raise BagError(
+            "the last steps may be missing: the simulator was killed, or ended while the recorder had stalled."
+        )
     if recording.missed:
         raise BagError(f"{recording.missed:,} steps are missing: the recorder fell too far behind. Name fewer objects.")

@@ -98,6 +98,8 @@ def _choose_topic(name: str, topics: Collection[str]) -> str:
     """A whole name wins over its last parts, and those over any part. An object's name means its State."""
     for text in _spellings(name):
         containing = [topic for topic in topics if text in topic]
+        if text != name and any(f"{text}_2/" in topic for topic in containing):
+            raise BagError(f"several objects' topics are spelt like {quote(name)}; name one: {listing(containing)}.")
         for matches in (
             [topic for topic in containing if topic in (text, f"{text}/State")],
             [topic for topic in containing if topic.endswith((f"/{text}", f"/{text}/State"))],

@@ -15,9 +15,9 @@ _PATIENCE = 10.0  # s: roslaunch starts both at once
 _log = logging.getLogger(__name__)
 
 
-def wait_for_simulator(namespace: str) -> tuple[Path, socket.socket]:
+def wait_for_simulator(namespace: str | None) -> tuple[Path, socket.socket]:
     """`namespace` is the --ns that it was started with, if that is known."""
-    endpoint = wire.named_endpoint() or (wire.default_endpoint(namespace) if namespace else None)
+    endpoint = wire.named_endpoint() or (wire.default_endpoint(namespace) if namespace is not None else None)
     deadline = time.monotonic() + _PATIENCE
     while not (found := find_simulator(endpoint)):
         if time.monotonic() > deadline:

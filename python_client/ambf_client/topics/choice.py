@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -39,4 +40,12 @@ def ros_node(name: str, version: int, native: Any = None) -> Node | None:
 
 
 def any_node(name: str, endpoint: Path | None, native: Any = None) -> Node:
-    return ros_node(name, 2 if ros_environment.wants_ros2() else 1, native) or LocalNode(endpoint)
+    version, notice = 2 if ros_environment.wants_ros2() else 1, ""
+    if node := ros_node(name, version, native):
+        return node
+    if os.environ.keys() & {"ROS_VERSION", "ROS_MASTER_URI"} and not ros_environment.is_switched_off():
+        problem = (
+            what_is_missing(version) or f"no master answers at {ros_environment.master_uri()}; start roscore first"
+        )
+        notice = f"warning: topics reach only this script and a local simulator: {problem}."
+    return LocalNode(endpoint, notice=notice)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import copy
 import queue
+import sys
 import threading
 import time
 import traceback
@@ -96,15 +97,18 @@ class _Publisher:
 
 
 class LocalNode(Node):
-    """Nothing runs until the first use of a topic."""
+    """Nothing runs until the first use of a topic, which also prints `notice`."""
 
-    def __init__(self, endpoint: Path | None, bus: _Bus | None = None) -> None:
+    def __init__(self, endpoint: Path | None, bus: _Bus | None = None, notice: str = "") -> None:
         super().__init__()
-        self._endpoint, self._own_bus = endpoint, bus
+        self._endpoint, self._own_bus, self._notice = endpoint, bus, notice
 
     @property
     def _bus(self) -> _Bus:
         with _starting:
+            if self._notice:
+                print(self._notice, file=sys.stderr)
+                self._notice = ""
             return self._own_bus or _bridged_bus(self._endpoint)
 
     def publisher(self, topic: str, message_class: Any, depth: int, latch: bool = False) -> Publisher:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import http.client
+import signal
 import threading
 import time
 import warnings
@@ -19,31 +20,38 @@ _MASTER_CHECK_INTERVAL = 0.5  # s
 class RospyNode(Node):
     """The process's one rospy node. It is started here unless the script has done that itself."""
 
+    _has_master = True
+    _is_watching = False
+
     def __init__(self, name: str, *, is_daemon: bool = False) -> None:
-        """A daemon keeps its exact name, leaves signals alone, and registers again with a restarted master."""
+        """A daemon keeps its exact name, and leaves signals alone."""
         import rospy
 
         super().__init__()
         self._rospy = rospy
-        self._has_master = True
         if not rospy.core.is_initialized():
-            is_main = threading.current_thread() is threading.main_thread()
-            rospy.init_node(legal_node_name(name), anonymous=not is_daemon, disable_signals=is_daemon or not is_main)
-        if is_daemon:
+            takes_signals = not is_daemon and threading.current_thread() is threading.main_thread()
+            handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+            rospy.init_node(legal_node_name(name), anonymous=not is_daemon, disable_signals=not takes_signals)
+            if takes_signals:
+                rospy.on_shutdown(lambda: _restore(handlers))
+        if not RospyNode._is_watching:
+            RospyNode._is_watching = True
             threading.Thread(target=self._watch_master, name="ambf_master_watch", daemon=True).start()
 
     def _watch_master(self) -> None:
+        """A restarted master knows nothing of this node, and rospy would never tell it."""
         name, known = self._rospy.get_name(), None
         while not self.is_shutdown():
             try:
                 with xmlrpc.client.ServerProxy(ros_environment.master_uri()) as master:
                     answer: Any = master.lookupNode(name, name)
                     current = master.getPid(name)
-                    if answer[0] != 1 or current != known or not self._has_master:
+                    if answer[0] != 1 or current != (known or current) or not self._has_master:
                         self._register_all(master)
-                self._has_master, known = True, current
+                RospyNode._has_master, known = True, current
             except (OSError, xmlrpc.client.Error, http.client.HTTPException):
-                self._has_master = False
+                RospyNode._has_master = False
             time.sleep(_MASTER_CHECK_INTERVAL)
 
     def _register_all(self, master: Any) -> None:
@@ -103,6 +111,13 @@ class RospyNode(Node):
 
     def is_shutdown(self) -> bool:
         return bool(self._rospy.is_shutdown())
+
+
+def _restore(handlers: dict[signal.Signals, Any]) -> None:
+    """rospy swallows every Ctrl-C. After the first, a script that has not noticed can be interrupted as usual."""
+    for number, handler in handlers.items():
+        with contextlib.suppress(ValueError, TypeError):  # the shutdown came from another thread
+            signal.signal(number, handler)
 
 
 @contextlib.contextmanager

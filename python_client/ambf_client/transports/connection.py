@@ -242,7 +242,7 @@ class Connection:
                 self._reading.release()
 
     def close(self) -> None:
-        self._loss = "this client has been closed. Call connect() and get new handles."
+        self._loss = "this client has been closed, or ROS has shut down. Call connect() and get new handles."
         with contextlib.suppress(OSError):
             self._stream.shutdown(socket.SHUT_RDWR)  # wakes a thread that is waiting
         self._stream.close()

@@ -126,7 +126,8 @@ class TopicTransport(Transport):
         return [withdrawal, message] if again else [message]
 
     def publish(self, handles: list[Handle], *, is_tick: bool) -> None:
-        if self.node.is_shutdown() or any(h._kind == "World" and self._is_gone(h) for h in list(self._subscribers)):
+        worlds = [handle for handle in list(self._subscribers) if handle._kind == "World"]
+        if self.node.is_shutdown() or (worlds and all(map(self._is_gone, worlds))):
             raise SimulatorLost("ROS or the simulator has shut down.")
         with self.lock:
             due = {**self._edited, **dict.fromkeys(handles if is_tick else ())}
@@ -154,6 +155,8 @@ class TopicTransport(Transport):
         elif request == "resume":
             self._is_holding = False
             self._throttle(world, 0)
+            if all(self._stands_still(world) for _ in range(8)):
+                raise ClientError("the world was not stopped over ROS, so only a client on its socket can resume it.")
         else:
             raise ClientError(f"'{request}' has no ROS topic. Connect through the simulator's socket.")
 

@@ -53,6 +53,8 @@ OBJECTS = Registry(
         "joint": "ambf_sim.scene.joint:Joint",
         "camera": "ambf_sim.scene.mounted:Camera",
         "light": "ambf_sim.scene.mounted:Light",
+        "volume": "ambf_sim.scene.mounted:Mounted",
+        "point cloud": "ambf_sim.scene.mounted:Mounted",
     },
 )
 IMPORTERS = Registry(
@@ -60,3 +62,4 @@ IMPORTERS = Registry(
     "ambf_sim.importers",
     dict.fromkeys((".yaml", ".yml", ".ambf", ".adf"), "ambf_sim.description.model:read_model"),
 )
+SERVICES = Registry("service", "ambf_sim.services", {"photography": "ambf_sim.render.photography:photograph"})

@@ -19,7 +19,7 @@ _MOST_PANELS = 32
 _NAMESPACE_HELP = "of several simulators, the one that was started with this --ns"
 
 
-def _require_extra() -> None:
+def require_extra() -> None:
     if missing := [name for name in ("rosbags", "mcap", "matplotlib") if importlib.util.find_spec(name) is None]:
         raise AmbfError(f"bags need {', '.join(missing)}: pip install 'ambf-sim[bags]'")
 
@@ -34,7 +34,7 @@ def _take_signals() -> Callable[[], bool]:
 
 
 def _record(options: argparse.Namespace) -> int:
-    _require_extra()
+    require_extra()
     from ambf_sim.ros.bags.recorder import record
 
     if not options.file and len(options.objects) > 1 and options.objects[-1].lower().endswith((".bag", ".mcap")):
@@ -45,7 +45,7 @@ def _record(options: argparse.Namespace) -> int:
 
 
 def _play(options: argparse.Namespace) -> int:
-    _require_extra()
+    require_extra()
     from ambf_sim.ros.bags.player import play
 
     play(options.bag, options.ns, None if options.lock_step else options.rate, options.remap)
@@ -53,7 +53,7 @@ def _play(options: argparse.Namespace) -> int:
 
 
 def _plot(options: argparse.Namespace) -> int:
-    _require_extra()
+    require_extra()
     from ambf_sim.ros.bags import series
 
     if not options.fields:

@@ -44,11 +44,7 @@ def _paths(text: str) -> list[Path]:
     return [Path(part) for part in text.split(",") if part]
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="ambf_simulator", description="Run ADF models in real time for Python and ROS clients."
-    )
-    rate = number_between(1, 1e6)
+def add_model_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("what to load").add_argument
     add(
         "--launch_file",
@@ -66,6 +62,14 @@ def _parser() -> argparse.ArgumentParser:
     add("-a", "--load_multibody_files", type=_paths, action="extend", default=[], metavar="A,B", help="model files")
     add("--ns", default="", metavar="PREFIX", help="put before every namespace")
     add("--hulls", action="store_true", help="take convex hulls of moving meshes: a quick look, with holes closed")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="ambf_simulator", description="Run ADF models in real time for Python and ROS clients."
+    )
+    rate = number_between(1, 1e6)
+    add_model_flags(parser)
     add = parser.add_argument_group("time").add_argument
     add("-p", "--phx_frequency", type=rate, default=1000.0, metavar="HZ", help="updates per second (default: 1000)")
     add(

@@ -14,12 +14,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ambf_sim import library
-from ambf_sim.cli import flags
+from ambf_sim.cli import flags, loading
 from ambf_sim.cli.messages import log_to_terminal
 from ambf_sim.errors import AmbfError, suggestion
-
-if TYPE_CHECKING:
-    from ambf_sim.scene.world import World
 
 _BAD_LAUNCH_FILE = 255  # AMBF's exit status
 _log = logging.getLogger("ambf_sim")
@@ -34,13 +31,6 @@ def _on_signals(action: Callable[[], None]) -> None:
 def _interrupt() -> None:
     _on_signals(lambda: None)  # a second signal must not cut the clean-up short
     raise KeyboardInterrupt
-
-
-def _launch_file(options: argparse.Namespace) -> Path:
-    if options.launch_file:
-        return Path(options.launch_file)
-    root = os.environ.get("AMBF_ROOT_PATH")
-    return Path(root, "ambf_models/descriptions/launch.yaml") if root else library.LAUNCH_FILE
 
 
 def _rates(options: argparse.Namespace) -> tuple[float, float] | None:
@@ -73,24 +63,6 @@ def _mention_unused(options: argparse.Namespace, unknown: Sequence[str]) -> None
         _log.warning("C++ plugins cannot be loaded; going on without %s.", options.plugins)
 
 
-def _load_models(world: World, options: argparse.Namespace, launch_file: Path) -> None:
-    """As in AMBF, a model that fails is skipped. If all fail, there is nothing to run."""
-    from ambf_sim.description.launch import read_launch
-
-    files, indices = options.load_multibody_files, options.load_multibodies
-    wanted = [*files, *([1] if indices is None and not files else indices or [])]
-    launch = read_launch(launch_file)
-    loaded = 0
-    for choice in wanted:
-        try:
-            world.load(launch.entry(choice) if isinstance(choice, int) else choice)
-            loaded += 1
-        except AmbfError as error:
-            _log.error("%s", error)
-    if wanted and not loaded and (files or indices):
-        raise AmbfError("no model could be loaded.")
-
-
 def _run(options: argparse.Namespace) -> int:
     from ambf_sim.ros.launcher import BridgeKeeper, bridge_version
     from ambf_sim.runtime.endpoint import choose_endpoint, listening
@@ -116,11 +88,11 @@ def _run(options: argparse.Namespace) -> int:
         World(timestep=options.timestep, hulls=options.hulls, namespace=options.ns) as world,
     ):
         try:
-            world.load_launch(_launch_file(options))
+            world.load_launch(loading.launch_file(options))
         except AmbfError as error:
             _log.error("%s", error)
             return _BAD_LAUNCH_FILE
-        _load_models(world, options, _launch_file(options))
+        loading.load_models(world, options)
         if ros_version:
             bridges.enter_context(contextlib.closing(BridgeKeeper(endpoint, ros_version, extras)))
         gc.collect()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,8 @@ from ambf_sim.description.common import FileContext, ObjectSpec, Reference, read
 from ambf_sim.description.fields import Block, Value
 from ambf_sim.description.shapes import Material, read_material
 from ambf_sim.poses import ZERO, Numbers, Pose, Vector, X, Y, Z, cross, transform
+
+LARGEST_PICTURE = 8192  # pixels each way
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -87,7 +90,7 @@ class PointCloudSpec(MountedSpec):
     material: Material | None
 
 
-def _facing(position: Vector, forward: Numbers, up: Vector) -> Pose:
+def facing(position: Vector, forward: Numbers, up: Vector) -> Pose:
     """The frame at `position` whose x is along `forward`, and whose z is as near to `up` as that allows."""
     x = np.array(forward if any(forward) else X)
     x /= np.linalg.norm(x)
@@ -101,7 +104,34 @@ def _numbers(block: Block, *keys: str) -> dict[str, float]:
 
 
 def _resolution(value: Value) -> tuple[int, int]:
-    return value.block()["width"].integer(), value.block()["height"].integer()
+    size = value.block()["width"].integer(), value.block()["height"].integer()
+    if not all(1 <= side <= LARGEST_PICTURE for side in size):
+        raise value.error(f"a picture's sides must be from 1 to {LARGEST_PICTURE} pixels.")
+    return size
+
+
+def _clipping(block: Block) -> tuple[float, float]:
+    keys = block.child("clipping plane")
+    near, far = keys.get("near", Value.number, 0.1), keys.get("far", Value.number, 10.0)
+    if 0 < near < far:
+        return near, far
+    far = far if far > 0 else 10.0
+    block["clipping plane"].warn(f"'near' must be above 0 and below 'far', so they are {far / 1000:g} and {far:g}.")
+    return far / 1000, far
+
+
+def _view_angle(value: Value) -> float:
+    if 0 < value.number() < math.pi:
+        return value.number()
+    value.warn("must be between 0 and pi, in radians, so 0.7 is used.")
+    return 0.7
+
+
+def _projection(value: Value) -> tuple[tuple[float, ...], ...]:
+    rows = tuple(tuple(cell.number() for cell in row.items()) for row in value.items())
+    if [len(row) for row in rows] != [4] * 4 or not (np.linalg.det(rows) and rows[0][0] and rows[1][1] and rows[2][2]):
+        raise value.error("must be four rows of four numbers, as OpenGL's projections are.")
+    return rows
 
 
 def _stream(block: Block, what: str, interval: int, resolution: tuple[int, int]) -> Stream:
@@ -117,15 +147,14 @@ def read_camera(block: Block, context: FileContext) -> CameraSpec:
     block.child("stereo").accept("mode")
     position = block.get("location", Value.xyz, ZERO)
     backwards = np.subtract(position, block.get("look at", Value.xyz, ZERO))
-    clipping = block.child("clipping plane")
     window = block.optional("window resolution", _resolution)
     image = _stream(block, "image", 1, window or (640, 480))
     return CameraSpec(
         **read_common(block, context, "preprocessing shaders", "depth compute shaders"),
         parent=block.optional("parent", reference),
-        location=_facing(position, backwards, block.get("up", Value.xyz, Z)),
-        clipping=(clipping.get("near", Value.number, 0.1), clipping.get("far", Value.number, 10.0)),
-        field_of_view=block.get("field view angle", Value.number, 0.7),
+        location=facing(position, backwards, block.get("up", Value.xyz, Z)),
+        clipping=_clipping(block),
+        field_of_view=block.get("field view angle", _view_angle, 0.7),
         orthographic_width=block.optional("orthographic view width", Value.number),
         stereo=_numbers(block.child("stereo"), "eye separation", "focal length"),
         visible=block.get("visible", Value.flag, True),
@@ -135,7 +164,7 @@ def read_camera(block: Block, context: FileContext) -> CameraSpec:
         depth=_stream(block, "depth", 10, image.resolution),
         depth_noise=_numbers(block.child("publish depth noise"), "mean", "std dev", "std_dev", "bias"),
         intrinsics=_numbers(block.child("camera intrinsics"), "f", "fx", "fy", "cx", "cy", "s"),
-        projection=tuple(tuple(cell.number() for cell in row.items()) for row in block.each("projection matrix")),
+        projection=block.get("projection matrix", _projection, ()),
         mouse_multipliers=_numbers(block.child("mouse control multipliers"), "pan", "rotate", "scroll", "arcball"),
         controlling_devices=tuple(item.text() for item in block.each("controlling devices")),
     )
@@ -146,7 +175,7 @@ def read_light(block: Block, context: FileContext) -> LightSpec:
     return LightSpec(
         **read_common(block, context),
         parent=block.optional("parent", reference),
-        location=_facing(block.get("location", Value.xyz, ZERO), block.get("direction", Value.xyz, ZERO), Z),
+        location=facing(block.get("location", Value.xyz, ZERO), block.get("direction", Value.xyz, ZERO), Z),
         cutoff_angle=block.get("cutoff angle", Value.number, 0.7),
         spot_exponent=block.get("spot exponent", Value.number, 0.7),
         shadow_quality=block.get("shadow quality", Value.integer, 0),
@@ -161,7 +190,7 @@ def read_volume(block: Block, context: FileContext) -> VolumeSpec:
         **read_common(block, context),
         parent=block.optional("parent", reference),
         location=block.get("location", Value.pose, Pose()),
-        image_folder=images.get("path", Value.path, block.origin.file.parent),
+        image_folder=images.get("path", Value.path, block.origin.file.parent).absolute(),
         image_prefix=images.get("prefix", Value.text, ""),
         image_format=images.get("format", Value.text, "png"),
         image_count=images.get("count", Value.integer, 0),
@@ -169,7 +198,7 @@ def read_volume(block: Block, context: FileContext) -> VolumeSpec:
         iso_surface=block.get("iso-surface value", Value.number, 0.5),
         optical_density=block.get("optical density", Value.number, 1.0),
         quality=block.get("quality", Value.number, 0.5),
-        color_table=block.optional("color lut", Value.path),
+        color_table=block.optional("color lut", lambda value: value.path().absolute()),
         material=read_material(block, context),
     )
 

@@ -105,7 +105,7 @@ def _compound(parts: list[Value], scale: float) -> tuple[Primitive, ...]:
     return tuple(primitives)
 
 
-def _existing_spelling(path: Path) -> Path | None:
+def existing_spelling(path: Path) -> Path | None:
     """The file at `path`, or at the same path in another letter case, as a file from Windows may give it."""
     if os.path.isfile(path):
         return path
@@ -122,8 +122,8 @@ def locate_mesh(name: Value, folders: list[Path], consequence: str) -> Path | No
     """The first of `folders` that holds the mesh. Warns when none does."""
     candidates = [name.path(folder) for folder in folders]
     for candidate in candidates:
-        if found := _existing_spelling(candidate):
-            return found
+        if found := existing_spelling(candidate):
+            return found.absolute()  # it may be drawn later, or by another process
     folder = candidates[0].parent
     if os.path.isdir(folder):
         hint = suggestion(candidates[0].name, (entry.name for entry in folder.glob("*")))

@@ -67,7 +67,7 @@ def _read_with_trimesh(path: Path, data: bytes) -> Iterator[Array]:
     if data.startswith(b"version https://git-lfs"):
         raise MeshError("it is a Git LFS pointer; run 'git lfs pull'")
     if extension == "obj":
-        data = data.decode("utf-8-sig", errors="replace").encode("ascii", errors="replace").replace(b"\t", b" ")
+        data = plain_obj(data)
     elif extension == "stl":
         data = _trimmed_stl(data)
     try:
@@ -76,6 +76,10 @@ def _read_with_trimesh(path: Path, data: bytes) -> Iterator[Array]:
         yield from (np.array(part.triangles) for part in scene.dump() if isinstance(part, trimesh.Trimesh))
     except Exception as error:  # trimesh's readers raise whatever a damaged file happens to trip
         raise MeshError(f"it is not a readable {extension.upper()} file ({error})") from None
+
+
+def plain_obj(data: bytes) -> bytes:
+    return data.decode("utf-8-sig", errors="replace").encode("ascii", errors="replace").replace(b"\t", b" ")
 
 
 def _trimmed_stl(data: bytes) -> bytes:

@@ -10,11 +10,10 @@ from typing import Any
 
 from ambf_client import wire
 from ambf_sim.description.common import DEFAULT_RATES
-from ambf_sim.description.layout import find
 from ambf_sim.physics.readings import BODY_COLUMNS
 from ambf_sim.poses import Numbers
 from ambf_sim.runtime.server import Peer
-from ambf_sim.scene.mounted import Mounted
+from ambf_sim.scene.mounted import Camera, Light, Mounted
 from ambf_sim.scene.objects import SceneObject
 from ambf_sim.scene.rigid_body import RigidBody
 from ambf_sim.scene.world import World
@@ -45,9 +44,7 @@ class Frames:
 
     def update(self, step: int) -> None:
         """Take in the world's present contents. `step` is when new objects were created."""
-        shown = [
-            each for each in self._world._named.values() if not each.passive and isinstance(each, RigidBody | Mounted)
-        ]
+        shown = [each for each in self._world._drawn if not each.passive and isinstance(each, RigidBody | Camera | Light)]
         self._known = {each: self._known.get(each) or (next(self._numbers), step) for each in shown}
         self.objects = {number: each for each, (number, _) in self._known.items()}
         stage = self._world._stage
@@ -85,11 +82,9 @@ class Frames:
         }
 
     def _parent_of(self, each: RigidBody | Mounted) -> int | None:
-        if not (isinstance(each, Mounted) and each.parent_name):
+        if not (isinstance(each, Mounted) and each._parent):
             return wire.WORLD_ID
-        numbers = {other._entry: number for number, other in self.objects.items() if other is not each}
-        parent = find(each.parent_name, {entry.key: entry for entry in numbers})
-        return numbers[parent] if parent else None
+        return self._known[each._parent][0] if each._parent in self._known else None
 
     def _mounted_fields(self, each: Mounted) -> tuple[dict[str, Any], dict[str, Any]]:
         return {"parent_name": each.parent_name}, {"pose": self._extra(lambda: sum(each._pose, ()), 7)}

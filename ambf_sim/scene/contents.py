@@ -110,14 +110,13 @@ def _native_code(extras: Extras, origin: Origin) -> Iterator[Notice]:
     for plugin in extras.plugins:
         yield Notice(f"plugin {plugin}", origin.describe(f"C++ plugins cannot be loaded; going on without {plugin!r}."))
     if extras.has_shaders:
-        yield Notice("shaders", origin.describe("custom GLSL shaders cannot be loaded; going on without them."))
+        yield Notice("shaders", origin.describe("custom GLSL shaders cannot be loaded, so the plain materials are drawn."))
 
 
 def _unsupported(model: ModelSpec) -> Iterator[Notice]:
     yield from _native_code(model.extras, Origin(model.path))
     for spec in model.objects:
         yield from _native_code(spec.extras, spec.origin)
-        factory = OBJECTS.get(spec.kind)
-        missing = f"{spec.kind} blocks are read but not simulated in this version."
-        if limitation := getattr(factory, "_limitation", "") if factory else missing:
-            yield Notice(spec.kind, spec.origin.describe(limitation))
+        if OBJECTS.get(spec.kind) is None:
+            missing = f"{spec.kind} blocks are read but not simulated in this version."
+            yield Notice(spec.kind, spec.origin.describe(missing))

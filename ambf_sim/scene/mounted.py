@@ -1,16 +1,20 @@
-"""Cameras and lights: objects that are a pose in their parent's frame."""
+"""Cameras, lights, volumes and point clouds: objects that are a pose in their parent's frame."""
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ambf_sim.description.layout import Entry
+from ambf_sim.description.layout import Entry, find
 from ambf_sim.description.scenery import MountedSpec
 from ambf_sim.poses import Array, Numbers
 from ambf_sim.scene import checks
 from ambf_sim.scene.objects import SceneObject, Site
+
+if TYPE_CHECKING:
+    from ambf_client import Picture
 
 
 class Mounted(SceneObject):
@@ -19,6 +23,7 @@ class Mounted(SceneObject):
         assert isinstance(entry.spec, MountedSpec)
         self._spec = entry.spec
         self._pose = entry.spec.location
+        self._parent: SceneObject | None = None
 
     @property
     def parent_name(self) -> str:
@@ -37,6 +42,21 @@ class Mounted(SceneObject):
     def set_pose(self, position: Numbers, quaternion: Numbers | None = None) -> None:
         self._pose = checks.pose(position, self._pose.quaternion if quaternion is None else quaternion, self.name)
 
+    def _hangs_from(self, other: SceneObject) -> bool:
+        return self is other or (isinstance(self._parent, Mounted) and self._parent._hangs_from(other))
+
+    def _attach(self, candidates: Iterable[SceneObject]) -> None:
+        """A parent may come with a later model. Until then, and after it has gone, the pose is in the world."""
+        if not self.parent_name or (self._parent and self._parent._site_stage):
+            return
+        usable = {each._entry: each for each in candidates if not (isinstance(each, Mounted) and each._hangs_from(self))}
+        keys = {entry.key: entry for entry in usable}
+        own = {key: entry for key, entry in keys.items() if entry.suffix == self._entry.suffix}
+        own = {key: entry for key, entry in own.items() if entry.spec.origin.file == self._spec.origin.file}
+        found = find(self.parent_name, own) or find(self.parent_name, keys)
+        found = found or next((entry for key, entry in keys.items() if self.parent_name in key), None)
+        self._parent = usable[found] if found else None
+
     def _save(self) -> Any:
         return self._pose
 
@@ -48,8 +68,27 @@ class Mounted(SceneObject):
 
 
 class Camera(Mounted):
-    _limitation = "cameras have a pose but make no pictures in this version."
+    """It looks along its -x, with y to the right and z up."""
+
+    def __init__(self, entry: Entry, site: Site) -> None:
+        super().__init__(entry, site)
+        self._photograph = site.photograph
+
+    def capture(
+        self,
+        *,
+        color: bool = True,
+        depth: bool = True,
+        segmentation: bool = True,
+        size: tuple[int, int] | None = None,
+        eye: str | None = None,
+    ) -> Picture:
+        """Draw the world as it is now. `size` is width and height; `eye` is "left" or "right" of a stereo camera."""
+        self._stage  # noqa: B018 - refuses a camera that has been removed
+        wanted = {"color": color, "depth": depth, "segmentation": segmentation, "size": size, "eye": eye}
+        picture: Picture = self._photograph(self, wanted)
+        return picture
 
 
 class Light(Mounted):
-    _limitation = "lights have a pose but nothing is drawn in this version."
+    """A spot light that shines along its +x."""

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 from ambf_sim.description.layout import Entry
 from ambf_sim.errors import NameLookupError, quote
@@ -21,15 +21,16 @@ class Site:
     stage: Stage
     bodies: Mapping[Entry, BodyPart]
     joints: Mapping[Entry, JointPart]
+    numbers: Iterator[int]
+    photograph: Callable[[SceneObject, Mapping[str, Any]], Any]
 
 
 class SceneObject:
     """An object of a World. Building one changes nothing until the World takes it in."""
 
-    _limitation: ClassVar[str] = ""  # told to the user once
-
     def __init__(self, entry: Entry, site: Site) -> None:
         self._entry = entry
+        self._number = next(site.numbers)
         self._site_stage: Stage | None = site.stage
 
     @property

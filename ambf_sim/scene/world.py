@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import gc
+import itertools
 import logging
 import os
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
+
+import numpy as np
 
 from ambf_sim.description.common import Color
 from ambf_sim.description.launch import read_launch
@@ -18,10 +22,13 @@ from ambf_sim.description.layout import Entry, public_name, reported_joints
 from ambf_sim.errors import CommandError, NameLookupError, Origin, listing, quote, suggestion
 from ambf_sim.physics.plan import Coordinates
 from ambf_sim.poses import Array, Numbers, Vector
-from ambf_sim.registry import OBJECTS
+from ambf_sim.registry import OBJECTS, SERVICES
 from ambf_sim.scene import checks
 from ambf_sim.scene.contents import Contents, import_model
 from ambf_sim.scene.joint import Joint
+from ambf_sim.scene.clouds import with_cloud
+from ambf_sim.scene.looks import Cloud, Looks, Node
+from ambf_sim.scene.mounted import Mounted
 from ambf_sim.scene.objects import SceneObject, Site
 from ambf_sim.scene.rigid_body import RigidBody
 from ambf_sim.scene.stage import Stage
@@ -71,6 +78,10 @@ class World:
         self._bodies: dict[str, RigidBody] = {}
         self._joints: dict[str, Joint] = {}
         self._warned: set[str] = set()
+        self._numbers = itertools.count(1)
+        self._drawn: list[RigidBody | Mounted] = []
+        self._looks = Looks(takes_hulls=hulls)
+        self._clouds: Mapping[str, Cloud] = {}
 
     def __enter__(self) -> World:
         return self
@@ -144,6 +155,7 @@ class World:
             contents = self._with_file(contents, file, launch.colors)
         self._adopt(contents)
         self._stage.gravity, self._colors = launch.world.gravity, launch.colors
+        self._looks = replace(self._looks, skybox=launch.world.skybox)
         self._name = public_name(self._prefix, launch.world.namespace, "/World")
 
     def remove(self, model: str) -> None:
@@ -165,6 +177,12 @@ class World:
         """Drop every command."""
         for each in self._objects.values():
             each._release()
+
+    def show_points(
+        self, name: str, points: Any, *, parent: str | None = None, size: float | None = None, color: Any = None
+    ) -> None:
+        """Draw rows of x, y, z in the frame of the object `parent`, in place of the last points of this name."""
+        self._clouds = with_cloud(self._clouds, self._named, name, points, parent=parent, size=size, color=color)
 
     def snapshot(self) -> Snapshot:
         """Save this moment. Going on from here and going on from `restore` give the same run, bit for bit."""
@@ -233,7 +251,7 @@ class World:
         return self._contents.without_model(model)
 
     def _adopt(self, contents: Contents) -> None:
-        site = Site(self._stage, contents.bodies, contents.joints)
+        site = Site(self._stage, contents.bodies, contents.joints, self._numbers, self._photograph)
         objects = {
             entry: self._objects.get(entry) or factory(entry, site)
             for entry in contents.entries
@@ -246,6 +264,7 @@ class World:
         self._stage.names = {part: entry.name for entry, part in contents.bodies.items()}
         self._stage.resumers = [each._resume for each in objects.values()]
         self._index_objects()
+        self._index_looks()
         for notice in contents.notices:
             if notice.topic not in self._warned:
                 self._warned.add(notice.topic)
@@ -264,3 +283,25 @@ class World:
         for body in self._bodies.values():
             body._joints = [joints[entry] for entry in below.get(body._entry, ())]
             body._sensing_joints = sensing.get(body._entry, ())
+
+    def _index_looks(self) -> None:
+        self._drawn = [each for each in self._named.values() if isinstance(each, RigidBody | Mounted)]
+        indices: dict[object, int] = {each: index for index, each in enumerate(self._drawn)}
+        models = {entry: model for model, entries in self._contents.models.items() for entry in entries}
+        nodes = []
+        for each in self._drawn:
+            node = Node(each._number, each.name, models[each._entry], each._entry.spec)
+            if isinstance(each, Mounted):
+                each._attach(self._drawn)
+                nodes.append(replace(node, parent=indices.get(each._parent)))
+            else:
+                nodes.append(replace(node, joints=tuple(joint._part.spec for joint in each._joints)))
+        self._looks = replace(self._looks, nodes=tuple(nodes))
+
+    def _local_poses(self) -> Array:
+        rows = [sum(each._pose, ()) if isinstance(each, Mounted) else self._stage.body(each._part)[:7] for each in self._drawn]
+        return np.array(rows).reshape(-1, 7)
+
+    def _photograph(self, camera: Any, wanted: Mapping[str, Any]) -> Any:
+        poses, times = self._looks.world_poses(self._local_poses()), (self.time, time.time())
+        return SERVICES["photography"](self, self._looks, poses, self._clouds.values(), self._drawn.index(camera), times, wanted)

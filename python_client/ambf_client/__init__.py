@@ -2,5 +2,6 @@
 
 from ambf_client.client import Client
 from ambf_client.errors import ClientError, CommandRefused, SimulatorLost, SimulatorNotFound
+from ambf_client.picture import Picture
 
-__all__ = ["Client", "ClientError", "CommandRefused", "SimulatorLost", "SimulatorNotFound"]
+__all__ = ["Client", "ClientError", "CommandRefused", "Picture", "SimulatorLost", "SimulatorNotFound"]

@@ -1,0 +1,42 @@
+"""Loading what the model flags name."""
+
+from __future__ import annotations
+
+import argparse
+import logging
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ambf_sim import library
+from ambf_sim.errors import AmbfError
+
+if TYPE_CHECKING:
+    from ambf_sim.scene.world import World
+
+_log = logging.getLogger("ambf_sim")
+
+
+def launch_file(options: argparse.Namespace) -> Path:
+    if options.launch_file:
+        return Path(options.launch_file)
+    root = os.environ.get("AMBF_ROOT_PATH")
+    return Path(root, "ambf_models/descriptions/launch.yaml") if root else library.LAUNCH_FILE
+
+
+def load_models(world: World, options: argparse.Namespace) -> None:
+    """As in AMBF, a model that fails is skipped. If all fail, there is nothing to run."""
+    from ambf_sim.description.launch import read_launch
+
+    files, indices = options.load_multibody_files, options.load_multibodies
+    wanted = [*files, *([1] if indices is None and not files else indices or [])]
+    launch = read_launch(launch_file(options))
+    loaded = 0
+    for choice in wanted:
+        try:
+            world.load(launch.entry(choice) if isinstance(choice, int) else choice)
+            loaded += 1
+        except AmbfError as error:
+            _log.error("%s", error)
+    if wanted and not loaded and (files or indices):
+        raise AmbfError("no model could be loaded.")

@@ -1,0 +1,107 @@
+"""The command `ambf render`."""
+
+from __future__ import annotations
+
+import argparse
+import itertools
+import math
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ambf_sim import library
+from ambf_sim.cli import flags, loading
+from ambf_sim.errors import AmbfError
+
+if TYPE_CHECKING:
+    from ambf_sim.poses import Array
+    from ambf_sim.scene.world import World
+
+_USUAL_SIZE = (1280, 960)
+_USUAL_VIDEO_SIZE = (960, 720)
+_USUAL_DURATION = 3.0  # s
+_MOST_FRAMES = 100_000
+
+
+def _size(text: str) -> tuple[int, int]:
+    if not (match := re.fullmatch(r"(\d{1,5})[xX](\d{1,5})", text)):
+        raise argparse.ArgumentTypeError(f"expected a size such as 640x480, not {text!r}")
+    return int(match[1]), int(match[2])
+
+
+def _run(world: World, start: float, duration: float, interval: float) -> Iterator[Array]:
+    for frame in range(int(duration / interval + 1e-9) + 1):
+        world.step(round((start + frame * interval - world.time) / world.timestep))
+        yield world._looks.world_poses(world._local_poses())
+
+
+def _moments(world: World, options: argparse.Namespace, *, is_still: bool) -> list[Array]:
+    interval, duration = 1 / options.fps, 0.0 if is_still else options.duration
+    if options.bag:
+        from ambf_sim.cli.bags import require_extra
+
+        require_extra()
+        from ambf_sim.render.recorded import poses_in_bag
+
+        first = round(options.time / interval)
+        last = first + 1 + (_MOST_FRAMES if duration is None else int(duration / interval + 1e-9))
+        moments = list(itertools.islice(poses_in_bag(world, options.bag, interval), first, last))
+        if not moments:
+            raise AmbfError(f"{options.bag} ends before --time {options.time:g}.")
+        return moments
+    duration = _USUAL_DURATION if duration is None else duration
+    if duration / interval > _MOST_FRAMES:
+        raise AmbfError(f"a video has at most {_MOST_FRAMES:,} frames. Lower --duration or --fps.")
+    return list(_run(world, options.time, duration, interval))
+
+
+def _render(options: argparse.Namespace) -> int:
+    from ambf_sim.render import studio
+    from ambf_sim.render.photography import checked_size
+    from ambf_sim.scene import checks
+    from ambf_sim.scene.mounted import Camera
+    from ambf_sim.scene.world import World
+
+    suffix = options.output.suffix.lower()
+    is_still = suffix in studio.STILLS
+    if not (is_still or suffix in studio.VIDEOS):
+        raise AmbfError(f"{options.output} must end in {', '.join(studio.STILLS + studio.VIDEOS)}.")
+    if is_still and options.duration is not None:
+        raise AmbfError("--duration is for videos; name an .mp4 or .gif. For a later picture, use --time.")
+    is_simulated = not options.bag and (options.time > 0 or not is_still)
+    size = checked_size(options.size) if options.size else None
+    with World(hulls=options.hulls or not is_simulated, namespace=options.ns) as world:
+        world.load_launch(loading.launch_file(options))
+        loading.load_models(world, options)
+        cameras = {name: each for name, each in world._named.items() if isinstance(each, Camera)}
+        camera = checks.look_up(options.camera, cameras, "a camera") if options.camera else None
+        usual: Any = camera._spec.image.resolution if camera else _USUAL_SIZE if is_still else _USUAL_VIDEO_SIZE
+        shot = studio.Shot(
+            size=size or usual,
+            camera=world._drawn.index(camera) if camera else None,
+            angles=(math.radians(options.azimuth), math.radians(options.elevation)),
+            lowers_floor=not is_simulated and loading.launch_file(options) == library.LAUNCH_FILE,
+        )
+        moments = _moments(world, options, is_still=is_still)
+        framed = moments[:: max(len(moments) // 20, 1)]
+        images = studio.pictures(world._looks, moments, framed, shot, is_still=is_still)
+        studio.write(images, len(moments), shot, options.output, options.fps)
+    print(f"Wrote {options.output}")
+    return 0
+
+
+def add_command(commands: Any) -> None:
+    parser = commands.add_parser("render", help="write a picture of models, or a video of a run or a bag")
+    parser.set_defaults(run=_render)
+    flags.add_model_flags(parser)
+    add, seconds = parser.add_argument_group("the picture").add_argument, flags.number_between(0, 1e6)
+    add("-o", "--output", type=Path, required=True, metavar="FILE", help=".png or .jpg; for a video, .mp4 or .gif")
+    add("--size", type=_size, metavar="WxH", help="default: the camera's, or 1280x960; for a video, 960x720")
+    add("--camera", metavar="NAME", help="look through this camera; otherwise the scene is framed")
+    add("--azimuth", type=flags.number_between(-360, 360), default=35.0, metavar="DEGREES", help="from +x (default: 35)")
+    add("--elevation", type=flags.number_between(-89, 89), default=22.0, metavar="DEGREES", help="default: 22")
+    add("--time", type=seconds, default=0.0, metavar="SECONDS", help="of the picture, or of the video's start")
+    add("--duration", type=seconds, metavar="SECONDS", help="of a video (default: 3, or the whole bag)")
+    add("--fps", type=flags.number_between(1, 240), default=30.0, metavar="RATE", help="default: 30")
+    add("--bag", type=Path, metavar="FILE", help="take the poses from this bag, and simulate nothing")

@@ -1,0 +1,3 @@
+"""OpenGL drawing, with or without a display."""
+
+__all__: list[str] = []

@@ -1,0 +1,109 @@
+"""An OBJ file's material library, and finding and reading pictures."""
+
+from __future__ import annotations
+
+import logging
+import re
+import warnings
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from ambf_sim.description.shapes import Material, existing_spelling
+
+_LARGEST_TEXTURE = 4096  # pixels; larger ones are scaled down
+_LARGEST_LIBRARY = 16 * 2**20  # bytes
+_MAP_OPTIONS = re.compile(r"(?:-\w+(?:\s+(?:[-+]?[\d.]+|on|off)(?=\s))*\s+)*")
+_COLORS = {"kd": "diffuse", "ks": "specular", "ke": "emission"}
+_log = logging.getLogger(__name__)
+
+
+@cache
+def warn_once(text: str) -> None:
+    _log.warning("%s", text)
+
+
+@dataclass(frozen=True)
+class Finish:
+    material: Material
+    texture: Path | None = None
+
+
+def _beside(written: str, *folders: Path) -> Path | None:
+    """Exporters write the paths of the machine that they ran on, so the file is also looked for by its name alone."""
+    path = Path(written.strip('"').replace("\\", "/").replace("\0", ""))
+    tails = [path, *(Path(*path.parts[-count:]) for count in (1, 2))]
+    return next(filter(None, (existing_spelling(folder / tail) for tail in tails for folder in folders)), None)
+
+
+def _text(path: Path, limit: int = -1) -> str:
+    with path.open("rb") as file:
+        data = file.read(limit)
+    return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
+
+
+def _numbers(text: str) -> list[float]:
+    try:
+        return [min(max(float(word), 0.0), 1e4) for word in text.partition("#")[0].replace(",", ".").split()]
+    except ValueError:
+        return []
+
+
+def _with_line(finish: Finish, key: str, rest: str, library: Path, mesh: Path) -> Finish:
+    if key == "map_kd" and rest:
+        written = _MAP_OPTIONS.sub("", rest, count=1)
+        if not (texture := _beside(written, library.parent, mesh.parent)):
+            name = Path(written.replace("\\", "/")).name
+            warn_once(f"the texture {name!r} is not in {mesh.parent}, so the plain material is drawn.")
+        return replace(finish, texture=texture)
+    changes: dict[str, Any] = {}
+    if numbers := _numbers(rest):
+        if key in _COLORS:
+            changes[_COLORS[key]] = tuple((numbers * 3)[:3])
+        elif key == "ns":
+            changes["shininess"] = numbers[0] / 4  # its scale ends at 1000
+        elif key == "d":
+            changes["opacity"] = numbers[0]
+    return replace(finish, material=replace(finish.material, **changes))
+
+
+def read_library(mesh: Path) -> dict[str, Finish]:
+    """By name, spelt as `Surface.material` is."""
+    finishes: dict[str, Finish] = {}
+    try:
+        for written in re.findall(r"(?m)^[ \t]*mtllib[ \t]+(.+?)\s*$", _text(mesh)):
+            library = _beside(written, mesh.parent) or existing_spelling(mesh.with_suffix(".mtl"))
+            if library is None:
+                warn_once(f"the material library {written!r} is not in {mesh.parent}, so a plain material is drawn.")
+                continue
+            name = None
+            for line in _text(library, _LARGEST_LIBRARY).splitlines():
+                key, rest = [*line.split(maxsplit=1), "", ""][:2]
+                if key.lower() == "newmtl":
+                    name = rest.strip().replace("\t", " ").encode("ascii", errors="replace").decode()
+                    finishes[name] = Finish(Material(specular=(0.3, 0.3, 0.3)))
+                elif name is not None:
+                    finishes[name] = _with_line(finishes[name], key.lower(), rest.strip(), library, mesh)
+    except OSError as error:
+        warn_once(f"cannot read the materials of {mesh}: {error.strerror}.")
+    return finishes
+
+
+def read_image(path: Path, size: tuple[int, int] | None = None) -> NDArray[np.uint8] | None:
+    """RGBA, top row first. None, with a warning, if it cannot be read."""
+    try:
+        with warnings.catch_warnings(), Image.open(existing_spelling(path) or path) as file:
+            warnings.simplefilter("ignore")
+            is_deep = file.mode.startswith("I")
+            image = (Image.fromarray((np.array(file) >> 8).astype(np.uint8)) if is_deep else file).convert("RGBA")
+    except Exception as error:  # Pillow's readers raise whatever a damaged file happens to trip
+        reason = getattr(error, "strerror", None) or "it is damaged, too large or not a picture"
+        warn_once(f"cannot use the picture {path}: {reason}. It is left out.")
+        return None
+    image.thumbnail((_LARGEST_TEXTURE, _LARGEST_TEXTURE))
+    return np.array(image.resize(size) if size else image)

@@ -1,0 +1,97 @@
+"""Cameras as sensors. One photographer serves every World in the process."""
+
+from __future__ import annotations
+
+import reprlib
+import zlib
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ambf_client import Picture
+from ambf_sim.description.scenery import LARGEST_PICTURE, CameraSpec
+from ambf_sim.errors import CommandError
+from ambf_sim.poses import Array
+from ambf_sim.render import headless
+from ambf_sim.render.views import EYES, camera_view
+from ambf_sim.scene.looks import Cloud, Looks
+
+if TYPE_CHECKING:
+    from ambf_sim.render.renderer import Renderer
+    from ambf_sim.render.stock import Stock
+
+_stocks: WeakKeyDictionary[object, Stock] = WeakKeyDictionary()
+
+
+@cache
+def _renderer() -> Renderer:
+    from ambf_sim.render.renderer import Renderer
+
+    return Renderer()
+
+
+def checked_size(size: Any) -> tuple[int, int]:
+    is_pair = isinstance(size, tuple | list) and len(size) == 2
+    if not (is_pair and all(hasattr(side, "__index__") and 1 <= side <= LARGEST_PICTURE for side in size)):
+        raise CommandError(f"a size must be a width and a height from 1 to {LARGEST_PICTURE}, not {reprlib.repr(size)}.")
+    return int(size[0]), int(size[1])
+
+
+def _with_noise(depth: Any, labels: Any, spec: CameraSpec, name: str, sim_time: float) -> Any:
+    """Seeded by the camera and the time, so that a run repeats."""
+    noise = spec.depth_noise
+    if not noise:
+        return depth
+    random = np.random.default_rng([zlib.crc32(name.encode()), round(sim_time * 1e6)])
+    spread = abs(noise.get("std dev", noise.get("std_dev", 0.001)))
+    errors = noise.get("mean", 0.0) + noise.get("bias", 0.0) + spread * random.standard_normal(depth.shape, np.float32)
+    return np.where(labels > 0, depth + errors, depth)
+
+
+def photograph(
+    owner: object,
+    looks: Looks,
+    poses: Array,
+    clouds: Iterable[Cloud],
+    camera: int,
+    times: tuple[float, float],
+    wanted: Mapping[str, Any],
+) -> Picture:
+    """`camera` is a node's index, `times` are simulated and Unix time, and `wanted` is as for `Camera.capture`.
+
+    What is uploaded for `looks` is kept for as long as `owner` lives.
+    """
+    node, eye = looks.nodes[camera], wanted["eye"]
+    assert isinstance(node.spec, CameraSpec)
+    if eye is not None and not (isinstance(eye, str) and eye in EYES):
+        raise CommandError(f"an eye must be 'left' or 'right', not {reprlib.repr(eye)}.")
+    if eye and not node.spec.stereo:
+        raise CommandError(f"{node.name} has one eye. Give it 'stereo: {{eye separation: ..., focal length: ...}}'.")
+    size = node.spec.image.resolution if wanted["size"] is None else checked_size(wanted["size"])
+    view, color, depth, labels = camera_view(node.spec, poses[camera], size, eye), None, None, None
+    if any(wanted[image] for image in ("color", "depth", "segmentation")):
+        with headless.current():
+            from ambf_sim.render.renderer import Moment
+            from ambf_sim.render.stock import Stock
+
+            if owner not in _stocks or _stocks[owner].looks is not looks:
+                _stocks[owner] = Stock(looks)
+            moment = Moment(_stocks[owner], poses, list(clouds))
+            if wanted["color"]:
+                color = _renderer().color(moment, view)
+            if wanted["depth"] or wanted["segmentation"]:
+                depth, labels = _renderer().geometry(moment, view)
+    return Picture(
+        color=color,
+        depth=_with_noise(depth, labels, node.spec, node.name, times[0]) if wanted["depth"] else None,
+        segmentation=labels if wanted["segmentation"] else None,
+        names={each.number: each.name for each in looks.nodes if each.spec.kind in ("rigid body", "volume")},
+        intrinsics=view.intrinsics,
+        is_orthographic=view.is_orthographic,
+        pose=view.pose,
+        sim_time=times[0],
+        stamp=times[1],
+    )

@@ -1,0 +1,244 @@
+"""The one renderer: windows, cameras and `ambf render` all draw with it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+from OpenGL import GL
+
+from ambf_sim.poses import IDENTITY, Array, transform
+from ambf_sim.render import gl
+from ambf_sim.render.lighting import Lamp, lamps_of
+from ambf_sim.render.stock import Item, Stock
+from ambf_sim.render.views import View
+from ambf_sim.scene.looks import Cloud
+
+_COLOR, _GEOMETRY, _SHADOW = range(3)
+_FARTHEST = 1e6  # m: what has flown farther is not drawn
+
+
+@dataclass(frozen=True, eq=False)
+class Lines:
+    """An overlay: pairs of rows of position and colour, in the frame of the node with the index `node`."""
+
+    vertices: gl.Vertices
+    node: int | None = None
+    is_on_top: bool = False
+
+
+@dataclass(eq=False)
+class Moment:
+    """A world at one time. Several views of it share the work that does not depend on the view."""
+
+    stock: Stock
+    poses: Array
+    clouds: Iterable[Cloud] = ()
+    lines: Sequence[Lines] = ()
+    highlighted: int | None = None
+    matrices: Array = field(init=False)
+    corners: Array = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.poses = np.clip(np.nan_to_num(self.poses, nan=2 * _FARTHEST), -2 * _FARTHEST, 2 * _FARTHEST)
+        self.matrices, self.corners = self.stock.placed(self.poses)
+
+
+def _surface_uniforms(item: Item) -> dict[str, Any]:
+    material = item.material
+    is_painted = item.piece.has_colors or (item.piece.texture and material is item.piece.material)
+    ambient = min(sum(material.ambient) / max(sum(material.diffuse), 1e-6), 1.0)
+    return {
+        "diffuse": (1, 1, 1) if is_painted else material.diffuse,
+        "specular": material.specular,
+        "emission": material.emission,
+        "finish": (ambient, min(max(material.shininess, 4.0), 200.0), material.opacity),
+    }
+
+
+def _opacity(item: Item) -> float:
+    return item.material.opacity * (min(item.volume.optical_density, 1.0) if item.volume else 1.0)
+
+
+class Renderer:
+    """`detail` is 1 for live pictures, and 2 where there is time for finer shadows."""
+
+    def __init__(self, detail: int = 1) -> None:
+        self._detail = detail
+        self._is_software = gl.is_software()
+        self._program = lru_cache(maxsize=None)(gl.Program)
+        self._target = lru_cache(maxsize=16)(lambda purpose, *arguments: gl.Target(*arguments))
+        self._screen = gl.Vertices(np.array([(-1, -1), (3, -1), (-1, 3)]), (2,))
+        self._clouds: WeakKeyDictionary[Cloud, gl.Vertices] = WeakKeyDictionary()
+        self._lit: tuple[Moment | None, list[Lamp]] = (None, [])
+
+    def _visible(self, moment: Moment, view: View) -> list[int]:
+        """Nearest first, which spares hidden surfaces their shading."""
+        clip = moment.corners @ view.matrix[:, :3].T + view.matrix[:, 3]
+        is_outside = ((clip[..., :3] > clip[..., 3:]).all(axis=1) | (clip[..., :3] < -clip[..., 3:]).all(axis=1)).any(axis=1)
+        is_outside |= np.abs(moment.corners).max(axis=(1, 2), initial=0) > _FARTHEST
+        distances = np.linalg.norm(moment.corners - view.pose[:3, 3], axis=2).max(axis=1, initial=0)
+        items = moment.stock.items
+        shown = [index for index, item in enumerate(items) if (item.is_plane or not is_outside[index]) and _opacity(item) > 0]
+        return sorted(shown, key=lambda index: (items[index].is_plane, distances[index]))
+
+    def _draw_items(self, moment: Moment, view: View, indices: Iterable[int], purpose: int, **shared: Any) -> None:
+        eye, lamps, last = view.pose[:3, 3], self._lit[1] if purpose == _COLOR else [], None
+        shared |= {"to_clip": view.matrix, "eye": eye, "backwards": view.pose[:3, 0], "far": view.far}
+        is_around = ((moment.corners.min(axis=1) <= eye) & (eye <= moment.corners.max(axis=1))).all(axis=1).tolist()
+        for index in indices:
+            item, matrix = moment.stock.items[index], moment.matrices[index]
+            texture = item.voxels or (item.piece.texture if purpose == _COLOR else None)
+            program = self._program(
+                "volume" if item.volume else "surface",
+                PURPOSE=purpose,
+                LIGHTS=len(lamps),
+                SHADOWS=sum(lamp.shadow is not None for lamp in lamps),
+                SOFT=purpose == _COLOR and (self._detail > 1 or not self._is_software),
+                TEXTURED=texture is not None,
+                PAINTED=item.piece.has_colors and purpose == _COLOR,
+                GRID=item.is_plane and purpose == _COLOR,
+                ORTHOGRAPHIC=view.is_orthographic and item.volume is not None,
+            )
+            if program is not last:
+                program.use()
+                program.set(**shared)
+                last = program
+            if item.is_plane:  # it follows the eye, so that it has no edge
+                under = np.linalg.solve(matrix, (*eye, 1))[:2]
+                program.set(from_world=np.linalg.inv(matrix))
+                matrix = matrix @ transform(np.eye(3) * 4 * min(view.far, 1e4), (*under, 0))
+            if item.volume:
+                steps = min(max(512 * item.volume.quality, 32), 1024)
+                program.set(from_world=np.linalg.inv(matrix), march=(item.volume.iso_surface, steps, _opacity(item)))
+            if texture:
+                texture.bind(0)
+            program.set(model=matrix)
+            if purpose == _COLOR:
+                program.set(**_surface_uniforms(item), highlight=float(item.node == moment.highlighted))
+            elif purpose == _GEOMETRY:
+                program.set(number=float(moment.stock.looks.nodes[item.node].number))
+            self._draw_piece(item, may_cull=not is_around[index], is_blended=purpose == _COLOR and _opacity(item) < 1)
+
+    def _draw_piece(self, item: Item, *, may_cull: bool, is_blended: bool) -> None:
+        if item.volume:
+            hidden_sides = [GL.GL_FRONT]
+        elif is_blended:
+            hidden_sides = [GL.GL_FRONT, GL.GL_BACK]
+        else:
+            hidden_sides = [GL.GL_BACK if item.is_plane or (item.piece.is_closed and may_cull) else None]
+        for side in hidden_sides:
+            (GL.glEnable if side else GL.glDisable)(GL.GL_CULL_FACE)
+            GL.glCullFace(side or GL.GL_BACK)
+            item.piece.vertices.draw()
+
+    def _light(self, moment: Moment) -> dict[str, Any]:
+        """Draws the shadow maps, and returns the uniforms."""
+        if self._lit[0] is not moment:
+            is_solid = np.array([_opacity(item) > 0.5 for item in moment.stock.items], bool)
+            casts = is_solid & ~moment.stock.backdrops(moment.corners)
+            casts &= np.abs(moment.corners).max(axis=(1, 2), initial=0) < _FARTHEST
+            detail = 2 if not self._is_software else self._detail
+            self._lit = moment, lamps_of(moment.stock.looks, moment.poses, moment.corners[casts].reshape(-1, 3), detail)
+            for unit, view in enumerate((lamp.shadow for lamp in self._lit[1] if lamp.shadow), 1):
+                self._target(unit, view.size).begin()
+                self._draw_items(moment, view, (index for index in self._visible(moment, view) if casts[index]), _SHADOW)
+        lamps = self._lit[1]
+        shadows = [lamp.shadow for lamp in lamps if lamp.shadow]
+        for unit, view in enumerate(shadows, 1):
+            self._target(unit, view.size).texture.bind(unit)
+        return {
+            "light_position": [lamp.position for lamp in lamps],
+            "light_direction": [lamp.direction for lamp in lamps],
+            "light_cone": [lamp.cone for lamp in lamps],
+            "light_attenuation": [lamp.attenuation for lamp in lamps],
+            "to_shadow": [transform(np.eye(3) / 2, (0.5, 0.5, 0.5)) @ view.matrix for view in shadows],
+            "shadow_texel": [(1 / view.size[0], 1 / view.intrinsics[0, 0], 0) for view in shadows],
+            "shadow0": 1,
+            "shadow1": 2,
+        }
+
+    def _draw_sky(self, moment: Moment, view: View) -> None:
+        program = self._program("sky", TEXTURED=moment.stock.sky is not None)
+        program.use()
+        turned = View(transform(view.pose[:3, :3]), view.projection, view.size)
+        program.set(from_clip=np.linalg.inv(turned.matrix))
+        if moment.stock.sky:
+            moment.stock.sky.bind(0)
+        GL.glDisable(GL.GL_CULL_FACE)
+        self._screen.draw()
+
+    def _draw_marks(self, moment: Moment, view: View, scale: float) -> None:
+        if not (moment.clouds or moment.lines):
+            return
+        program = self._program("marks")
+        program.use()
+        GL.glEnable(GL.GL_PROGRAM_POINT_SIZE)
+        frames = {node.number: pose for node, pose in zip(moment.stock.looks.nodes, moment.poses, strict=True)}
+        for cloud in moment.clouds:
+            if cloud not in self._clouds:
+                rows = np.column_stack((cloud.points, np.tile(cloud.color, (len(cloud.points), 1))))
+                self._clouds[cloud] = gl.Vertices(rows, (3, 3))
+            program.set(to_clip=view.matrix @ frames.get(cloud.parent, IDENTITY), point_size=max(cloud.size * scale, 1))
+            self._clouds[cloud].draw(GL.GL_POINTS)
+        for lines in moment.lines:
+            GL.glDepthFunc(GL.GL_ALWAYS if lines.is_on_top else GL.GL_LEQUAL)
+            program.set(to_clip=view.matrix @ (IDENTITY if lines.node is None else moment.poses[lines.node]), point_size=0)
+            lines.vertices.draw(GL.GL_LINES)
+        GL.glDepthFunc(GL.GL_LEQUAL)
+
+    def _begin(self) -> None:
+        gl.delete_unused()
+        GL.glEnable(GL.GL_DEPTH_TEST)
+        GL.glDepthFunc(GL.GL_LEQUAL)
+        GL.glDisable(GL.GL_BLEND)
+
+    def draw(self, moment: Moment, view: View, purpose: object = "color", scale: float = 1.0) -> gl.Target:
+        """The result lasts until the next picture of this size and `purpose`. `scale` enlarges points."""
+        self._begin()
+        result = self._target(purpose, view.size, GL.GL_RGBA8)
+        is_sampled = self._detail > 1 or not self._is_software
+        canvas = self._target("canvas", view.size, GL.GL_RGBA8, 4 if is_sampled else 0)
+        shared = self._light(moment)
+        heights = np.abs(view.pose[2, 3] - moment.matrices[[item.is_plane for item in moment.stock.items], 2, 3])
+        shared["grid_step"] = 10.0 ** round(math.log10(max(heights.min(initial=100.0), 0.01) / 8))
+        shown = self._visible(moment, view)
+        canvas.begin()
+        self._draw_items(moment, view, (i for i in shown if _opacity(moment.stock.items[i]) >= 1), _COLOR, **shared)
+        self._draw_sky(moment, view)
+        self._draw_marks(moment, view, scale)
+        GL.glEnable(GL.GL_BLEND)
+        GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
+        GL.glDepthMask(False)
+        self._draw_items(moment, view, (i for i in shown[::-1] if _opacity(moment.stock.items[i]) < 1), _COLOR, **shared)
+        GL.glDisable(GL.GL_BLEND)
+        if is_sampled:
+            canvas.resolve_into(result)
+        else:  # multisampling takes a software renderer several times as long
+            result.begin()
+            GL.glDisable(GL.GL_CULL_FACE)
+            self._program("smoothing").use()
+            canvas.texture.bind(0)
+            self._screen.draw()
+        return result
+
+    def color(self, moment: Moment, view: View, scale: float = 1.0) -> NDArray[np.uint8]:
+        pixels, color = self.draw(moment, view, scale=scale).read(is_color=True), np.empty((*view.size[::-1], 3), np.uint8)
+        for channel in range(3):  # several times faster than copying three bytes at a time
+            color[..., channel] = pixels[..., channel]
+        return color
+
+    def geometry(self, moment: Moment, view: View) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
+        """Depth, and the number of the node, at the centre of each pixel. Transparent surfaces count."""
+        self._begin()
+        target = self._target("geometry", view.size, GL.GL_RG32F)
+        target.begin((view.far, 0, 0, 0))
+        self._draw_items(moment, view, self._visible(moment, view), _GEOMETRY)
+        pixels = target.read(is_color=False)
+        return pixels[..., 0].copy(), pixels[..., 1].astype(np.int32)

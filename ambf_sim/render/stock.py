@@ -1,0 +1,166 @@
+"""A world's looks on the graphics card. Each mesh and texture is uploaded once, whoever uses it."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+from ambf_sim.description.bodies import BodySpec
+from ambf_sim.description.joints import align
+from ambf_sim.description.scenery import VolumeSpec
+from ambf_sim.description.shapes import Material, MeshFile, Primitive
+from ambf_sim.geometry.meshes import MeshError
+from ambf_sim.geometry.surfaces import Surface, load_surfaces, primitive_triangles, surface_of
+from ambf_sim.poses import IDENTITY, Array, Z, transform
+from ambf_sim.render import gl
+from ambf_sim.render.materials import Finish, read_image, read_library, warn_once
+from ambf_sim.render.volumes import load_voxels
+from ambf_sim.scene.looks import Looks
+
+_PLAIN = Finish(Material(specular=(0.4, 0.4, 0.4)))
+_UNIT_BOX = Primitive(kind="box", size=(1.0, 1.0, 1.0))
+_UNIT_SQUARE = np.array([[(-1, -1, 0), (1, -1, 0), (1, 1, 0)], [(-1, -1, 0), (1, 1, 0), (-1, 1, 0)]], float)
+_SKY_SIZE = 1024
+
+
+class Piece:
+    """A surface, uploaded. `corners` are those of its bounding box."""
+
+    def __init__(self, surface: Surface, finish: Finish = _PLAIN, texture: gl.Texture | None = None) -> None:
+        self.vertices = gl.Vertices(surface.vertices, (3, 3, 2, 3), surface.indices)
+        self.is_closed, self.material = surface.is_closed, finish.material
+        self.has_colors = bool((surface.vertices[:, 8:] != 1).any())
+        self.texture = gl.picture_texture(surface.image) if surface.image.size else texture
+        points = surface.vertices[:, :3].astype(float)
+        self.corners = np.array(list(itertools.product(*zip(points.min(axis=0), points.max(axis=0), strict=True))))
+        self.outline = points[:: max(len(points) // 500, 1)]
+
+
+class _Pieces(list[Piece]):
+    """A plain list cannot be weakly referenced."""
+
+
+@dataclass(frozen=True, eq=False)
+class Item:
+    """One draw call: a piece, placed by `local` in the frame of the node with the index `node`."""
+
+    node: int
+    local: Array
+    piece: Piece
+    material: Material
+    is_plane: bool = False
+    volume: VolumeSpec | None = None
+    voxels: gl.Texture | None = None
+
+
+_uploaded: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
+
+
+def _stamp(path: Path) -> Hashable:
+    """An edited file is read again when its model is next loaded."""
+    return path, path.stat().st_mtime_ns if path.exists() else 0
+
+
+class Stock:
+    def __init__(self, looks: Looks) -> None:
+        self.looks = looks
+        self._kept: list[Any] = []
+        self.items = [item for index in range(len(looks.nodes)) for item in self._items(index)]
+        self.sky: gl.Texture | None = self._shared(looks.skybox, self._sky) if looks.skybox else None
+        self._nodes = [item.node for item in self.items]
+        self._locals = np.reshape([item.local for item in self.items], (-1, 4, 4))
+        self._corners = np.reshape([item.piece.corners for item in self.items], (-1, 8, 3))
+
+    def _shared(self, key: Hashable, make: Callable[[], Any]) -> Any:
+        if (found := _uploaded.get(key)) is None and (found := make()) is not None:
+            _uploaded[key] = found
+        self._kept.append(found)
+        return found
+
+    def _sky(self) -> gl.Texture | None:
+        faces = [face for path in self.looks.skybox if (face := read_image(path, (_SKY_SIZE, _SKY_SIZE))) is not None]
+        return gl.cube_texture(faces) if len(faces) == 6 else None
+
+    def _texture(self, path: Path) -> Any:
+        def upload() -> gl.Texture | None:
+            return None if (pixels := read_image(path)) is None else gl.picture_texture(pixels)
+
+        return self._shared(_stamp(path), upload)
+
+    def _mesh(self, file: MeshFile) -> _Pieces:
+        try:
+            surfaces = load_surfaces(file.path)
+        except MeshError as error:
+            warn_once(file.origin.describe(f"cannot draw mesh {file.path}: {error}."))
+            return _Pieces()
+        library = read_library(file.path) if any(surface.material for surface in surfaces) else {}
+        finishes = [library.get(surface.material, _PLAIN) for surface in surfaces]
+        return _Pieces(
+            Piece(surface, finish, self._texture(finish.texture) if finish.texture else None)
+            for surface, finish in zip(surfaces, finishes, strict=True)
+        )
+
+    def _primitive(self, shape: Primitive) -> Any:
+        def upload() -> Piece | None:
+            triangles = _UNIT_SQUARE if shape.kind == "plane" else primitive_triangles(shape)
+            return Piece(surface_of(triangles, is_closed=shape.kind != "plane")) if len(triangles) else None
+
+        return self._shared(shape, upload)
+
+    def _items(self, index: int) -> Iterator[Item]:
+        spec = self.looks.nodes[index].spec
+        if isinstance(spec, VolumeSpec):
+            yield from self._volume(index, spec)
+        if not (isinstance(spec, BodySpec) and spec.appearance.visible):
+            return
+        geometry, material = spec.appearance.geometry, spec.appearance.material
+        if isinstance(geometry, MeshFile):
+            scaling = transform(np.eye(3) * geometry.scale)
+            for piece in self._shared(_stamp(geometry.path), lambda: self._mesh(geometry)):
+                yield Item(index, scaling, piece, material or piece.material)
+            return
+        for shape in geometry or ():
+            if piece := self._primitive(shape):
+                flat = shape.offset.matrix @ transform(align(Z, shape.normal), np.multiply(shape.normal, shape.distance))
+                is_plane = shape.kind == "plane"
+                yield Item(index, flat if is_plane else IDENTITY, piece, material or piece.material, is_plane)
+
+    def _volume(self, index: int, spec: VolumeSpec) -> Iterator[Item]:
+        def upload() -> gl.Texture | None:
+            return None if (voxels := load_voxels(spec)) is None else gl.voxel_texture(voxels)
+
+        key = spec.image_folder, spec.image_prefix, spec.image_format, spec.image_count, spec.color_table
+        if all(spec.size) and (voxels := self._shared(key, upload)):
+            material = spec.material or Material(diffuse=(1.0, 1.0, 1.0), specular=(0.3, 0.3, 0.3))
+            yield Item(index, transform(np.diag(spec.size)), self._primitive(_UNIT_BOX), material, False, spec, voxels)
+
+    def placed(self, poses: Array) -> tuple[Array, Array]:
+        """Each item's transform, and the corners of its box in the world."""
+        matrices = poses[self._nodes] @ self._locals
+        return matrices, self._corners @ matrices[:, :3, :3].transpose(0, 2, 1) + matrices[:, None, :3, 3]
+
+    def backdrops(self, corners: Array) -> Any:
+        """Which items are floors, drapes and the like: static, flat and large. They neither cast shadows nor get framed."""
+        extents = np.ptp(corners, axis=1)
+        is_static = np.array([not getattr(self.looks.nodes[item.node].spec, "mass", 1) for item in self.items], bool)
+        is_flat = is_static & (extents.min(axis=1, initial=np.inf) < 0.02 * extents.max(axis=1, initial=0))
+        is_plane = np.array([item.is_plane for item in self.items], bool)
+        others = corners[~is_flat & ~is_plane].reshape(-1, 3)
+        reach = np.ptp(others, axis=0).max() if len(others) else np.inf
+        return is_plane | (is_flat & (extents.max(axis=1, initial=0) > reach))
+
+    def outline(self, poses: Array) -> Array:
+        """Points in the world that a picture of the whole scene should show."""
+        matrices, corners = self.placed(poses)
+        parts = [
+            item.piece.outline @ matrix[:3, :3].T + matrix[:3, 3]
+            for item, matrix, is_backdrop in zip(self.items, matrices, self.backdrops(corners), strict=True)
+            if not is_backdrop and np.abs(matrix).max() < 1e6
+        ]
+        return np.concatenate(parts) if parts else np.array([(-0.5, -0.5, 0), (0.5, 0.5, 0.5)])

@@ -1,0 +1,111 @@
+"""Where a picture is taken from, and through what lens."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ambf_sim.description.scenery import CameraSpec, facing
+from ambf_sim.poses import Array, Numbers, Z, invert, transform, vector
+
+EYES = {"left": -0.5, "right": 0.5}
+_TO_OPENGL = transform(np.array([[0.0, 1, 0], [0, 0, 1], [1, 0, 0]]))
+_FRAMING_ANGLE = 0.55  # rad
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """`pose` has AMBF's camera axes, and `projection` OpenGL's."""
+
+    pose: Array
+    projection: Array
+    size: tuple[int, int]
+
+    @property
+    def matrix(self) -> Array:
+        """From the world to clip space."""
+        return self.projection @ _TO_OPENGL @ invert(self.pose)
+
+    @property
+    def is_orthographic(self) -> bool:
+        return bool(self.projection[3, 3])
+
+    @property
+    def far(self) -> float:
+        scale, shift = self.projection[2, 2:]
+        return float((shift - 1) / scale if self.is_orthographic else shift / min(scale + 1, -1e-9))
+
+    @property
+    def intrinsics(self) -> Array:
+        """For x to the right and y down. An orthographic view has pixels per metre in place of focal lengths."""
+        (fx, skew, x, flat_x), (_, fy, y, flat_y) = self.projection[:2]
+        half_width, half_height = self.size[0] / 2, self.size[1] / 2
+        across, down = (1 + flat_x, 1 - flat_y) if self.is_orthographic else (1 - x, 1 + y)
+        rows = (fx, -skew + 0.0, across), (0, fy, down), (0, 0, 1)
+        return np.array(rows) * ((half_width,), (half_height,), (1,))
+
+    def point_at(self, x: float, y: float, depth: float) -> Array:
+        """In the world, for a place in the picture."""
+        right, down, _ = np.linalg.solve(self.intrinsics, (x, y, 1)) * (1 if self.is_orthographic else depth)
+        point: Array = (self.pose @ (-depth, right, -down, 1))[:3]
+        return point
+
+
+def perspective(angle: float, aspect: float, near: float, far: float) -> Array:
+    """`angle` is vertical."""
+    focal, span = 1 / math.tan(angle / 2), near - far
+    return np.array(
+        [[focal / aspect, 0, 0, 0], [0, focal, 0, 0], [0, 0, (far + near) / span, 2 * far * near / span], [0, 0, -1, 0]]
+    )
+
+
+def _lens(spec: CameraSpec, aspect: float, zoom: float) -> Array:
+    near, far = spec.clipping
+    projection = perspective(spec.field_of_view, aspect, near, far)
+    width, height = spec.window_resolution or spec.image.resolution
+    given = spec.intrinsics
+    if focal := given.get("fx") or given.get("f") or given.get("fy"):
+        projection[0, :3] = 2 * focal / width, 2 * given.get("s", 0) / width, 1 - 2 * given.get("cx", width / 2) / width
+        projection[1, 1:3] = 2 * (given.get("fy") or focal) / height, 2 * given.get("cy", height / 2) / height - 1
+    elif spec.projection:
+        projection = np.array(spec.projection)
+    elif spec.orthographic_width:
+        scale = 2 / (spec.orthographic_width * zoom)
+        return transform(np.diag((scale, scale * aspect, 2 / (near - far))), (0, 0, (far + near) / (near - far)))
+    else:
+        return projection
+    projection[0] *= width / height / aspect  # in a wider picture, pixels keep their shape
+    return projection
+
+
+def camera_view(spec: CameraSpec, pose: Array, size: tuple[int, int], eye: str | None = None, zoom: float = 1.0) -> View:
+    """The eyes look straight ahead, and their pictures coincide at the stereo `focal length`."""
+    projection = _lens(spec, size[0] / size[1], zoom)
+    if eye:
+        offset = EYES[eye] * spec.stereo.get("eye separation", 0.0)
+        pose = pose @ transform(None, (0, offset, 0))
+        if focal_length := spec.stereo.get("focal length"):
+            projection[0, 2] -= projection[0, 0] * offset / focal_length
+    return View(pose, projection, size)
+
+
+def looking_at(position: Numbers, target: Numbers) -> Array:
+    return facing(vector(position), np.subtract(position, target), Z).matrix
+
+
+def framing(points: Array, aspect: float, azimuth: float = 0.6, elevation: float = 0.4) -> tuple[Array, Array]:
+    """A pose from which `free_view` shows all these points, and the point that it looks at."""
+    backwards = np.array([math.cos(azimuth), math.sin(azimuth), math.tan(elevation)]) * math.cos(elevation)
+    axes = looking_at(backwards, (0, 0, 0))[:3, :3]
+    seen = points @ axes
+    centre = (seen.min(axis=0) + seen.max(axis=0)) / 2
+    reach = np.abs(seen - centre)[:, 1:] / (math.tan(_FRAMING_ANGLE / 2) * np.array((aspect, 1)) * 0.88)
+    distance = max(float((reach.max(axis=1) + seen[:, 0] - centre[0]).max()), 1e-4)
+    return transform(axes, axes @ centre + distance * backwards), axes @ centre
+
+
+def free_view(pose: Array, distance: float, size: tuple[int, int]) -> View:
+    """For something that is about `distance` away."""
+    return View(pose, perspective(_FRAMING_ANGLE, size[0] / size[1], distance / 50, distance * 200), size)

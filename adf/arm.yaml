@@ -2,6 +2,7 @@
 namespace: /ambf/env/arm/
 bodies: [BODY base, BODY turret, BODY upper arm, BODY forearm, BODY hand, BODY left finger, BODY right finger, BODY block]
 joints: [JOINT waist, JOINT shoulder, JOINT elbow, JOINT wrist, JOINT left finger, JOINT right finger]
+cameras: [CAMERA wrist]
 
 origin: &origin {x: 0, y: 0, z: 0}
 across: &across {x: 0, y: 1, z: 0}
@@ -165,3 +166,16 @@ JOINT right finger:
   child axis: {x: 0, y: -1, z: 0}
   joint limits: {low: 0.005, high: 0.045}
   controller: *squeeze
+
+CAMERA wrist:
+  name: wrist_camera
+  parent: BODY hand
+  location: {x: -0.06, y: 0, z: 0.02}
+  look at: {x: 0, y: 0, z: 0.2}
+  up: {x: -1, y: 0, z: 0}
+  field view angle: 1.0
+  clipping plane: {near: 0.01, far: 10}
+  visible: false
+  publish image: true
+  publish image interval: 4
+  publish depth: true

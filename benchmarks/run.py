@@ -11,6 +11,7 @@ os.environ |= {"AMBF_ROS": "off", "OPENBLAS_NUM_THREADS": "1"}
 import against_mujoco
 import in_process
 import over_ros
+import pictures
 import served
 from scenes import LAUNCH_FILE
 
@@ -19,7 +20,7 @@ GROUPS = {
     for group in (
         *(in_process.overhead, in_process.accuracy, in_process.scaling, against_mujoco.mujoco_comparison),
         *(served.paced, served.latency, served.lock_step, served.start_up, served.memory),
-        *(over_ros.ros_topics, over_ros.ros_latency, over_ros.recording),
+        *(over_ros.ros_topics, over_ros.ros_latency, over_ros.recording, pictures.cameras, pictures.viewer),
     )
 }
 

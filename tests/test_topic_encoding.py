@@ -61,7 +61,7 @@ def test_state_bytes_equal_those_of_rosbags(build, version, text, seed, has_dive
         eye={"name": "eye", "parent": text},
     )
     frames = Frames(world, None)
-    length = (len(frames.frame([0.0] * wire.FRAME_HEADER)) - wire.HEADER.size) // 8
+    length = (len(frames.frame([0.0] * wire.REVISION)) - wire.HEADER.size) // 8
     frame = np.random.default_rng(seed).uniform(0, 1e6, length).tolist()
     frame[-8] = -1e300 if has_diverged else math.nan
     for listing in map(Listing, json.loads(frames.catalogue[wire.HEADER.size :])["objects"]):

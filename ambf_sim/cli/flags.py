@@ -69,6 +69,9 @@ def _parser() -> argparse.ArgumentParser:
         prog="ambf_simulator", description="Run ADF models in real time for Python and ROS clients."
     )
     rate = number_between(1, 1e6)
+    parser.add_argument(
+        "-g", "--show_gui", type=_boolean, default=True, metavar="0|1", help="open a window (default: 1)"
+    )
     add_model_flags(parser)
     add = parser.add_argument_group("time").add_argument
     add("-p", "--phx_frequency", type=rate, default=1000.0, metavar="HZ", help="updates per second (default: 1000)")
@@ -105,10 +108,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--ros-joint-states", action="store_true", help="publish a sensor_msgs/JointState for each robot")
     add("--override_max_comm_freq", type=rate, metavar="HZ", help="State rate of commanded objects (default: 1000)")
     add("--override_min_comm_freq", type=rate, metavar="HZ", help="State rate of idle objects (default: 50)")
-    add = parser.add_argument_group(
-        "accepted for AMBF's sake; this version has no window, devices or plugins"
-    ).add_argument
-    add("-g", "--show_gui", type=_boolean, default=True, metavar="0|1")
+    add = parser.add_argument_group("accepted for AMBF's sake; this version has no devices or plugins").add_argument
     add("-n", "--ndevs", type=int, default=0, metavar="N")
     add("-i", "--load_devices", type=_indices, default=[], metavar="I,J")
     add("-e", "--enableforces", type=_boolean, metavar="0|1")

@@ -12,7 +12,7 @@ from pathlib import Path
 from ambf_client import ClientError
 from ambf_client.ros_environment import without_ros_arguments
 from ambf_sim import __version__
-from ambf_sim.cli import bags, render
+from ambf_sim.cli import bags, render, view
 from ambf_sim.cli.message_package import write_package
 from ambf_sim.cli.messages import log_to_terminal
 from ambf_sim.errors import AmbfError
@@ -41,6 +41,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     check.add_argument("--strict", action="store_true", help="fail on warnings too")
     check.set_defaults(run=_check)
     commands.add_parser("demo", help="start a simulator, and script its arm to move a block").set_defaults(run=_demo)
+    view.add_command(commands)
     render.add_command(commands)
     bags.add_commands(commands)
     messages = commands.add_parser("messages", help="write the ROS package ambf_msgs, to build with catkin or colcon")

@@ -99,7 +99,9 @@ def add_command(commands: Any) -> None:
     add("-o", "--output", type=Path, required=True, metavar="FILE", help=".png or .jpg; for a video, .mp4 or .gif")
     add("--size", type=_size, metavar="WxH", help="default: the camera's, or 1280x960; for a video, 960x720")
     add("--camera", metavar="NAME", help="look through this camera; otherwise the scene is framed")
-    add("--azimuth", type=flags.number_between(-360, 360), default=35.0, metavar="DEGREES", help="from +x (default: 35)")
+    add(
+        "--azimuth", type=flags.number_between(-360, 360), default=35.0, metavar="DEGREES", help="from +x (default: 35)"
+    )
     add("--elevation", type=flags.number_between(-89, 89), default=22.0, metavar="DEGREES", help="default: 22")
     add("--time", type=seconds, default=0.0, metavar="SECONDS", help="of the picture, or of the video's start")
     add("--duration", type=seconds, metavar="SECONDS", help="of a video (default: 3, or the whole bag)")

@@ -10,12 +10,10 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING
 
-from ambf_sim import library
 from ambf_sim.cli import flags, loading
 from ambf_sim.cli.messages import log_to_terminal
+from ambf_sim.cli.view import own_window
 from ambf_sim.errors import AmbfError, suggestion
 
 _BAD_LAUNCH_FILE = 255  # AMBF's exit status
@@ -55,8 +53,6 @@ def _mention_unused(options: argparse.Namespace, unknown: Sequence[str]) -> None
             if not any(other.startswith("-") for other in unknown):
                 raise AmbfError(f"unexpected argument {word!r}. {advice}")
             _log.warning("argument %r is ignored.", word)
-    if options.show_gui:
-        _log.info("This version has no window, so it runs headless (-g 0 says so).")
     if options.ndevs or options.load_devices:
         _log.warning("this version has no input devices; going on without them.")
     if options.plugins:
@@ -81,9 +77,9 @@ def _run(options: argparse.Namespace) -> int:
     )
     extras = [name for name in ("clock", "tf", "joint_states") if getattr(options, f"ros_{name}")]
     ros_version, endpoint = bridge_version(options.ros, is_needed=bool(extras)), choose_endpoint(options.ns)
-    # The socket closes first, which is what tells the bridge to end.
+    # The socket closes first, which is what tells the bridge and the viewer to end.
     with (
-        contextlib.ExitStack() as bridges,
+        contextlib.ExitStack() as helpers,
         listening(endpoint) as listener,
         World(timestep=options.timestep, hulls=options.hulls, namespace=options.ns) as world,
     ):
@@ -94,7 +90,9 @@ def _run(options: argparse.Namespace) -> int:
             return _BAD_LAUNCH_FILE
         loading.load_models(world, options)
         if ros_version:
-            bridges.enter_context(contextlib.closing(BridgeKeeper(endpoint, ros_version, extras)))
+            helpers.enter_context(contextlib.closing(BridgeKeeper(endpoint, ros_version, extras)))
+        if options.show_gui:
+            helpers.enter_context(own_window(endpoint))
         gc.collect()
         gc.freeze()  # a full collection of everything loaded would take several steps' time
         service = Service(world, listener, settings)

@@ -38,6 +38,7 @@ class CameraSpec(MountedSpec):
 
     kind: ClassVar[str] = "camera"
 
+    target: Vector
     clipping: tuple[float, float]
     field_of_view: float
     orthographic_width: float | None
@@ -92,7 +93,7 @@ class PointCloudSpec(MountedSpec):
 
 def facing(position: Vector, forward: Numbers, up: Vector) -> Pose:
     """The frame at `position` whose x is along `forward`, and whose z is as near to `up` as that allows."""
-    x = np.array(forward if any(forward) else X)
+    x = np.array(forward if any(forward) else X, dtype=float)
     x /= np.linalg.norm(x)
     y = next(side for side in (cross(guess, x) for guess in (up, Z, Y)) if np.linalg.norm(side) > 1e-9)
     y /= np.linalg.norm(y)
@@ -146,13 +147,14 @@ def read_camera(block: Block, context: FileContext) -> CameraSpec:
     block.accept("multipass")
     block.child("stereo").accept("mode")
     position = block.get("location", Value.xyz, ZERO)
-    backwards = np.subtract(position, block.get("look at", Value.xyz, ZERO))
+    target = block.get("look at", Value.xyz, ZERO)
     window = block.optional("window resolution", _resolution)
     image = _stream(block, "image", 1, window or (640, 480))
     return CameraSpec(
         **read_common(block, context, "preprocessing shaders", "depth compute shaders"),
         parent=block.optional("parent", reference),
-        location=facing(position, backwards, block.get("up", Value.xyz, Z)),
+        location=facing(position, np.subtract(position, target), block.get("up", Value.xyz, Z)),
+        target=target,
         clipping=_clipping(block),
         field_of_view=block.get("field view angle", _view_angle, 0.7),
         orthographic_width=block.optional("orthographic view width", Value.number),

@@ -187,8 +187,12 @@ def load_surfaces(path: Path) -> list[Surface]:
         names = [[f"{part}{index}" for part in _FIELDS] for index in range(int(counted["count"]))]
         if (arrays := cache.read(key, *(name for group in names for name in group))) is not None:
             groups = ([arrays[name] for name in group] for group in names)
-            return [Surface(rows, indices, bool(closed), str(name), image) for rows, indices, closed, name, image in groups]
+            return [
+                Surface(rows, indices, bool(closed), str(name), image) for rows, indices, closed, name, image in groups
+            ]
     surfaces = list(_read(path, data))
-    stored = {f"{part}{index}": np.array(getattr(each, part)) for index, each in enumerate(surfaces) for part in _FIELDS}
+    stored = {
+        f"{part}{index}": np.array(getattr(each, part)) for index, each in enumerate(surfaces) for part in _FIELDS
+    }
     cache.write(key, stored | {"count": np.array(len(surfaces))})
     return surfaces

@@ -20,12 +20,14 @@ from ambf_sim.physics.forces import Grip, Remainder, Tumble
 from ambf_sim.physics.multibody import Mass, Multibody, shares_of
 from ambf_sim.physics.parts import BodyPart, JointPart, Mechanism
 from ambf_sim.physics.plan import Coordinates
+from ambf_sim.physics.probes import Pull
 from ambf_sim.physics.readings import Reader
 from ambf_sim.physics.shapes import create_shapes
 from ambf_sim.poses import Array, Numbers, Vector, invert
 
 _TUMBLING = 5.0  # rad/s: below this, the energy that Bullet adds is well under the default damping
 _GEAR_ERP = 0.5  # gears are linear, so they take a firmer correction than welds
+_PULL_ACCELERATION = 100.0  # m/s^2
 _AT_REST = (0.0,) * 6
 
 
@@ -165,6 +167,12 @@ class Engine:
         if body not in self._grips:
             self._grips[body] = Grip(self.bullet, self._homes[body], self._gravity_of(self._homes[body]))
         return self._grips[body]
+
+    def pull(self, body: BodyPart, point: Array, target: Array) -> Pull:
+        """`point` is in the body frame. The pull can lift the body's whole mechanism several times over."""
+        address, in_inertial = self._homes[body].address, (invert(body.frame) @ (*point, 1))[:3]
+        mass = sum(each.spec.mass for each in self._trees[address.body].mechanism.bodies)
+        return Pull(self.bullet, address, in_inertial, target, mass * _PULL_ACCELERATION)
 
     def static_pose(self, body: BodyPart) -> tuple[Array, Array]:
         position, quaternion, _, _ = self.bullet.motion_of(self._homes[body].address)

@@ -127,7 +127,9 @@ def _upload(target: Any, pixels: NDArray[np.uint8]) -> None:
 
 def picture_texture(pixels: NDArray[np.uint8]) -> Texture:
     is_slow = is_software()
-    texture = Texture(GL.GL_TEXTURE_2D, GL.GL_REPEAT, GL.GL_LINEAR_MIPMAP_NEAREST if is_slow else GL.GL_LINEAR_MIPMAP_LINEAR)
+    texture = Texture(
+        GL.GL_TEXTURE_2D, GL.GL_REPEAT, GL.GL_LINEAR_MIPMAP_NEAREST if is_slow else GL.GL_LINEAR_MIPMAP_LINEAR
+    )
     _upload(GL.GL_TEXTURE_2D, pixels[::-1])
     GL.glGenerateMipmap(GL.GL_TEXTURE_2D)
     if not is_slow:
@@ -152,7 +154,7 @@ def voxel_texture(voxels: NDArray[np.uint8]) -> Texture:
 class Target:
     """Something to draw into. Without a `layout` it is a shadow map; with `samples` it can only be resolved."""
 
-    def __init__(self, size: tuple[int, int], layout: Any = None, samples: int = 0) -> None:
+    def __init__(self, size: tuple[int, int], layout: Any = None, samples: int = 0, has_geometry: bool = False) -> None:
         self.size = size
         self._buffer = _owned(self, GL.glGenFramebuffers, GL.glDeleteFramebuffers)
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._buffer)
@@ -168,8 +170,12 @@ class Target:
                 self._attach_storage(GL.GL_COLOR_ATTACHMENT0, layout, samples)
             else:
                 self._attach_texture(GL.GL_COLOR_ATTACHMENT0, layout, GL.GL_RGBA)
+        if has_geometry:
+            self._attach_storage(GL.GL_COLOR_ATTACHMENT1, GL.GL_RG32F, 0)
         if GL.glCheckFramebufferStatus(GL.GL_FRAMEBUFFER) != GL.GL_FRAMEBUFFER_COMPLETE:
-            raise AmbfError(f"the graphics driver cannot make a picture of {size[0]} x {size[1]}. Ask for a smaller one.")
+            raise AmbfError(
+                f"the graphics driver cannot make a picture of {size[0]} x {size[1]}. Ask for a smaller one."
+            )
 
     def _attach_texture(self, attachment: Any, layout: Any, channels: Any) -> None:
         GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, layout, *self.size, 0, channels, GL.GL_FLOAT, None)
@@ -188,15 +194,22 @@ class Target:
         GL.glClearBufferfv(GL.GL_COLOR, 0, np.array(background, np.float32))
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
 
+    def select(self, *attachments: int) -> None:
+        """Where a shader's outputs go: 0 is the picture, and 1 the geometry that lies beside it."""
+        GL.glDrawBuffers(
+            len(attachments), np.array([GL.GL_COLOR_ATTACHMENT0 + each for each in attachments], np.uint32)
+        )
+
     def resolve_into(self, other: Target) -> None:
         GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self._buffer)
         GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, other._buffer)
         GL.glBlitFramebuffer(0, 0, *self.size, 0, 0, *other.size, GL.GL_COLOR_BUFFER_BIT, GL.GL_LINEAR)
 
-    def read(self, *, is_color: bool) -> NDArray[Any]:
+    def read(self, attachment: int = 0, *, is_color: bool) -> NDArray[Any]:
         """Top row first: RGBA bytes, or pairs of floats."""
         pixels = np.empty((*self.size[::-1], 4 if is_color else 2), np.uint8 if is_color else np.float32)
         layout = (GL.GL_RGBA, GL.GL_UNSIGNED_BYTE) if is_color else (GL.GL_RG, GL.GL_FLOAT)
         GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self._buffer)
+        GL.glReadBuffer(GL.GL_COLOR_ATTACHMENT0 + attachment)
         GL.glReadPixels(0, 0, *self.size, *layout, pixels)
         return pixels[::-1]

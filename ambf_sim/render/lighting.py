@@ -46,8 +46,10 @@ def _shadow_view(position: Array, direction: Array, cutoff: float, casters: Arra
 
 
 def lamps_of(looks: Looks, poses: Array, casters: Array, detail: int) -> list[Lamp]:
-    """Those with shadows come first. A scene without lights gets daylight. `detail` multiplies the shadow maps' size."""
-    lights = [(node.spec, pose) for node, pose in zip(looks.nodes, poses, strict=True) if isinstance(node.spec, LightSpec)]
+    """Those with shadows come first. A scene without lights gets daylight. `detail` scales the shadow maps."""
+    lights = [
+        (node.spec, pose) for node, pose in zip(looks.nodes, poses, strict=True) if isinstance(node.spec, LightSpec)
+    ]
     if len(lights) > _MOST_LIGHTS:
         warn_once(f"only the first {_MOST_LIGHTS} lights are drawn.")
     if not lights:

@@ -36,7 +36,9 @@ def _renderer() -> Renderer:
 def checked_size(size: Any) -> tuple[int, int]:
     is_pair = isinstance(size, tuple | list) and len(size) == 2
     if not (is_pair and all(hasattr(side, "__index__") and 1 <= side <= LARGEST_PICTURE for side in size)):
-        raise CommandError(f"a size must be a width and a height from 1 to {LARGEST_PICTURE}, not {reprlib.repr(size)}.")
+        raise CommandError(
+            f"a size must be a width and a height from 1 to {LARGEST_PICTURE}, not {reprlib.repr(size)}."
+        )
     return int(size[0]), int(size[1])
 
 
@@ -66,12 +68,14 @@ def photograph(
     """
     node, eye = looks.nodes[camera], wanted["eye"]
     assert isinstance(node.spec, CameraSpec)
-    if eye is not None and not (isinstance(eye, str) and eye in EYES):
-        raise CommandError(f"an eye must be 'left' or 'right', not {reprlib.repr(eye)}.")
+    if eye is not None and not (isinstance(eye, str) and eye in (*EYES, "both")):
+        raise CommandError(f"an eye must be 'left', 'right' or 'both', not {reprlib.repr(eye)}.")
     if eye and not node.spec.stereo:
         raise CommandError(f"{node.name} has one eye. Give it 'stereo: {{eye separation: ..., focal length: ...}}'.")
     size = node.spec.image.resolution if wanted["size"] is None else checked_size(wanted["size"])
-    view, color, depth, labels = camera_view(node.spec, poses[camera], size, eye), None, None, None
+    size, eyes = ((max(size[0] // 2, 1), size[1]), list(EYES)) if eye == "both" else (size, [eye])
+    view, *others = (camera_view(node.spec, poses[camera], size, each) for each in eyes)
+    color = depth = labels = None
     if any(wanted[image] for image in ("color", "depth", "segmentation")):
         with headless.current():
             from ambf_sim.render.renderer import Moment
@@ -80,10 +84,15 @@ def photograph(
             if owner not in _stocks or _stocks[owner].looks is not looks:
                 _stocks[owner] = Stock(looks)
             moment = Moment(_stocks[owner], poses, list(clouds))
-            if wanted["color"]:
+            is_measured = wanted["depth"] or wanted["segmentation"]
+            if wanted["color"] and is_measured:
+                color, depth, labels = _renderer().color_and_geometry(moment, view)
+            elif wanted["color"]:
                 color = _renderer().color(moment, view)
-            if wanted["depth"] or wanted["segmentation"]:
+            else:
                 depth, labels = _renderer().geometry(moment, view)
+            if others and color is not None:
+                color = np.hstack((color, _renderer().color(moment, others[0])))
     return Picture(
         color=color,
         depth=_with_noise(depth, labels, node.spec, node.name, times[0]) if wanted["depth"] else None,

@@ -63,7 +63,9 @@ def _followers(world: World, known: set[int]) -> list[_Follower]:
     indices = {each._part: index for index, each in enumerate(world._drawn) if hasattr(each, "_part")}
     joints: dict[int, list[tuple[JointPart, Array, int, Array]]] = {}
     for joint in world._contents.joints.values():
-        ends = [(body, body.frame @ frame) for body, frame in zip((joint.parent, joint.child), joint.frames, strict=True)]
+        ends = [
+            (body, body.frame @ frame) for body, frame in zip((joint.parent, joint.child), joint.frames, strict=True)
+        ]
         for (body, here), (other, there) in (ends, ends[::-1]):
             if indices[body] not in known and body.spec.mass:
                 joints.setdefault(indices[body], []).append((joint, here, indices[other], there))

@@ -21,6 +21,7 @@ from ambf_sim.render.views import View
 from ambf_sim.scene.looks import Cloud
 
 _COLOR, _GEOMETRY, _SHADOW = range(3)
+_HORIZON = (0.93, 0.945, 0.965, 1.0)  # as in common.glsl
 _FARTHEST = 1e6  # m: what has flown farther is not drawn
 
 
@@ -66,14 +67,25 @@ def _opacity(item: Item) -> float:
     return item.material.opacity * (min(item.volume.optical_density, 1.0) if item.volume else 1.0)
 
 
-class Renderer:
-    """`detail` is 1 for live pictures, and 2 where there is time for finer shadows."""
+def _rgb(target: gl.Target) -> NDArray[np.uint8]:
+    pixels, color = target.read(is_color=True), np.empty((*target.size[::-1], 3), np.uint8)
+    for channel in range(3):  # several times faster than copying three bytes at a time
+        color[..., channel] = pixels[..., channel]
+    return color
 
-    def __init__(self, detail: int = 1) -> None:
-        self._detail = detail
-        self._is_software = gl.is_software()
+
+def _measures(target: gl.Target, attachment: int) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
+    pixels = target.read(attachment, is_color=False)
+    return pixels[..., 0].copy(), pixels[..., 1].astype(np.int32)
+
+
+class Renderer:
+    """For live pictures, a software renderer does without multisampling and soft shadows."""
+
+    def __init__(self, *, is_live: bool = True) -> None:
+        self._is_hurried = is_live and gl.is_software()
         self._program = lru_cache(maxsize=None)(gl.Program)
-        self._target = lru_cache(maxsize=16)(lambda purpose, *arguments: gl.Target(*arguments))
+        self._target = lru_cache(maxsize=24)(lambda purpose, *arguments: gl.Target(*arguments))
         self._screen = gl.Vertices(np.array([(-1, -1), (3, -1), (-1, 3)]), (2,))
         self._clouds: WeakKeyDictionary[Cloud, gl.Vertices] = WeakKeyDictionary()
         self._lit: tuple[Moment | None, list[Lamp]] = (None, [])
@@ -81,11 +93,15 @@ class Renderer:
     def _visible(self, moment: Moment, view: View) -> list[int]:
         """Nearest first, which spares hidden surfaces their shading."""
         clip = moment.corners @ view.matrix[:, :3].T + view.matrix[:, 3]
-        is_outside = ((clip[..., :3] > clip[..., 3:]).all(axis=1) | (clip[..., :3] < -clip[..., 3:]).all(axis=1)).any(axis=1)
+        is_outside = ((clip[..., :3] > clip[..., 3:]).all(axis=1) | (clip[..., :3] < -clip[..., 3:]).all(axis=1)).any(
+            axis=1
+        )
         is_outside |= np.abs(moment.corners).max(axis=(1, 2), initial=0) > _FARTHEST
         distances = np.linalg.norm(moment.corners - view.pose[:3, 3], axis=2).max(axis=1, initial=0)
         items = moment.stock.items
-        shown = [index for index, item in enumerate(items) if (item.is_plane or not is_outside[index]) and _opacity(item) > 0]
+        shown = [
+            index for index, item in enumerate(items) if (item.is_plane or not is_outside[index]) and _opacity(item) > 0
+        ]
         return sorted(shown, key=lambda index: (items[index].is_plane, distances[index]))
 
     def _draw_items(self, moment: Moment, view: View, indices: Iterable[int], purpose: int, **shared: Any) -> None:
@@ -100,7 +116,7 @@ class Renderer:
                 PURPOSE=purpose,
                 LIGHTS=len(lamps),
                 SHADOWS=sum(lamp.shadow is not None for lamp in lamps),
-                SOFT=purpose == _COLOR and (self._detail > 1 or not self._is_software),
+                SOFT=purpose == _COLOR and not self._is_hurried,
                 TEXTURED=texture is not None,
                 PAINTED=item.piece.has_colors and purpose == _COLOR,
                 GRID=item.is_plane and purpose == _COLOR,
@@ -122,7 +138,7 @@ class Renderer:
             program.set(model=matrix)
             if purpose == _COLOR:
                 program.set(**_surface_uniforms(item), highlight=float(item.node == moment.highlighted))
-            elif purpose == _GEOMETRY:
+            if purpose != _SHADOW:
                 program.set(number=float(moment.stock.looks.nodes[item.node].number))
             self._draw_piece(item, may_cull=not is_around[index], is_blended=purpose == _COLOR and _opacity(item) < 1)
 
@@ -144,11 +160,13 @@ class Renderer:
             is_solid = np.array([_opacity(item) > 0.5 for item in moment.stock.items], bool)
             casts = is_solid & ~moment.stock.backdrops(moment.corners)
             casts &= np.abs(moment.corners).max(axis=(1, 2), initial=0) < _FARTHEST
-            detail = 2 if not self._is_software else self._detail
+            detail = 1 if self._is_hurried else 2
             self._lit = moment, lamps_of(moment.stock.looks, moment.poses, moment.corners[casts].reshape(-1, 3), detail)
             for unit, view in enumerate((lamp.shadow for lamp in self._lit[1] if lamp.shadow), 1):
                 self._target(unit, view.size).begin()
-                self._draw_items(moment, view, (index for index in self._visible(moment, view) if casts[index]), _SHADOW)
+                self._draw_items(
+                    moment, view, (index for index in self._visible(moment, view) if casts[index]), _SHADOW
+                )
         lamps = self._lit[1]
         shadows = [lamp.shadow for lamp in lamps if lamp.shadow]
         for unit, view in enumerate(shadows, 1):
@@ -171,8 +189,11 @@ class Renderer:
         program.set(from_clip=np.linalg.inv(turned.matrix))
         if moment.stock.sky:
             moment.stock.sky.bind(0)
+        else:
+            GL.glEnable(GL.GL_CLIP_DISTANCE0)  # below the horizon, the background is already right
         GL.glDisable(GL.GL_CULL_FACE)
         self._screen.draw()
+        GL.glDisable(GL.GL_CLIP_DISTANCE0)
 
     def _draw_marks(self, moment: Moment, view: View, scale: float) -> None:
         if not (moment.clouds or moment.lines):
@@ -189,7 +210,9 @@ class Renderer:
             self._clouds[cloud].draw(GL.GL_POINTS)
         for lines in moment.lines:
             GL.glDepthFunc(GL.GL_ALWAYS if lines.is_on_top else GL.GL_LEQUAL)
-            program.set(to_clip=view.matrix @ (IDENTITY if lines.node is None else moment.poses[lines.node]), point_size=0)
+            program.set(
+                to_clip=view.matrix @ (IDENTITY if lines.node is None else moment.poses[lines.node]), point_size=0
+            )
             lines.vertices.draw(GL.GL_LINES)
         GL.glDepthFunc(GL.GL_LEQUAL)
 
@@ -199,40 +222,55 @@ class Renderer:
         GL.glDepthFunc(GL.GL_LEQUAL)
         GL.glDisable(GL.GL_BLEND)
 
-    def draw(self, moment: Moment, view: View, purpose: object = "color", scale: float = 1.0) -> gl.Target:
-        """The result lasts until the next picture of this size and `purpose`. `scale` enlarges points."""
-        self._begin()
-        result = self._target(purpose, view.size, GL.GL_RGBA8)
-        is_sampled = self._detail > 1 or not self._is_software
-        canvas = self._target("canvas", view.size, GL.GL_RGBA8, 4 if is_sampled else 0)
-        shared = self._light(moment)
-        heights = np.abs(view.pose[2, 3] - moment.matrices[[item.is_plane for item in moment.stock.items], 2, 3])
+    def _draw_scene(self, moment: Moment, view: View, canvas: gl.Target, scale: float, *, is_measured: bool) -> None:
+        shared, items = self._light(moment), moment.stock.items
+        heights = np.abs(view.pose[2, 3] - moment.matrices[[item.is_plane for item in items], 2, 3])
         shared["grid_step"] = 10.0 ** round(math.log10(max(heights.min(initial=100.0), 0.01) / 8))
         shown = self._visible(moment, view)
-        canvas.begin()
-        self._draw_items(moment, view, (i for i in shown if _opacity(moment.stock.items[i]) >= 1), _COLOR, **shared)
+        transparent = [index for index in shown[::-1] if _opacity(items[index]) < 1]
+        canvas.begin(_HORIZON)
+        if is_measured:
+            canvas.select(0, 1)
+            GL.glClearBufferfv(GL.GL_COLOR, 1, np.array((view.far, 0, 0, 0), np.float32))
+        self._draw_items(moment, view, (index for index in shown if _opacity(items[index]) >= 1), _COLOR, **shared)
+        canvas.select(0)
         self._draw_sky(moment, view)
         self._draw_marks(moment, view, scale)
         GL.glEnable(GL.GL_BLEND)
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
         GL.glDepthMask(False)
-        self._draw_items(moment, view, (i for i in shown[::-1] if _opacity(moment.stock.items[i]) < 1), _COLOR, **shared)
+        self._draw_items(moment, view, transparent, _COLOR, **shared)
         GL.glDisable(GL.GL_BLEND)
-        if is_sampled:
-            canvas.resolve_into(result)
-        else:  # multisampling takes a software renderer several times as long
+        GL.glDepthMask(True)
+        if is_measured:
+            canvas.select(1)
+            self._draw_items(moment, view, transparent, _GEOMETRY)
+            canvas.select(0)
+
+    def _draw(
+        self, moment: Moment, view: View, purpose: object, scale: float, *, is_measured: bool
+    ) -> tuple[gl.Target, gl.Target]:
+        self._begin()
+        result = self._target(purpose, view.size, GL.GL_RGBA8)
+        canvas = self._target("canvas", view.size, GL.GL_RGBA8, 0 if self._is_hurried else 4, is_measured)
+        self._draw_scene(moment, view, canvas, scale, is_measured=is_measured)
+        if self._is_hurried:
             result.begin()
             GL.glDisable(GL.GL_CULL_FACE)
+            GL.glDisable(GL.GL_DEPTH_TEST)
             self._program("smoothing").use()
             canvas.texture.bind(0)
             self._screen.draw()
-        return result
+        else:
+            canvas.resolve_into(result)
+        return result, canvas
+
+    def draw(self, moment: Moment, view: View, purpose: object = "color", scale: float = 1.0) -> gl.Target:
+        """The result lasts until the next picture of this size and `purpose`. `scale` enlarges points."""
+        return self._draw(moment, view, purpose, scale, is_measured=False)[0]
 
     def color(self, moment: Moment, view: View, scale: float = 1.0) -> NDArray[np.uint8]:
-        pixels, color = self.draw(moment, view, scale=scale).read(is_color=True), np.empty((*view.size[::-1], 3), np.uint8)
-        for channel in range(3):  # several times faster than copying three bytes at a time
-            color[..., channel] = pixels[..., channel]
-        return color
+        return _rgb(self.draw(moment, view, scale=scale))
 
     def geometry(self, moment: Moment, view: View) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
         """Depth, and the number of the node, at the centre of each pixel. Transparent surfaces count."""
@@ -240,5 +278,12 @@ class Renderer:
         target = self._target("geometry", view.size, GL.GL_RG32F)
         target.begin((view.far, 0, 0, 0))
         self._draw_items(moment, view, self._visible(moment, view), _GEOMETRY)
-        pixels = target.read(is_color=False)
-        return pixels[..., 0].copy(), pixels[..., 1].astype(np.int32)
+        return _measures(target, 0)
+
+    def color_and_geometry(
+        self, moment: Moment, view: View
+    ) -> tuple[NDArray[np.uint8], NDArray[np.float32], NDArray[np.int32]]:
+        if not self._is_hurried or moment.clouds:  # samples would blur the geometry, and points would hide some
+            return self.color(moment, view), *self.geometry(moment, view)
+        result, canvas = self._draw(moment, view, "color", 1.0, is_measured=True)
+        return _rgb(result), *_measures(canvas, 1)

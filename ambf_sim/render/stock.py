@@ -127,7 +127,9 @@ class Stock:
             return
         for shape in geometry or ():
             if piece := self._primitive(shape):
-                flat = shape.offset.matrix @ transform(align(Z, shape.normal), np.multiply(shape.normal, shape.distance))
+                flat = shape.offset.matrix @ transform(
+                    align(Z, shape.normal), np.multiply(shape.normal, shape.distance)
+                )
                 is_plane = shape.kind == "plane"
                 yield Item(index, flat if is_plane else IDENTITY, piece, material or piece.material, is_plane)
 
@@ -146,7 +148,7 @@ class Stock:
         return matrices, self._corners @ matrices[:, :3, :3].transpose(0, 2, 1) + matrices[:, None, :3, 3]
 
     def backdrops(self, corners: Array) -> Any:
-        """Which items are floors, drapes and the like: static, flat and large. They neither cast shadows nor get framed."""
+        """Which items are static, flat and large, as floors are. They neither cast shadows nor get framed."""
         extents = np.ptp(corners, axis=1)
         is_static = np.array([not getattr(self.looks.nodes[item.node].spec, "mass", 1) for item in self.items], bool)
         is_flat = is_static & (extents.min(axis=1, initial=np.inf) < 0.02 * extents.max(axis=1, initial=0))
@@ -155,12 +157,14 @@ class Stock:
         reach = np.ptp(others, axis=0).max() if len(others) else np.inf
         return is_plane | (is_flat & (extents.max(axis=1, initial=0) > reach))
 
-    def outline(self, poses: Array) -> Array:
-        """Points in the world that a picture of the whole scene should show."""
+    def outline(self, poses: Array, node: int | None = None) -> Array:
+        """Points in the world that a picture of this node, or of the whole scene, should show."""
         matrices, corners = self.placed(poses)
         parts = [
             item.piece.outline @ matrix[:3, :3].T + matrix[:3, 3]
             for item, matrix, is_backdrop in zip(self.items, matrices, self.backdrops(corners), strict=True)
-            if not is_backdrop and np.abs(matrix).max() < 1e6
+            if not is_backdrop and node in (None, item.node) and np.abs(matrix).max() < 1e6
         ]
+        if node is not None and not parts:
+            return self.outline(poses)
         return np.concatenate(parts) if parts else np.array([(-0.5, -0.5, 0), (0.5, 0.5, 0.5)])

@@ -34,7 +34,9 @@ class Shot:
     lowers_floor: bool = False
 
 
-def pictures(looks: Looks, moments: Iterable[Array], framed: Iterable[Array], shot: Shot, *, is_still: bool) -> Iterator[Image.Image]:
+def pictures(
+    looks: Looks, moments: Iterable[Array], framed: Iterable[Array], shot: Shot, *, is_still: bool
+) -> Iterator[Image.Image]:
     """A picture for each set of world poses. The view shows the scene in all the poses of `framed`."""
     scale = 2 if is_still and shot.size[0] * shot.size[1] <= _SUPERSAMPLED_PIXELS else 1
     width, height = shot.size[0] * scale, shot.size[1] * scale
@@ -42,7 +44,7 @@ def pictures(looks: Looks, moments: Iterable[Array], framed: Iterable[Array], sh
         from ambf_sim.render.renderer import Moment, Renderer
         from ambf_sim.render.stock import Stock
 
-        renderer, stock = Renderer(detail=2), Stock(looks)
+        renderer, stock = Renderer(is_live=False), Stock(looks)
         outline = np.concatenate([stock.outline(poses) for poses in framed])
         pose, target = framing(outline, width / height, *shot.angles)
         floors = sorted({item.node for item in stock.items if item.is_plane} if shot.lowers_floor else ())
@@ -51,7 +53,9 @@ def pictures(looks: Looks, moments: Iterable[Array], framed: Iterable[Array], sh
             views: list[View] = [free_view(pose, float(np.linalg.norm(pose[:3, 3] - target)), (width, height))]
             if shot.camera is not None and isinstance(spec := looks.nodes[shot.camera].spec, CameraSpec):
                 eyes: list[str | None] = [*EYES] if spec.stereo else [None]
-                views = [camera_view(spec, poses[shot.camera], (max(width // len(eyes), 1), height), eye) for eye in eyes]
+                views = [
+                    camera_view(spec, poses[shot.camera], (max(width // len(eyes), 1), height), eye) for eye in eyes
+                ]
             moment = Moment(stock, poses)
             image = Image.fromarray(np.hstack([renderer.color(moment, view, scale) for view in views]))
             yield image.resize(shot.size, Image.Resampling.LANCZOS)
@@ -76,7 +80,9 @@ def _write_mp4(images: Iterator[Image.Image], path: Path, rate: float) -> None:
 def write(images: Iterator[Image.Image], count: int, shot: Shot, path: Path, rate: float) -> None:
     suffix = path.suffix.lower()
     if suffix == ".gif" and count * shot.size[0] * shot.size[1] > _MOST_GIF_PIXELS:
-        raise AmbfError(f"{count:,} frames of this size are too many for a .gif. Write an .mp4, or use a smaller --size.")
+        raise AmbfError(
+            f"{count:,} frames of this size are too many for a .gif. Write an .mp4, or use a smaller --size."
+        )
     try:
         with contextlib.closing(images):  # type: ignore[type-var]
             if suffix == ".mp4":

@@ -80,7 +80,9 @@ def _lens(spec: CameraSpec, aspect: float, zoom: float) -> Array:
     return projection
 
 
-def camera_view(spec: CameraSpec, pose: Array, size: tuple[int, int], eye: str | None = None, zoom: float = 1.0) -> View:
+def camera_view(
+    spec: CameraSpec, pose: Array, size: tuple[int, int], eye: str | None = None, zoom: float = 1.0
+) -> View:
     """The eyes look straight ahead, and their pictures coincide at the stereo `focal length`."""
     projection = _lens(spec, size[0] / size[1], zoom)
     if eye:
@@ -95,13 +97,15 @@ def looking_at(position: Numbers, target: Numbers) -> Array:
     return facing(vector(position), np.subtract(position, target), Z).matrix
 
 
-def framing(points: Array, aspect: float, azimuth: float = 0.6, elevation: float = 0.4) -> tuple[Array, Array]:
-    """A pose from which `free_view` shows all these points, and the point that it looks at."""
+def framing(
+    points: Array, aspect: float, azimuth: float = 0.6, elevation: float = 0.4, angle: float | None = None
+) -> tuple[Array, Array]:
+    """A pose from which `free_view`, or a lens of this vertical `angle`, shows all these points; and its target."""
     backwards = np.array([math.cos(azimuth), math.sin(azimuth), math.tan(elevation)]) * math.cos(elevation)
     axes = looking_at(backwards, (0, 0, 0))[:3, :3]
     seen = points @ axes
     centre = (seen.min(axis=0) + seen.max(axis=0)) / 2
-    reach = np.abs(seen - centre)[:, 1:] / (math.tan(_FRAMING_ANGLE / 2) * np.array((aspect, 1)) * 0.88)
+    reach = np.abs(seen - centre)[:, 1:] / (math.tan((angle or _FRAMING_ANGLE) / 2) * np.array((aspect, 1)) * 0.88)
     distance = max(float((reach.max(axis=1) + seen[:, 0] - centre[0]).max()), 1e-4)
     return transform(axes, axes @ centre + distance * backwards), axes @ centre
 

@@ -13,13 +13,15 @@ from pathlib import Path
 from typing import Any
 
 from ambf_client import ros_environment, wire
-from ambf_client.errors import ClientError, SimulatorLost
+from ambf_client.errors import ClientError, CommandRefused, SimulatorLost
 from ambf_client.messages import message_class
 from ambf_client.topics.bridge import Bridge, Feed
 from ambf_client.topics.node import Node
 from ambf_client.topics.rospy_node import RospyNode
 from ambf_client.transports.connection import Connection, Listing, find_simulator
+from ambf_client.transports.pictures import send_points
 from ambf_sim.ros import standard_topics
+from ambf_sim.ros.camera_topics import CameraTopics
 from ambf_sim.ros.encoding import StateEncoder
 from ambf_sim.ros.launcher import HOPELESS
 
@@ -50,7 +52,27 @@ class RosBridge(Bridge):
     def __init__(self, node: Node, connection: Connection, extras: Collection[str]) -> None:
         self._extras = extras
         self._stamp_slot = wire.SIM_TIME if "clock" in extras else wire.STAMP
+        self._point_size: float | None = None
         super().__init__(node, connection)
+        CameraTopics(node, connection, lambda: self._listings, has_sim_stamps="clock" in extras)
+
+    def _listen(self, base: str, listing: Listing) -> None:
+        if listing.kind == "World":
+            topic = f"{base}/point_cloud"
+            self._node.subscriber(topic, message_class("sensor_msgs/PointCloud"), self._on_points, 1)
+            self._node.subscriber(f"{topic}/radius", message_class("std_msgs/Float32"), self._on_radius, 1)
+        super()._listen(base, listing)
+
+    def _on_radius(self, message: Any, sender: str) -> None:
+        self._point_size = message.data
+
+    def _on_points(self, message: Any, sender: str) -> None:
+        points = [(point.x, point.y, point.z) for point in message.points]
+        style = {"parent": message.header.frame_id, "size": self._point_size}
+        try:
+            send_points(lambda part: self._connection.call("show_points", part), "point_cloud", points, style)
+        except ClientError as error:
+            self._connection.on_notice(f"refused a point cloud: {error}" if isinstance(error, CommandRefused) else "")
 
     def _state_maker(self, listing: Listing) -> Callable[[Sequence[float]], Any]:
         encode, wrap = StateEncoder(listing, self._node.version, self._stamp_slot), self._node.from_bytes

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import socket
 import threading
 from collections import deque
@@ -12,14 +13,17 @@ from typing import Any
 from ambf_client import wire
 from ambf_sim.errors import AmbfError, CommandError, listing
 from ambf_sim.geometry import workers
+from ambf_sim.runtime.camera_process import CameraProcess
 from ambf_sim.runtime.frames import Frames
 from ambf_sim.runtime.loop import Loop, LoopSettings
 from ambf_sim.runtime.orders import orders_for
 from ambf_sim.runtime.server import Peer, ProtocolError, Server
 from ambf_sim.runtime.streams import Streams
+from ambf_sim.runtime.viewing import Viewing
 from ambf_sim.scene import checks
 from ambf_sim.scene.contents import Contents
 from ambf_sim.scene.objects import SceneObject
+from ambf_sim.scene.rigid_body import RigidBody
 from ambf_sim.scene.world import World
 
 Reply = Callable[..., None]
@@ -40,6 +44,10 @@ def _immediate(action: Callable[[], None]) -> Call:
         reply()
 
     return call
+
+
+def _answered(request: Callable[[object, dict[str, Any]], Any]) -> Call:
+    return lambda peer, arguments, reply: reply(request(peer, arguments))
 
 
 class ModelChanges:
@@ -83,8 +91,10 @@ class Service:
         self._frames = Frames(world, settings.rates)
         self._streams = Streams(self._frames)
         self.loop = Loop(world, settings, self._streams, lambda text: self._server.tell_all({"diverged": text}))
-        self._server = Server(listener, self._handle, self.loop.forget)
+        self._server = Server(listener, self._handle, self._forget)
         self._changes = ModelChanges(self._adopt)
+        self._viewing = Viewing(world, self._frames)
+        self._cameras = CameraProcess(os.path.abspath(listener.getsockname()))
         self._is_stopping = False
         self._calls: dict[str, Call] = {
             "step": self._step,
@@ -94,6 +104,10 @@ class Service:
             "reset_bodies": _immediate(lambda: self.loop.reset(bodies_only=True)),
             "load": self._load,
             "remove": self._remove,
+            "remove_body": self._remove_body,
+            "quit": _immediate(self.stop),
+            "cameras": lambda peer, arguments, reply: reply(self._camera_address()),
+            **{name: _answered(request) for name, request in self._viewing.requests.items()},
         }
 
     def stop(self) -> None:
@@ -105,12 +119,25 @@ class Service:
         try:
             while not (self._is_stopping or loop.is_finished):
                 poll(loop.turn())
+                if self._viewing.is_pulling:
+                    self._viewing.expire()
                 if changes.waiting:
                     changes.advance()
         finally:
             self._streams.finish(loop.pacer.updates)
             self._server.close()
+            self._cameras.close()
             workers.cancel_all()
+
+    def _forget(self, peer: Peer) -> None:
+        self.loop.forget(peer)
+        self._viewing.forget(peer)
+
+    def _camera_address(self) -> str:
+        try:
+            return self._cameras.address()
+        except OSError as error:
+            raise CommandError(f"the process that draws the cameras cannot start: {error}. Check TMPDIR.") from None
 
     def _adopt(self, contents: Contents) -> None:
         self._world._adopt(contents)
@@ -199,3 +226,7 @@ class Service:
 
     def _remove(self, peer: Peer, arguments: dict[str, Any], reply: Reply) -> None:
         self._changes.add(lambda: self._world._without(arguments.get("name", "")), reply)
+
+    def _remove_body(self, peer: Peer, arguments: dict[str, Any], reply: Reply) -> None:
+        entry = self._viewing.node(arguments.get("body"), RigidBody)._entry
+        self._changes.add(lambda: self._world._contents.without([entry]), reply)

@@ -59,12 +59,14 @@ class Contents:
         return Contents({**self.models, name: placed.entries}, bodies, joints, mechanisms, notices)
 
     def without_model(self, name: str) -> Contents:
-        """Joints that other files attached to its bodies go too."""
-        gone = set(self.models[name])
+        rest = self.without(self.models[name])
+        return replace(rest, models={other: entries for other, entries in rest.models.items() if other != name})
+
+    def without(self, leaving: Sequence[Entry]) -> Contents:
+        """The joints of these bodies go too, whichever file they are from."""
+        gone = set(leaving)
         gone.update(joint for joint in self.joints if gone.intersection(joint.ends))
-        models = {
-            other: tuple(e for e in entries if e not in gone) for other, entries in self.models.items() if other != name
-        }
+        models = {name: tuple(e for e in entries if e not in gone) for name, entries in self.models.items()}
         bodies = {entry: part for entry, part in self.bodies.items() if entry not in gone}
         joints = {entry: part for entry, part in self.joints.items() if entry not in gone}
         mechanisms = mechanisms_of(list(bodies.values()), list(joints.values()), self.mechanisms)
@@ -110,7 +112,9 @@ def _native_code(extras: Extras, origin: Origin) -> Iterator[Notice]:
     for plugin in extras.plugins:
         yield Notice(f"plugin {plugin}", origin.describe(f"C++ plugins cannot be loaded; going on without {plugin!r}."))
     if extras.has_shaders:
-        yield Notice("shaders", origin.describe("custom GLSL shaders cannot be loaded, so the plain materials are drawn."))
+        yield Notice(
+            "shaders", origin.describe("custom GLSL shaders cannot be loaded, so the plain materials are drawn.")
+        )
 
 
 def _unsupported(model: ModelSpec) -> Iterator[Notice]:

@@ -49,7 +49,9 @@ class Mounted(SceneObject):
         """A parent may come with a later model. Until then, and after it has gone, the pose is in the world."""
         if not self.parent_name or (self._parent and self._parent._site_stage):
             return
-        usable = {each._entry: each for each in candidates if not (isinstance(each, Mounted) and each._hangs_from(self))}
+        usable = {
+            each._entry: each for each in candidates if not (isinstance(each, Mounted) and each._hangs_from(self))
+        }
         keys = {entry.key: entry for entry in usable}
         own = {key: entry for key, entry in keys.items() if entry.suffix == self._entry.suffix}
         own = {key: entry for key, entry in own.items() if entry.spec.origin.file == self._spec.origin.file}
@@ -83,7 +85,7 @@ class Camera(Mounted):
         size: tuple[int, int] | None = None,
         eye: str | None = None,
     ) -> Picture:
-        """Draw the world as it is now. `size` is width and height; `eye` is "left" or "right" of a stereo camera."""
+        """Draw the world as it is now. `size` is width and height; a stereo `eye` is "left", "right" or "both"."""
         self._stage  # noqa: B018 - refuses a camera that has been removed
         wanted = {"color": color, "depth": depth, "segmentation": segmentation, "size": size, "eye": eye}
         picture: Picture = self._photograph(self, wanted)

@@ -24,9 +24,9 @@ from ambf_sim.physics.plan import Coordinates
 from ambf_sim.poses import Array, Numbers, Vector
 from ambf_sim.registry import OBJECTS, SERVICES
 from ambf_sim.scene import checks
+from ambf_sim.scene.clouds import with_cloud
 from ambf_sim.scene.contents import Contents, import_model
 from ambf_sim.scene.joint import Joint
-from ambf_sim.scene.clouds import with_cloud
 from ambf_sim.scene.looks import Cloud, Looks, Node
 from ambf_sim.scene.mounted import Mounted
 from ambf_sim.scene.objects import SceneObject, Site
@@ -299,9 +299,14 @@ class World:
         self._looks = replace(self._looks, nodes=tuple(nodes))
 
     def _local_poses(self) -> Array:
-        rows = [sum(each._pose, ()) if isinstance(each, Mounted) else self._stage.body(each._part)[:7] for each in self._drawn]
+        rows = [
+            sum(each._pose, ()) if isinstance(each, Mounted) else self._stage.body(each._part)[:7]
+            for each in self._drawn
+        ]
         return np.array(rows).reshape(-1, 7)
 
     def _photograph(self, camera: Any, wanted: Mapping[str, Any]) -> Any:
         poses, times = self._looks.world_poses(self._local_poses()), (self.time, time.time())
-        return SERVICES["photography"](self, self._looks, poses, self._clouds.values(), self._drawn.index(camera), times, wanted)
+        return SERVICES["photography"](
+            self, self._looks, poses, self._clouds.values(), self._drawn.index(camera), times, wanted
+        )

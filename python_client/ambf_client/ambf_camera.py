@@ -1,6 +1,10 @@
 """A camera's handle."""
 
+from __future__ import annotations
+
 from ambf_client.ambf_base_object import BaseObject
+from ambf_client.handle import finite
+from ambf_client.picture import Picture
 
 __all__ = ["Camera"]
 
@@ -10,3 +14,17 @@ class Camera(BaseObject):
 
     _kind = "Camera"
     object_type = "CAMERA"
+
+    def capture(
+        self,
+        *,
+        color: bool = True,
+        depth: bool = True,
+        segmentation: bool = True,
+        size: tuple[int, int] | None = None,
+        eye: str | None = None,
+    ) -> Picture:
+        """Draw the world as it is now. `size` is width and height; a stereo `eye` is "left", "right" or "both"."""
+        wanted = {"color": bool(color), "depth": bool(depth), "segmentation": bool(segmentation)}
+        sides = None if size is None else [int(side) for side in finite(size, 2, "a width and a height")]
+        return self._transport.picture(self, {**wanted, "size": sides, "eye": None if eye is None else str(eye)})

@@ -6,7 +6,8 @@ import os
 from typing import Any
 
 from ambf_client.errors import CommandRefused
-from ambf_client.handle import Handle
+from ambf_client.handle import Handle, finite
+from ambf_client.transports.pictures import send_points
 
 __all__ = ["World"]
 
@@ -46,6 +47,17 @@ class World(Handle):
 
     def remove_model(self, name: str) -> None:
         self._transport.call(self, "remove", name=name)
+
+    def show_points(
+        self, name: str, points: Any, *, parent: str | None = None, size: float | None = None, color: Any = None
+    ) -> None:
+        """Draw rows of x, y, z in the frame of the object `parent`, in place of the last points of this name."""
+        style = {
+            "parent": None if parent is None else str(parent),
+            "size": None if size is None else finite([size], 1, "a point's size")[0],
+            "color": None if color is None else finite(color, 3, "a colour"),
+        }
+        send_points(lambda part: self._transport.call(self, "show_points", **part), str(name), points, style)
 
     def get_sim_time(self) -> float:
         return float(self._field("sim_time"))

@@ -33,11 +33,13 @@ def _item(type_name: str, source: Any, make: Make) -> Any:
 def converted(message_type: str, source: Any, make: Make = _make_ours) -> Any:
     """Fields that `source` lacks get their defaults, and those that the type lacks are dropped."""
     values = {}
-    for name, type_name, is_array in fields_of(message_type):
+    for name, type_name, is_array, _ in fields_of(message_type):
         value = getattr(source, name, None)
         if value is None and name in ROS2_FIELD_NAMES:
             value = getattr(source, ROS2_FIELD_NAMES[name], None)
-        if is_array:
+        if is_array and type_name == "uint8":
+            values[name] = b"" if value is None else bytes(value)
+        elif is_array:
             values[name] = [] if value is None else [_item(type_name, each, make) for each in value]
         else:
             values[name] = _item(type_name, value, make)

@@ -11,7 +11,7 @@ from typing import Any, Iterator, NamedTuple
 from ambf_client.ros_environment import has_rclpy, has_ros1
 
 DEFINITIONS = Path(__file__).parent / "definitions"
-ROS2_FIELD_NAMES = {"pInertia": "p_inertia"}  # ROS 2 allows no capitals
+ROS2_FIELD_NAMES = {"pInertia": "p_inertia", "D": "d", "K": "k", "R": "r", "P": "p"}  # ROS 2 allows no capitals
 _generating = threading.RLock()
 
 
@@ -19,6 +19,7 @@ class Field(NamedTuple):
     name: str
     type: str  # a primitive, or "package/Message"
     is_array: bool
+    length: int = 0  # of an array whose length is fixed
 
 
 def _alias(name: str) -> property:
@@ -108,16 +109,17 @@ def _lines(message_type: str) -> Iterator[list[str]]:
 def fields_of(message_type: str) -> tuple[Field, ...]:
     fields = []
     for written, name in _lines(message_type):
-        base = written.rstrip("[]")
+        base, bracket, length = written.rstrip("]").partition("[")
         is_sibling = base[0].isupper()
         if "=" not in name:
-            fields.append(Field(name, f"{message_type.split('/')[0]}/{base}" if is_sibling else base, base != written))
+            full_name = f"{message_type.split('/')[0]}/{base}" if is_sibling else base
+            fields.append(Field(name, full_name, bool(bracket), int(length or 0)))
     return tuple(fields)
 
 
 def _default(field: Field) -> Any:
     if field.is_array:
-        return []
+        return [0.0] * field.length
     if "/" in field.type:
         return message_class(field.type)()
     return Time() if field.type == "time" else primitive_of(field.type)()

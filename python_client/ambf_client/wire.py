@@ -24,7 +24,8 @@ WORLD_ID = 0
 WATCHDOG_TIMEOUT = 0.5  # s after a client was last heard about an object
 
 # The first values of every frame.
-ZERO, STEP, SIM_TIME, WALL_TIME, STAMP, IS_LOCK_STEP, IS_PAUSED, UPDATE_RATE, FRAME_HEADER = range(9)
+ZERO, STEP, SIM_TIME, WALL_TIME, STAMP, IS_LOCK_STEP, IS_PAUSED, UPDATE_RATE = range(8)
+REVISION, CLOUD_REVISION, FRAME_RATE, FRAME_HEADER = range(8, 12)
 
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 

@@ -36,7 +36,8 @@ void main() {
 #elif PURPOSE == COLOR
 uniform sampler2D image;
 uniform float grid_step;
-out vec4 result;
+layout(location = 0) out vec4 result;
+layout(location = 1) out vec2 measures;
 
 float grid(vec2 place) {
   vec2 width = max(fwidth(place), 1e-6);
@@ -45,6 +46,7 @@ float grid(vec2 place) {
 }
 
 void main() {
+  measures = vec2(dot(eye - position, backwards), number);
   vec3 paint = diffuse;
 #if TEXTURED
   paint *= texture(image, uv).rgb;

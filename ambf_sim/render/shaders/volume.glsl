@@ -13,7 +13,8 @@ void main() {
 #else
 uniform sampler3D image;
 uniform vec3 march;  // the density of the surface, steps across the box, opacity
-out vec4 result;
+layout(location = 0) out vec4 result;
+layout(location = 1) out vec2 measures;
 
 float density(vec3 place) { return textureLod(image, place + 0.5, 0.0).a; }
 
@@ -34,6 +35,7 @@ void main() {
   vec3 place = start + ray * along, position = (model * vec4(place, 1.0)).xyz;
   vec4 clip = to_clip * vec4(position, 1.0);
   gl_FragDepth = 0.5 + 0.5 * clip.z / clip.w;
+  measures = vec2(dot(eye - position, backwards), number);
 #if PURPOSE == COLOR
   vec3 voxel = 1.5 / vec3(textureSize(image, 0)), slope;
   for (int axis = 0; axis < 3; axis++) {
@@ -45,7 +47,7 @@ void main() {
   vec3 normal = normalize(transpose(mat3(from_world)) * slope + 1e-9);
   result = vec4(shade(position, normal, diffuse * textureLod(image, inside + 0.5, 0.0).rgb), march.z);
 #else
-  result = vec4(dot(eye - position, backwards), number, 0.0, 0.0);
+  result = vec4(measures, 0.0, 0.0);
 #endif
 }
 #endif

@@ -20,8 +20,8 @@ from ambf_sim.ros.bags.base import BagError, Writer
 from ambf_sim.ros.bags.commands import CommandLog
 from ambf_sim.ros.bags.mcap_files import McapWriter
 from ambf_sim.ros.bags.rosbag_writer import RosbagWriter
-from ambf_sim.ros.bags.simulator import log_notice, wait_for_simulator
 from ambf_sim.ros.encoding import StateEncoder
+from ambf_sim.runtime.attaching import log_notice, wait_for_simulator
 
 _WRITERS: dict[str, Callable[[BinaryIO], Writer]] = {".bag": RosbagWriter, ".mcap": McapWriter}
 _RESET_TOPICS = {request: ending for ending, request in RESET_ENDINGS.items()}

@@ -60,6 +60,11 @@ class _Sample:
     deserialize_key = deserialize
 
 
+def _idl_member(field: messages.Field) -> Any:
+    item = _idl_type(field.type)
+    return idl.types.array[item, field.length] if field.length else idl.types.sequence[item] if field.is_array else item
+
+
 @lru_cache(maxsize=None)
 def _idl_type(type_name: str) -> Any:
     """Peers that understand type information check it, so it has to be the real layout."""
@@ -68,10 +73,7 @@ def _idl_type(type_name: str) -> Any:
     elif "/" not in type_name:
         return {"string": str, "bool": bool}.get(type_name) or getattr(idl.types, type_name)
     else:
-        fields = {
-            name: idl.types.sequence[_idl_type(part)] if is_array else _idl_type(part)
-            for name, part, is_array in messages.fields_of(type_name)
-        }
+        fields = {field.name: _idl_member(field) for field in messages.fields_of(type_name)}
     package, name = type_name.split("/")
     members = in_ros2_form(type_name, fields) or {"structure_needs_at_least_one_member": idl.types.uint8}
     return idl.make_idl_struct(name, f"{package}::msg::dds_::{name}_", members)

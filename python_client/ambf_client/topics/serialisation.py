@@ -49,7 +49,9 @@ class Codec:
         if message_type == "time":
             return self.store.types[_TIME](**values)
         for field in messages.fields_of(message_type):
-            if field.is_array and "/" not in field.type and field.type != "string":
+            if field.is_array and field.type == "uint8":
+                values[field.name] = np.frombuffer(values[field.name], np.uint8)
+            elif field.is_array and "/" not in field.type and field.type != "string":
                 with np.errstate(over="ignore"):
                     values[field.name] = np.array(values[field.name], field.type)
         return self.store.types[long_name(message_type)](

@@ -9,6 +9,7 @@ from ambf_client.errors import ClientError
 
 if TYPE_CHECKING:
     from ambf_client.handle import Handle
+    from ambf_client.picture import Picture
 
 
 class Transport:
@@ -55,6 +56,9 @@ class Transport:
 
     def call(self, world: Handle, request: str, **arguments: Any) -> Any:
         raise ClientError(f"'{request}' needs a handle from a connected Client.")
+
+    def picture(self, camera: Handle, wanted: dict[str, Any]) -> Picture:
+        raise ClientError(f"capture() needs the simulator's socket. Over ROS, subscribe to {camera._topic}/ImageData.")
 
     def close(self) -> None:
         self.is_lost = True

@@ -67,6 +67,7 @@ class Listing:
         self.slots: dict[str, Any] = entry["slots"]
         self.first_step: int = entry["first_step"]
         self.parent: int | None = entry.get("parent")  # in whose frame its pose is; None if that has no listing
+        self.streams: dict[str, Any] = entry.get("streams", {})  # what a camera publishes over ROS
         self.type = f"ambf_msgs/{self.kind}State"
         self._fields = {field.name: field for field in messages.fields_of(self.type)}
 
@@ -100,7 +101,7 @@ class Connection:
     def __init__(self, path: Path, stream: socket.socket, on_notice: Callable[[str], None]) -> None:
         self.path = path
         self._stream = stream
-        self._on_notice = on_notice
+        self.on_notice = on_notice
         self._sending = threading.Lock()
         self._reading = threading.Lock()
         self._buffer = bytearray()
@@ -186,10 +187,10 @@ class Connection:
                 )
             self._catalogue = {entry["name"]: Listing(entry) for entry in message["objects"]}
         elif "refused" in message:
-            self._on_notice(f"refused a command: {message['refused']}")
+            self.on_notice(f"refused a command: {message['refused']}")
         elif "diverged" in message:
             self.divergences += 1
-            self._on_notice(f"reports that {message['diverged']}")
+            self.on_notice(f"reports that {message['diverged']}")
         elif "closing" in message:
             raise self._lost(f"closed the connection: {message['closing']}")
         elif message["reply"] == self._calls:  # an earlier call may have been interrupted

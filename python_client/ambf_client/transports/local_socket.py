@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any, Sequence
 
 from ambf_client import wire
 from ambf_client.errors import ClientError
+from ambf_client.picture import Picture
 from ambf_client.transports.base import Transport
 from ambf_client.transports.connection import Connection, Listing
+from ambf_client.transports.pictures import PictureLink
 
 if TYPE_CHECKING:
     from ambf_client.handle import Handle
@@ -31,6 +33,7 @@ class SocketTransport(Transport):
         self._outbox: list[tuple[int, dict[str, Any]]] = []
         self._kept: list[int] = []
         self._last_heartbeat = 0.0
+        self._pictures = PictureLink(lambda: connection.call("cameras", {}, self._send))
 
     def discover(self) -> dict[str, str]:
         self._refresh()
@@ -138,6 +141,10 @@ class SocketTransport(Transport):
     def call(self, world: Handle, request: str, **arguments: Any) -> Any:
         return self._connection.call(request, arguments, self._send)
 
+    def picture(self, camera: Handle, wanted: dict[str, Any]) -> Picture:
+        return self._pictures.fetch(self._listing(camera)[0].name, wanted)
+
     def close(self) -> None:
         super().close()
+        self._pictures.close()
         self._connection.close()

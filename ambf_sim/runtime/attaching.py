@@ -1,4 +1,4 @@
-"""Reaching the simulator that a recording is made from or played into."""
+"""Reaching the simulator that a tool such as the recorder or the viewer works with."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ambf_client import wire
 from ambf_client.transports.connection import find_simulator
-from ambf_sim.ros.bags.base import BagError
+from ambf_sim.errors import AmbfError
 
 _PATIENCE = 10.0  # s: roslaunch starts both at once
 _log = logging.getLogger(__name__)
@@ -21,7 +21,7 @@ def wait_for_simulator(namespace: str | None) -> tuple[Path, socket.socket]:
     deadline = time.monotonic() + _PATIENCE
     while not (found := find_simulator(endpoint)):
         if time.monotonic() > deadline:
-            raise BagError(
+            raise AmbfError(
                 f"no simulator is listening at {endpoint or wire.default_endpoint()}. "
                 "Start ambf_simulator first, or set AMBF_ENDPOINT to the socket that it prints."
             )

@@ -1,0 +1,77 @@
+"""The process that draws a simulator's cameras for its clients. The simulator starts it, and it ends with that."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import shutil
+import signal
+import socket
+import sys
+import threading
+import time
+from pathlib import Path
+from typing import Any
+
+from ambf_client import ClientError, wire
+from ambf_client.transports.connection import Connection, find_simulator
+from ambf_client.transports.pictures import pack_picture, read_json
+from ambf_sim.cli.messages import log_to_terminal
+from ambf_sim.errors import AmbfError, CommandError
+from ambf_sim.render.photography import photograph
+from ambf_sim.render.remote import RemoteWorld
+
+_WANTED = ("color", "depth", "segmentation", "size", "eye")
+
+
+def _answer(world: RemoteWorld, request: dict[str, Any]) -> list[bytes]:
+    try:
+        world.update()
+        cameras = {node.name: index for index, node in enumerate(world.looks.nodes) if node.spec.kind == "camera"}
+        if request["camera"] not in cameras:
+            raise CommandError(f"the simulator has no camera {request['camera']} any more.")
+        poses, times = world.looks.world_poses(world.local_poses), (world.frame[wire.SIM_TIME], world.frame[wire.STAMP])
+        wanted = {key: request[key] for key in _WANTED}
+        return pack_picture(
+            photograph(world, world.looks, poses, world.clouds, cameras[request["camera"]], times, wanted)
+        )
+    except (AmbfError, ClientError) as error:
+        return [wire.pack_json({"error": str(error), "is_refusal": isinstance(error, CommandError)})]
+
+
+def _serve(stream: socket.socket, world: RemoteWorld, drawing: threading.Lock) -> None:
+    """A client that is slow to read its picture holds up only this thread."""
+    with stream, contextlib.suppress(OSError, ValueError, LookupError, TypeError):
+        while True:
+            request = read_json(stream, wire.MAX_REQUEST_BYTES)
+            with drawing:
+                parts = _answer(world, request)
+            for part in parts:
+                stream.sendall(part)
+
+
+def _accept(listener: socket.socket, world: RemoteWorld) -> None:
+    drawing = threading.Lock()
+    while True:
+        threading.Thread(target=_serve, args=(listener.accept()[0], world, drawing), daemon=True).start()
+
+
+def main(endpoint: str, descriptor: str) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.SIG_IGN)
+    os.nice(10)
+    log_to_terminal()
+    listener = socket.socket(fileno=int(descriptor))
+    with contextlib.suppress(ClientError):
+        if found := find_simulator(Path(endpoint)):
+            world = RemoteWorld(Connection(*found, lambda text: None))
+            threading.Thread(target=_accept, args=(listener, world), daemon=True).start()
+            while True:
+                time.sleep(0.2)
+                world.connection.drain()
+    shutil.rmtree(Path(listener.getsockname()).parent, ignore_errors=True)
+    os._exit(0)  # another thread may be inside the graphics driver
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,56 @@
+"""A running simulator's world, as a process that draws it sees it."""
+
+from __future__ import annotations
+
+import base64
+import pickle
+from typing import Any
+
+import numpy as np
+
+from ambf_client import wire
+from ambf_client.transports.connection import Connection
+from ambf_sim import __version__
+from ambf_sim.errors import AmbfError
+from ambf_sim.scene.looks import Cloud, Looks
+
+_PATIENCE = 20.0  # s
+
+
+class RemoteWorld:
+    """The looks are fetched once, and again when the simulator says that they have changed.
+
+    Attributes:
+        local_poses: Position and quaternion of each node, in its parent's frame, in `frame`.
+    """
+
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        self.looks = Looks()
+        self.clouds: list[Cloud] = []
+        self._revision = self._cloud_revision = -1.0
+        self._slots = np.zeros((0, 7), int)
+        self.update()
+
+    def _fetch(self, request: str) -> Any:
+        version, text = self.connection.call(request, {})
+        if version != __version__:
+            raise AmbfError(f"the simulator is release {version}, and this is {__version__}. Use the same for both.")
+        return pickle.loads(base64.b64decode(text))
+
+    def update(self, patience: float = _PATIENCE) -> None:
+        self.connection.refresh(patience)
+        if self.connection.view[1][wire.CLOUD_REVISION] != self._cloud_revision:
+            self._cloud_revision = self.connection.view[1][wire.CLOUD_REVISION]
+            self.clouds = self._fetch("clouds")
+        if self.connection.view[1][wire.REVISION] != self._revision:
+            self.looks, starts = self._fetch("looks")
+            self._slots = np.array(starts, int).reshape(-1, 1) + np.arange(7)
+            self._revision = self.connection.view[1][wire.REVISION]
+        self.catalogue, self.frame = self.connection.view
+        self.local_poses = np.asarray(self.frame)[self._slots]
+
+    def twist_of(self, body: int) -> list[float]:
+        """Of the node with this index."""
+        start = self._slots[body, -1] + 1
+        return list(self.frame[start : start + 6])

@@ -1,0 +1,124 @@
+"""ImageData, DepthData and CameraInfo. A thread of their own fetches the pictures, so State never waits for one."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ambf_client import ClientError, Picture, SimulatorLost
+from ambf_client.messages import message_class, stamp
+from ambf_client.topics.node import Node, Publisher
+from ambf_client.transports.connection import Connection, Listing
+from ambf_client.transports.pictures import PictureLink
+
+_FRAME_RATE = 120.0  # Hz: ADF's intervals count frames at AMBF's highest rate
+_LOOK_INTERVAL = 0.05  # s
+_POINT = np.dtype({"names": ["xyz", "bgr"], "formats": [("<f4", 3), ("u1", 3)], "offsets": [0, 16], "itemsize": 32})
+_TYPES = {"ImageData": "Image", "CameraInfo": "CameraInfo", "DepthData": "PointCloud2"}
+
+
+def _message(name: str, **fields: Any) -> Any:
+    return message_class(f"sensor_msgs/{name}")(**fields)
+
+
+def _image(header: Any, color: Any) -> Any:
+    height, width, _ = color.shape
+    return _message(
+        "Image", header=header, height=height, width=width, encoding="rgb8", step=3 * width, data=color.tobytes()
+    )
+
+
+def _info(header: Any, picture: Picture, size: list[int]) -> Any:
+    matrices = {"K": picture.intrinsics, "R": np.eye(3), "P": np.column_stack((picture.intrinsics, np.zeros(3)))}
+    flat = {name: matrix.ravel().tolist() for name, matrix in matrices.items()}
+    return _message("CameraInfo", header=header, width=size[0], height=size[1], distortion_model="plumb_bob", **flat)
+
+
+def _cloud(header: Any, picture: Picture) -> Any:
+    """As in AMBF, one row of points, which starts with the picture's bottom row."""
+    points = np.zeros(picture.depth.shape, _POINT)
+    points["xyz"], points["bgr"] = picture.points[::-1], picture.color[::-1, : points.shape[1], ::-1]
+    offsets = {"x": 0, "y": 4, "z": 8, "rgb": 16}
+    fields = [_message("PointField", name=name, offset=offset, datatype=7, count=1) for name, offset in offsets.items()]
+    sizes = {"height": 1, "width": points.size, "point_step": _POINT.itemsize, "row_step": points.nbytes}
+    return _message("PointCloud2", header=header, fields=fields, data=points.tobytes(), **sizes)
+
+
+@dataclass
+class _Camera:
+    listing: Listing
+    publishers: dict[str, Publisher]
+    due: dict[str, float] = field(default_factory=lambda: {"image": 0.0, "depth": 0.0})
+
+
+class CameraTopics:
+    """`listings` gives the objects of the moment, by what comes before `/State`."""
+
+    def __init__(
+        self, node: Node, connection: Connection, listings: Callable[[], dict[str, Listing]], *, has_sim_stamps: bool
+    ) -> None:
+        self._node, self._listings, self._has_sim_stamps = node, listings, has_sim_stamps
+        self._link = PictureLink(lambda: connection.call("cameras", {}))
+        self._cameras: dict[int, _Camera] = {}
+        self._said: set[str] = set()
+        threading.Thread(target=self._run, name="camera topics", daemon=True).start()
+
+    def _follow(self) -> None:
+        wanted = {each.id: (base, each) for base, each in self._listings().items() if each.streams}
+        for number in self._cameras.keys() - wanted.keys():
+            for publisher in self._cameras.pop(number).publishers.values():
+                publisher.unregister()
+        for number, (base, listing) in wanted.items():
+            if number not in self._cameras and self._node.can_register():
+                names = [
+                    "CameraInfo",
+                    *(name for name in ("ImageData", "DepthData") if listing.streams[name[:5].lower()]),
+                ]
+                classes = {name: message_class(f"sensor_msgs/{_TYPES[name]}") for name in names}
+                publishers = {name: self._node.publisher(f"{base}/{name}", each, 1) for name, each in classes.items()}
+                self._cameras[number] = _Camera(listing, publishers)
+
+    def _serve(self, camera: _Camera) -> float:
+        """Returns when it next has anything to do."""
+        listing, now = camera.listing, time.monotonic()
+        heard = {name for name, publisher in camera.publishers.items() if publisher.get_num_connections()}
+        streams = [*(["image"] if heard - {"DepthData"} else []), *(["depth"] if "DepthData" in heard else [])]
+        due = [stream for stream in streams if now >= camera.due[stream]]
+        for stream in due:
+            camera.due[stream] = now + (listing.streams[stream] or listing.streams["depth"]) / _FRAME_RATE
+        if due:
+            has_image = "image" in due and "ImageData" in heard
+            eye = "both" if listing.streams["is_stereo"] else None
+            wanted = {"color": has_image or "depth" in due, "depth": "depth" in due, "segmentation": False}
+            picture = self._link.fetch(listing.name, wanted | {"size": None, "eye": eye})
+            moment = stamp(picture.sim_time if self._has_sim_stamps else picture.stamp)
+            header = message_class("std_msgs/Header")(stamp=moment, frame_id=listing.constants["name"])
+            if has_image:
+                camera.publishers["ImageData"].publish(_image(header, picture.color))
+            camera.publishers["CameraInfo"].publish(_info(header, picture, listing.streams["size"]))
+            if "depth" in due:
+                camera.publishers["DepthData"].publish(_cloud(header, picture))
+        return min([camera.due[stream] for stream in streams], default=now + _LOOK_INTERVAL)
+
+    def _run(self) -> None:
+        with contextlib.suppress(SimulatorLost):
+            while not self._node.is_shutdown():
+                self._follow()
+                wake = time.monotonic() + _LOOK_INTERVAL
+                try:
+                    wake = min([wake, *map(self._serve, self._cameras.values())])
+                except SimulatorLost:
+                    raise
+                except ClientError as error:
+                    if str(error) not in self._said:
+                        self._said.add(str(error))
+                        print(f"warning: no pictures over ROS: {error}", file=sys.stderr)
+                    wake += 1.0
+                time.sleep(max(wake - time.monotonic(), 0.0))

@@ -1,0 +1,132 @@
+"""The requests of clients that draw the world, and of the person at a viewer."""
+
+from __future__ import annotations
+
+import base64
+import pickle
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ambf_sim import __version__
+from ambf_sim.errors import CommandError
+from ambf_sim.physics.engine import Engine
+from ambf_sim.physics.probes import Pull, contact_forces
+from ambf_sim.runtime.frames import Frames
+from ambf_sim.runtime.watchdogs import TIMEOUT
+from ambf_sim.scene import checks
+from ambf_sim.scene.looks import MAX_POINTS
+from ambf_sim.scene.mounted import Camera
+from ambf_sim.scene.rigid_body import RigidBody
+from ambf_sim.scene.world import World
+
+Arguments = dict[str, Any]
+
+
+def _packed(value: object) -> list[str]:
+    """Only the same release reads this, and only from its own user's socket."""
+    return [__version__, base64.b64encode(pickle.dumps(value)).decode()]
+
+
+class Viewing:
+    """`requests` are given the client and its arguments, and return the result."""
+
+    def __init__(self, world: World, frames: Frames) -> None:
+        self._world, self._frames = world, frames
+        self._looks: tuple[int, list[str]] = (-1, [])
+        self._pulls: dict[object, tuple[Pull, Engine, RigidBody, float]] = {}
+        self._arriving: dict[object, bytearray] = {}
+        self.requests: dict[str, Callable[[object, Arguments], Any]] = {
+            "looks": self._send_looks,
+            "clouds": lambda client, arguments: _packed(list(world._clouds.values())),
+            "show_points": self._show_points,
+            "contacts": lambda client, arguments: contact_forces(world._stage.engine.bullet),
+            "pull": self._pull,
+            "let_go": lambda client, arguments: self._let_go(client),
+            "place_camera": self._place_camera,
+            "reset_cameras": self._reset_cameras,
+            "gravity": self._set_gravity,
+            "frame_rate": self._note_frame_rate,
+        }
+
+    def node(self, number: Any, kind: type) -> Any:
+        found = next((each for each in self._world._drawn if each._number == number), None)
+        if not isinstance(found, kind):
+            raise CommandError("that object is no longer in the world.")
+        return found
+
+    def _send_looks(self, client: object, arguments: Arguments) -> list[str]:
+        if self._looks[0] != self._frames.revision:
+            self._looks = self._frames.revision, _packed((self._world._looks, self._frames.pose_slots))
+        return self._looks[1]
+
+    def _show_points(self, client: object, arguments: Arguments) -> None:
+        """A large cloud comes in parts, and shows when the last has come."""
+        data = self._arriving.pop(client, bytearray()) if arguments.get("is_continued") else bytearray()
+        try:
+            data += base64.b64decode(arguments["points"])
+            points = np.frombuffer(bytes(data) if arguments["is_last"] else b"", "<f4").reshape(-1, 3)
+            name, parent = str(arguments["name"]), arguments["parent"] and str(arguments["parent"])
+        except (KeyError, TypeError, ValueError):
+            raise CommandError("the points are not laid out as the client sends them.") from None
+        if len(data) > 12 * MAX_POINTS:
+            raise CommandError(f"a world holds at most {MAX_POINTS:,} points.")
+        if arguments["is_last"]:
+            self._world.show_points(
+                name, points, parent=parent or None, size=arguments.get("size"), color=arguments.get("color")
+            )
+            self._frames.cloud_revision += 1
+        else:
+            self._arriving[client] = data
+
+    def _pull(self, client: object, arguments: Arguments) -> None:
+        """It must be repeated, so that a viewer that freezes lets go."""
+        body, stage = self.node(arguments.get("body"), RigidBody), self._world._stage
+        point, target = (np.array(checks.three(arguments.get(key, ()), f"the {key}")) for key in ("point", "target"))
+        if not body.mass:
+            raise CommandError(f"{body.name} is static, so it cannot be dragged.")
+        if self._pulls.get(client, ())[1:3] == (stage.engine, body):
+            pull = self._pulls[client][0]
+        else:
+            self._let_go(client)
+            pull = stage.engine.pull(body._part, point, target)
+            stage.controllers[pull] = pull.apply
+        pull.target = target
+        self._pulls[client] = pull, stage.engine, body, time.monotonic() + TIMEOUT
+
+    def _let_go(self, client: object) -> None:
+        if client in self._pulls:
+            pull, engine, _, _ = self._pulls.pop(client)
+            self._world._stage.controllers.pop(pull, None)
+            if engine is self._world._stage._engine:
+                pull.end()
+
+    @property
+    def is_pulling(self) -> bool:
+        return bool(self._pulls)
+
+    def expire(self) -> None:
+        for client in [client for client, pull in self._pulls.items() if time.monotonic() > pull[3]]:
+            self._let_go(client)
+
+    def forget(self, client: object) -> None:
+        self._let_go(client)
+        self._arriving.pop(client, None)
+
+    def _place_camera(self, client: object, arguments: Arguments) -> None:
+        self.node(arguments.get("camera"), Camera).set_pose(arguments.get("position"), arguments.get("quaternion"))
+
+    def _reset_cameras(self, client: object, arguments: Arguments) -> None:
+        for each in self._world._drawn:
+            if isinstance(each, Camera):
+                each._reset()
+
+    def _set_gravity(self, client: object, arguments: Arguments) -> None:
+        stage = self._world._stage
+        stage.gravity = checks.three(arguments.get("gravity", ()), "gravity")
+        stage.set_state(stage.state(), {})
+
+    def _note_frame_rate(self, client: object, arguments: Arguments) -> None:
+        self._frames.frame_rate = abs(checks.finite(arguments.get("rate"), "a frame rate")), time.monotonic()

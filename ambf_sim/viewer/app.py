@@ -1,0 +1,101 @@
+"""The viewer's loop: a window for each visible camera, with the panel in the first."""
+
+from __future__ import annotations
+
+import itertools
+import time
+from typing import Any
+
+import glfw
+import numpy as np
+
+from ambf_sim.description.scenery import CameraSpec
+from ambf_sim.render.remote import RemoteWorld
+from ambf_sim.scene.looks import Node
+from ambf_sim.viewer import keys
+from ambf_sim.viewer.control import Control
+from ambf_sim.viewer.panel import Panel
+from ambf_sim.viewer.session import Session
+from ambf_sim.viewer.window import Window
+
+_FRAME_TIME = 1 / 60  # s
+_MOST_WINDOWS = 8
+
+
+class App:
+    """`home` is a hidden window, whose context is current and holds the meshes."""
+
+    def __init__(self, world: RemoteWorld, control: Control, home: Any, *, owns_simulator: bool) -> None:
+        self._session, self._home = Session(world, control, owns_simulator=owns_simulator), home
+        self._windows: dict[int | None, Window] = {}
+        self._closed: set[int | None] = set()
+        self._numbers = itertools.count(1)
+        self._panel: tuple[Window, Panel] | None = None
+
+    def _on_key(self, window: Window, key: int, action: int, modifiers: int) -> None:
+        if not (self._panel and self._panel[0] is window and self._panel[1].takes_keys):
+            keys.press(self._session, window, key, action, modifiers)
+
+    def _open(self, camera: Node | None) -> None:
+        window = Window(self._session, camera, next(self._numbers), self._home)
+        glfw.set_key_callback(window.handle, lambda _, key, code, action, mods: self._on_key(window, key, action, mods))
+        self._windows[window.camera] = window
+        self._place_panel()
+        if camera is None:
+            window.frame_scene()
+
+    def _place_panel(self) -> None:
+        if self._panel is None and self._windows:
+            window = next(iter(self._windows.values()))
+            glfw.make_context_current(window.handle)
+            self._panel = window, Panel(self._session, window.handle)
+            glfw.make_context_current(self._home)
+        if self._panel:
+            self._panel[0].margin = self._panel[1].width
+
+    def _close(self, window: Window) -> None:
+        if self._panel and self._panel[0] is window:
+            glfw.make_context_current(window.handle)
+            self._panel[1].close()
+            self._panel = None
+            glfw.make_context_current(self._home)
+        glfw.destroy_window(self._windows.pop(window.camera).handle)
+
+    def _arrange_windows(self) -> None:
+        nodes = self._session.world.looks.nodes
+        cameras = {node.number: node for node in nodes if isinstance(node.spec, CameraSpec) and node.spec.visible}
+        for number, window in list(self._windows.items()):
+            if glfw.window_should_close(window.handle):
+                self._closed.add(number)
+                self._close(window)
+                self._session.is_closing |= not self._windows
+            elif number is not None and number not in cameras:
+                self._close(window)
+        for number, node in cameras.items():
+            if number not in self._windows.keys() | self._closed and len(self._windows) < _MOST_WINDOWS:
+                self._open(node)
+        if not self._windows and not self._session.is_closing:
+            self._open(None)
+        self._place_panel()
+
+    def run(self) -> None:
+        """Until the person quits. Raises `SimulatorLost` when the simulator stops."""
+        session, reported = self._session, time.monotonic()
+        self._arrange_windows()
+        while not session.is_closing:
+            started, viewpoint = time.monotonic(), next(iter(self._windows.values())).viewpoint
+            session.update(0.04 * float(np.linalg.norm(viewpoint.target - viewpoint.local[:3, 3])))
+            for window in self._windows.values():
+                if not glfw.get_window_attrib(window.handle, glfw.ICONIFIED):
+                    window.draw()
+                    if self._panel and self._panel[0] is window:
+                        self._panel[1].draw()
+                    window.show()
+            if started - reported > 1.0:
+                reported = started
+                session.world.connection.call("frame_rate", {"rate": session.rates[0]})
+            time.sleep(max(started + _FRAME_TIME - time.monotonic(), 0.0))
+            glfw.poll_events()
+            self._arrange_windows()
+        if session.owns_simulator:
+            session.control.ask("quit")

@@ -1,0 +1,82 @@
+"""The keyboard: AMBF's keys, and a few more."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+import glfw
+
+from ambf_sim.viewer.session import Session
+from ambf_sim.viewer.window import Window
+
+Action = Callable[[Session, Window], object]
+
+_MODIFIERS = {0: "", glfw.MOD_CONTROL: "Ctrl+", glfw.MOD_ALT: "Alt+", glfw.MOD_SHIFT: "Shift+"}
+_NAMES = {glfw.KEY_ESCAPE: "Esc", glfw.KEY_SPACE: "Space", glfw.KEY_TAB: "Tab"}
+
+
+def _switch(name: str) -> Action:
+    return lambda session, window: session.toggle(name)
+
+
+def _ask(request: str, **arguments: object) -> Action:
+    return lambda session, window: session.control.ask(request, **arguments)
+
+
+def _quit(session: Session, window: Window) -> None:
+    session.is_closing = True
+
+
+def _reset_cameras(session: Session, window: Window) -> None:
+    if session.control.is_allowed:
+        session.control.ask("reset_cameras")
+    window.viewpoint.go_home()
+    if window.camera is None:
+        window.frame_scene()
+
+
+def _remove(session: Session, window: Window) -> None:
+    if session.selected:
+        session.control.ask("remove_body", body=session.selected)
+
+
+KEYS: dict[str, tuple[str, Action]] = {
+    "Esc": ("quit", _quit),
+    "Q": ("quit", _quit),
+    "H": ("print this help", lambda session, window: print(*help_lines(), sep="\n", flush=True)),
+    "Tab": ("panel", _switch("panel")),
+    "F": ("full screen", _switch("full screen")),
+    "M": ("mirror vertically", _switch("mirrored")),
+    "U": ("freeze the labels", _switch("labels")),
+    "V": ("frames of all objects", _switch("frames")),
+    "Shift+V": ("frame of the selected body", _switch("own frame")),
+    "B": ("collision shapes", _switch("collision shapes")),
+    "O": ("contact forces", _switch("contact forces")),
+    "P": ("dragging bodies with the left button", _switch("picking")),
+    "I": ("invert the mouse", _switch("inverted")),
+    "Z": ("zoom to the selected body, or to everything", lambda session, window: window.frame_scene()),
+    "1": ("gravity of 9.8 downwards", _ask("gravity", gravity=(0, 0, -9.8))),
+    "2": ("no gravity", _ask("gravity", gravity=(0, 0, 0))),
+    "Ctrl+P": ("pause or resume", lambda session, window: session.toggle_pause()),
+    "Space": ("one step, while paused", lambda session, window: session.step(1)),
+    "Ctrl+Space": ("ten steps, while paused", lambda session, window: session.step(10)),
+    "Ctrl+R": ("reset the bodies", _ask("reset_bodies")),
+    "Ctrl+V": ("reset the cameras", _reset_cameras),
+    "Alt+R": ("reset everything", _ask("reset")),
+    "Ctrl+X": ("remove the selected body", _remove),
+}
+
+
+def help_lines() -> Sequence[str]:
+    return [f"{key:<11} {text}" for key, (text, _) in KEYS.items()]
+
+
+def press(session: Session, window: Window, key: int, action: int, modifiers: int) -> None:
+    """A letter goes by what is printed on its key, whatever the keyboard's layout."""
+    prefix = _MODIFIERS.get(modifiers & ~(glfw.MOD_CAPS_LOCK | glfw.MOD_NUM_LOCK))
+    if action == glfw.RELEASE or prefix is None or key == glfw.KEY_UNKNOWN:
+        return
+    printed = (glfw.get_key_name(key, 0) or "").upper()
+    name = _NAMES.get(key) or (printed if printed.isascii() and printed.isalpha() else chr(key))
+    if prefix + name in KEYS:
+        KEYS[prefix + name][1](session, window)

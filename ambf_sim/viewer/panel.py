@@ -1,0 +1,238 @@
+"""The panel beside the picture, and the labels on it."""
+
+from __future__ import annotations
+
+import ctypes
+import itertools
+import math
+from collections import deque
+from pathlib import Path
+from typing import Any
+
+import glfw
+import imgui_bundle
+import numpy as np
+from imgui_bundle import imgui
+
+from ambf_client import wire
+from ambf_client.transports.connection import Listing
+from ambf_sim.poses import rpy_of
+from ambf_sim.scene.looks import Node
+from ambf_sim.viewer.keys import KEYS
+from ambf_sim.viewer.session import Session
+
+_WIDTH, _TREE_HEIGHT, _FONT_SIZE = 320.0, 150.0, 15.0
+_FONT = Path(imgui_bundle.__file__).with_name("assets") / "fonts" / "DroidSans.ttf"
+_PLOTTED = 300  # frames
+_ACCENT = (0.2, 0.47, 0.85, 1.0)
+_FIXED = imgui.WindowFlags_.no_title_bar | imgui.WindowFlags_.no_move | imgui.WindowFlags_.no_resize
+_MOUSE = (
+    ("Left drag", "pan; with Ctrl, drag a body"),
+    ("Middle drag", "orbit; also Alt and left"),
+    ("Right drag", "turn"),
+    ("Click", "select"),
+)
+
+
+def _label(text: str) -> str:
+    """To Dear ImGui, "##" starts a hidden part."""
+    return text.replace("##", "# #")
+
+
+def _apply_style(scale: float) -> None:
+    style: Any = imgui.get_style()
+    style.frame_rounding = style.grab_rounding = style.child_rounding = 4
+    style.window_border_size = 0
+    colors = {
+        "window_bg": (0.11, 0.125, 0.15, 1.0),
+        "child_bg": (0.085, 0.095, 0.115, 1.0),
+        "frame_bg": (0.2, 0.225, 0.27, 1.0),
+        "header": (0.17, 0.2, 0.25, 1.0),
+        "button": _ACCENT,
+        "slider_grab": (0.95, 0.6, 0.2, 1.0),
+        "plot_lines": (0.45, 0.7, 1.0, 1.0),
+    }
+    for name, color in colors.items():
+        style.set_color_(getattr(imgui.Col_, name).value, imgui.ImVec4(*color))
+    style.scale_all_sizes(scale)
+
+
+class Panel:
+    """Needs the context of its window to be current."""
+
+    def __init__(self, session: Session, handle: Any) -> None:
+        self._session = session
+        is_scaled_for_us = glfw.get_framebuffer_size(handle)[0] != glfw.get_window_size(handle)[0]
+        self._scale = 1.0 if is_scaled_for_us else max(glfw.get_window_content_scale(handle)[0], 1.0)
+        imgui.create_context()
+        imgui.get_io().set_ini_filename("")
+        if _FONT.is_file():
+            imgui.get_io().fonts.add_font_from_file_ttf(str(_FONT), _FONT_SIZE * self._scale)
+        _apply_style(self._scale)
+        imgui.backends.glfw_init_for_opengl(ctypes.cast(handle, ctypes.c_void_p).value or 0, True)
+        imgui.backends.opengl3_init("#version 330")
+        self._history: deque[list[float]] = deque(maxlen=_PLOTTED)
+        self._plotted: tuple[int, ...] = ()
+        self._plotted_step = -1.0
+        self._labels: list[str] = []
+
+    @property
+    def width(self) -> float:
+        return _WIDTH * self._scale * self._session.switches["panel"]
+
+    @property
+    def takes_keys(self) -> bool:
+        return bool(imgui.get_io().want_text_input)
+
+    def close(self) -> None:
+        imgui.backends.opengl3_shutdown()
+        imgui.backends.glfw_shutdown()
+        imgui.destroy_context()
+
+    def _time(self) -> None:
+        session, size = self._session, imgui.ImVec2(96 * self._scale, 26 * self._scale)
+        if imgui.button("Resume" if session.is_still else "Pause", size):
+            session.toggle_pause()
+        imgui.same_line()
+        imgui.begin_disabled(not session.is_still)
+        if imgui.button("Step", size):
+            session.step(1)
+        imgui.end_disabled()
+        imgui.same_line()
+        if imgui.button("Reset", size):
+            session.control.ask("reset")
+        imgui.text(f"{session.world.frame[wire.SIM_TIME]:.3f} s, at {session.rates[1]:.2f} times real time")
+
+    def _tree(self) -> None:
+        session = self._session
+        imgui.begin_child("tree", imgui.ImVec2(0, _TREE_HEIGHT * self._scale))
+        for model, nodes in itertools.groupby(session.world.looks.nodes, lambda node: node.model):
+            if imgui.tree_node_ex(_label(model), imgui.TreeNodeFlags_.default_open.value):
+                for node in nodes:
+                    kind = "" if node.spec.kind == "rigid body" else f" ({node.spec.kind})"
+                    label = f"{_label(node.name.rpartition('/')[2])}{kind}##{node.number}"
+                    if imgui.selectable(label, node.number == session.selected)[0]:
+                        session.selected = None if node.number == session.selected else node.number
+                imgui.tree_pop()
+        imgui.end_child()
+
+    def _robot(self) -> tuple[Node, Listing] | None:
+        """The selected body if it has joints, or else the body with the most in its model, or in the scene."""
+        world, index = self._session.world, self._session.selected_index
+        robots = [node for node in world.looks.nodes if node.joints and node.name in world.catalogue]
+        chosen = None if index is None else world.looks.nodes[index]
+        best = max(
+            robots, key=lambda n: (n is chosen, bool(chosen and n.model == chosen.model), len(n.joints)), default=None
+        )
+        return (best, world.catalogue[best.name]) if best else None
+
+    def _sliders(self, node: Node, listing: Listing, positions: list[float]) -> None:
+        control = self._session.control
+        imgui.push_item_width(150 * self._scale)
+        for index, (joint, position) in enumerate(zip(node.joints, positions, strict=True)):
+            if joint.has_position and not (freedom := joint.freedoms[0]).is_locked:
+                span = math.pi if freedom.motion == "turn" else 1.0
+                low, high = (freedom.low, freedom.high) if math.isfinite(freedom.high - freedom.low) else (-span, span)
+                shown = control.targets.get((listing.id, index), position)
+                has_changed, target = imgui.slider_float(f"{_label(joint.name)}##{index}", shown, low, high)
+                imgui.set_item_tooltip(f"{joint.name}: at {position:.4f}")
+                if has_changed and math.isfinite(target):
+                    control.hold_joint(listing.id, index, target)
+        imgui.pop_item_width()
+        if control.targets and imgui.button("Release the joints"):
+            control.release_joints()
+
+    def _state(self, index: int) -> None:
+        session = self._session
+        node, pose = session.world.looks.nodes[index], session.moment.poses[index]
+        rows = {"position (m)": pose[:3, 3], "rpy (rad)": rpy_of(pose[:3, :3])}
+        if hasattr(node.spec, "mass"):
+            twist = session.world.twist_of(index)
+            rows |= {"speed (m/s)": twist[:3], "spin (rad/s)": twist[3:], "mass (kg)": [node.spec.mass]}
+        imgui.text_wrapped(node.name)
+        for name, values in rows.items():
+            imgui.text_disabled(name)
+            for column, value in enumerate(values):
+                imgui.same_line((100 + 70 * column) * self._scale)
+                imgui.text(f"{round(value, 4) + 0.0:.4f}")
+
+    def _plots(self, subject: tuple[int, ...], series: dict[str, float]) -> None:
+        step = self._session.world.frame[wire.STEP]
+        if subject != self._plotted:
+            self._history.clear()
+        if step != self._plotted_step or not self._history:
+            self._history.append(list(series.values()))
+        self._plotted, self._plotted_step = subject, step
+        if imgui.collapsing_header("Plots", imgui.TreeNodeFlags_.default_open.value):
+            for name, values in zip(series, np.nan_to_num(np.array(self._history, np.float32)).T, strict=True):
+                middle, reach = (values.min() + values.max()) / 2, max(np.ptp(values) * 0.6, 1e-3)
+                scale = {"scale_min": float(middle - reach), "scale_max": float(middle + reach)}
+                imgui.plot_lines(
+                    f"{_label(name)}##plot",
+                    values.copy(),
+                    **scale,
+                    graph_size=imgui.ImVec2(150 * self._scale, 26 * self._scale),
+                )
+
+    def _contents(self) -> None:
+        session, is_open = self._session, imgui.TreeNodeFlags_.default_open.value
+        self._time()
+        self._tree()
+        index, robot, series = session.selected_index, self._robot(), {}
+        if robot:
+            positions = robot[1].field("joint_positions", session.world.frame)
+            series = {
+                f"{joint.name} ({n})": position
+                for n, (joint, position) in enumerate(zip(robot[0].joints, positions, strict=True))
+            }
+            if imgui.collapsing_header(f"Joints of {_label(robot[0].spec.name)}###joints", is_open):
+                self._sliders(*robot, positions)
+        if index is not None:
+            series = dict(zip("xyz", session.moment.poses[index, :3, 3].tolist(), strict=True)) | series
+            if imgui.collapsing_header("Selection", is_open):
+                self._state(index)
+        if imgui.collapsing_header("Overlays and mouse", is_open):
+            for place, name in enumerate(("frames", "collision shapes", "contact forces", "picking")):
+                if place % 2:
+                    imgui.same_line(150 * self._scale)
+                session.switches[name] = imgui.checkbox(name.capitalize(), session.switches[name])[1]
+        self._plots((session.selected or 0, robot[1].id if robot else 0, len(series)), series)
+        if imgui.collapsing_header("Keys"):
+            for key, text in (*_MOUSE, *((key, text) for key, (text, _) in KEYS.items())):
+                imgui.text_disabled(key)
+                imgui.same_line(95 * self._scale)
+                imgui.text_wrapped(text)
+
+    def _draw_labels(self, size: Any) -> None:
+        session, frame = self._session, self._session.world.frame
+        if session.switches["labels"]:
+            self._labels = [
+                f"Gfx ({session.rates[0]:.0f} Hz) / Phx ({frame[wire.UPDATE_RATE]:.0f} Hz)",
+                f"Wall Time: {frame[wire.WALL_TIME]:.2f} s / Sim Time: {frame[wire.SIM_TIME]:.2f} s",
+            ]
+        canvas, bottom, room = imgui.get_background_draw_list(), size.y - 8, max(size.x - self.width - 60, 100)
+        for text in filter(None, (*self._labels, session.control.message)):
+            extent = imgui.calc_text_size(text, wrap_width=room)
+            left, top = (self.width + size.x - extent.x) / 2, bottom - extent.y
+            canvas.add_rect_filled(
+                imgui.ImVec2(left - 7, top - 2), imgui.ImVec2(left + extent.x + 7, bottom + 2), 0xA0261F1C, 4
+            )
+            canvas.add_text(
+                imgui.get_font(), imgui.get_font_size(), imgui.ImVec2(left, top), 0xFFFFFFFF, text, wrap_width=room
+            )
+            bottom = top - 6
+
+    def draw(self) -> None:
+        imgui.backends.opengl3_new_frame()
+        imgui.backends.glfw_new_frame()
+        imgui.new_frame()
+        size = imgui.get_io().display_size
+        self._draw_labels(size)
+        if self.width:
+            imgui.set_next_window_pos(imgui.ImVec2(0, 0))
+            imgui.set_next_window_size(imgui.ImVec2(self.width, size.y))
+            imgui.begin("panel", flags=int(_FIXED))
+            self._contents()
+            imgui.end()
+        imgui.render()
+        imgui.backends.opengl3_render_draw_data(imgui.get_draw_data())

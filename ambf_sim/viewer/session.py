@@ -1,0 +1,111 @@
+"""What all windows of a viewer share: the world, what is selected, and what is shown."""
+
+from __future__ import annotations
+
+import time
+from collections import deque
+from typing import Any
+
+import numpy as np
+
+from ambf_client import wire
+from ambf_sim.errors import AmbfError
+from ambf_sim.poses import Array
+from ambf_sim.render.remote import RemoteWorld
+from ambf_sim.render.renderer import Lines, Moment, Renderer
+from ambf_sim.render.stock import Stock
+from ambf_sim.viewer import overlays
+from ambf_sim.viewer.control import Control
+
+_PATIENCE = 0.05  # s: a busy simulator is drawn as it last was
+_RATE_WINDOW = 1.0  # s
+
+
+class Session:
+    """Attributes:
+    switches: What keys and tick boxes turn on and off.
+    selected: A node's number.
+    """
+
+    def __init__(self, world: RemoteWorld, control: Control, *, owns_simulator: bool) -> None:
+        self.world, self.control, self.owns_simulator = world, control, owns_simulator
+        self.renderer, self.stock = Renderer(), Stock(world.looks)
+        self.moment = Moment(self.stock, world.looks.world_poses(world.local_poses))
+        off = (
+            "frames",
+            "own frame",
+            "collision shapes",
+            "contact forces",
+            "picking",
+            "mirrored",
+            "inverted",
+            "full screen",
+        )
+        self.switches = dict.fromkeys(off, False) | {"panel": True, "labels": True}
+        self.selected: int | None = None
+        self.is_closing = False
+        self._shapes: list[Lines] | None = None
+        self._history: deque[tuple[float, float]] = deque()
+        self._drawn: Any = None
+
+    @property
+    def selected_index(self) -> int | None:
+        return next((index for index, node in enumerate(self.world.looks.nodes) if node.number == self.selected), None)
+
+    @property
+    def is_still(self) -> bool:
+        return bool(self.world.frame[wire.IS_PAUSED] or self.world.frame[wire.IS_LOCK_STEP])
+
+    @property
+    def rates(self) -> tuple[float, float]:
+        """Frames, and simulated seconds, per second."""
+        (start, sim_start), (end, sim_end) = self._history[0], self._history[-1]
+        return (len(self._history) - 1) / max(end - start, 1e-9), (sim_end - sim_start) / max(end - start, 1e-9)
+
+    def toggle(self, switch: str) -> None:
+        self.switches[switch] = not self.switches[switch]
+
+    def toggle_pause(self) -> None:
+        self.control.ask("resume" if self.is_still else "pause")
+
+    def step(self, count: int) -> None:
+        if self.is_still:
+            self.control.ask("step", count=count)
+
+    def _lines(self, poses: Array, length: float) -> list[Lines]:
+        lines, index = [], self.selected_index
+        if self.switches["collision shapes"]:
+            try:
+                self._shapes = overlays.collision_shapes(self.world.looks) if self._shapes is None else self._shapes
+            except AmbfError as error:  # a mesh has gone since it was loaded
+                self._shapes = []
+                self.control.say(str(error))
+            lines += self._shapes
+        shown = (
+            poses
+            if self.switches["frames"]
+            else poses[[index] if self.switches["own frame"] and index is not None else []]
+        )
+        if len(shown):
+            lines.append(overlays.frame_axes(shown, length))
+        if self.switches["contact forces"] and (contacts := self.world.connection.call("contacts", {})):
+            lines.append(overlays.contact_arrows(contacts, 2 * length))
+        return lines
+
+    def update(self, mark_length: float) -> None:
+        """`moment` stays the same object for as long as there is nothing new to draw."""
+        world, now = self.world, time.monotonic()
+        world.update(_PATIENCE)
+        self._history.append((now, world.frame[wire.SIM_TIME]))
+        while len(self._history) > 2 and now - self._history[1][0] > _RATE_WINDOW:
+            self._history.popleft()
+        if self.stock.looks is not world.looks:
+            self.stock, self._shapes = Stock(world.looks), None
+        contacts = self.switches["contact forces"] and world.frame[wire.STEP]
+        poses = world.local_poses.astype(np.float32).round(7).tobytes()
+        drawn = self.stock, world.clouds, poses, dict(self.switches), self.selected, contacts, round(mark_length, 6)
+        if drawn != self._drawn:
+            matrices, self._drawn = world.looks.world_poses(world.local_poses), drawn
+            self.moment = Moment(
+                self.stock, matrices, world.clouds, self._lines(matrices, mark_length), self.selected_index
+            )

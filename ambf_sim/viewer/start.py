@@ -1,0 +1,51 @@
+"""Bringing up the display and OpenGL for a viewer, with an error that names whatever is missing."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+import warnings
+from typing import Any
+
+from ambf_client import SimulatorLost
+from ambf_client.transports.connection import Connection
+from ambf_sim.errors import AmbfError
+from ambf_sim.render import headless
+from ambf_sim.render.remote import RemoteWorld
+from ambf_sim.viewer.control import Control
+
+_INSTALL_HINT = f"{headless.INSTALL_HINT} libglx-mesa0"
+
+
+def _home_window() -> Any:
+    try:
+        import imgui_bundle  # noqa: F401 - first, as it points the next import at its own copy of GLFW
+
+        import glfw  # isort: skip
+    except ImportError as error:
+        raise AmbfError(f"a window needs system libraries ({error}): {_INSTALL_HINT}") from None
+    with warnings.catch_warnings(record=True) as complaints:
+        warnings.simplefilter("always")
+        if not glfw.init():
+            raise AmbfError(f"no window can be opened: {complaints[-1].message if complaints else 'no display'}.")
+        hints = {"CONTEXT_VERSION_MAJOR": 3, "CONTEXT_VERSION_MINOR": 3, "OPENGL_FORWARD_COMPAT": 1, "VISIBLE": 0}
+        for name, value in (
+            hints | {"OPENGL_PROFILE": glfw.OPENGL_CORE_PROFILE, "DEPTH_BITS": 0, "STENCIL_BITS": 0}
+        ).items():
+            glfw.window_hint(getattr(glfw, name), value)
+        if not (home := glfw.create_window(16, 16, "", None, None)):
+            raise AmbfError(f"the display offers no OpenGL 3.3. For Mesa's software renderer: {_INSTALL_HINT}")
+    warnings.filterwarnings("ignore", category=glfw.GLFWError)  # such as that Wayland lets no window place itself
+    glfw.make_context_current(home)
+    is_wayland = glfw.get_platform() == glfw.PLATFORM_WAYLAND
+    headless.import_opengl("egl" if is_wayland else "glx" if sys.platform == "linux" else sys.platform)
+    return home
+
+
+def view(connection: Connection, *, may_control: bool, owns_simulator: bool) -> None:
+    home, control = _home_window(), Control(connection, may_control)
+    connection.on_notice = lambda text: control.say(f"The simulator {text}")
+    from ambf_sim.viewer.app import App
+
+    with contextlib.suppress(SimulatorLost):
+        App(RemoteWorld(connection), control, home, owns_simulator=owns_simulator).run()

@@ -1,0 +1,197 @@
+"""A GLFW window that shows one viewpoint, and what the mouse does in it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import glfw
+import numpy as np
+from OpenGL import GL
+
+from ambf_sim.description.scenery import CameraSpec
+from ambf_sim.errors import AmbfError
+from ambf_sim.poses import IDENTITY, Pose, invert
+from ambf_sim.render import gl
+from ambf_sim.render.views import View, framing
+from ambf_sim.scene.looks import Node
+from ambf_sim.viewer.navigation import Viewpoint
+from ambf_sim.viewer.session import Session
+
+_CLICK = 3.0  # pixels that the pointer may move in a click
+_FINE = 0.1  # with Shift
+_FREE_SIZE = (1280, 800)
+
+
+def _monitor(spec: CameraSpec | None) -> Any:
+    monitors = glfw.get_monitors()
+    return monitors[spec.monitor if spec and 0 <= spec.monitor < len(monitors) else 0] if monitors else None
+
+
+def _place(spec: CameraSpec | None, number: int) -> tuple[int, int, int, int]:
+    """Left, top, width and height."""
+    monitor = _monitor(spec)
+    (left, top), (width, height) = (
+        (glfw.get_monitor_pos(monitor), glfw.get_video_mode(monitor).size) if monitor else ((0, 0), _FREE_SIZE)
+    )
+    size = min(_FREE_SIZE[0], int(0.9 * width)), min(_FREE_SIZE[1], int(0.85 * height))
+    if spec:
+        size = spec.window_resolution or (int(0.8 * width), int(0.5 * height))
+    shift = 40 * (number - 1)
+    return left + max((width - size[0]) // 2, 0) + shift, top + max((height - size[1]) // 2, 0) + shift, *size
+
+
+class Window:
+    """Pictures are drawn in the shared context `home`, and copied here.
+
+    Attributes:
+        camera: Its node's number, or None for a free view.
+        margin: The width that the panel takes on the left, in screen units.
+    """
+
+    def __init__(self, session: Session, camera: Node | None, number: int, home: Any) -> None:
+        spec = camera.spec if camera and isinstance(camera.spec, CameraSpec) else None
+        self._session, self._home = session, home
+        self.camera, self.viewpoint = camera.number if camera else None, Viewpoint(spec)
+        self.margin = 0.0
+        self._place = _place(spec, number)
+        self.handle = glfw.create_window(*self._place[2:], f"AMBF Simulator Window {number}", None, home)
+        if not self.handle:
+            raise AmbfError("a window could not be opened.")
+        glfw.set_window_pos(self.handle, *self._place[:2])
+        glfw.show_window(self.handle)
+        glfw.make_context_current(self.handle)
+        glfw.swap_interval(0)  # the viewer paces itself, as each window would wait for the screen in turn
+        self._source = GL.glGenFramebuffers(1)
+        glfw.make_context_current(home)
+        self._pointer = self._pressed_at = glfw.get_cursor_pos(self.handle)
+        self._button: int | None = None
+        self._grip_depth = 0.0
+        self._shown: tuple[Any, list[gl.Target]] = (None, [])
+        self._is_full_screen = False
+        glfw.set_cursor_pos_callback(self.handle, lambda _, x, y: self._on_motion(x, y))
+        glfw.set_mouse_button_callback(self.handle, lambda _, button, action, mods: self._on_button(button, action))
+        glfw.set_scroll_callback(self.handle, lambda _, x, y: self._on_scroll(y))
+        glfw.set_drop_callback(self.handle, lambda _, paths: session.control.load(paths))
+
+    @property
+    def _area(self) -> tuple[float, int, tuple[int, int]]:
+        """Pixels per screen unit; and the left edge and the size of the picture, in pixels."""
+        width, height = glfw.get_framebuffer_size(self.handle)
+        density = width / max(glfw.get_window_size(self.handle)[0], 1)
+        left = int(self.margin * density)
+        return density, left, (max(width - left, 2), max(height, 2))
+
+    def frame_scene(self) -> None:
+        """Show the selected body, or everything."""
+        session, size = self._session, self._area[2]
+        points = session.stock.outline(session.moment.poses, session.selected_index)
+        x, y, z = self.viewpoint.pose[:3, 0]
+        angles = (np.arctan2(y, x), np.clip(np.arcsin(z), -1.5, 1.5)) if self._shown[1] else (0.6, 0.4)
+        angle = self.viewpoint.spec.field_of_view if self.viewpoint.spec else None
+        self.viewpoint.aim(*framing(points, size[0] / size[1], *angles, angle))
+
+    def _under_pointer(self) -> tuple[View, float, float]:
+        density, left, size = self._area
+        views, x, y = self.viewpoint.views(size), self._pointer[0] * density - left, self._pointer[1] * density
+        index = min(max(int(x // views[0].size[0]), 0), len(views) - 1)
+        return views[index], x - index * views[0].size[0], size[1] - y if self._session.switches["mirrored"] else y
+
+    def _pick(self, *, starts_pull: bool) -> None:
+        session, (view, x, y) = self._session, self._under_pointer()
+        depths, numbers = session.renderer.geometry(session.moment, view)
+        pixel = min(max(int(y), 0), view.size[1] - 1), min(max(int(x), 0), view.size[0] - 1)
+        session.selected, self._grip_depth = int(numbers[pixel]) or None, float(depths[pixel])
+        if starts_pull and session.selected and (index := session.selected_index) is not None:
+            target = view.point_at(x, y, self._grip_depth)
+            point = (invert(session.moment.poses[index]) @ (*target, 1))[:3]
+            session.control.start_pull(session.selected, point.tolist(), target.tolist())
+
+    def _is_held(self, *keys: int) -> bool:
+        return any(glfw.get_key(self.handle, key) == glfw.PRESS for key in keys)
+
+    @property
+    def _is_picking(self) -> bool:
+        return self._session.switches["picking"] or self._is_held(glfw.KEY_LEFT_CONTROL, glfw.KEY_RIGHT_CONTROL)
+
+    def _on_button(self, button: int, action: int) -> None:
+        if action == glfw.PRESS and self._button is None and self._pointer[0] >= self.margin:
+            self._button, self._pressed_at = button, self._pointer
+            if button == glfw.MOUSE_BUTTON_LEFT and self._is_picking:
+                self._pick(starts_pull=True)
+        elif action == glfw.RELEASE and button == self._button:
+            is_click = np.hypot(*np.subtract(self._pointer, self._pressed_at)) < _CLICK
+            if button == glfw.MOUSE_BUTTON_LEFT and is_click and not self._is_picking:
+                self._pick(starts_pull=False)
+            self._button = None
+            self._session.control.end_pull()
+
+    def _on_motion(self, x: float, y: float) -> None:
+        (right, down), self._pointer = np.subtract((x, y), self._pointer), (x, y)
+        switches, is_shifted = self._session.switches, self._is_held(glfw.KEY_LEFT_SHIFT)
+        down *= -1 if switches["inverted"] != switches["mirrored"] else 1
+        scale, is_left = _FINE if is_shifted else 1.0, self._button == glfw.MOUSE_BUTTON_LEFT
+        if self._session.control.pull:
+            view, x, y = self._under_pointer()
+            self._session.control.move_pull(view.point_at(x, y, self._grip_depth).tolist())
+        elif self._button == glfw.MOUSE_BUTTON_RIGHT:
+            self.viewpoint.turn(right * scale, down * scale)
+        elif (self._button == glfw.MOUSE_BUTTON_MIDDLE and not is_shifted) or (
+            is_left and self._is_held(glfw.KEY_LEFT_ALT)
+        ):
+            self.viewpoint.orbit(right * scale, down * scale)
+        elif self._button == glfw.MOUSE_BUTTON_MIDDLE or (is_left and not self._is_picking):
+            self.viewpoint.pan(right * scale, down * scale)
+
+    def _on_scroll(self, notches: float) -> None:
+        if self._pointer[0] >= self.margin:
+            self.viewpoint.scroll(notches * (_FINE if self._is_held(glfw.KEY_LEFT_SHIFT) else 1.0))
+
+    def _synchronise(self) -> None:
+        """With control, the mouse moves the scene's own camera, as in AMBF. Without, only this window's view."""
+        session, viewpoint = self._session, self.viewpoint
+        if viewpoint.has_moved and self.camera and session.control.is_allowed:
+            position, quaternion = Pose.of(viewpoint.local)
+            session.control.ask("place_camera", camera=self.camera, position=position, quaternion=quaternion)
+        viewpoint.has_moved = False
+        for index, node in enumerate(session.world.looks.nodes):
+            if node.number == self.camera:
+                parent = IDENTITY if node.parent is None else session.moment.poses[node.parent]
+                viewpoint.follow(session.world.local_poses[index], parent)
+        if self._is_full_screen != session.switches["full screen"] and (monitor := _monitor(viewpoint.spec)):
+            self._is_full_screen, mode = session.switches["full screen"], glfw.get_video_mode(monitor)
+            place = (monitor, 0, 0, *mode.size) if self._is_full_screen else (None, *self._place)
+            glfw.set_window_monitor(self.handle, *place, mode.refresh_rate)
+
+    def draw(self) -> None:
+        """Leaves this window's context current, for the panel."""
+        session, (density, left, size) = self._session, self._area
+        self._synchronise()
+        views = self.viewpoint.views(size)
+        key = session.moment, size, views[0].matrix.tobytes()
+        if key != self._shown[0]:
+            glfw.make_context_current(self._home)
+            self._shown = (
+                key,
+                [
+                    session.renderer.draw(session.moment, view, (self.camera, eye), density)
+                    for eye, view in enumerate(views)
+                ],
+            )
+            GL.glFinish()
+        glfw.make_context_current(self.handle)
+        GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, 0)
+        GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self._source)
+        for target in self._shown[1]:
+            (width, height), is_mirrored = target.size, session.switches["mirrored"]
+            GL.glFramebufferTexture2D(
+                GL.GL_READ_FRAMEBUFFER, GL.GL_COLOR_ATTACHMENT0, GL.GL_TEXTURE_2D, target.texture.name, 0
+            )
+            rows = (height, 0) if is_mirrored else (0, height)
+            GL.glBlitFramebuffer(
+                0, 0, width, height, left, rows[0], left + width, rows[1], GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST
+            )
+            left += width
+
+    def show(self) -> None:
+        glfw.swap_buffers(self.handle)
+        glfw.make_context_current(self._home)

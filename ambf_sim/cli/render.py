@@ -75,8 +75,8 @@ def _render(options: argparse.Namespace) -> int:
         world.load_launch(loading.launch_file(options))
         loading.load_models(world, options)
         cameras = {name: each for name, each in world._named.items() if isinstance(each, Camera)}
-        camera = checks.look_up(options.camera, cameras, "a camera") if options.camera else None
-        usual: Any = camera._spec.image.resolution if camera else _USUAL_SIZE if is_still else _USUAL_VIDEO_SIZE
+        camera: Any = checks.look_up(options.camera, cameras, "a camera") if options.camera else None
+        usual = camera._spec.image.resolution if camera else _USUAL_SIZE if is_still else _USUAL_VIDEO_SIZE
         shot = studio.Shot(
             size=size or usual,
             camera=world._drawn.index(camera) if camera else None,

@@ -63,7 +63,7 @@ def _corner_normals(triangles: Array, welded: NDArray[Any]) -> Array:
         smooth = first[(own[first] * own[first + offset]).sum(axis=1) > _CREASE]
         sums[smooth] += weighted[smooth + offset]
         sums[smooth + offset] += weighted[smooth]
-    normals = np.empty_like(sums)
+    normals: Array = np.empty_like(sums)
     normals[order] = _unit(sums)
     return normals
 

@@ -121,7 +121,7 @@ class Texture:
 
 def _upload(target: Any, pixels: NDArray[np.uint8]) -> None:
     size = pixels.shape[-2::-1]
-    upload = GL.glTexImage3D if len(size) == 3 else GL.glTexImage2D
+    upload: Any = GL.glTexImage3D if len(size) == 3 else GL.glTexImage2D
     upload(target, 0, GL.GL_RGBA8, *size, 0, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, np.ascontiguousarray(pixels))
 
 

@@ -92,7 +92,7 @@ class Renderer:
 
     def _visible(self, moment: Moment, view: View) -> list[int]:
         """Nearest first, which spares hidden surfaces their shading."""
-        clip = moment.corners @ view.matrix[:, :3].T + view.matrix[:, 3]
+        clip: Any = moment.corners @ view.matrix[:, :3].T + view.matrix[:, 3]
         is_outside = ((clip[..., :3] > clip[..., 3:]).all(axis=1) | (clip[..., :3] < -clip[..., 3:]).all(axis=1)).any(
             axis=1
         )
@@ -143,6 +143,7 @@ class Renderer:
             self._draw_piece(item, may_cull=not is_around[index], is_blended=purpose == _COLOR and _opacity(item) < 1)
 
     def _draw_piece(self, item: Item, *, may_cull: bool, is_blended: bool) -> None:
+        hidden_sides: list[Any]
         if item.volume:
             hidden_sides = [GL.GL_FRONT]
         elif is_blended:

@@ -44,7 +44,8 @@ class View:
         half_width, half_height = self.size[0] / 2, self.size[1] / 2
         across, down = (1 + flat_x, 1 - flat_y) if self.is_orthographic else (1 - x, 1 + y)
         rows = (fx, -skew + 0.0, across), (0, fy, down), (0, 0, 1)
-        return np.array(rows) * ((half_width,), (half_height,), (1,))
+        scaled: Array = np.array(rows) * ((half_width,), (half_height,), (1,))
+        return scaled
 
     def point_at(self, x: float, y: float, depth: float) -> Array:
         """In the world, for a place in the picture."""

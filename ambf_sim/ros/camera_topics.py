@@ -24,7 +24,7 @@ _POINT = np.dtype({"names": ["xyz", "bgr"], "formats": [("<f4", 3), ("u1", 3)], 
 _TYPES = {"ImageData": "Image", "CameraInfo": "CameraInfo", "DepthData": "PointCloud2"}
 
 
-def _message(name: str, **fields: Any) -> Any:
+def _message(name: str, /, **fields: Any) -> Any:
     return message_class(f"sensor_msgs/{name}")(**fields)
 
 

@@ -166,7 +166,7 @@ class Panel:
         if imgui.collapsing_header("Plots", imgui.TreeNodeFlags_.default_open.value):
             for name, values in zip(series, np.nan_to_num(np.array(self._history, np.float32)).T, strict=True):
                 middle, reach = (values.min() + values.max()) / 2, max(np.ptp(values) * 0.6, 1e-3)
-                scale = {"scale_min": float(middle - reach), "scale_max": float(middle + reach)}
+                scale: Any = {"scale_min": float(middle - reach), "scale_max": float(middle + reach)}
                 imgui.plot_lines(
                     f"{_label(name)}##plot",
                     values.copy(),

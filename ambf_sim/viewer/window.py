@@ -71,7 +71,7 @@ class Window:
         glfw.set_cursor_pos_callback(self.handle, lambda _, x, y: self._on_motion(x, y))
         glfw.set_mouse_button_callback(self.handle, lambda _, button, action, mods: self._on_button(button, action))
         glfw.set_scroll_callback(self.handle, lambda _, x, y: self._on_scroll(y))
-        glfw.set_drop_callback(self.handle, lambda _, paths: session.control.load(paths))
+        glfw.set_drop_callback(self.handle, lambda *event: session.control.load(event[1]))
 
     @property
     def _area(self) -> tuple[float, int, tuple[int, int]]:
@@ -88,7 +88,7 @@ class Window:
         x, y, z = self.viewpoint.pose[:3, 0]
         angles = (np.arctan2(y, x), np.clip(np.arcsin(z), -1.5, 1.5)) if self._shown[1] else (0.6, 0.4)
         angle = self.viewpoint.spec.field_of_view if self.viewpoint.spec else None
-        self.viewpoint.aim(*framing(points, size[0] / size[1], *angles, angle))
+        self.viewpoint.aim(*framing(points, size[0] / size[1], angles[0], angles[1], angle))
 
     def _under_pointer(self) -> tuple[View, float, float]:
         density, left, size = self._area
@@ -159,8 +159,8 @@ class Window:
                 viewpoint.follow(session.world.local_poses[index], parent)
         if self._is_full_screen != session.switches["full screen"] and (monitor := _monitor(viewpoint.spec)):
             self._is_full_screen, mode = session.switches["full screen"], glfw.get_video_mode(monitor)
-            place = (monitor, 0, 0, *mode.size) if self._is_full_screen else (None, *self._place)
-            glfw.set_window_monitor(self.handle, *place, mode.refresh_rate)
+            place: Any = (monitor, 0, 0, *mode.size) if self._is_full_screen else (None, *self._place)
+            glfw.set_window_monitor(self.handle, *place, refresh_rate=mode.refresh_rate)
 
     def draw(self) -> None:
         """Leaves this window's context current, for the panel."""

@@ -32,7 +32,7 @@ def _item(type_name: str, source: Any, make: Make) -> Any:
 
 def converted(message_type: str, source: Any, make: Make = _make_ours) -> Any:
     """Fields that `source` lacks get their defaults, and those that the type lacks are dropped."""
-    values = {}
+    values: dict[str, Any] = {}
     for name, type_name, is_array, _ in fields_of(message_type):
         value = getattr(source, name, None)
         if value is None and name in ROS2_FIELD_NAMES:

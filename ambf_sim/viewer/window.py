@@ -159,8 +159,9 @@ class Window:
                 viewpoint.follow(session.world.local_poses[index], parent)
         if self._is_full_screen != session.switches["full screen"] and (monitor := _monitor(viewpoint.spec)):
             self._is_full_screen, mode = session.switches["full screen"], glfw.get_video_mode(monitor)
-            place: Any = (monitor, 0, 0, *mode.size) if self._is_full_screen else (None, *self._place)
-            glfw.set_window_monitor(self.handle, *place, refresh_rate=mode.refresh_rate)
+            left, top, width, height = (0, 0, *mode.size) if self._is_full_screen else self._place
+            screen: Any = monitor if self._is_full_screen else None
+            glfw.set_window_monitor(self.handle, screen, left, top, width, height, mode.refresh_rate)
 
     def draw(self) -> None:
         """Leaves this window's context current, for the panel."""

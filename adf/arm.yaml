@@ -170,7 +170,7 @@ JOINT right finger:
 CAMERA wrist:
   name: wrist_camera
   parent: BODY hand
-  location: {x: -0.06, y: 0, z: 0.02}
+  location: {x: -0.06, y: 0, z: 0.055}
   look at: {x: 0, y: 0, z: 0.2}
   up: {x: -1, y: 0, z: 0}
   field view angle: 1.0

@@ -7,7 +7,7 @@ from pathlib import Path
 # Before anything imports the client: this process never uses ROS. Tests that need it run scripts of their own.
 os.environ["AMBF_ROS"] = "off"
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-for name in ("AMBF_ENDPOINT", "AMBF_TRANSPORT", "AMBF_ROOT_PATH", "ROS_VERSION", "CYCLONEDDS_URI"):
+for name in ("AMBF_ENDPOINT", "AMBF_TRANSPORT", "AMBF_ROOT_PATH", "ROS_VERSION", "CYCLONEDDS_URI", "DISPLAY"):
     os.environ.pop(name, None)
 # Under nohup, or in the background, the processes that the tests start would inherit deafness to these.
 signal.signal(signal.SIGHUP, signal.SIG_DFL)

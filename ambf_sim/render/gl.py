@@ -156,6 +156,7 @@ class Target:
 
     def __init__(self, size: tuple[int, int], layout: Any = None, samples: int = 0, has_geometry: bool = False) -> None:
         self.size = size
+        self._pixels: dict[bool, NDArray[Any]] = {}
         self._buffer = _owned(self, GL.glGenFramebuffers, GL.glDeleteFramebuffers)
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._buffer)
         self.texture = Texture(GL.GL_TEXTURE_2D)
@@ -187,9 +188,12 @@ class Target:
         GL.glRenderbufferStorageMultisample(GL.GL_RENDERBUFFER, samples, layout, *self.size)
         GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, attachment, GL.GL_RENDERBUFFER, storage)
 
-    def begin(self, background: Sequence[float] = (0, 0, 0, 0)) -> None:
+    def bind(self) -> None:
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._buffer)
         GL.glViewport(0, 0, *self.size)
+
+    def begin(self, background: Sequence[float] = (0, 0, 0, 0)) -> None:
+        self.bind()
         GL.glDepthMask(True)
         GL.glClearBufferfv(GL.GL_COLOR, 0, np.array(background, np.float32))
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
@@ -206,8 +210,11 @@ class Target:
         GL.glBlitFramebuffer(0, 0, *self.size, 0, 0, *other.size, GL.GL_COLOR_BUFFER_BIT, GL.GL_LINEAR)
 
     def read(self, attachment: int = 0, *, is_color: bool) -> NDArray[Any]:
-        """Top row first: RGBA bytes, or pairs of floats."""
-        pixels = np.empty((*self.size[::-1], 4 if is_color else 2), np.uint8 if is_color else np.float32)
+        """Top row first: RGBA bytes, or pairs of floats. The array is used again, as new memory is slow to touch."""
+        if is_color not in self._pixels:
+            shape = (*self.size[::-1], 4 if is_color else 2)
+            self._pixels[is_color] = np.empty(shape, np.uint8 if is_color else np.float32)
+        pixels = self._pixels[is_color]
         layout = (GL.GL_RGBA, GL.GL_UNSIGNED_BYTE) if is_color else (GL.GL_RG, GL.GL_FLOAT)
         GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self._buffer)
         GL.glReadBuffer(GL.GL_COLOR_ATTACHMENT0 + attachment)

@@ -1,4 +1,4 @@
-"""An OpenGL context that needs no display, through EGL. Importing this module settles PyOpenGL on EGL."""
+"""An OpenGL context that needs no display, through EGL."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ _lock = threading.RLock()
 
 
 def import_opengl(platform: str) -> None:
+    was_chosen = "PYOPENGL_PLATFORM" in os.environ
     os.environ.setdefault("PYOPENGL_PLATFORM", platform)
     try:
         import OpenGL
@@ -26,6 +27,9 @@ def import_opengl(platform: str) -> None:
         from OpenGL import GL  # noqa: F401
     except (ImportError, AttributeError, OSError):
         raise AmbfError(f"pictures need the OpenGL libraries: {INSTALL_HINT}") from None
+    finally:
+        if not was_chosen:  # a viewer that this process starts must choose for itself
+            del os.environ["PYOPENGL_PLATFORM"]
 
 
 def _function(library: Any, name: str, result: Any, *arguments: Any) -> Any:

@@ -15,7 +15,7 @@ from ambf_sim.scene.looks import Looks
 
 _MOST_LIGHTS, _MOST_SHADOWS = 8, 2
 _WIDEST_SHADOW = 1.25  # rad from the axis
-_SHADOW_SIZES = (0, 512, 512, 1024, 1024, 1024)  # by `shadow quality`
+_SHADOW_SIZES = (0, 256, 384, 512, 640, 768)  # by `shadow quality`
 _DAYLIGHT = np.array([0.45, -0.35, 0.82])
 
 

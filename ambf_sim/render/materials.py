@@ -49,7 +49,7 @@ def _text(path: Path, limit: int = -1) -> str:
 
 def _numbers(text: str) -> list[float]:
     try:
-        return [min(max(float(word), 0.0), 1e4) for word in text.partition("#")[0].replace(",", ".").split()]
+        return [min(1e4, max(0.0, float(word))) for word in text.partition("#")[0].replace(",", ".").split()]
     except ValueError:
         return []
 

@@ -6,7 +6,7 @@ import reprlib
 import zlib
 from collections.abc import Iterable, Mapping
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -46,7 +46,7 @@ def _with_noise(depth: Any, labels: Any, spec: CameraSpec, name: str, sim_time: 
     """Seeded by the camera and the time, so that a run repeats."""
     noise = spec.depth_noise
     if not noise:
-        return depth
+        return depth.copy()
     random = np.random.default_rng([zlib.crc32(name.encode()), round(sim_time * 1e6)])
     spread = abs(noise.get("std dev", noise.get("std_dev", 0.001)))
     errors = noise.get("mean", 0.0) + noise.get("bias", 0.0) + spread * random.standard_normal(depth.shape, np.float32)
@@ -75,7 +75,7 @@ def photograph(
     size = node.spec.image.resolution if wanted["size"] is None else checked_size(wanted["size"])
     size, eyes = ((max(size[0] // 2, 1), size[1]), list(EYES)) if eye == "both" else (size, [eye])
     view, *others = (camera_view(node.spec, poses[camera], size, each) for each in eyes)
-    color = depth = labels = None
+    color = depth = labels = cast(Any, None)
     if any(wanted[image] for image in ("color", "depth", "segmentation")):
         with headless.current():
             from ambf_sim.render.renderer import Moment
@@ -91,12 +91,14 @@ def photograph(
                 color = _renderer().color(moment, view)
             else:
                 depth, labels = _renderer().geometry(moment, view)
+            depth = _with_noise(depth, labels, node.spec, node.name, times[0]) if wanted["depth"] else None
+            labels = labels.astype(np.int32) if wanted["segmentation"] else None
             if others and color is not None:
                 color = np.hstack((color, _renderer().color(moment, others[0])))
     return Picture(
         color=color,
-        depth=_with_noise(depth, labels, node.spec, node.name, times[0]) if wanted["depth"] else None,
-        segmentation=labels if wanted["segmentation"] else None,
+        depth=depth,
+        segmentation=labels,
         names={each.number: each.name for each in looks.nodes if each.spec.kind in ("rigid body", "volume")},
         intrinsics=view.intrinsics,
         is_orthographic=view.is_orthographic,

@@ -51,16 +51,17 @@ class Moment:
         self.matrices, self.corners = self.stock.placed(self.poses)
 
 
-def _surface_uniforms(item: Item) -> dict[str, Any]:
+def _traits(item: Item, number: int, *, is_highlighted: bool) -> list[float]:
+    """As common.glsl unpacks them. One call for all is quicker than a call for each."""
     material = item.material
     is_painted = item.piece.has_colors or (item.piece.texture and material is item.piece.material)
     ambient = min(sum(material.ambient) / max(sum(material.diffuse), 1e-6), 1.0)
-    return {
-        "diffuse": (1, 1, 1) if is_painted else material.diffuse,
-        "specular": material.specular,
-        "emission": material.emission,
-        "finish": (ambient, min(max(material.shininess, 4.0), 200.0), material.opacity),
-    }
+    return [
+        *((1, 1, 1) if is_painted else material.diffuse), number,
+        *material.specular, is_highlighted,
+        *material.emission, 0,
+        ambient, min(max(material.shininess, 4.0), 200.0), material.opacity, 0,
+    ]  # fmt: skip
 
 
 def _opacity(item: Item) -> float:
@@ -74,9 +75,9 @@ def _rgb(target: gl.Target) -> NDArray[np.uint8]:
     return color
 
 
-def _measures(target: gl.Target, attachment: int) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
+def _measures(target: gl.Target, attachment: int) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     pixels = target.read(attachment, is_color=False)
-    return pixels[..., 0].copy(), pixels[..., 1].astype(np.int32)
+    return pixels[..., 0], pixels[..., 1]
 
 
 class Renderer:
@@ -136,10 +137,9 @@ class Renderer:
             if texture:
                 texture.bind(0)
             program.set(model=matrix)
-            if purpose == _COLOR:
-                program.set(**_surface_uniforms(item), highlight=float(item.node == moment.highlighted))
             if purpose != _SHADOW:
-                program.set(number=float(moment.stock.looks.nodes[item.node].number))
+                number = moment.stock.looks.nodes[item.node].number
+                program.set(traits=_traits(item, number, is_highlighted=item.node == moment.highlighted))
             self._draw_piece(item, may_cull=not is_around[index], is_blended=purpose == _COLOR and _opacity(item) < 1)
 
     def _draw_piece(self, item: Item, *, may_cull: bool, is_blended: bool) -> None:
@@ -161,7 +161,7 @@ class Renderer:
             is_solid = np.array([_opacity(item) > 0.5 for item in moment.stock.items], bool)
             casts = is_solid & ~moment.stock.backdrops(moment.corners)
             casts &= np.abs(moment.corners).max(axis=(1, 2), initial=0) < _FARTHEST
-            detail = 1 if self._is_hurried else 2
+            detail = 1 if self._is_hurried else 3
             self._lit = moment, lamps_of(moment.stock.looks, moment.poses, moment.corners[casts].reshape(-1, 3), detail)
             for unit, view in enumerate((lamp.shadow for lamp in self._lit[1] if lamp.shadow), 1):
                 self._target(unit, view.size).begin()
@@ -190,8 +190,7 @@ class Renderer:
         program.set(from_clip=np.linalg.inv(turned.matrix))
         if moment.stock.sky:
             moment.stock.sky.bind(0)
-        else:
-            GL.glEnable(GL.GL_CLIP_DISTANCE0)  # below the horizon, the background is already right
+        GL.glEnable(GL.GL_CLIP_DISTANCE0)
         GL.glDisable(GL.GL_CULL_FACE)
         self._screen.draw()
         GL.glDisable(GL.GL_CLIP_DISTANCE0)
@@ -256,7 +255,7 @@ class Renderer:
         canvas = self._target("canvas", view.size, GL.GL_RGBA8, 0 if self._is_hurried else 4, is_measured)
         self._draw_scene(moment, view, canvas, scale, is_measured=is_measured)
         if self._is_hurried:
-            result.begin()
+            result.bind()
             GL.glDisable(GL.GL_CULL_FACE)
             GL.glDisable(GL.GL_DEPTH_TEST)
             self._program("smoothing").use()
@@ -273,8 +272,8 @@ class Renderer:
     def color(self, moment: Moment, view: View, scale: float = 1.0) -> NDArray[np.uint8]:
         return _rgb(self.draw(moment, view, scale=scale))
 
-    def geometry(self, moment: Moment, view: View) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
-        """Depth, and the number of the node, at the centre of each pixel. Transparent surfaces count."""
+    def geometry(self, moment: Moment, view: View) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """Depth, and the number of the node, at the centre of each pixel, until the next call. Glass counts."""
         self._begin()
         target = self._target("geometry", view.size, GL.GL_RG32F)
         target.begin((view.far, 0, 0, 0))
@@ -283,7 +282,7 @@ class Renderer:
 
     def color_and_geometry(
         self, moment: Moment, view: View
-    ) -> tuple[NDArray[np.uint8], NDArray[np.float32], NDArray[np.int32]]:
+    ) -> tuple[NDArray[np.uint8], NDArray[np.float32], NDArray[np.float32]]:
         if not self._is_hurried or moment.clouds:  # samples would blur the geometry, and points would hide some
             return self.color(moment, view), *self.geometry(moment, view)
         result, canvas = self._draw(moment, view, "color", 1.0, is_measured=True)

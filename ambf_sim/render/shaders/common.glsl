@@ -13,13 +13,17 @@
 
 uniform mat4 to_clip, model, from_world;
 uniform vec3 eye, backwards;
-uniform float far, number;
+uniform float far;
+uniform vec4 traits[4];
+#define diffuse traits[0].rgb
+#define number traits[0].a
+#define specular traits[1].rgb
+#define highlight traits[1].a
+#define emission traits[2].rgb
+#define finish traits[3]  // ambient share, shininess, opacity
 const vec3 HORIZON = vec3(0.93, 0.945, 0.965);
 
 #if LIGHTS > 0 && !defined(VERTEX)
-uniform vec3 diffuse, specular, emission;
-uniform vec3 finish;  // ambient share, shininess, opacity
-uniform float highlight;
 uniform vec3 light_position[LIGHTS], light_direction[LIGHTS], light_cone[LIGHTS], light_attenuation[LIGHTS];
 
 #if SHADOWS > 0

@@ -7,7 +7,7 @@ uniform mat4 from_clip;
 void main() {
   gl_Position = vec4(corner, 1.0, 1.0);
   ray = from_clip * vec4(corner, 0.0, 1.0);
-  gl_ClipDistance[0] = ray.z;
+  gl_ClipDistance[0] = TEXTURED == 1 ? 1.0 : ray.z;  // below the horizon, the background is already right
 }
 
 #else

@@ -1,0 +1,91 @@
+"""Pictures and point clouds over ROS, against the real sensor_msgs."""
+
+import math
+import subprocess
+
+import psutil
+import pytest
+import yaml
+
+import ros
+from pictures import ball, camera, model_with
+from processes import wait_until
+
+FOCAL = 60 / math.tan(0.35)
+CHECK = """
+import numpy as np
+def summary(image, info, cloud, matrix):
+    color = np.frombuffer(bytes(image.data), np.uint8).reshape(image.height, image.width, 3)
+    points = np.frombuffer(bytes(cloud.data), "<f4").reshape(-1, cloud.point_step // 4)
+    bgr = np.frombuffer(bytes(cloud.data), np.uint8).reshape(-1, cloud.point_step)[:, 16:19]
+    ball = points[:, 0] > -1.5
+    return {
+        "image": [image.encoding, image.step, image.header.frame_id, np.argwhere(color[..., 2] < 99).mean(axis=0).tolist()],
+        "K": [float(number) for number in matrix],
+        "cloud": [cloud.height, cloud.width, [(each.name, each.offset) for each in cloud.fields] == [*zip(["x", "y", "z", "rgb"], [0, 4, 8, 16])]],
+        "first row is lowest": bool(points[0, 2] < 0 < points[-1, 2]),
+        "radius": float(np.linalg.norm(points[ball, :3] - (-1, 0.1, 0.2), axis=1).mean()),
+        "is red": bool(np.median(bgr[ball, 2]) > 150 > 50 > np.median(bgr[ball, 0])),
+        "stamps": image.header.stamp == info.header.stamp == cloud.header.stamp,
+    }
+"""
+EXPECTED = {
+    "image": ["rgb8", 480, "eye", pytest.approx([59.5 - 0.2 * FOCAL, 79.5 + 0.1 * FOCAL], abs=1)],
+    "K": pytest.approx([FOCAL, 0, 80, 0, FOCAL, 60, 0, 0, 1]),
+    "cloud": [1, 160 * 120, True],
+    "first row is lowest": True,
+    "radius": pytest.approx(0.05, abs=5e-4),
+    "is red": True,
+    "stamps": True,
+}
+
+
+@pytest.fixture
+def flags(model_file):
+    streams = {"publish image": True, "publish depth": True, "publish image resolution": {"width": 160, "height": 120}}
+    cameras = {"eye": camera((1, 0, 20), (0, 0, 20), **streams), "mute": camera((1, 0, 0))}
+    return (
+        "-a",
+        model_with(model_file, {"ball": ball(0.05, (0, 0.1, 20.2))}, cameras=cameras),
+        "--lock-step",
+        "--ros-clock",
+    )
+
+
+def test_ros_1_gets_pictures_only_while_it_listens_and_sends_points(on_ros, master, flags):
+    simulator = on_ros(*flags)
+    wait_until(lambda: "/ambf/env/eye/DepthData" in master.published())
+    assert not [topic for topic in master.published() if "mute/" in topic and "State" not in topic]
+    assert len(psutil.Process(simulator.process.pid).children()) == 1
+    source = """
+import rospy
+from geometry_msgs.msg import Point32
+from sensor_msgs.msg import CameraInfo, Image, PointCloud, PointCloud2
+rospy.init_node("watcher")
+names = {"ImageData": Image, "CameraInfo": CameraInfo, "DepthData": PointCloud2}
+image, info, cloud = (rospy.wait_for_message(f"/ambf/env/eye/{name}", kind, 60) for name, kind in names.items())
+print(summary(image, info, cloud, info.K))
+
+points, images = PointCloud(points=[Point32(0, -0.1, -0.2)]), []
+points.header.frame_id = "ball"
+publisher = rospy.Publisher("/ambf/env/World/point_cloud", PointCloud, queue_size=1)
+rospy.Subscriber("/ambf/env/eye/ImageData", Image, images.append)
+until(lambda: publisher.publish(points) or (images and images[-1].data[3 * (60 * 160 + 80)] < 60))
+"""
+    assert ros.output_of(simulator, CHECK + source) == EXPECTED
+
+
+def test_rclpy_gets_the_same(on_ros2, flags, tmp_path):
+    source = """
+import time, rclpy
+from sensor_msgs.msg import CameraInfo, Image, PointCloud2
+rclpy.init()
+node, got, deadline = rclpy.create_node("watcher"), {}, time.monotonic() + 60
+for name, kind in {"ImageData": Image, "CameraInfo": CameraInfo, "DepthData": PointCloud2}.items():
+    node.create_subscription(kind, f"/ambf/env/eye/{name}", lambda message, name=name: got.update({name: message}), 1)
+while len(got) < 3 and time.monotonic() < deadline:
+    rclpy.spin_once(node, timeout_sec=0.1)
+print(summary(got["ImageData"], got["CameraInfo"], got["DepthData"], got["CameraInfo"].k))
+"""
+    command, simulator = [ros.peer_python("ros2"), "-c", CHECK + source], on_ros2(*flags)
+    assert yaml.safe_load(subprocess.check_output(command, env=ros.rclpy_environment(tmp_path, simulator))) == EXPECTED

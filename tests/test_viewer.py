@@ -1,0 +1,232 @@
+"""The real window, under Xvfb and driven by xdotool."""
+
+import os
+import shutil
+import signal
+import subprocess
+import time
+
+import numpy as np
+import psutil
+import pytest
+from PIL import ImageGrab
+
+from adf import ARM
+from ambf_client.transports.connection import Connection, find_simulator
+from ambf_sim.viewer.control import Control
+from pictures import ball, camera, centre_of, model_with, paint
+from processes import run, wait_until
+
+PANEL_WIDTH = 320
+SLIDER_GRAB = (242, 153, 51)
+
+
+class Screen:
+    def __init__(self, display):
+        self.environment = {"DISPLAY": display, "WAYLAND_DISPLAY": ""}
+
+    def xdotool(self, *words):
+        command = ["xdotool", *map(str, words)]
+        return subprocess.run(command, env=os.environ | self.environment, capture_output=True, text=True).stdout
+
+    def windows(self):
+        return self.xdotool("search", "--onlyvisible", "--name", "AMBF Simulator Window").split()
+
+    def window(self):
+        """The only one, once it shows its panel."""
+        (number,) = wait_until(self.windows, "a window", 60)
+        window = Window(self, number)
+        wait_until(lambda: window.pixels()[15, 20, 2] > 150, "the panel", 60)
+        self.xdotool("windowfocus", "--sync", number)
+        return window
+
+
+class Window:
+    def __init__(self, screen, number):
+        self._screen, self._number = screen, number
+
+    def pixels(self):
+        place = dict(
+            line.split("=") for line in self._screen.xdotool("getwindowgeometry", "--shell", self._number).split()
+        )
+        left, top, width, height = (int(place[key]) for key in ("X", "Y", "WIDTH", "HEIGHT"))
+        return np.array(
+            ImageGrab.grab((left, top, left + width, top + height), xdisplay=self._screen.environment["DISPLAY"])
+        ).astype(int)
+
+    def red(self):
+        pixels = self.pixels()
+        pixels[:, :PANEL_WIDTH] = 0
+        return (pixels[..., 0] > pixels[..., 1] + 80) & (pixels[..., 1] < 90)
+
+    def point_at(self, x, y):
+        self._screen.xdotool("mousemove", "--window", self._number, round(x), round(y), "sleep", 0.1)
+
+    def press(self, place, button=1):
+        self.point_at(*place)
+        self._screen.xdotool("mousedown", button, "sleep", 0.2)
+
+    def release(self, button=1):
+        self._screen.xdotool("mouseup", button)
+
+    def drag(self, start, end, button=1):
+        self.press(start, button)
+        self.point_at(*end)
+        self.release(button)
+
+    def key(self, name):
+        self._screen.xdotool("key", name)
+
+
+@pytest.fixture
+def screen():
+    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        pytest.skip("needs Xvfb and xdotool; .ci/run installs them")
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1000x900x24", "-nolisten", "tcp", "-noreset"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        yield Screen(f":{server.stdout.readline().strip()}")
+        server.terminate()
+
+
+@pytest.fixture
+def table(model_file):
+    """A red ball that floats, seen from 2 m along +x."""
+    bodies = {"ball": ball(0.1, (0, 0.3, 1), 1, gravity={"x": 0, "y": 0, "z": 0}, damping={"linear": 0.999})}
+    return model_with(model_file, bodies, cameras={"eye": camera((2, 0, 1), (0, 0, 1))})
+
+
+def stands_still(world):
+    return world.get_sim_step() == (time.sleep(0.3) or world.get_sim_step())
+
+
+def test_orbiting_changes_the_picture_and_moves_the_scenes_camera(screen, start, table):
+    simulator = start("-g1", "-a", table, **screen.environment)
+    window, eye = screen.window(), simulator.client().get_obj_handle("eye")
+    before = centre_of(window.red())
+    assert before[0] > 600
+    window.drag((700, 100), (700 - 209, 100), button=2)  # 0.03 m a pixel at 2 m: half a turn
+    wait_until(lambda: eye.get_pos().x == pytest.approx(-2, abs=0.01), "the camera")
+    wait_until(lambda: centre_of(window.red())[0] == pytest.approx(800 + PANEL_WIDTH - before[0], abs=3), "the picture")
+    window.key("ctrl+v")
+    wait_until(lambda: centre_of(window.red()) == pytest.approx(before, abs=1), "the first view")
+    eye.set_pos(2, 0.3, 1)
+    wait_until(lambda: centre_of(window.red())[0] == pytest.approx(560, abs=1), "the commanded view")
+
+
+def test_dragging_moves_a_body_and_a_frozen_or_killed_viewer_disturbs_nothing(screen, start, table):
+    simulator = start("-g1", "-a", table, **screen.environment)
+    window, client = screen.window(), simulator.client()
+    dragged, world = client.get_obj_handle("ball"), client.get_world_handle()
+    window.key("p")
+    start_place = centre_of(window.red())
+    window.press(start_place)
+    window.point_at(*(start_place + np.array((-150, -50))))
+    metres = 1.9 / (225 / np.tan(0.35))  # for a pixel, at the ball's near side
+    goal = pytest.approx([0.3 - 150 * metres, 1 + 50 * metres], abs=0.1)  # it is free to turn about the grip
+    wait_until(lambda: dragged.get_pose()[1:3] == goal, "the ball")
+    (viewer,) = psutil.Process(simulator.process.pid).children()
+    viewer.send_signal(signal.SIGSTOP)
+    wait_until(lambda: dragged.set_force(0, 0, 20) or dragged.get_pos().z > 3, "letting go")
+    viewer.kill()
+    simulator.wait_for("the simulator runs on")
+    assert not stands_still(world)
+
+
+def test_a_slider_moves_a_joint_and_pause_stops_time(screen, start):
+    simulator = start("-g1", **screen.environment)
+    window, client = screen.window(), simulator.client()
+    arm, world = client.get_obj_handle("arm/base"), client.get_world_handle()
+    y, x = np.argwhere((window.pixels()[:, :PANEL_WIDTH] == SLIDER_GRAB).all(axis=2))[0]
+    window.drag((x + 2, y + 6), (x + 40, y + 6))
+    wait_until(lambda: 1 < arm.get_joint_pos("waist") < 2.5 and abs(arm.get_joint_vel("waist")) < 1e-3, "the joint")
+
+    window.drag((50, 20), (50, 20))
+    wait_until(lambda: stands_still(world), "the pause")
+    step = world.get_sim_step()
+    window.key("space")
+    window.key("ctrl+space")
+    wait_until(lambda: world.get_sim_step() == step + 11, "the steps")
+    assert stands_still(world)
+    window.key("ctrl+p")
+    wait_until(lambda: not stands_still(world), "the resumption")
+    window.key("q")
+    assert simulator.process.wait(30) == 0
+
+
+def test_overlays_gravity_and_removal(screen, start, model_file):
+    solid = {"collision shape": "sphere", "collision geometry": {"radius": 0.2}}
+    path = model_with(model_file, {"ball": ball(0.2, (0, 0, 0.2), 1, **solid, **paint(0.8, 0.8, 0.8))}, cameras={"eye": camera((2, 0, 1))})
+    simulator = start("-g1", "-a", path, **screen.environment)
+    window, client = screen.window(), simulator.client()
+    for key, color in (("v", (38, 89, 242)), ("b", (0, 204, 89)), ("o", (242, 25, 140))):
+
+        def count(color=color):
+            return (np.abs(window.pixels()[:, PANEL_WIDTH:] - color).sum(axis=2) < 130).sum()
+
+        wait_until(lambda count=count: count() < 5, "a picture without overlays")
+        window.key(key)
+        wait_until(lambda count=count: count() > 10, f"the overlay of {key}")
+        window.key(key)
+    handle = client.get_obj_handle("ball")
+    window.key("2")
+    wait_until(lambda: handle.set_force(0, 0, 1) or handle.get_pos().z > 0.21, "weightlessness")
+    window.key("1")
+    window.key("ctrl+r")
+    wait_until(lambda: handle.get_pos().z < 0.201)
+    window.drag((560, 170), (560, 170))
+    window.key("ctrl+x")
+    wait_until(lambda: "/ambf/env/ball" not in client.get_obj_names(), "the removal")
+
+
+def test_an_attached_viewer_only_watches_and_several_may_come_and_go(screen, start, table):
+    simulator = start("-a", table, **screen.environment)
+    first, client = simulator.tool("view"), simulator.client()
+    window = screen.window()
+    before = centre_of(window.red())
+    window.key("ctrl+p")
+    window.drag((700, 100), (650, 100))
+    wait_until(lambda: centre_of(window.red())[0] < before[0] - 100, "the pan")
+    assert not stands_still(client.get_world_handle())
+    assert client.get_obj_handle("eye").get_pos().y == 0
+    second = simulator.tool("view", "--control")
+    wait_until(lambda: len(screen.windows()) == 2, patience=60)
+    screen.xdotool("windowfocus", "--sync", window._number)
+    window.key("Escape")
+    assert first.wait(30) == 0
+    wait_until(lambda: client.get_world_handle()._state.graphics_loop_freq)
+    simulator.process.terminate()
+    assert (second.wait(30), second.stderr.read()) == (0, "")
+
+
+def test_each_visible_camera_has_a_window_and_stereo_is_side_by_side(screen, start, model_file):
+    stereo = camera((2, 0, 1), (0, 0, 1), stereo={"mode": "Passive", "eye separation": 0.1, "focal length": 2})
+    path = model_with(
+        model_file, {"ball": ball(0.1, (0, 0, 1))}, cameras={"pair": stereo, "blind": camera((1, 1, 1), visible=False)}
+    )
+    simulator = start("-g1", "-a", path, **screen.environment)
+    red = screen.window().red()
+    assert [centre_of(half)[0] for half in np.hsplit(red[:, PANEL_WIDTH:], 2)] == pytest.approx([120, 120], abs=1)
+    world = simulator.client().get_world_handle()
+    name = world.load_model(model_with(model_file, {}, cameras={"late": camera((1, 1, 1))}))
+    wait_until(lambda: len(screen.windows()) == 2)
+    world.remove_model(path.stem)
+    world.remove_model(name)
+    wait_until(lambda: screen.xdotool("search", "--name", "Window 3") and len(screen.windows()) == 1, "a free view")
+
+
+def test_dropped_files_are_loaded_or_refused_with_the_reason(start, tmp_path):
+    simulator = start("-l0")
+    client, control = simulator.client(), Control(Connection(*find_simulator(simulator.endpoint), print), True)
+    (tmp_path / "notes.txt").write_text("")
+    control.load([str(ARM), str(tmp_path / "notes.txt")])
+    wait_until(lambda: "'.yaml'" in control.message)
+    assert "/ambf/env/arm/base" in client.get_obj_names()
+
+
+@pytest.mark.parametrize(("display", "expected"), [("", "no display"), (":9999", "no window can be opened")])
+def test_without_a_display_the_simulator_says_so_and_runs_on(start, display, expected):
+    simulator = start("-g1", DISPLAY=display, WAYLAND_DISPLAY="")
+    simulator.wait_for(expected)
+    assert not stands_still(simulator.client().get_world_handle())
+    result = run("ambf", "view", **simulator.environment)
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)

@@ -1,6 +1,7 @@
 """Measurements of the cameras and the viewer, on Mesa's software renderer."""
 
 import contextlib
+import functools
 import json
 import os
 import subprocess
@@ -46,7 +47,7 @@ def _pybullets_camera(world: World) -> Iterator[Callable[[], object]]:
     pybullet.disconnect(client)
 
 
-def _both_rates(*, has_floor: bool) -> list[float]:
+def _rates(*, has_floor: bool) -> list[float]:
     eye, target = (dict(zip("xyz", point, strict=True)) for point in (_EYE, _TARGET))
     with tempfile.TemporaryDirectory() as folder, World() as world:
         path = Path(folder, "camera.yaml")
@@ -56,17 +57,20 @@ def _both_rates(*, has_floor: bool) -> list[float]:
         world.load(model("blender-psm"))
         world.load(path)
         with _pybullets_camera(world) as theirs:
-            draws = (lambda: world["/eye"].capture(segmentation=False), theirs)
+            capture = functools.partial(world["/eye"].capture, segmentation=False)
+            draws = (capture, functools.partial(capture, effects=False), theirs)
             return list(np.median([[_rate(draw) for draw in draws] for _ in range(7)], axis=0))
 
 
 def cameras() -> Iterator[Figure]:
     os.environ["LIBGL_ALWAYS_SOFTWARE"] = "1"
     for scene, has_floor in (("in AMBF's world", True), ("alone", False)):
-        ours, theirs = _both_rates(has_floor=has_floor)
+        ours, plain, theirs = _rates(has_floor=has_floor)
         yield Figure(f"Colour and depth, blender-psm {scene}", ours, "frames/s")
+        yield Figure("The same without shadows and smoothing, which pybullet lacks", plain, "frames/s")
         yield Figure("pybullet's getCameraImage on the same meshes", theirs, "frames/s")
         yield Figure("Ours over pybullet's", ours / theirs, "x", least=3)
+        yield Figure("Without shadows and smoothing, over pybullet's", plain / theirs, "x", least=3)
     with World() as world:
         world.load_launch(CORPUS / "src" / "launch.yaml", [10, 11, 6, 7, 8, 9])
         rate = np.median([_rate(lambda: world["cameraL"].capture(segmentation=False)) for _ in range(5)])

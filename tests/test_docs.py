@@ -44,6 +44,12 @@ def test_console_example_prints_what_it_shows(code):
     assert run(*command.split()[1:], cwd=ROOT).stdout == output
 
 
+def test_the_render_commands_run(tmp_path):
+    lines = re.findall(r"(?m)^ambf render .*", (ROOT / "docs" / "viewer.md").read_text())
+    assert [run(*line.split(), cwd=tmp_path).returncode for line in lines] == [0] * 3
+    assert len(list(tmp_path.iterdir())) == 3
+
+
 def test_the_bag_commands_run(start, tmp_path):
     environment = start().environment
     for line in re.search(r"(?ms)^```sh\n(.*?)^```", (ROOT / "docs" / "bags.md").read_text())[1].splitlines():
@@ -54,5 +60,6 @@ def test_the_bag_commands_run(start, tmp_path):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
     for target, heading in re.findall(r"\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)", page.read_text()):
-        headings = re.findall(r"(?m)^#+ (.*)", (page.parent / target if target else page).read_text())
+        text = (page.parent / target if target else page).read_text(errors="replace")
+        headings = re.findall(r"(?m)^#+ (.*)", text)
         assert not heading or heading in [text.lower().replace(" ", "-") for text in headings]

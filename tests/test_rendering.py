@@ -116,6 +116,9 @@ def test_a_shadow_falls_where_the_light_puts_it_and_follows_a_commanded_light(mo
         before = world["eye"].capture().color[..., 1].astype(int)
         world["lamp"].set_pose((0, -1, 2))
         after = world["eye"].capture().color[..., 1].astype(int)
+        plain = world["eye"].capture(effects=False).color[..., 1].astype(int)
+    assert plain[240, 480] > after[240, 480] + 15
+    assert plain[100, 200] == pytest.approx(after[100, 200], abs=3)
     for picture, y in ((before, -1), (after, 1)):
         around = picture[200:280, 320 + 160 * y - 60 : 320 + 160 * y + 60]
         assert centre_of(around < np.median(around) - 15) == pytest.approx((60, 40), abs=3)

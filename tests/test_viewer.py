@@ -155,7 +155,11 @@ def test_a_slider_moves_a_joint_and_pause_stops_time(screen, start):
 
 def test_overlays_gravity_and_removal(screen, start, model_file):
     solid = {"collision shape": "sphere", "collision geometry": {"radius": 0.2}}
-    path = model_with(model_file, {"ball": ball(0.2, (0, 0, 0.2), 1, **solid, **paint(0.8, 0.8, 0.8))}, cameras={"eye": camera((2, 0, 1))})
+    path = model_with(
+        model_file,
+        {"ball": ball(0.2, (0, 0, 0.2), 1, **solid, **paint(0.8, 0.8, 0.8))},
+        cameras={"eye": camera((2, 0, 1))},
+    )
     simulator = start("-g1", "-a", path, **screen.environment)
     window, client = screen.window(), simulator.client()
     for key, color in (("v", (38, 89, 242)), ("b", (0, 204, 89)), ("o", (242, 25, 140))):

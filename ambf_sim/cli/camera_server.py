@@ -21,7 +21,7 @@ from ambf_sim.errors import AmbfError, CommandError
 from ambf_sim.render.photography import photograph
 from ambf_sim.render.remote import RemoteWorld
 
-_WANTED = ("color", "depth", "segmentation", "size", "eye")
+_WANTED = ("color", "depth", "segmentation", "size", "eye", "effects")
 
 
 def _answer(world: RemoteWorld, request: dict[str, Any]) -> list[bytes]:

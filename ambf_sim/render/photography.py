@@ -83,7 +83,7 @@ def photograph(
 
             if owner not in _stocks or _stocks[owner].looks is not looks:
                 _stocks[owner] = Stock(looks)
-            moment = Moment(_stocks[owner], poses, list(clouds))
+            moment = Moment(_stocks[owner], poses, list(clouds), has_effects=bool(wanted["effects"]))
             is_measured = wanted["depth"] or wanted["segmentation"]
             if wanted["color"] and is_measured:
                 color, depth, labels = _renderer().color_and_geometry(moment, view)

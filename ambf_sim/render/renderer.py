@@ -43,6 +43,7 @@ class Moment:
     clouds: Iterable[Cloud] = ()
     lines: Sequence[Lines] = ()
     highlighted: int | None = None
+    has_effects: bool = True  # shadows and smoothed edges
     matrices: Array = field(init=False)
     corners: Array = field(init=False)
 
@@ -84,7 +85,7 @@ class Renderer:
     """For live pictures, a software renderer does without multisampling and soft shadows."""
 
     def __init__(self, *, is_live: bool = True) -> None:
-        self._is_hurried = is_live and gl.is_software()
+        self.is_hurried = is_live and gl.is_software()
         self._program = lru_cache(maxsize=None)(gl.Program)
         self._target = lru_cache(maxsize=24)(lambda purpose, *arguments: gl.Target(*arguments))
         self._screen = gl.Vertices(np.array([(-1, -1), (3, -1), (-1, 3)]), (2,))
@@ -117,7 +118,7 @@ class Renderer:
                 PURPOSE=purpose,
                 LIGHTS=len(lamps),
                 SHADOWS=sum(lamp.shadow is not None for lamp in lamps),
-                SOFT=purpose == _COLOR and not self._is_hurried,
+                SOFT=purpose == _COLOR and not self.is_hurried,
                 TEXTURED=texture is not None,
                 PAINTED=item.piece.has_colors and purpose == _COLOR,
                 GRID=item.is_plane and purpose == _COLOR,
@@ -161,7 +162,7 @@ class Renderer:
             is_solid = np.array([_opacity(item) > 0.5 for item in moment.stock.items], bool)
             casts = is_solid & ~moment.stock.backdrops(moment.corners)
             casts &= np.abs(moment.corners).max(axis=(1, 2), initial=0) < _FARTHEST
-            detail = 1 if self._is_hurried else 3
+            detail = moment.has_effects * (1 if self.is_hurried else 3)
             self._lit = moment, lamps_of(moment.stock.looks, moment.poses, moment.corners[casts].reshape(-1, 3), detail)
             for unit, view in enumerate((lamp.shadow for lamp in self._lit[1] if lamp.shadow), 1):
                 self._target(unit, view.size).begin()
@@ -251,10 +252,14 @@ class Renderer:
         self, moment: Moment, view: View, purpose: object, scale: float, *, is_measured: bool
     ) -> tuple[gl.Target, gl.Target]:
         self._begin()
+        if not moment.has_effects:
+            canvas = self._target("canvas", view.size, GL.GL_RGBA8, 0, is_measured)
+            self._draw_scene(moment, view, canvas, scale, is_measured=is_measured)
+            return canvas, canvas
         result = self._target(purpose, view.size, GL.GL_RGBA8)
-        canvas = self._target("canvas", view.size, GL.GL_RGBA8, 0 if self._is_hurried else 4, is_measured)
+        canvas = self._target("canvas", view.size, GL.GL_RGBA8, 0 if self.is_hurried else 4, is_measured)
         self._draw_scene(moment, view, canvas, scale, is_measured=is_measured)
-        if self._is_hurried:
+        if self.is_hurried:
             result.bind()
             GL.glDisable(GL.GL_CULL_FACE)
             GL.glDisable(GL.GL_DEPTH_TEST)
@@ -283,7 +288,8 @@ class Renderer:
     def color_and_geometry(
         self, moment: Moment, view: View
     ) -> tuple[NDArray[np.uint8], NDArray[np.float32], NDArray[np.float32]]:
-        if not self._is_hurried or moment.clouds:  # samples would blur the geometry, and points would hide some
+        is_sampled = moment.has_effects and not self.is_hurried
+        if is_sampled or moment.clouds:  # samples would blur the geometry, and points would hide some
             return self.color(moment, view), *self.geometry(moment, view)
         result, canvas = self._draw(moment, view, "color", 1.0, is_measured=True)
         return _rgb(result), *_measures(canvas, 1)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -23,7 +24,7 @@ class View:
     projection: Array
     size: tuple[int, int]
 
-    @property
+    @cached_property
     def matrix(self) -> Array:
         """From the world to clip space."""
         return self.projection @ _TO_OPENGL @ invert(self.pose)

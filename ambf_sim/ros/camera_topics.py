@@ -97,7 +97,7 @@ class CameraTopics:
             has_image = "image" in due and "ImageData" in heard
             eye = "both" if listing.streams["is_stereo"] else None
             wanted = {"color": has_image or "depth" in due, "depth": "depth" in due, "segmentation": False}
-            picture = self._link.fetch(listing.name, wanted | {"size": None, "eye": eye})
+            picture = self._link.fetch(listing.name, wanted | {"size": None, "eye": eye, "effects": True})
             moment = stamp(picture.sim_time if self._has_sim_stamps else picture.stamp)
             header = message_class("std_msgs/Header")(stamp=moment, frame_id=listing.constants["name"])
             if has_image:

@@ -84,10 +84,21 @@ class Camera(Mounted):
         segmentation: bool = True,
         size: tuple[int, int] | None = None,
         eye: str | None = None,
+        effects: bool = True,
     ) -> Picture:
-        """Draw the world as it is now. `size` is width and height; a stereo `eye` is "left", "right" or "both"."""
+        """Draw the world as it is now.
+
+        `size` is width and height. A stereo `eye` is "left", "right" or "both". `effects` are shadows and smooth edges.
+        """
         self._stage  # noqa: B018 - refuses a camera that has been removed
-        wanted = {"color": color, "depth": depth, "segmentation": segmentation, "size": size, "eye": eye}
+        wanted = {
+            "color": color,
+            "depth": depth,
+            "segmentation": segmentation,
+            "size": size,
+            "eye": eye,
+            "effects": effects,
+        }
         picture: Picture = self._photograph(self, wanted)
         return picture
 

@@ -22,14 +22,16 @@ _RATE_WINDOW = 1.0  # s
 
 
 class Session:
-    """Attributes:
-    switches: What keys and tick boxes turn on and off.
-    selected: A node's number.
+    """One for each viewer process.
+
+    Attributes:
+        switches: What keys and tick boxes turn on and off.
+        selected: A node's number.
     """
 
     def __init__(self, world: RemoteWorld, control: Control, *, owns_simulator: bool) -> None:
         self.world, self.control, self.owns_simulator = world, control, owns_simulator
-        self.renderer, self.stock = Renderer(), Stock(world.looks)
+        self.renderer, self.fine_renderer, self.stock = Renderer(), Renderer(is_live=False), Stock(world.looks)
         self.moment = Moment(self.stock, world.looks.world_poses(world.local_poses))
         off = (
             "frames",

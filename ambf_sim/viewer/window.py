@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import time
 from typing import Any
 
 import glfw
@@ -19,6 +21,7 @@ from ambf_sim.viewer.session import Session
 
 _CLICK = 3.0  # pixels that the pointer may move in a click
 _FINE = 0.1  # with Shift
+_REST = 0.5  # s without a change, after which a hurried picture is drawn again properly
 _FREE_SIZE = (1280, 800)
 
 
@@ -67,6 +70,7 @@ class Window:
         self._button: int | None = None
         self._grip_depth = 0.0
         self._shown: tuple[Any, list[gl.Target]] = (None, [])
+        self._refine_at = math.inf
         self._is_full_screen = False
         glfw.set_cursor_pos_callback(self.handle, lambda _, x, y: self._on_motion(x, y))
         glfw.set_mouse_button_callback(self.handle, lambda _, button, action, mods: self._on_button(button, action))
@@ -169,15 +173,15 @@ class Window:
         self._synchronise()
         views = self.viewpoint.views(size)
         key = session.moment, size, views[0].matrix.tobytes()
-        if key != self._shown[0]:
+        is_new = key != self._shown[0]
+        if is_new or time.monotonic() > self._refine_at:
+            renderer = session.renderer if is_new else session.fine_renderer
+            self._refine_at = time.monotonic() + _REST if is_new and renderer.is_hurried else math.inf
             glfw.make_context_current(self._home)
-            self._shown = (
-                key,
-                [
-                    session.renderer.draw(session.moment, view, (self.camera, eye), density)
-                    for eye, view in enumerate(views)
-                ],
-            )
+            targets = [
+                renderer.draw(session.moment, view, (self.camera, eye), density) for eye, view in enumerate(views)
+            ]
+            self._shown = key, targets
             GL.glFinish()
         glfw.make_context_current(self.handle)
         GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, 0)

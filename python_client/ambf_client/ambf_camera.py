@@ -23,8 +23,17 @@ class Camera(BaseObject):
         segmentation: bool = True,
         size: tuple[int, int] | None = None,
         eye: str | None = None,
+        effects: bool = True,
     ) -> Picture:
-        """Draw the world as it is now. `size` is width and height; a stereo `eye` is "left", "right" or "both"."""
-        wanted = {"color": bool(color), "depth": bool(depth), "segmentation": bool(segmentation)}
+        """Draw the world as it is now.
+
+        `size` is width and height. A stereo `eye` is "left", "right" or "both". `effects` are shadows and smooth edges.
+        """
+        wanted = {
+            "color": bool(color),
+            "depth": bool(depth),
+            "segmentation": bool(segmentation),
+            "effects": bool(effects),
+        }
         sides = None if size is None else [int(side) for side in finite(size, 2, "a width and a height")]
         return self._transport.picture(self, {**wanted, "size": sides, "eye": None if eye is None else str(eye)})

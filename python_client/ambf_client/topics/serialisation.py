@@ -32,8 +32,10 @@ def _ros2_definition(message_type: str) -> str:
 
 
 class Codec:
-    """Attributes:
-    store: The `rosbags` type store that holds all our types.
+    """For one version of ROS.
+
+    Attributes:
+        store: The `rosbags` type store that holds all our types.
     """
 
     def __init__(self, version: int) -> None:

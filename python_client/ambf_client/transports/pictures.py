@@ -7,6 +7,7 @@ import contextlib
 import json
 import socket
 import threading
+import time
 from typing import Any, Callable
 
 import numpy as np
@@ -71,16 +72,16 @@ class PictureLink:
 
     def fetch(self, camera: str, wanted: dict[str, Any]) -> Picture:
         with self._lock:
-            address = self._locate()  # which also sends the commands that are waiting
-            try:
-                return self._exchange(address, {"camera": camera, **wanted})
-            except BaseException as error:
-                self.close()  # half a picture may be on its way
-                if isinstance(error, OSError):
-                    raise ClientError(
-                        "the process that draws the cameras has ended; see the simulator's output."
-                    ) from None
-                raise
+            for pause in (0.0, 0.5):  # a process that has died is replaced
+                time.sleep(pause)
+                address = self._locate()  # which also sends the commands that are waiting
+                try:
+                    return self._exchange(address, {"camera": camera, **wanted})
+                except BaseException as error:
+                    self.close()  # half a picture may be on its way
+                    if not isinstance(error, OSError):
+                        raise
+        raise ClientError("the process that draws the cameras keeps ending; see the simulator's output.")
 
     def close(self) -> None:
         if self._stream:

@@ -19,10 +19,11 @@ def summary(image, info, cloud, matrix):
     points = np.frombuffer(bytes(cloud.data), "<f4").reshape(-1, cloud.point_step // 4)
     bgr = np.frombuffer(bytes(cloud.data), np.uint8).reshape(-1, cloud.point_step)[:, 16:19]
     ball = points[:, 0] > -1.5
+    centre = np.argwhere(color[..., 2] < 99).mean(axis=0).tolist()
     return {
-        "image": [image.encoding, image.step, image.header.frame_id, np.argwhere(color[..., 2] < 99).mean(axis=0).tolist()],
+        "image": [image.encoding, image.step, image.header.frame_id, centre],
         "K": [float(number) for number in matrix],
-        "cloud": [cloud.height, cloud.width, [(each.name, each.offset) for each in cloud.fields] == [*zip(["x", "y", "z", "rgb"], [0, 4, 8, 16])]],
+        "cloud": [cloud.height, cloud.width, {each.name: each.offset for each in cloud.fields}],
         "first row is lowest": bool(points[0, 2] < 0 < points[-1, 2]),
         "radius": float(np.linalg.norm(points[ball, :3] - (-1, 0.1, 0.2), axis=1).mean()),
         "is red": bool(np.median(bgr[ball, 2]) > 150 > 50 > np.median(bgr[ball, 0])),
@@ -32,7 +33,7 @@ def summary(image, info, cloud, matrix):
 EXPECTED = {
     "image": ["rgb8", 480, "eye", pytest.approx([59.5 - 0.2 * FOCAL, 79.5 + 0.1 * FOCAL], abs=1)],
     "K": pytest.approx([FOCAL, 0, 80, 0, FOCAL, 60, 0, 0, 1]),
-    "cloud": [1, 160 * 120, True],
+    "cloud": [1, 160 * 120, {"x": 0, "y": 4, "z": 8, "rgb": 16}],
     "first row is lowest": True,
     "radius": pytest.approx(0.05, abs=5e-4),
     "is red": True,

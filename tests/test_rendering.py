@@ -17,7 +17,10 @@ from ambf_sim.render.recorded import poses_in_bag
 from pictures import ball, camera, centre_of, floor, model_with, paint, xyz
 from processes import run
 
-CARD = "mtllib card.mtl\nv 0 -1 -1\nv 0 1 -1\nv 0 1 1\nv 0 -1 1\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nusemtl my paint\nf 1/1 2/2 3/3 4/4\n"
+CARD = (
+    "mtllib card.mtl\nv 0 -1 -1\nv 0 1 -1\nv 0 1 1\nv 0 -1 1\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n"
+    "usemtl my paint\nf 1/1 2/2 3/3 4/4\n"
+)
 QUARTERS = np.array([[(255, 0, 0), (0, 255, 0)], [(0, 0, 255), (255, 255, 0)]], np.uint8)
 FRONT = camera((3, 0, 0))
 

@@ -43,10 +43,9 @@ class RemoteWorld:
         if self.connection.view[1][wire.CLOUD_REVISION] != self._cloud_revision:
             self._cloud_revision = self.connection.view[1][wire.CLOUD_REVISION]
             self.clouds = self._fetch("clouds")
-        if self.connection.view[1][wire.REVISION] != self._revision:
-            self.looks, starts = self._fetch("looks")
+        while self.connection.view[1][wire.REVISION] != self._revision:
+            self._revision, self.looks, starts = self._fetch("looks")
             self._slots = np.array(starts, int).reshape(-1, 1) + np.arange(7)
-            self._revision = self.connection.view[1][wire.REVISION]
         self.catalogue, self.frame = self.connection.view
         self.local_poses = np.asarray(self.frame)[self._slots]
 

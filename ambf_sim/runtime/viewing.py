@@ -59,7 +59,10 @@ class Viewing:
 
     def _send_looks(self, client: object, arguments: Arguments) -> list[str]:
         if self._looks[0] != self._frames.revision:
-            self._looks = self._frames.revision, _packed((self._world._looks, self._frames.pose_slots))
+            self._looks = (
+                self._frames.revision,
+                _packed((self._frames.revision, self._world._looks, self._frames.pose_slots)),
+            )
         return self._looks[1]
 
     def _show_points(self, client: object, arguments: Arguments) -> None:

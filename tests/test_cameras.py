@@ -9,7 +9,7 @@ import psutil
 import pytest
 from scipy.spatial.transform import Rotation
 
-from adf import ROOT, body
+from adf import ARM, ROOT, body
 from ambf_client import ClientError, CommandRefused
 from ambf_sim import CommandError, DescriptionError, World
 from pictures import ball, camera, centre_of, floor, model_with
@@ -215,3 +215,36 @@ def test_missing_gl_libraries_name_the_packages(start, tmp_path):
     assert not os.path.exists(tmp_path / "arm.png")
     with pytest.raises(ClientError, match="apt install libegl1"):
         start(**hidden).client().get_obj_handle("wrist_camera").capture()
+
+
+@pytest.mark.parametrize("far", [1000, 10_000])
+def test_the_floor_has_no_holes_under_a_distant_far_plane(scene, far):
+    eye = scene({"floor": floor()}, eye=camera((0, 0, 1), **{"clipping plane": {"near": 0.01, "far": far}}))["eye"]
+    for x, y, z, tilt, turn in np.random.default_rng(0).uniform((-1, -1, 0.15, 1, 0), (1, 1, 0.6, 1.5, 6), (20, 5)):
+        eye.set_pose((x, y, z), Rotation.from_euler("xyz", (0, -tilt, turn)).as_quat())
+        picture = eye.capture(color=False)
+        assert np.abs(picture.points @ picture.pose[2, :3] + z).max() < 1e-4
+
+
+def test_the_eyes_have_noise_of_their_own(scene):
+    keys = {"stereo": {"eye separation": 0.01}, "publish depth noise": {"mean": 0}}
+    eye = scene({"floor": floor()}, eye=camera((0, 0, 1), **keys))["eye"]
+    assert abs(np.corrcoef([eye.capture(eye=side).depth.ravel() for side in ("left", "right")])[0, 1]) < 0.01
+
+
+def test_a_fork_after_drawing_is_refused_and_does_not_hang():
+    script = f"""
+import os, ambf_sim
+world = ambf_sim.World()
+world.load({str(ARM)!r})
+world["wrist_camera"].capture()
+os.wait() if os.fork() else world["wrist_camera"].capture()
+"""
+    assert "'spawn' or 'forkserver'" in run("python", "-c", script).stderr
+
+
+def test_helper_processes_import_nothing_from_the_current_folder(start, tmp_path, monkeypatch):
+    for name in ("random", "queue", "signal"):
+        (tmp_path / f"{name}.py").write_text("raise SystemExit")
+    monkeypatch.chdir(tmp_path)
+    assert start().client().get_obj_handle("wrist_camera").capture(size=(4, 3)).depth.shape == (3, 4)

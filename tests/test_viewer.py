@@ -104,9 +104,11 @@ def test_orbiting_changes_the_picture_and_moves_the_scenes_camera(screen, start,
     window, eye = screen.window(), simulator.client().get_obj_handle("eye")
     before = centre_of(window.red())
     assert before[0] > 600
+    window.drag((700, 100), (702, 100))  # a click
     window.drag((700, 100), (700 - 209, 100), button=2)  # 0.03 m a pixel at 2 m: half a turn
     wait_until(lambda: eye.get_pos().x == pytest.approx(-2, abs=0.01), "the camera")
     wait_until(lambda: centre_of(window.red())[0] == pytest.approx(800 + PANEL_WIDTH - before[0], abs=3), "the picture")
+    assert eye.get_pos().y == pytest.approx(0, abs=0.015)
     window.key("ctrl+v")
     wait_until(lambda: centre_of(window.red()) == pytest.approx(before, abs=1), "the first view")
     eye.set_pos(2, 0.3, 1)

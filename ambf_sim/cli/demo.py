@@ -12,6 +12,7 @@ from typing import Any
 
 from ambf_client import Client, ClientError
 from ambf_sim import library
+from ambf_sim.helpers import module_command
 
 _SHOULDER_HEIGHT, _LINK_LENGTH, _HAND_LENGTH = 0.2, 0.3, 0.11  # m, as in adf/arm.yaml
 _REACH, _GRASP_HEIGHT, _CARRY_HEIGHT, _TURN = 0.4, 0.025, 0.15, math.pi / 2
@@ -64,16 +65,8 @@ def _place(body: Any) -> str:
 def run_demo() -> int:
     with tempfile.TemporaryDirectory(prefix="ambf-") as folder:
         endpoint = os.path.join(folder, "demo.sock")
-        command = [
-            sys.executable,
-            "-m",
-            "ambf_sim.cli.simulator",
-            "-g0",
-            "--ros=off",
-            "--launch_file",
-            str(library.LAUNCH_FILE),
-            "-l1",
-        ]
+        flags = ("-g0", "--ros=off", "--launch_file", str(library.LAUNCH_FILE), "-l1")
+        command = module_command("ambf_sim.cli.simulator", *flags)
         with subprocess.Popen([*command, "--duration=60"], env=os.environ | {"AMBF_ENDPOINT": endpoint}) as simulator:
             try:
                 with Client("demo", max_discovery_attempts=30, transport="socket", endpoint=endpoint) as client:

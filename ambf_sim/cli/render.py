@@ -69,6 +69,8 @@ def _render(options: argparse.Namespace) -> int:
         raise AmbfError(f"{options.output} must end in {', '.join(studio.STILLS + studio.VIDEOS)}.")
     if is_still and options.duration is not None:
         raise AmbfError("--duration is for videos; name an .mp4 or .gif. For a later picture, use --time.")
+    if suffix == ".gif" and (options.fps > 50 or (100 / options.fps) % 1 > 1e-6):
+        raise AmbfError("a .gif counts in hundredths of a second, so --fps must be such as 10, 20, 25 or 50.")
     is_simulated = not options.bag and (options.time > 0 or not is_still)
     size = checked_size(options.size) if options.size else None
     with World(hulls=options.hulls or not is_simulated, namespace=options.ns) as world:
@@ -105,5 +107,5 @@ def add_command(commands: Any) -> None:
     add("--elevation", type=flags.number_between(-89, 89), default=22.0, metavar="DEGREES", help="default: 22")
     add("--time", type=seconds, default=0.0, metavar="SECONDS", help="of the picture, or of the video's start")
     add("--duration", type=seconds, metavar="SECONDS", help="of a video (default: 3, or the whole bag)")
-    add("--fps", type=flags.number_between(1, 240), default=30.0, metavar="RATE", help="default: 30")
+    add("--fps", type=flags.number_between(1, 240), default=25.0, metavar="RATE", help="default: 25")
     add("--bag", type=Path, metavar="FILE", help="take the poses from this bag, and simulate nothing")

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from ambf_sim.errors import AmbfError
+from ambf_sim.helpers import module_command
 
 _NO_DISPLAY = "there is no display (DISPLAY is not set)"
 _TIME_TO_CLOSE = 1.0  # s
@@ -31,13 +32,14 @@ def own_window(endpoint: Path) -> Iterator[None]:
         _log.info("Running without a window, as %s. -g 0 asks for none.", _NO_DISPLAY)
         yield
         return
-    command = [sys.executable, "-m", "ambf_sim.cli.main", "view", "--owner"]
+    command = module_command("ambf_sim.cli.main", "view", "--owner")
     viewer = subprocess.Popen(command, stdin=subprocess.DEVNULL, env=os.environ | {"AMBF_ENDPOINT": str(endpoint)})
     is_ending = threading.Event()
 
     def watch() -> None:
-        if viewer.wait() and not is_ending.wait(0.5):
-            _log.warning("the window has gone, and the simulator runs on. `ambf view --control` opens another.")
+        if (status := viewer.wait()) and not is_ending.wait(0.5):
+            advice = " `ambf view --control` opens another." if status < 0 else ""
+            _log.warning("there is no window, and the simulator runs on.%s", advice)
 
     threading.Thread(target=watch, name="window watch", daemon=True).start()
     try:

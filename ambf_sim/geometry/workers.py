@@ -20,6 +20,7 @@ from pathlib import Path
 import numpy as np
 
 from ambf_sim.geometry.cache import Arrays
+from ambf_sim.helpers import module_command
 
 _LONGEST_JOB = 600.0  # s
 _cancellers: set[Callable[[], None]] = set()
@@ -54,7 +55,7 @@ def run_all(function: str, jobs: Sequence[Arrays]) -> Generator[tuple[int, Array
                 return JobError("cancelled")
             pipe = subprocess.PIPE
             child = subprocess.Popen(
-                [sys.executable, "-m", __name__, function], stdin=pipe, stdout=pipe, stderr=pipe, env=environment
+                module_command(__name__, function), stdin=pipe, stdout=pipe, stderr=pipe, env=environment
             )
             children.append(child)
         try:

@@ -52,7 +52,7 @@ def _displays(library: Any) -> Iterator[Any]:
 
 
 @cache
-def _context() -> tuple[Any, Any, Any]:
+def _context() -> tuple[Any, Any, Any, int]:
     try:
         library = ctypes.CDLL("libEGL.so.1")
     except OSError:
@@ -63,15 +63,20 @@ def _context() -> tuple[Any, Any, Any]:
     for display in _displays(library):
         is_ready = library.eglInitialize(display, None, None) and library.eglBindAPI(0x30A2)
         if is_ready and (context := library.eglCreateContext(display, None, None, core_3_3)):
-            return library, display, ctypes.c_void_p(context)
+            return library, display, ctypes.c_void_p(context), os.getpid()
     raise AmbfError(f"EGL offers no OpenGL 3.3 context. For Mesa's software renderer: {INSTALL_HINT}")
 
 
 @contextlib.contextmanager
 def current() -> Iterator[None]:
     """The process has one context, which any thread may take in turn."""
+    if _context.cache_info().currsize and _context()[3] != os.getpid():
+        raise AmbfError(
+            "this process was forked from one that had already drawn, and OpenGL does not survive that. "
+            "Start it with multiprocessing's 'spawn' or 'forkserver' method."
+        )
     with _lock:
-        library, display, context = _context()
+        library, display, context, _ = _context()
         library.eglBindAPI(0x30A2)
         if not library.eglMakeCurrent(display, None, None, context):
             raise AmbfError("the OpenGL context cannot be used. Has this thread another one current?")

@@ -43,7 +43,7 @@ def checked_size(size: Any) -> tuple[int, int]:
 
 
 def _with_noise(depth: Any, labels: Any, spec: CameraSpec, name: str, sim_time: float) -> Any:
-    """Seeded by the camera and the time, so that a run repeats."""
+    """Seeded by the name and the time, so that a run repeats."""
     noise = spec.depth_noise
     if not noise:
         return depth.copy()
@@ -91,7 +91,9 @@ def photograph(
                 color = _renderer().color(moment, view)
             else:
                 depth, labels = _renderer().geometry(moment, view)
-            depth = _with_noise(depth, labels, node.spec, node.name, times[0]) if wanted["depth"] else None
+            depth = (
+                _with_noise(depth, labels, node.spec, f"{node.name} {eyes[0]}", times[0]) if wanted["depth"] else None
+            )
             labels = labels.astype(np.int32) if wanted["segmentation"] else None
             if others and color is not None:
                 color = np.hstack((color, _renderer().color(moment, others[0])))

@@ -17,6 +17,13 @@ from ambf_sim.scene.looks import Cloud, Looks
 _PATIENCE = 20.0  # s
 
 
+def _unpacked(packed: list[str]) -> Any:
+    version, text = packed
+    if version != __version__:
+        raise AmbfError(f"the simulator is release {version}, and this is {__version__}. Use the same for both.")
+    return pickle.loads(base64.b64decode(text))
+
+
 class RemoteWorld:
     """The looks are fetched once, and again when the simulator says that they have changed.
 
@@ -28,23 +35,20 @@ class RemoteWorld:
         self.connection = connection
         self.looks = Looks()
         self.clouds: list[Cloud] = []
+        self._known: dict[int, Cloud] = {}
         self._revision = self._cloud_revision = -1.0
         self._slots = np.zeros((0, 7), int)
         self.update()
-
-    def _fetch(self, request: str) -> Any:
-        version, text = self.connection.call(request, {})
-        if version != __version__:
-            raise AmbfError(f"the simulator is release {version}, and this is {__version__}. Use the same for both.")
-        return pickle.loads(base64.b64decode(text))
 
     def update(self, patience: float = _PATIENCE) -> None:
         self.connection.refresh(patience)
         if self.connection.view[1][wire.CLOUD_REVISION] != self._cloud_revision:
             self._cloud_revision = self.connection.view[1][wire.CLOUD_REVISION]
-            self.clouds = self._fetch("clouds")
+            news = self.connection.call("clouds", {"known": list(self._known)})
+            self._known = {serial: _unpacked(packed) if packed else self._known[serial] for serial, packed in news}
+            self.clouds = list(self._known.values())
         while self.connection.view[1][wire.REVISION] != self._revision:
-            self._revision, self.looks, starts = self._fetch("looks")
+            self._revision, self.looks, starts = _unpacked(self.connection.call("looks", {}))
             self._slots = np.array(starts, int).reshape(-1, 1) + np.arange(7)
         self.catalogue, self.frame = self.connection.view
         self.local_poses = np.asarray(self.frame)[self._slots]

@@ -25,8 +25,18 @@ from ambf_sim.scene.looks import Looks
 
 _PLAIN = Finish(Material(specular=(0.4, 0.4, 0.4)))
 _UNIT_BOX = Primitive(kind="box", size=(1.0, 1.0, 1.0))
-_UNIT_SQUARE = np.array([[(-1, -1, 0), (1, -1, 0), (1, 1, 0)], [(-1, -1, 0), (1, 1, 0), (-1, 1, 0)]], float)
 _SKY_SIZE = 1024
+
+
+def _nested_squares() -> Array:
+    """A square of half-width 1. Its triangles are small near the middle, where a camera needs float32's precision."""
+    rings = (
+        np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)])
+        * np.array([0, *8.0 ** np.arange(-6, 1)])[:, None, None]
+    )
+    turned = np.roll(rings, -1, axis=1)
+    halves = (rings[:-1], rings[1:], turned[1:]), (rings[1:-1], turned[2:], turned[1:-1])
+    return np.concatenate([np.stack(half, axis=2).reshape(-1, 3, 3) for half in halves])
 
 
 class Piece:
@@ -72,7 +82,9 @@ class Stock:
         self.looks = looks
         self._kept: list[Any] = []
         self.items = [item for index in range(len(looks.nodes)) for item in self._items(index)]
-        self.sky: gl.Texture | None = self._shared(looks.skybox, self._sky) if looks.skybox else None
+        self.sky: gl.Texture | None = (
+            self._shared(tuple(map(_stamp, looks.skybox)), self._sky) if looks.skybox else None
+        )
         self._nodes = [item.node for item in self.items]
         self._locals = np.reshape([item.local for item in self.items], (-1, 4, 4))
         self._corners = np.reshape([item.piece.corners for item in self.items], (-1, 8, 3))
@@ -108,7 +120,7 @@ class Stock:
 
     def _primitive(self, shape: Primitive) -> Any:
         def upload() -> Piece | None:
-            triangles = _UNIT_SQUARE if shape.kind == "plane" else primitive_triangles(shape)
+            triangles = _nested_squares() if shape.kind == "plane" else primitive_triangles(shape)
             return Piece(surface_of(triangles, is_closed=shape.kind != "plane")) if len(triangles) else None
 
         return self._shared(shape, upload)
@@ -137,7 +149,13 @@ class Stock:
         def upload() -> gl.Texture | None:
             return None if (voxels := load_voxels(spec)) is None else gl.voxel_texture(voxels)
 
-        key = spec.image_folder, spec.image_prefix, spec.image_format, spec.image_count, spec.color_table
+        key = (
+            tuple(map(_stamp, sorted(spec.image_folder.glob("*")))),
+            spec.image_prefix,
+            spec.image_format,
+            spec.image_count,
+            spec.color_table,
+        )
         if all(spec.size) and (voxels := self._shared(key, upload)):
             material = spec.material or Material(diffuse=(1.0, 1.0, 1.0), specular=(0.3, 0.3, 0.3))
             yield Item(index, transform(np.diag(spec.size)), self._primitive(_UNIT_BOX), material, False, spec, voxels)

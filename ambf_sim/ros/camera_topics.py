@@ -20,6 +20,7 @@ from ambf_client.transports.pictures import PictureLink
 
 _FRAME_RATE = 120.0  # Hz: ADF's intervals count frames at AMBF's highest rate
 _LOOK_INTERVAL = 0.05  # s
+_RETRY_INTERVAL = 1.0  # s
 _POINT = np.dtype({"names": ["xyz", "bgr"], "formats": [("<f4", 3), ("u1", 3)], "offsets": [0, 16], "itemsize": 32})
 _TYPES = {"ImageData": "Image", "CameraInfo": "CameraInfo", "DepthData": "PointCloud2"}
 
@@ -107,18 +108,21 @@ class CameraTopics:
                 camera.publishers["DepthData"].publish(_cloud(header, picture))
         return min([camera.due[stream] for stream in streams], default=now + _LOOK_INTERVAL)
 
+    def _serve_or_warn(self, camera: _Camera) -> float:
+        try:
+            return self._serve(camera)
+        except SimulatorLost:
+            raise
+        except ClientError as error:
+            if str(error) not in self._said:
+                self._said.add(str(error))
+                print(f"warning: no pictures over ROS: {error}", file=sys.stderr)
+            camera.due = dict.fromkeys(camera.due, time.monotonic() + _RETRY_INTERVAL)
+            return camera.due["image"]
+
     def _run(self) -> None:
         with contextlib.suppress(SimulatorLost):
             while not self._node.is_shutdown():
                 self._follow()
-                wake = time.monotonic() + _LOOK_INTERVAL
-                try:
-                    wake = min([wake, *map(self._serve, self._cameras.values())])
-                except SimulatorLost:
-                    raise
-                except ClientError as error:
-                    if str(error) not in self._said:
-                        self._said.add(str(error))
-                        print(f"warning: no pictures over ROS: {error}", file=sys.stderr)
-                    wake += 1.0
+                wake = min([time.monotonic() + _LOOK_INTERVAL, *map(self._serve_or_warn, self._cameras.values())])
                 time.sleep(max(wake - time.monotonic(), 0.0))

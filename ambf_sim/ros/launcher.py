@@ -6,7 +6,6 @@ import contextlib
 import logging
 import os
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Sequence
@@ -14,6 +13,7 @@ from pathlib import Path
 
 from ambf_client import ClientError, ros_environment
 from ambf_sim.errors import AmbfError
+from ambf_sim.helpers import module_command
 
 HOPELESS = 3  # the exit status of a bridge that would only fail again
 _TIME_TO_UNREGISTER = 5.0  # s
@@ -68,7 +68,7 @@ class BridgeKeeper:
     def __init__(self, endpoint: Path, version: int, extras: Sequence[str]) -> None:
         # Under the same node name, a new bridge displaces what a killed one has left with the master.
         arguments = [str(endpoint), str(version), f"ambf_comm_node_{os.getpid()}", *extras]
-        self._command = [sys.executable, "-m", "ambf_sim.ros.bridge_process", *arguments]
+        self._command = module_command("ambf_sim.ros.bridge_process", *arguments)
         self._environment = os.environ | {"AMBF_TRANSPORT": f"ros{version}"}
         self._is_closing = threading.Event()
         self._starting = threading.Lock()

@@ -5,9 +5,10 @@ from __future__ import annotations
 import shutil
 import socket
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
+
+from ambf_sim.helpers import module_command
 
 
 class CameraProcess:
@@ -24,7 +25,7 @@ class CameraProcess:
             with socket.socket(socket.AF_UNIX) as listener:
                 listener.bind(str(self._path))
                 listener.listen(64)
-                command = [sys.executable, "-m", "ambf_sim.cli.camera_server", self._endpoint, str(listener.fileno())]
+                command = module_command("ambf_sim.cli.camera_server", self._endpoint, str(listener.fileno()))
                 self._process = subprocess.Popen(command, stdin=subprocess.DEVNULL, pass_fds=[listener.fileno()])
         return str(self._path)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import itertools
 import pickle
 import time
 from collections.abc import Callable
@@ -17,7 +18,7 @@ from ambf_sim.physics.probes import Pull, contact_forces
 from ambf_sim.runtime.frames import Frames
 from ambf_sim.runtime.watchdogs import TIMEOUT
 from ambf_sim.scene import checks
-from ambf_sim.scene.looks import MAX_POINTS
+from ambf_sim.scene.looks import MAX_POINTS, Cloud
 from ambf_sim.scene.mounted import Camera
 from ambf_sim.scene.rigid_body import RigidBody
 from ambf_sim.scene.world import World
@@ -37,10 +38,12 @@ class Viewing:
         self._world, self._frames = world, frames
         self._looks: tuple[int, list[str]] = (-1, [])
         self._pulls: dict[object, tuple[Pull, Engine, RigidBody, float]] = {}
+        self._clouds: dict[Cloud, tuple[int, list[str]]] = {}
+        self._serials = itertools.count()
         self._arriving: dict[object, bytearray] = {}
         self.requests: dict[str, Callable[[object, Arguments], Any]] = {
             "looks": self._send_looks,
-            "clouds": lambda client, arguments: _packed(list(world._clouds.values())),
+            "clouds": self._send_clouds,
             "show_points": self._show_points,
             "contacts": lambda client, arguments: contact_forces(world._stage.engine.bullet),
             "pull": self._pull,
@@ -64,6 +67,15 @@ class Viewing:
                 _packed((self._frames.revision, self._world._looks, self._frames.pose_slots)),
             )
         return self._looks[1]
+
+    def _send_clouds(self, client: object, arguments: Arguments) -> list[tuple[int, list[str] | None]]:
+        """Each cloud's serial number, and the cloud unless the client has it."""
+        clouds, known = self._world._clouds.values(), arguments.get("known")
+        self._clouds = {each: self._clouds.get(each) or (next(self._serials), _packed(each)) for each in clouds}
+        return [
+            (serial, None if isinstance(known, list) and serial in known else packed)
+            for serial, packed in self._clouds.values()
+        ]
 
     def _show_points(self, client: object, arguments: Arguments) -> None:
         """A large cloud comes in parts, and shows when the last has come."""

@@ -23,6 +23,14 @@ def _ask(request: str, **arguments: object) -> Action:
     return lambda session, window: session.control.ask(request, **arguments)
 
 
+def _gravity(strength: float) -> Action:
+    def change(session: Session, window: Window) -> None:
+        if session.control.ask("gravity", gravity=(0, 0, -strength)):
+            session.control.say(f"Gravity is {strength:g} m/s^2 from now on, also after a reset.")
+
+    return change
+
+
 def _quit(session: Session, window: Window) -> None:
     session.is_closing = True
 
@@ -55,8 +63,8 @@ KEYS: dict[str, tuple[str, Action]] = {
     "P": ("dragging bodies with the left button", _switch("picking")),
     "I": ("invert the mouse", _switch("inverted")),
     "Z": ("zoom to the selected body, or to everything", lambda session, window: window.frame_scene()),
-    "1": ("gravity of 9.8 downwards", _ask("gravity", gravity=(0, 0, -9.8))),
-    "2": ("no gravity", _ask("gravity", gravity=(0, 0, 0))),
+    "1": ("gravity of 9.8 downwards", _gravity(9.8)),
+    "2": ("no gravity", _gravity(0.0)),
     "Ctrl+P": ("pause or resume", lambda session, window: session.toggle_pause()),
     "Space": ("one step, while paused", lambda session, window: session.step(1)),
     "Ctrl+Space": ("ten steps, while paused", lambda session, window: session.step(10)),

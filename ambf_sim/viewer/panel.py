@@ -20,8 +20,9 @@ from ambf_sim.poses import rpy_of
 from ambf_sim.scene.looks import Node
 from ambf_sim.viewer.keys import KEYS
 from ambf_sim.viewer.session import Session
+from ambf_sim.viewer.window import PANEL_WIDTH
 
-_WIDTH, _TREE_HEIGHT, _FONT_SIZE = 320.0, 150.0, 15.0
+_TREE_HEIGHT, _FONT_SIZE = 150.0, 15.0
 _FONT = Path(imgui_bundle.__file__).with_name("assets") / "fonts" / "DroidSans.ttf"
 _PLOTTED = 300  # frames
 _ACCENT = (0.2, 0.47, 0.85, 1.0)
@@ -78,7 +79,7 @@ class Panel:
 
     @property
     def width(self) -> float:
-        return _WIDTH * self._scale * self._session.switches["panel"]
+        return PANEL_WIDTH * self._scale * self._session.switches["panel"]
 
     @property
     def takes_keys(self) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import sys
 import warnings
 from typing import Any
@@ -24,10 +25,10 @@ def _home_window() -> Any:
         import glfw  # isort: skip
     except ImportError as error:
         raise AmbfError(f"a window needs system libraries ({error}): {_INSTALL_HINT}") from None
-    with warnings.catch_warnings(record=True) as complaints:
-        warnings.simplefilter("always")
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
         if not glfw.init():
-            raise AmbfError(f"no window can be opened: {complaints[-1].message if complaints else 'no display'}.")
+            raise AmbfError(f"no window can be opened on the display {os.environ.get('DISPLAY', '')!r}. Check DISPLAY.")
         hints = {"CONTEXT_VERSION_MAJOR": 3, "CONTEXT_VERSION_MINOR": 3, "OPENGL_FORWARD_COMPAT": 1, "VISIBLE": 0}
         for name, value in (
             hints | {"OPENGL_PROFILE": glfw.OPENGL_CORE_PROFILE, "DEPTH_BITS": 0, "STENCIL_BITS": 0}

@@ -19,6 +19,7 @@ from ambf_sim.scene.looks import Node
 from ambf_sim.viewer.navigation import Viewpoint
 from ambf_sim.viewer.session import Session
 
+PANEL_WIDTH = 320
 _CLICK = 3.0  # pixels that the pointer may move in a click
 _FINE = 0.1  # with Shift
 _REST = 0.5  # s without a change, after which a hurried picture is drawn again properly
@@ -37,10 +38,13 @@ def _place(spec: CameraSpec | None, number: int) -> tuple[int, int, int, int]:
         (glfw.get_monitor_pos(monitor), glfw.get_video_mode(monitor).size) if monitor else ((0, 0), _FREE_SIZE)
     )
     size = min(_FREE_SIZE[0], int(0.9 * width)), min(_FREE_SIZE[1], int(0.85 * height))
-    if spec:
-        size = spec.window_resolution or (int(0.8 * width), int(0.5 * height))
-    shift = 40 * (number - 1)
-    return left + max((width - size[0]) // 2, 0) + shift, top + max((height - size[1]) // 2, 0) + shift, *size
+    if spec is None:
+        return left + (width - size[0]) // 2, top + (height - size[1]) // 2, *size
+    size = int(0.8 * width), int(0.5 * height)
+    if spec.window_resolution:
+        size = spec.window_resolution[0] + PANEL_WIDTH * (number == 1), spec.window_resolution[1]
+    column, row = divmod(number - 1, 2)
+    return left + max((width - size[0]) // 2, 0) + 40 * column, top + row * (height // 2), *size
 
 
 class Window:
@@ -66,7 +70,8 @@ class Window:
         glfw.swap_interval(0)  # the viewer paces itself, as each window would wait for the screen in turn
         self._source = GL.glGenFramebuffers(1)
         glfw.make_context_current(home)
-        self._pointer = self._pressed_at = glfw.get_cursor_pos(self.handle)
+        self._pointer = self._dragged_to = glfw.get_cursor_pos(self.handle)
+        self._is_click = False
         self._button: int | None = None
         self._grip_depth = 0.0
         self._shown: tuple[Any, list[gl.Target]] = (None, [])
@@ -119,18 +124,20 @@ class Window:
 
     def _on_button(self, button: int, action: int) -> None:
         if action == glfw.PRESS and self._button is None and self._pointer[0] >= self.margin:
-            self._button, self._pressed_at = button, self._pointer
+            self._button, self._dragged_to, self._is_click = button, self._pointer, True
             if button == glfw.MOUSE_BUTTON_LEFT and self._is_picking:
                 self._pick(starts_pull=True)
         elif action == glfw.RELEASE and button == self._button:
-            is_click = np.hypot(*np.subtract(self._pointer, self._pressed_at)) < _CLICK
-            if button == glfw.MOUSE_BUTTON_LEFT and is_click and not self._is_picking:
+            if button == glfw.MOUSE_BUTTON_LEFT and self._is_click and not self._is_picking:
                 self._pick(starts_pull=False)
             self._button = None
             self._session.control.end_pull()
 
     def _on_motion(self, x: float, y: float) -> None:
-        (right, down), self._pointer = np.subtract((x, y), self._pointer), (x, y)
+        self._pointer = x, y
+        if self._button is None or (self._is_click and np.hypot(*np.subtract((x, y), self._dragged_to)) < _CLICK):
+            return
+        (right, down), self._dragged_to, self._is_click = np.subtract((x, y), self._dragged_to), (x, y), False
         switches, is_shifted = self._session.switches, self._is_held(glfw.KEY_LEFT_SHIFT)
         down *= -1 if switches["inverted"] != switches["mirrored"] else 1
         scale, is_left = _FINE if is_shifted else 1.0, self._button == glfw.MOUSE_BUTTON_LEFT

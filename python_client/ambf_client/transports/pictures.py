@@ -79,6 +79,8 @@ class PictureLink:
                     return self._exchange(address, {"camera": camera, **wanted})
                 except BaseException as error:
                     self.close()  # half a picture may be on its way
+                    if isinstance(error, socket.timeout):
+                        raise ClientError(f"no picture came within {_PATIENCE:.0f} s.") from None
                     if not isinstance(error, OSError):
                         raise
         raise ClientError("the process that draws the cameras keeps ending; see the simulator's output.")

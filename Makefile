@@ -8,7 +8,7 @@ demo: $(VENV)/.has-product
 	$(BIN)/ambf demo
 
 test: $(VENV)/.has-test
-	.ci/on-loopback $(BIN)/pytest $(ARGS)
+	.ci/on-loopback $(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 peers: $(VENV)/peers/python38/.ready $(VENV)/peers/ros2/.ready
 

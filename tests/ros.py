@@ -152,7 +152,8 @@ def is_domain_free(number):
 
 
 def ros2_environment():
-    number = next(filter(is_domain_free, range(20 + os.getpid() % 60, 100)))
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:])  # each has domains of its own
+    number = next(filter(is_domain_free, range(20 + worker % 8, 100, 8)))
     return {"AMBF_ROS": "", "ROS_VERSION": "2", "ROS_DOMAIN_ID": str(number), "ROS_LOCALHOST_ONLY": "1"}
 
 

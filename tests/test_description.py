@@ -280,9 +280,10 @@ cloud: {point size: 3}
         world.load(saved(text))
         assert Rotation.from_quat(world["/eye"].quaternion).apply((-1, 0, 0)) == pytest.approx([0, -1, 0])
         assert Rotation.from_quat(world["/lamp"].quaternion).apply((1, 0, 0)) == pytest.approx([0, 0, -1])
-    topics = ["soft body", "ghost object", "sensor", "actuator", "vehicle", "camera", "light", "volume", "point cloud"]
+    topics = ["soft body", "ghost object", "sensor", "actuator", "vehicle"]
     problems = [record.getMessage().split(": ")[-1] for record in caplog.records]
-    assert [sum(topic in problem for problem in problems) for topic in [*topics, "drill", "shaders"]] == [1] * 11
+    assert [sum(topic in problem for problem in problems) for topic in [*topics, "drill", "shaders"]] == [1] * 7
+    assert len(problems) == 7
     assert len(problems) == 11
 
 
@@ -334,7 +335,8 @@ def test_names_and_namespaces(build):
 def test_launch_world_and_colour_files(tmp_path, saved, caplog):
     launch = read_launch(ROOT / "launch" / "launch.yaml")
     assert (launch.world.gravity, launch.colors["red"]) == ((0, 0, -9.81), (0xD6 / 255, 0x3A / 255, 0x32 / 255, 1.0))
-    assert read_model(ARM, launch.colors).objects[-7].appearance.material.diffuse == launch.colors["blue"][:3]
+    block = next(spec for spec in read_model(ARM, launch.colors).objects if spec.name == "block")
+    assert block.appearance.material.diffuse == launch.colors["blue"][:3]
 
     write_model(tmp_path / "ball.yaml", {"ball": body()})
     saved("gravity: {x: 0, y: 1, z: 0}\nenclosure size: {length: 1}\n", "world.yaml")

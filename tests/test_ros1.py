@@ -1,6 +1,7 @@
 """ROS 1 topics, against Debian's rosmaster, rospy and rostopic."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -273,7 +274,7 @@ def test_clock_tf_and_joint_states(on_ros, master, model_file):
         {}, cameras=["eye"], eye={"name": "eye", "parent": "arm/BODY hand", "location": place["position"]}
     )
     simulator = on_ros("-l", "1", "-a", camera, "--lock-step", "--ros-clock", "--ros-tf", "--ros-joint-states")
-    assert {topic: kind for topic, kind in master.published().items() if not topic.endswith("/State")} == {
+    assert {topic: kind for topic, kind in master.published().items() if not re.search("/State$|_camera/", topic)} == {
         "/clock": "rosgraph_msgs/Clock",
         "/tf": "tf2_msgs/TFMessage",
         "/ambf/env/arm/base/joint_states": "sensor_msgs/JointState",

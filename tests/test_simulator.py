@@ -63,7 +63,7 @@ def test_lists_and_unknown_options():
         (["--launch_file", ARM], 255, "is a model"),
         (["-a", "absent.yaml"], 1, "no model could be loaded"),
         (["-a", "absent.yaml", "-l", "9,0"], 0, "no entry 9"),
-        (["--ros", "2"], 1, "no ROS 2"),
+        (["--ros", "2"], 1, "AMBF_ROS is off"),
         (["--ros", "1"], 1, "AMBF_ROS is off"),
         (["--durration", "3"], 0, "Did you mean '--duration'"),
         (["--override_max_comm_freq", "10"], 0, "50 or more"),

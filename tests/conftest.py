@@ -18,7 +18,8 @@ from hypothesis import HealthCheck, settings  # noqa: E402
 
 import ros  # noqa: E402
 from adf import CORPUS, body, joint, write_model  # noqa: E402
-from ambf_sim import World  # noqa: E402
+from ambf_sim import AmbfError, World  # noqa: E402
+from ambf_sim.render import headless  # noqa: E402
 from processes import Simulator, run  # noqa: E402
 
 settings.register_profile(
@@ -50,6 +51,15 @@ def corpus():
     if not CORPUS.is_dir():
         pytest.skip(f"the corpus of real models is not at {CORPUS}; see docs/development.md")
     return CORPUS
+
+
+@pytest.fixture
+def opengl():
+    try:
+        with headless.current():
+            pass
+    except AmbfError as error:
+        pytest.skip(str(error))
 
 
 @pytest.fixture

@@ -132,7 +132,11 @@ class Master:
 
 def require_ros1():
     tools = ("rosmaster", "rostopic", "rosbag", "roslaunch", "catkin_make")
-    if missing := [tool for tool in tools if not os.path.exists(f"/usr/bin/{tool}")]:
+    paths = [
+        *(f"/usr/bin/{tool}" for tool in tools),
+        *(f"{DEBIAN_PACKAGES}/{name}" for name in ("numpy", "sensor_msgs")),
+    ]
+    if missing := [os.path.basename(path) for path in paths if not os.path.exists(path)]:
         pytest.skip(f"needs Debian's {', '.join(missing)}; .ci/run installs them")
 
 

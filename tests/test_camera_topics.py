@@ -11,6 +11,8 @@ import ros
 from pictures import ball, camera, model_with
 from processes import wait_until
 
+pytestmark = pytest.mark.usefixtures("opengl")
+
 FOCAL = 60 / math.tan(0.35)
 CHECK = """
 import numpy as np

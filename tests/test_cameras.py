@@ -15,6 +15,8 @@ from ambf_sim import CommandError, DescriptionError, World
 from pictures import ball, camera, centre_of, floor, model_with
 from processes import run, wait_until
 
+pytestmark = pytest.mark.usefixtures("opengl")
+
 EYE, TARGET = np.array((1.0, 0.4, 0.8)), np.array((0.0, 0.1, 0.05))
 SPOTS = {"a": (0.0, 0.0, 0.0), "b": (0.1, 0.3, 0.1), "c": (-0.2, -0.15, 0.2)}
 

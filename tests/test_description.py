@@ -284,7 +284,6 @@ cloud: {point size: 3}
     problems = [record.getMessage().split(": ")[-1] for record in caplog.records]
     assert [sum(topic in problem for problem in problems) for topic in [*topics, "drill", "shaders"]] == [1] * 7
     assert len(problems) == 7
-    assert len(problems) == 11
 
 
 @pytest.mark.parametrize(

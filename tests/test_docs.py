@@ -21,7 +21,9 @@ def examples(language):
 
 
 @examples("python")
-def test_python_example_runs(start, code):
+def test_python_example_runs(request, start, code):
+    if "capture(" in code:
+        request.getfixturevalue("opengl")
     environment = start().environment if "ambf_client" in code or "ambf_msgs" in code else None
     result = subprocess.run([sys.executable, "-c", code], cwd=ROOT, env=environment, capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")
@@ -44,7 +46,7 @@ def test_console_example_prints_what_it_shows(code):
     assert run(*command.split()[1:], cwd=ROOT).stdout == output
 
 
-def test_the_render_commands_run(tmp_path):
+def test_the_render_commands_run(opengl, tmp_path):
     lines = re.findall(r"(?m)^ambf render .*", (ROOT / "docs" / "viewer.md").read_text())
     assert [run(*line.split(), cwd=tmp_path).returncode for line in lines] == [0] * 3
     assert len(list(tmp_path.iterdir())) == 3

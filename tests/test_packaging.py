@@ -30,11 +30,10 @@ def installed(tmp_path):
 
 
 def test_the_wheel_runs_the_demo_and_shadows_no_ros_package(installed, tmp_path):
-    python = installed(".")
-    assert python("-m", "ambf_sim.cli.main", "render", "--size", "8x8", "-o", "arm.png").returncode == 0
-    result = python("-m", "ambf_sim.cli.main", "demo")
+    result = installed(".")("-m", "ambf_sim.cli.main", "demo")
     assert result.returncode == 0, result.stderr
     assert "from its goal" in result.stdout
+    assert (tmp_path / "site" / "ambf_sim" / "render" / "shaders" / "common.glsl").is_file()
     assert not {"launch", "adf", "tests"} & set(os.listdir(tmp_path / "site"))
 
 

@@ -17,6 +17,8 @@ from ambf_sim.render.recorded import poses_in_bag
 from pictures import ball, camera, centre_of, floor, model_with, paint, xyz
 from processes import run
 
+pytestmark = pytest.mark.usefixtures("opengl")
+
 CARD = (
     "mtllib card.mtl\nv 0 -1 -1\nv 0 1 -1\nv 0 1 1\nv 0 -1 1\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n"
     "usemtl my paint\nf 1/1 2/2 3/3 4/4\n"

@@ -17,6 +17,8 @@ from ambf_sim.viewer.control import Control
 from pictures import ball, camera, centre_of, model_with, paint
 from processes import run, wait_until
 
+pytestmark = pytest.mark.usefixtures("opengl")
+
 PANEL_WIDTH = 320
 SLIDER_GRAB = (242, 153, 51)
 

@@ -1,6 +1,15 @@
-"""Starting one of our modules as a process."""
+"""Starting and ending our own processes."""
 
+from __future__ import annotations
+
+import contextlib
+import os
+import signal
+import subprocess
 import sys
+from collections.abc import Callable
+
+_ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 # `python -m` would put the current folder first on the path, and import a user's own queue.py or random.py.
 _STUB = (
@@ -11,3 +20,23 @@ _STUB = (
 
 def module_command(module: str, *arguments: str) -> list[str]:
     return [sys.executable, "-c", _STUB, module, *arguments]
+
+
+def on_ending_signals(action: Callable[[], None]) -> None:
+    for number in _ENDING_SIGNALS:
+        if number != signal.SIGHUP or signal.getsignal(number) is not signal.SIG_IGN:  # nohup
+            signal.signal(number, lambda *_: action())
+
+
+def defer_to_simulator() -> None:
+    """For a process that the simulator starts: physics comes first, and only the closing of its socket ends it."""
+    for number in _ENDING_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+    os.nice(10)
+
+
+def wait_or_kill(process: subprocess.Popen[bytes], seconds: float) -> None:
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        process.wait(seconds)
+    process.kill()
+    process.wait()

@@ -61,6 +61,10 @@ def invert(matrix: Array) -> Array:
     return transform(rotation, -rotation @ matrix[:3, 3])
 
 
+def moved(frame: Array, points: Array) -> Array:
+    return points @ frame[:3, :3].T + frame[:3, 3]
+
+
 def rotation_of(quaternion: Numbers) -> Array:
     x, y, z, w = quaternion
     s = 2.0 / (x * x + y * y + z * z + w * w)

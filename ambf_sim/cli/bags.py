@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import importlib.util
 import math
-import signal
 import threading
 import time
 from collections.abc import Callable
@@ -14,6 +13,7 @@ from typing import Any
 
 from ambf_sim.cli.flags import number_between
 from ambf_sim.errors import AmbfError
+from ambf_sim.helpers import on_ending_signals
 
 _MOST_PANELS = 32
 _NAMESPACE_HELP = "of several simulators, the one that was started with this --ns"
@@ -27,9 +27,7 @@ def require_extra() -> None:
 def _take_signals() -> Callable[[], bool]:
     """From here on, a signal ends the recording between two messages."""
     stop = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if number != signal.SIGHUP or signal.getsignal(number) is not signal.SIG_IGN:  # nohup
-            signal.signal(number, lambda *_: stop.set())
+    on_ending_signals(stop.set)
     return stop.is_set
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import os
 import shutil
-import signal
 import socket
 import sys
 import threading
@@ -18,6 +17,7 @@ from ambf_client.transports.connection import Connection, find_simulator
 from ambf_client.transports.pictures import pack_picture, read_json
 from ambf_sim.cli.messages import log_to_terminal
 from ambf_sim.errors import AmbfError, CommandError
+from ambf_sim.helpers import defer_to_simulator
 from ambf_sim.render.photography import photograph
 from ambf_sim.render.remote import RemoteWorld
 
@@ -57,9 +57,7 @@ def _accept(listener: socket.socket, world: RemoteWorld) -> None:
 
 
 def main(endpoint: str, descriptor: str) -> None:
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.SIG_IGN)
-    os.nice(10)
+    defer_to_simulator()
     log_to_terminal()
     listener = socket.socket(fileno=int(descriptor))
     with contextlib.suppress(ClientError):

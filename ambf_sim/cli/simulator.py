@@ -7,27 +7,21 @@ import contextlib
 import gc
 import logging
 import os
-import signal
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from ambf_sim.cli import flags, loading
 from ambf_sim.cli.messages import log_to_terminal
 from ambf_sim.cli.view import own_window
 from ambf_sim.errors import AmbfError, suggestion
+from ambf_sim.helpers import on_ending_signals
 
 _BAD_LAUNCH_FILE = 255  # AMBF's exit status
 _log = logging.getLogger("ambf_sim")
 
 
-def _on_signals(action: Callable[[], None]) -> None:
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if number != signal.SIGHUP or signal.getsignal(number) is not signal.SIG_IGN:  # nohup
-            signal.signal(number, lambda *_: action())
-
-
 def _interrupt() -> None:
-    _on_signals(lambda: None)  # a second signal must not cut the clean-up short
+    on_ending_signals(lambda: None)  # a second signal must not cut the clean-up short
     raise KeyboardInterrupt
 
 
@@ -96,7 +90,7 @@ def _run(options: argparse.Namespace) -> int:
         gc.collect()
         gc.freeze()  # a full collection of everything loaded would take several steps' time
         service = Service(world, listener, settings)
-        _on_signals(service.stop)
+        on_ending_signals(service.stop)
         _log.info(
             "Running %d bodies and %d joints. Clients connect at %s", len(world.bodies), len(world.joints), endpoint
         )
@@ -105,7 +99,7 @@ def _run(options: argparse.Namespace) -> int:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    _on_signals(_interrupt)
+    on_ending_signals(_interrupt)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and the matrices here are tiny
     log_to_terminal()
     try:

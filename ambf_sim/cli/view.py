@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from ambf_sim.errors import AmbfError
-from ambf_sim.helpers import module_command
+from ambf_sim.helpers import module_command, wait_or_kill
 
 _NO_DISPLAY = "there is no display (DISPLAY is not set)"
 _TIME_TO_CLOSE = 1.0  # s
@@ -46,10 +46,7 @@ def own_window(endpoint: Path) -> Iterator[None]:
         yield
     finally:
         is_ending.set()
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            viewer.wait(_TIME_TO_CLOSE)
-        viewer.kill()
-        viewer.wait()
+        wait_or_kill(viewer, _TIME_TO_CLOSE)
 
 
 def _view(options: argparse.Namespace) -> int:

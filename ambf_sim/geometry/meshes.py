@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ambf_sim.geometry import cache, workers
-from ambf_sim.poses import Array
+from ambf_sim.poses import Array, moved
 
 MAX_FILE_BYTES = 256 * 2**20
 _LARGEST_COORDINATE = 1e9
@@ -108,7 +108,7 @@ def import_with_assimp(job: cache.Arrays) -> cache.Arrays:
     def visit(node: Any, to_file: Array) -> None:
         for index in node.mesh_indices:
             mesh = scene.meshes[index]
-            vertices = np.reshape(mesh.vertices, (-1, 3)) @ to_file[:3, :3].T + to_file[:3, 3]
+            vertices = moved(to_file, np.reshape(mesh.vertices, (-1, 3)))
             parts[f"part{len(parts)}"] = vertices[np.reshape(mesh.indices, (-1, 3))]
         for child in node.children:
             visit(child, to_file @ np.array(child.transformation))

@@ -7,7 +7,7 @@ import itertools
 import numpy as np
 
 from ambf_sim.description.shapes import Primitive
-from ambf_sim.poses import Array, transform
+from ambf_sim.poses import Array, moved, transform
 
 _SEGMENTS = 32
 _CORNERS = np.array(list(itertools.product((-1, 1), repeat=3)))
@@ -28,20 +28,16 @@ def half_extents(shape: Primitive) -> Array:
     return np.array((shape.radius, shape.radius, half_height))
 
 
-def _moved(points: Array, frame: Array) -> Array:
-    return points @ frame[:3, :3].T + frame[:3, 3]
-
-
 def box_corners(shape: Primitive, scale: float = 1.0, padding: float = 0.0) -> Array:
     """The corners of the shape's bounding box, in the body frame."""
-    return _moved(_CORNERS * (half_extents(shape) * scale + padding), frame_of(shape))
+    return moved(frame_of(shape), _CORNERS * (half_extents(shape) * scale + padding))
 
 
 def hull_points(shape: Primitive, inset: float = 0.0) -> Array:
     """Points in the body frame whose hull is the shape, made smaller by `inset` on every side."""
     half = np.maximum(half_extents(shape) - inset, 0.0)
     if shape.kind == "box":
-        return _moved(_CORNERS * half, frame_of(shape))
+        return moved(frame_of(shape), _CORNERS * half)
     radius, top = half[0], half[2]
     if shape.kind == "cone":
         rings = [(radius, -top), (0.0, top)]
@@ -52,4 +48,4 @@ def hull_points(shape: Primitive, inset: float = 0.0) -> Array:
         rings = cap + [(ring, -height) for ring, height in cap]
     angles = np.linspace(0, 2 * np.pi, _SEGMENTS, endpoint=False)
     points = [(ring * np.cos(angle), ring * np.sin(angle), height) for ring, height in rings for angle in angles]
-    return _moved(np.unique(np.round(points, 12), axis=0), frame_of(shape))
+    return moved(frame_of(shape), np.unique(np.round(points, 12), axis=0))

@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 
 from ambf_sim.description.shapes import Primitive
 from ambf_sim.geometry import cache
-from ambf_sim.geometry.meshes import MeshError, load_mesh, plain_obj
+from ambf_sim.geometry.meshes import Mesh, MeshError, load_mesh, plain_obj
 from ambf_sim.geometry.primitives import frame_of, half_extents
-from ambf_sim.poses import Array
+from ambf_sim.poses import Array, moved
 
 _METHOD = b"surfaces 1"
 _CREASE = math.cos(math.radians(38))  # faces that meet more sharply keep their edge
@@ -121,9 +121,7 @@ def primitive_triangles(shape: Primitive, segments: int = _SEGMENTS) -> Array:
     halves = (rings[:-1], turned[:-1], turned[1:]), (rings[:-1], turned[1:], rings[1:])
     triangles = np.concatenate([np.stack(half, axis=2).reshape(-1, 3, 3) for half in halves])
     has_area = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]).any(axis=1)
-    frame = frame_of(shape)
-    placed: Array = triangles[has_area] @ frame[:3, :3].T + frame[:3, 3]
-    return placed
+    return moved(frame_of(shape), triangles[has_area])
 
 
 def _obj_parts(data: bytes) -> list[Any]:
@@ -156,8 +154,8 @@ def _painted(part: Any, material: str) -> Surface:
     return Surface(plain.vertices, plain.indices, plain.is_closed, material, image)
 
 
-def _read(path: Path, data: bytes) -> Iterator[Surface]:
-    mesh, extension = load_mesh(path), path.suffix.lower().lstrip(".")  # which also says what is wrong with the file
+def _read(path: Path, mesh: Mesh) -> Iterator[Surface]:
+    extension = path.suffix.lower().lstrip(".")
     if not len(mesh.faces):
         return
     if extension in ("stl", "3ds"):
@@ -165,6 +163,10 @@ def _read(path: Path, data: bytes) -> Iterator[Surface]:
         return
     import trimesh
 
+    try:
+        data = path.read_bytes() if extension == "obj" else b""
+    except OSError as error:
+        raise MeshError(error.strerror) from None
     try:
         if extension == "obj":
             parts = _obj_parts(data)
@@ -177,12 +179,8 @@ def _read(path: Path, data: bytes) -> Iterator[Surface]:
 
 def load_surfaces(path: Path) -> list[Surface]:
     """Raises `MeshError`."""
-    load_mesh(path)
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise MeshError(error.strerror) from None
-    key = cache.key_of(_METHOD, path.suffix.lower().encode(), data)
+    mesh = load_mesh(path)
+    key = cache.key_of(_METHOD, mesh.key.encode())
     if counted := cache.read(key, "count"):
         names = [[f"{part}{index}" for part in _FIELDS] for index in range(int(counted["count"]))]
         if (arrays := cache.read(key, *(name for group in names for name in group))) is not None:
@@ -190,7 +188,7 @@ def load_surfaces(path: Path) -> list[Surface]:
             return [
                 Surface(rows, indices, bool(closed), str(name), image) for rows, indices, closed, name, image in groups
             ]
-    surfaces = list(_read(path, data))
+    surfaces = list(_read(path, mesh))
     stored = {
         f"{part}{index}": np.array(getattr(each, part)) for index, each in enumerate(surfaces) for part in _FIELDS
     }

@@ -23,7 +23,7 @@ def import_opengl(platform: str) -> None:
     try:
         import OpenGL
 
-        OpenGL.ERROR_CHECKING = OpenGL.ERROR_LOGGING = False  # they double the cost of each call
+        OpenGL.ERROR_CHECKING = OpenGL.ERROR_LOGGING = False  # each would add work to every call
         from OpenGL import GL  # noqa: F401
     except (ImportError, AttributeError, OSError):
         raise AmbfError(f"pictures need the OpenGL libraries: {INSTALL_HINT}") from None

@@ -16,7 +16,7 @@ from ambf_sim.description.scenery import LARGEST_PICTURE, CameraSpec
 from ambf_sim.errors import CommandError
 from ambf_sim.poses import Array
 from ambf_sim.render import headless
-from ambf_sim.render.views import EYES, camera_view
+from ambf_sim.render.views import EYES, camera_view, side_by_side
 from ambf_sim.scene.looks import Cloud, Looks
 
 if TYPE_CHECKING:
@@ -73,8 +73,10 @@ def photograph(
     if eye and not node.spec.stereo:
         raise CommandError(f"{node.name} has one eye. Give it 'stereo: {{eye separation: ..., focal length: ...}}'.")
     size = node.spec.image.resolution if wanted["size"] is None else checked_size(wanted["size"])
-    size, eyes = ((max(size[0] // 2, 1), size[1]), list(EYES)) if eye == "both" else (size, [eye])
-    view, *others = (camera_view(node.spec, poses[camera], size, each) for each in eyes)
+    if eye == "both":
+        eye, (view, *others) = "left", side_by_side(node.spec, poses[camera], size)
+    else:
+        view, others = camera_view(node.spec, poses[camera], size, eye), []
     color = depth = labels = cast(Any, None)
     if any(wanted[image] for image in ("color", "depth", "segmentation")):
         with headless.current():
@@ -91,9 +93,7 @@ def photograph(
                 color = _renderer().color(moment, view)
             else:
                 depth, labels = _renderer().geometry(moment, view)
-            depth = (
-                _with_noise(depth, labels, node.spec, f"{node.name} {eyes[0]}", times[0]) if wanted["depth"] else None
-            )
+            depth = _with_noise(depth, labels, node.spec, f"{node.name} {eye}", times[0]) if wanted["depth"] else None
             labels = labels.astype(np.int32) if wanted["segmentation"] else None
             if others and color is not None:
                 color = np.hstack((color, _renderer().color(moment, others[0])))

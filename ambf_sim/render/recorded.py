@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from ambf_client.messages import flatten
-from ambf_client.topics.names import TopicNames
+from ambf_client.topics.names import names_by_base
 from ambf_sim.errors import AmbfError
 from ambf_sim.physics.parts import JointPart
-from ambf_sim.poses import Array, Pose, transform
+from ambf_sim.poses import Array, Pose, moved, transform
 from ambf_sim.ros.bags.base import Entry
 from ambf_sim.ros.bags.reading import decoder, read_bag
 from ambf_sim.scene.world import World
@@ -29,10 +29,6 @@ def _fitted(own: Array, wanted: Array, weights: Array) -> Array:
     return transform(rotation, wanted_centre - rotation @ own_centre)
 
 
-def _moved(frame: Array, points: Array) -> Array:
-    return points @ frame[:3, :3].T + frame[:3, 3]
-
-
 class _Follower:
     """A body that the bag lacks, such as a passive link. It goes where its joints take it."""
 
@@ -43,7 +39,7 @@ class _Follower:
         self._marks = _MARKS * max(float(np.ptp(pivots, axis=0).max()), float(np.abs(pivots).max()), 1e-3)
 
     def follow(self, poses: Array) -> None:
-        own, wanted = [self._marks], [_moved(poses[self._index], self._marks)]
+        own, wanted = [self._marks], [moved(poses[self._index], self._marks)]
         for joint, here, other, there in self._joints:
             free = [freedom for freedom in joint.spec.freedoms if not freedom.is_locked]
             turns = [freedom.index for freedom in free if freedom.motion != "slide"]
@@ -52,8 +48,8 @@ class _Follower:
             frame = poses[other] @ there
             for axis in (frame[:3, freedom.index] for freedom in free if freedom.motion == "slide"):
                 frame[:3, 3] += axis * (axis @ ((poses[self._index] @ here)[:3, 3] - frame[:3, 3]))
-            own.append(_moved(here, marks))
-            wanted.append(_moved(frame, marks))
+            own.append(moved(here, marks))
+            wanted.append(moved(frame, marks))
         weights = np.ones(sum(map(len, own)))
         weights[: len(self._marks)] = _INERTIA
         poses[self._index] = _fitted(np.concatenate(own), np.concatenate(wanted), weights)
@@ -75,8 +71,7 @@ def _followers(world: World, known: set[int]) -> list[_Follower]:
 def _states(world: World, path: Path, interval: float) -> tuple[list[tuple[int, int, Entry]], int]:
     """For each frame of the video and each object, the last State before it; and the number of frames."""
     indices = {node.name: index for index, node in enumerate(world._looks.nodes)}
-    topics = {f"{base}/State": indices[name] for v in (2, 1) for name, base in TopicNames(v).assign(indices).items()}
-    topics |= {f"{name}/State": index for name, index in indices.items()}
+    topics = {f"{base}/State": indices[name] for base, name in names_by_base(indices).items()}
     newest: dict[tuple[int, int], Entry] = {}
     start = None
     for entry in read_bag(path):

@@ -71,7 +71,7 @@ def _opacity(item: Item) -> float:
 
 def _rgb(target: gl.Target) -> NDArray[np.uint8]:
     pixels, color = target.read(is_color=True), np.empty((*target.size[::-1], 3), np.uint8)
-    for channel in range(3):  # several times faster than copying three bytes at a time
+    for channel in range(3):  # a single assignment would copy three bytes at a time
         color[..., channel] = pixels[..., channel]
     return color
 

@@ -17,7 +17,7 @@ from ambf_sim.description.scenery import VolumeSpec
 from ambf_sim.description.shapes import Material, MeshFile, Primitive
 from ambf_sim.geometry.meshes import MeshError
 from ambf_sim.geometry.surfaces import Surface, load_surfaces, primitive_triangles, surface_of
-from ambf_sim.poses import IDENTITY, Array, Z, transform
+from ambf_sim.poses import IDENTITY, Array, Z, moved, transform
 from ambf_sim.render import gl
 from ambf_sim.render.materials import Finish, read_image, read_library, warn_once
 from ambf_sim.render.volumes import load_voxels
@@ -179,7 +179,7 @@ class Stock:
         """Points in the world that a picture of this node, or of the whole scene, should show."""
         matrices, corners = self.placed(poses)
         parts = [
-            item.piece.outline @ matrix[:3, :3].T + matrix[:3, 3]
+            moved(matrix, item.piece.outline)
             for item, matrix, is_backdrop in zip(self.items, matrices, self.backdrops(corners), strict=True)
             if not is_backdrop and node in (None, item.node) and np.abs(matrix).max() < 1e6
         ]

@@ -16,7 +16,7 @@ from ambf_sim.description.scenery import CameraSpec
 from ambf_sim.errors import AmbfError
 from ambf_sim.poses import Array
 from ambf_sim.render import headless
-from ambf_sim.render.views import EYES, View, camera_view, framing, free_view
+from ambf_sim.render.views import framing, free_view, side_by_side
 from ambf_sim.scene.looks import Looks
 
 STILLS, VIDEOS = (".png", ".jpg", ".jpeg"), (".mp4", ".gif")
@@ -50,12 +50,10 @@ def pictures(
         floors = sorted({item.node for item in stock.items if item.is_plane} if shot.lowers_floor else ())
         for poses in moments:
             poses[floors, 2, 3] = np.minimum(poses[floors, 2, 3], outline[:, 2].min())
-            views: list[View] = [free_view(pose, float(np.linalg.norm(pose[:3, 3] - target)), (width, height))]
             if shot.camera is not None and isinstance(spec := looks.nodes[shot.camera].spec, CameraSpec):
-                eyes: list[str | None] = [*EYES] if spec.stereo else [None]
-                views = [
-                    camera_view(spec, poses[shot.camera], (max(width // len(eyes), 1), height), eye) for eye in eyes
-                ]
+                views = side_by_side(spec, poses[shot.camera], (width, height))
+            else:
+                views = [free_view(pose, float(np.linalg.norm(pose[:3, 3] - target)), (width, height))]
             moment = Moment(stock, poses)
             image = Image.fromarray(np.hstack([renderer.color(moment, view, scale) for view in views]))
             yield image.resize(shot.size, Image.Resampling.LANCZOS)

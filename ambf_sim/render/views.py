@@ -95,6 +95,17 @@ def camera_view(
     return View(pose, projection, size)
 
 
+def side_by_side(spec: CameraSpec, pose: Array, size: tuple[int, int], zoom: float = 1.0) -> list[View]:
+    """A view for each of the camera's eyes, from left to right. Together they fill `size`."""
+    eyes: list[str | None] = [*EYES] if spec.stereo else [None]
+    return [camera_view(spec, pose, (max(size[0] // len(eyes), 1), size[1]), eye, zoom) for eye in eyes]
+
+
+def direction(azimuth: float, elevation: float) -> Array:
+    unit: Array = np.array((math.cos(azimuth), math.sin(azimuth), math.tan(elevation))) * math.cos(elevation)
+    return unit
+
+
 def looking_at(position: Numbers, target: Numbers) -> Array:
     return facing(vector(position), np.subtract(position, target), Z).matrix
 
@@ -103,7 +114,7 @@ def framing(
     points: Array, aspect: float, azimuth: float = 0.6, elevation: float = 0.4, angle: float | None = None
 ) -> tuple[Array, Array]:
     """A pose from which `free_view`, or a lens of this vertical `angle`, shows all these points; and its target."""
-    backwards = np.array([math.cos(azimuth), math.sin(azimuth), math.tan(elevation)]) * math.cos(elevation)
+    backwards = direction(azimuth, elevation)
     axes = looking_at(backwards, (0, 0, 0))[:3, :3]
     seen = points @ axes
     centre = (seen.min(axis=0) + seen.max(axis=0)) / 2

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-import os
 import resource
-import signal
 import sys
 import time
 from collections.abc import Callable, Collection, Sequence
@@ -20,6 +18,7 @@ from ambf_client.topics.node import Node
 from ambf_client.topics.rospy_node import RospyNode
 from ambf_client.transports.connection import Connection, Listing, find_simulator
 from ambf_client.transports.pictures import send_points
+from ambf_sim.helpers import defer_to_simulator
 from ambf_sim.ros import standard_topics
 from ambf_sim.ros.camera_topics import CameraTopics
 from ambf_sim.ros.encoding import StateEncoder
@@ -111,9 +110,7 @@ def _say_once(said: set[str], text: str) -> None:
 
 def main(endpoint: str, version: str, node_name: str, *extras: str) -> int:
     """Runs until the simulator at `endpoint` stops."""
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.SIG_IGN)  # the simulator closes the socket, and then the topics go
-    os.nice(10)
+    defer_to_simulator()
     with contextlib.suppress(ValueError, OSError):  # a ROS 1 peer takes about four descriptors for each object
         hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))

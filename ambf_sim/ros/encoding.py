@@ -1,6 +1,6 @@
 """An object's State as ROS 1 or CDR bytes, straight from a frame.
 
-Only numbers change from frame to frame, so one `struct` call makes the message, ten times faster than building it.
+Only numbers change from frame to frame, so one `struct` call makes the message, and no object is built.
 """
 
 from __future__ import annotations

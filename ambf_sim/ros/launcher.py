@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import logging
 import os
 import subprocess
@@ -13,7 +12,7 @@ from pathlib import Path
 
 from ambf_client import ClientError, ros_environment
 from ambf_sim.errors import AmbfError
-from ambf_sim.helpers import module_command
+from ambf_sim.helpers import module_command, wait_or_kill
 
 HOPELESS = 3  # the exit status of a bridge that would only fail again
 _TIME_TO_UNREGISTER = 5.0  # s
@@ -41,7 +40,7 @@ def bridge_version(choice: str, *, is_needed: bool) -> int | None:
         if is_needed:
             _log.warning("--ros is off, so the other --ros flags have no effect.")
         return None
-    version = int(choice) if choice != "auto" else 2 if ros_environment.wants_ros2() else 1
+    version = int(choice) if choice != "auto" else ros_environment.wanted_version()
     has_master = version == 1 and ros_environment.master_answers()
     if problem := _what_is_missing(version):
         if choice != "auto":
@@ -97,7 +96,4 @@ class BridgeKeeper:
     def close(self) -> None:
         with self._starting:
             self._is_closing.set()
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            self._bridge.wait(_TIME_TO_UNREGISTER)
-        self._bridge.kill()
-        self._bridge.wait()
+        wait_or_kill(self._bridge, _TIME_TO_UNREGISTER)

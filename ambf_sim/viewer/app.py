@@ -26,7 +26,8 @@ class App:
     """`home` is a hidden window, whose context is current and holds the meshes."""
 
     def __init__(self, world: RemoteWorld, control: Control, home: Any, *, owns_simulator: bool) -> None:
-        self._session, self._home = Session(world, control, owns_simulator=owns_simulator), home
+        self._session, self._home = Session(world, control), home
+        self._owns_simulator = owns_simulator
         self._windows: dict[int | None, Window] = {}
         self._closed: set[int | None] = set()
         self._numbers = itertools.count(1)
@@ -97,5 +98,5 @@ class App:
             time.sleep(max(started + _FRAME_TIME - time.monotonic(), 0.0))
             glfw.poll_events()
             self._arrange_windows()
-        if session.owns_simulator:
+        if self._owns_simulator:
             session.control.ask("quit")

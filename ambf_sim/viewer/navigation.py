@@ -9,7 +9,7 @@ import numpy as np
 
 from ambf_sim.description.scenery import CameraSpec
 from ambf_sim.poses import IDENTITY, Array, Pose, Y, Z, invert, rotation_about, transform
-from ambf_sim.render.views import EYES, View, camera_view, free_view, looking_at
+from ambf_sim.render.views import View, direction, free_view, looking_at, side_by_side
 
 _AMBFS_DISTANCE = 4.0  # m: its steps suit a scene seen from here, and a free view scales them
 _STEPS = {"pan": 0.01, "rotate": math.radians(0.3), "arcball": 0.03, "scroll": 0.1}
@@ -48,10 +48,7 @@ class Viewpoint:
         """From left to right."""
         if self.spec is None:
             return [free_view(self.pose, self._distance, size)]
-        eyes: list[str | None] = [*EYES] if self.spec.stereo else [None]
-        return [
-            camera_view(self.spec, self.pose, (max(size[0] // len(eyes), 1), size[1]), eye, self._zoom) for eye in eyes
-        ]
+        return side_by_side(self.spec, self.pose, size, self._zoom)
 
     def follow(self, row: Array, parent: Array) -> None:
         """Take over the simulator's pose for the camera when that changes."""
@@ -94,8 +91,7 @@ class Viewpoint:
         azimuth = math.atan2(y, x) if math.hypot(x, y) > 1e-9 else math.atan2(-self.pose[1, 2], -self.pose[0, 2])
         azimuth -= right * angle
         elevation = min(max(math.atan2(z, math.hypot(x, y)) + down * angle, -_STEEPEST), _STEEPEST)
-        backwards = np.array((math.cos(azimuth), math.sin(azimuth), math.tan(elevation))) * math.cos(elevation)
-        self.aim(looking_at(target + self._distance * backwards, target), target)
+        self.aim(looking_at(target + self._distance * direction(azimuth, elevation), target), target)
 
     def scroll(self, notches: float) -> None:
         step = notches * self._step("scroll")

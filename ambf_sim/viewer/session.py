@@ -29,8 +29,8 @@ class Session:
         selected: A node's number.
     """
 
-    def __init__(self, world: RemoteWorld, control: Control, *, owns_simulator: bool) -> None:
-        self.world, self.control, self.owns_simulator = world, control, owns_simulator
+    def __init__(self, world: RemoteWorld, control: Control) -> None:
+        self.world, self.control = world, control
         self.renderer, self.fine_renderer, self.stock = Renderer(), Renderer(is_live=False), Stock(world.looks)
         self.moment = Moment(self.stock, world.looks.world_poses(world.local_poses))
         off = (

@@ -23,7 +23,7 @@ class ral:  # noqa: N801 - AMBF's name
 
     @staticmethod
     def ros_version() -> int:
-        return 2 if ros_environment.wants_ros2() else 1
+        return ros_environment.wanted_version()
 
     @staticmethod
     def parse_argv(argv: Sequence[str]) -> list[str]:

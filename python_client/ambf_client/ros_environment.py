@@ -38,6 +38,10 @@ def wants_ros2() -> bool:
     return version == "2" if version else _is_installed("rclpy") and not _is_installed("rospy")
 
 
+def wanted_version() -> int:
+    return 2 if wants_ros2() else 1
+
+
 @lru_cache(maxsize=None)
 def has_rclpy() -> bool:
     if not (wants_ros2() and _is_installed("rclpy")):

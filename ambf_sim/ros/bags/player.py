@@ -13,7 +13,7 @@ from typing import Any
 from ambf_client import wire
 from ambf_client.commands import FORCE, POSITION
 from ambf_client.conversion import converted
-from ambf_client.topics.names import RESET_ENDINGS, TopicNames
+from ambf_client.topics.names import RESET_ENDINGS, names_by_base
 from ambf_client.topics.relay import Relay
 from ambf_client.transports.connection import Connection, Listing
 from ambf_sim.errors import listing, quote
@@ -55,9 +55,7 @@ class _Player:
     def __init__(self, connection: Connection, rate: float | None, remaps: Sequence[tuple[str, str]]) -> None:
         self._connection, self._rate, self._remaps = connection, rate, remaps
         catalogue = connection.view[0]
-        self._objects = {
-            base: catalogue[name] for version in (2, 1) for name, base in TopicNames(version).assign(catalogue).items()
-        } | catalogue
+        self._objects = {base: catalogue[name] for base, name in names_by_base(catalogue).items()}
         self._relays: dict[int, Relay] = {}
         self._said: set[str] = set()
         self._now = self._start = self._span = 0.0

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 
 from ambf_client import SimulatorLost, wire
 from ambf_client.messages import message_class
-from ambf_client.topics.names import RESET_ENDINGS, TopicNames
+from ambf_client.topics.names import RESET_TOPICS, TopicNames
 from ambf_client.topics.serialisation import codec
 from ambf_client.transports.connection import Connection, Listing
 from ambf_sim.errors import listing, quote, suggestion
@@ -24,7 +24,6 @@ from ambf_sim.ros.encoding import StateEncoder
 from ambf_sim.runtime.attaching import log_notice, wait_for_simulator
 
 _WRITERS: dict[str, Callable[[BinaryIO], Writer]] = {".bag": RosbagWriter, ".mcap": McapWriter}
-_RESET_TOPICS = {request: ending for ending, request in RESET_ENDINGS.items()}
 _FLUSH_INTERVAL = 0.5  # s
 _PATIENCE = 20.0  # s
 _NAP = 0.01  # s: waking for each step would cost both sides more than the writing does
@@ -93,8 +92,8 @@ class Recording:
             self._write_commands()
         elif event["stream"] == "end" and self._first:
             self._has_ended, self.missed = True, event["step"] - int(self._first[wire.STEP]) - self.steps
-        elif event["stream"] in _RESET_TOPICS:
-            self._write(self._bases[wire.WORLD_ID] + _RESET_TOPICS[event["stream"]], message_class("std_msgs/Empty")())
+        elif event["stream"] in RESET_TOPICS:
+            self._write(self._bases[wire.WORLD_ID] + RESET_TOPICS[event["stream"]], message_class("std_msgs/Empty")())
 
     def take_frame(self, catalogue: dict[str, Listing], frame: Sequence[float]) -> None:
         self._write_commands()  # repeats, which belong to the time before this update

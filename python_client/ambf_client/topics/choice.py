@@ -1,4 +1,4 @@
-"""Choosing the node that this process can have. Each kind is imported only when it is chosen."""
+"""Choosing the node that this process can have. The ROS 2 kinds are imported only when they are chosen."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ def ros_node(name: str, version: int, native: Any = None) -> Node | None:
 
 
 def any_node(name: str, endpoint: Path | None, native: Any = None) -> Node:
-    version, notice = 2 if ros_environment.wants_ros2() else 1, ""
+    version, notice = ros_environment.wanted_version(), ""
     if node := ros_node(name, version, native):
         return node
     if os.environ.keys() & {"ROS_VERSION", "ROS_MASTER_URI"} and not ros_environment.is_switched_off():

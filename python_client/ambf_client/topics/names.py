@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import itertools
 import re
-from typing import Iterable
+from typing import Collection, Iterable
 
 RESET_ENDINGS = {
     "/Command/Reset": "reset",
     "/Command/ResetBodies": "reset_bodies",  # one of the Surgical Robotics Challenge's examples spells it so
     "/Command/Reset/Bodies": "reset_bodies",
 }
+RESET_TOPICS = {request: ending for ending, request in RESET_ENDINGS.items()}
 _FORBIDDEN = re.compile(r"[^A-Za-z0-9_/]")
 _LONGEST = 200  # leaves room for any ending within the 247 characters of ROS 2
 
@@ -42,3 +43,9 @@ class TopicNames:
             taken.add(bases[name])
         self._bases = bases
         return bases
+
+
+def names_by_base(names: Collection[str]) -> dict[str, str]:
+    """The object for whatever may come before `/State` in a bag: its topic in either ROS, or its own name."""
+    bases = {base: name for version in (2, 1) for name, base in TopicNames(version).assign(names).items()}
+    return {**bases, **{name: name for name in names}}

@@ -10,7 +10,7 @@ from ambf_client import commands
 from ambf_client.conversion import seconds_and_nanoseconds
 from ambf_client.errors import ClientError, SimulatorLost
 from ambf_client.messages import message_class, names_in, stamp
-from ambf_client.topics.names import RESET_ENDINGS
+from ambf_client.topics.names import RESET_TOPICS
 from ambf_client.topics.node import End, Node, Publisher
 from ambf_client.transports.base import Transport
 
@@ -23,7 +23,6 @@ _RESTART = 5.0  # s without a State, within which a bridge may be back
 _STANDSTILL = 0.25  # s without a step, after which the world counts as held
 _HEAD_START = 0.003  # s: commands travel on other connections than the step that should follow them
 _MOST_SKIPS = 255  # in one WorldCmd
-_RESET_TOPICS = {request: ending for ending, request in RESET_ENDINGS.items()}
 
 
 def published_objects(node: Node) -> dict[str, str]:
@@ -58,7 +57,7 @@ class TopicTransport(Transport):
             f"{topic}/State", type(handle._received), lambda state, sender: handle.ros_cb(state), 1
         )
         self._publishers[f"{topic}/Command"] = advertise(f"{topic}/Command", type(handle._cmd), 10)
-        for ending in _RESET_TOPICS.values() if handle._kind == "World" else ():
+        for ending in RESET_TOPICS.values() if handle._kind == "World" else ():
             self._publishers[topic + ending] = advertise(topic + ending, message_class("std_msgs/Empty"), 1)
 
     def _wait(self, is_done: Callable[[], Any], what: str) -> None:
@@ -148,8 +147,8 @@ class TopicTransport(Transport):
             self.publish([], is_tick=False)
 
     def call(self, world: Handle, request: str, **arguments: Any) -> Any:
-        if request in _RESET_TOPICS:
-            self._connected(world._topic + _RESET_TOPICS[request]).publish(message_class("std_msgs/Empty")())
+        if request in RESET_TOPICS:
+            self._connected(world._topic + RESET_TOPICS[request]).publish(message_class("std_msgs/Empty")())
         elif request in ("pause", "step"):
             self._step(world, arguments.get("count", 0))
         elif request == "resume":

@@ -92,3 +92,22 @@ print(summary(got["ImageData"], got["CameraInfo"], got["DepthData"], got["Camera
 """
     command, simulator = [ros.peer_python("ros2"), "-c", CHECK + source], on_ros2(*flags)
     assert yaml.safe_load(subprocess.check_output(command, env=ros.rclpy_environment(tmp_path, simulator))) == EXPECTED
+
+
+def test_a_stereo_image_has_both_eyes_and_its_info_and_cloud_are_the_left_ones(on_ros, model_file):
+    streams = {"publish image": True, "publish depth": True, "publish image resolution": {"width": 320, "height": 120}}
+    pair = camera((1, 0, 20), (0, 0, 20), stereo={"mode": "Passive", "eye separation": 0.1}, **streams)
+    simulator = on_ros("-a", model_with(model_file, {"ball": ball(0.05, (0, 0, 20))}, cameras={"pair": pair}))
+    source = """
+import numpy as np, rospy
+from sensor_msgs.msg import CameraInfo, Image, PointCloud2
+rospy.init_node("watcher")
+names = {"ImageData": Image, "CameraInfo": CameraInfo, "DepthData": PointCloud2}
+image, info, cloud = (rospy.wait_for_message(f"/ambf/env/pair/{name}", kind, 60) for name, kind in names.items())
+is_ball = np.frombuffer(image.data, np.uint8).reshape(image.height, image.width, 3)[..., 2] < 99
+points = np.frombuffer(cloud.data, "<f4").reshape(-1, 8)
+across = [float(np.argwhere(half)[:, 1].mean() + 0.5) for half in np.hsplit(is_ball, 2)]
+print([*across, info.width, info.K[2], cloud.width, float(points[points[:, 0] > -1.5, 1].mean() * 100)])
+"""
+    expected = [80 + 0.05 * FOCAL, 80 - 0.05 * FOCAL, 160, 80, 160 * 120, 5]
+    assert ros.output_of(simulator, source) == pytest.approx(expected, abs=0.5)

@@ -1,6 +1,5 @@
 """The real window, under Xvfb and driven by xdotool."""
 
-import os
 import shutil
 import signal
 import subprocess
@@ -9,75 +8,15 @@ import time
 import numpy as np
 import psutil
 import pytest
-from PIL import ImageGrab
 
 from adf import ARM
-from ambf_client.transports.connection import Connection, find_simulator
-from ambf_sim.viewer.control import Control
 from pictures import ball, camera, centre_of, model_with, paint
 from processes import run, wait_until
+from screens import PANEL_WIDTH, Screen
 
 pytestmark = pytest.mark.usefixtures("opengl")
 
-PANEL_WIDTH = 320
 SLIDER_GRAB = (242, 153, 51)
-
-
-class Screen:
-    def __init__(self, display):
-        self.environment = {"DISPLAY": display, "WAYLAND_DISPLAY": ""}
-
-    def xdotool(self, *words):
-        command = ["xdotool", *map(str, words)]
-        return subprocess.run(command, env=os.environ | self.environment, capture_output=True, text=True).stdout
-
-    def windows(self):
-        return self.xdotool("search", "--onlyvisible", "--name", "AMBF Simulator Window").split()
-
-    def window(self):
-        """The only one, once it shows its panel."""
-        (number,) = wait_until(self.windows, "a window", 60)
-        window = Window(self, number)
-        wait_until(lambda: window.pixels()[15, 20, 2] > 150, "the panel", 60)
-        self.xdotool("windowfocus", "--sync", number)
-        return window
-
-
-class Window:
-    def __init__(self, screen, number):
-        self._screen, self._number = screen, number
-
-    def pixels(self):
-        place = dict(
-            line.split("=") for line in self._screen.xdotool("getwindowgeometry", "--shell", self._number).split()
-        )
-        left, top, width, height = (int(place[key]) for key in ("X", "Y", "WIDTH", "HEIGHT"))
-        return np.array(
-            ImageGrab.grab((left, top, left + width, top + height), xdisplay=self._screen.environment["DISPLAY"])
-        ).astype(int)
-
-    def red(self):
-        pixels = self.pixels()
-        pixels[:, :PANEL_WIDTH] = 0
-        return (pixels[..., 0] > pixels[..., 1] + 80) & (pixels[..., 1] < 90)
-
-    def point_at(self, x, y):
-        self._screen.xdotool("mousemove", "--window", self._number, round(x), round(y), "sleep", 0.1)
-
-    def press(self, place, button=1):
-        self.point_at(*place)
-        self._screen.xdotool("mousedown", button, "sleep", 0.2)
-
-    def release(self, button=1):
-        self._screen.xdotool("mouseup", button)
-
-    def drag(self, start, end, button=1):
-        self.press(start, button)
-        self.point_at(*end)
-        self.release(button)
-
-    def key(self, name):
-        self._screen.xdotool("key", name)
 
 
 @pytest.fixture
@@ -141,7 +80,10 @@ def test_a_slider_moves_a_joint_and_pause_stops_time(screen, start):
     window, client = screen.window(), simulator.client()
     arm, world = client.get_obj_handle("arm/base"), client.get_world_handle()
     y, x = np.argwhere((window.pixels()[:, :PANEL_WIDTH] == SLIDER_GRAB).all(axis=2))[0]
-    window.drag((x + 2, y + 6), (x + 40, y + 6))
+    window.press((x + 2, y + 6))
+    window.point_at(x + 40, y + 6)
+    wait_until(lambda: arm.get_joint_pos("waist") > 1, "the slider")  # a slow panel must see the button still down
+    window.release()
     wait_until(lambda: 1 < arm.get_joint_pos("waist") < 2.5 and abs(arm.get_joint_vel("waist")) < 1e-3, "the joint")
 
     window.drag((50, 20), (50, 20))
@@ -222,13 +164,34 @@ def test_each_visible_camera_has_a_window_and_stereo_is_side_by_side(screen, sta
     wait_until(lambda: screen.xdotool("search", "--name", "Window 3") and len(screen.windows()) == 1, "a free view")
 
 
-def test_dropped_files_are_loaded_or_refused_with_the_reason(start, tmp_path):
-    simulator = start("-l0")
-    client, control = simulator.client(), Control(Connection(*find_simulator(simulator.endpoint), print), True)
+def test_dropped_files_are_loaded_or_refused_with_the_reason(screen, start, table, tmp_path):
+    simulator = start("-g1", "-a", table, **screen.environment)
+    window, client = screen.window(), simulator.client()
     (tmp_path / "notes.txt").write_text("")
-    control.load([str(ARM), str(tmp_path / "notes.txt")])
-    wait_until(lambda: "'.yaml'" in control.message)
-    assert "/ambf/env/arm/base" in client.get_obj_names()
+    window.drop(tmp_path / "notes.txt", shutil.copy(ARM, tmp_path / "my ärm 100%.yaml"))
+    simulator.wait_for("'.yaml'")
+    wait_until(lambda: "/ambf/env/arm/base" in client.get_obj_names(), "the arm")
+
+
+def test_turning_the_wheel_inverting_mirroring_and_hiding_the_panel(screen, start, table):
+    simulator = start("-g1", "-a", table, **screen.environment)
+    window, eye = screen.window(), simulator.client().get_obj_handle("eye")
+    window.point_at(700, 100)
+    screen.xdotool("click", "--repeat", 3, 4)
+    wait_until(lambda: eye.get_pos().x == pytest.approx(1.7), "three notches of 0.1 m")
+    window.drag((700, 100), (700, 120), button=3)
+    wait_until(lambda: eye.get_rpy() == pytest.approx((0, np.radians(6), 0), abs=1e-6), "0.3 degrees a pixel")
+    window.key("i")
+    window.drag((700, 100), (700, 140), button=3)
+    wait_until(lambda: eye.get_rpy() == pytest.approx((0, np.radians(-6), 0), abs=1e-6), "the opposite turn")
+    wait_until(lambda: centre_of(window.red())[1] < 200, "the picture")
+    across, down = centre_of(window.red())
+    window.key("m")
+    wait_until(lambda: centre_of(window.red()) == pytest.approx((across, 450 - down), abs=1), "the mirror image")
+    window.key("Tab")
+    wait_until(lambda: centre_of(window.red())[0] == pytest.approx(across - PANEL_WIDTH / 2, abs=1), "the whole width")
+    window.key("alt+r")
+    wait_until(lambda: eye.get_pose() == pytest.approx([2, 0, 1, 0, 0, 0]), "the reset")
 
 
 @pytest.mark.parametrize(("display", "expected"), [("", "no display"), (":9999", "no window can be opened")])

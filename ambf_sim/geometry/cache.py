@@ -8,7 +8,7 @@ import logging
 import os
 import tempfile
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -58,6 +58,23 @@ def write(key: str, arrays: Arrays) -> None:
         if partial:
             with contextlib.suppress(OSError):
                 os.unlink(partial)
+
+
+def read_rows(key: str, columns: Sequence[str]) -> list[list[NDArray[Any]]] | None:
+    """What `write_rows` stored."""
+    counted = read(key, "count")
+    names = [[f"{column}{row}" for column in columns] for row in range(int(counted["count"]) if counted else 0)]
+    arrays = read(key, "count", *(name for row in names for name in row))
+    return None if not (counted and arrays) else [[arrays[name] for name in row] for row in names]
+
+
+def write_rows(key: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    cells = {
+        f"{column}{number}": np.array(cell)
+        for number, row in enumerate(rows)
+        for column, cell in zip(columns, row, strict=True)
+    }
+    write(key, cells | {"count": np.array(len(rows))})
 
 
 @cache

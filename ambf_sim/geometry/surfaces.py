@@ -44,16 +44,22 @@ class Surface:
     image: NDArray[np.uint8] = field(default_factory=lambda: np.zeros(0, np.uint8))
 
 
-def _unit(vectors: Array) -> Array:
-    unit: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-300)
-    return unit
+def unit(vectors: Array) -> Array:
+    scaled: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-300)
+    return scaled
 
 
-def _corner_normals(triangles: Array, welded: NDArray[Any]) -> Array:
-    """Each corner averages the faces at its vertex that meet its own face smoothly, weighted by their angles."""
-    edges = _unit(np.roll(triangles, -1, axis=1) - triangles)
+def _corner_normals(triangles: Array, welded: NDArray[Any], by_area: bool) -> Array:
+    """Each corner averages the faces at its vertex that meet its own face smoothly, weighted by their angles.
+
+    Weighting `by_area` as well keeps a large face looking flat beside a coarse fillet.
+    """
+    edges = unit(np.roll(triangles, -1, axis=1) - triangles)
     angles = np.arccos(np.clip(-(edges * np.roll(edges, 1, axis=1)).sum(axis=2), -1, 1)).reshape(-1, 1)
-    faces = np.repeat(_unit(np.cross(edges[:, 0], edges[:, 1])), 3, axis=0)
+    faces = np.repeat(unit(np.cross(edges[:, 0], edges[:, 1])), 3, axis=0)
+    if by_area:
+        sides = triangles[:, 1:] - triangles[:, :1]
+        angles *= np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1).repeat(3)[:, None]
     order = np.argsort(welded, kind="stable")
     vertex, own, weighted = welded[order], faces[order], (faces * angles)[order]
     sums, first = weighted.copy(), np.arange(len(order))
@@ -64,11 +70,11 @@ def _corner_normals(triangles: Array, welded: NDArray[Any]) -> Array:
         sums[smooth] += weighted[smooth + offset]
         sums[smooth + offset] += weighted[smooth]
     normals: Array = np.empty_like(sums)
-    normals[order] = _unit(sums)
+    normals[order] = unit(sums)
     return normals
 
 
-def _distinct(rows: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+def distinct(rows: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
     """In the order of first use, which keeps a triangle's corners near each other."""
     rows = np.ascontiguousarray(rows + 0)
     _, first, inverse = np.unique(rows.view(f"V{rows.strides[0]}").ravel(), return_index=True, return_inverse=True)
@@ -86,14 +92,16 @@ def _is_closed(triangles: Array, faces: NDArray[Any]) -> bool:
     return bool((np.bincount(shells[faces[:, 0]], volumes) > 0).all())
 
 
-def surface_of(triangles: Array, uv: Any = None, colors: Any = None, *, is_closed: bool | None = None) -> Surface:
+def surface_of(
+    triangles: Array, uv: Any = None, colors: Any = None, *, is_closed: bool | None = None, by_area: bool = False
+) -> Surface:
     """`uv` and `colors` are by corner."""
     corners = triangles.reshape(-1, 3)
-    welded = _distinct(corners)[1]
+    welded = distinct(corners)[1]
     rows = np.ones((len(corners), 11), np.float32)
-    rows[:, :3], rows[:, 3:6] = corners, _corner_normals(triangles, welded).round(3)
+    rows[:, :3], rows[:, 3:6] = corners, _corner_normals(triangles, welded, by_area).round(3)
     rows[:, 6:8], rows[:, 8:] = 0 if uv is None else uv.reshape(-1, 2), 1 if colors is None else colors.reshape(-1, 3)
-    vertices, indices = _distinct(rows)
+    vertices, indices = distinct(rows)
     is_closed = _is_closed(triangles, welded.reshape(-1, 3)) if is_closed is None else is_closed
     return Surface(vertices, indices.astype(np.uint32), is_closed)
 
@@ -181,16 +189,8 @@ def load_surfaces(path: Path) -> list[Surface]:
     """Raises `MeshError`."""
     mesh = load_mesh(path)
     key = cache.key_of(_METHOD, mesh.key.encode())
-    if counted := cache.read(key, "count"):
-        names = [[f"{part}{index}" for part in _FIELDS] for index in range(int(counted["count"]))]
-        if (arrays := cache.read(key, *(name for group in names for name in group))) is not None:
-            groups = ([arrays[name] for name in group] for group in names)
-            return [
-                Surface(rows, indices, bool(closed), str(name), image) for rows, indices, closed, name, image in groups
-            ]
+    if (stored := cache.read_rows(key, _FIELDS)) is not None:
+        return [Surface(rows, indices, bool(closed), str(name), image) for rows, indices, closed, name, image in stored]
     surfaces = list(_read(path, mesh))
-    stored = {
-        f"{part}{index}": np.array(getattr(each, part)) for index, each in enumerate(surfaces) for part in _FIELDS
-    }
-    cache.write(key, stored | {"count": np.array(len(surfaces))})
+    cache.write_rows(key, _FIELDS, [[getattr(each, part) for part in _FIELDS] for each in surfaces])
     return surfaces

@@ -23,6 +23,7 @@ from ambf_sim.scene.looks import Cloud
 _COLOR, _GEOMETRY, _SHADOW = range(3)
 _HORIZON = (0.93, 0.945, 0.965, 1.0)  # as in common.glsl
 _FARTHEST = 1e6  # m: what has flown farther is not drawn
+_DEPTH_ERROR = 8e-4  # of its depth: the most by which a surface is simplified
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,7 @@ class Moment:
         self.matrices, self.corners = self.stock.placed(self.poses)
 
 
-def _traits(item: Item, number: int, *, is_highlighted: bool) -> list[float]:
+def _traits(item: Item, number: int, error: float, *, is_highlighted: bool) -> list[float]:
     """As common.glsl unpacks them. One call for all is quicker than a call for each."""
     material = item.material
     is_painted = item.piece.has_colors or (item.piece.texture and material is item.piece.material)
@@ -60,9 +61,18 @@ def _traits(item: Item, number: int, *, is_highlighted: bool) -> list[float]:
     return [
         *((1, 1, 1) if is_painted else material.diffuse), number,
         *material.specular, is_highlighted,
-        *material.emission, 0,
+        *material.emission, error,
         ambient, min(max(material.shininess, 4.0), 200.0), material.opacity, 0,
     ]  # fmt: skip
+
+
+def _tolerances(moment: Moment, view: View, purpose: int) -> list[float]:
+    """In m, by how much each item may be simplified: a texel of a shadow map, or half a pixel."""
+    depths = ((view.pose[:3, 3] - moment.corners) @ view.pose[:3, 0]).min(axis=1, initial=np.inf)
+    pixels = (np.ones_like(depths) if view.is_orthographic else depths) / view.intrinsics.diagonal()[:2].max()
+    if purpose == _COLOR:
+        pixels = np.minimum(pixels / 2, _DEPTH_ERROR * depths) * [item.piece.is_plain for item in moment.stock.items]
+    return list(pixels.tolist())
 
 
 def _opacity(item: Item) -> float:
@@ -110,8 +120,11 @@ class Renderer:
         eye, lamps, last = view.pose[:3, 3], self._lit[1] if purpose == _COLOR else [], None
         shared |= {"to_clip": view.matrix, "eye": eye, "backwards": view.pose[:3, 0], "far": view.far}
         is_around = ((moment.corners.min(axis=1) <= eye) & (eye <= moment.corners.max(axis=1))).all(axis=1).tolist()
+        is_simplified = self.is_hurried and moment.has_effects and purpose != _GEOMETRY
+        tolerances = _tolerances(moment, view, purpose) if is_simplified else None
         for index in indices:
             item, matrix = moment.stock.items[index], moment.matrices[index]
+            error, vertices = item.piece.within(tolerances[index] / item.scale if tolerances else 0.0)
             texture = item.voxels or (item.piece.texture if purpose == _COLOR else None)
             program = self._program(
                 "volume" if item.volume else "surface",
@@ -140,10 +153,12 @@ class Renderer:
             program.set(model=matrix)
             if purpose != _SHADOW:
                 number = moment.stock.looks.nodes[item.node].number
-                program.set(traits=_traits(item, number, is_highlighted=item.node == moment.highlighted))
-            self._draw_piece(item, may_cull=not is_around[index], is_blended=purpose == _COLOR and _opacity(item) < 1)
+                is_highlighted = item.node == moment.highlighted
+                program.set(traits=_traits(item, number, error * item.scale, is_highlighted=is_highlighted))
+            is_blended = purpose == _COLOR and _opacity(item) < 1
+            self._draw_piece(item, vertices, may_cull=not is_around[index], is_blended=is_blended)
 
-    def _draw_piece(self, item: Item, *, may_cull: bool, is_blended: bool) -> None:
+    def _draw_piece(self, item: Item, vertices: gl.Vertices, *, may_cull: bool, is_blended: bool) -> None:
         hidden_sides: list[Any]
         if item.volume:
             hidden_sides = [GL.GL_FRONT]
@@ -154,7 +169,7 @@ class Renderer:
         for side in hidden_sides:
             (GL.glEnable if side else GL.glDisable)(GL.GL_CULL_FACE)
             GL.glCullFace(side or GL.GL_BACK)
-            item.piece.vertices.draw()
+            vertices.draw()
 
     def _light(self, moment: Moment) -> dict[str, Any]:
         """Draws the shadow maps, and returns the uniforms."""
@@ -167,7 +182,11 @@ class Renderer:
             for unit, view in enumerate((lamp.shadow for lamp in self._lit[1] if lamp.shadow), 1):
                 self._target(unit, view.size).begin()
                 self._draw_items(
-                    moment, view, (index for index in self._visible(moment, view) if casts[index]), _SHADOW
+                    moment,
+                    view,
+                    (index for index in self._visible(moment, view) if casts[index]),
+                    _SHADOW,
+                    is_exact=False,
                 )
         lamps = self._lit[1]
         shadows = [lamp.shadow for lamp in lamps if lamp.shadow]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
@@ -16,6 +17,7 @@ from ambf_sim.description.joints import align
 from ambf_sim.description.scenery import VolumeSpec
 from ambf_sim.description.shapes import Material, MeshFile, Primitive
 from ambf_sim.geometry.meshes import MeshError
+from ambf_sim.geometry.simplification import coarser_levels
 from ambf_sim.geometry.surfaces import Surface, load_surfaces, primitive_triangles, surface_of
 from ambf_sim.poses import IDENTITY, Array, Z, moved, transform
 from ambf_sim.render import gl
@@ -26,6 +28,7 @@ from ambf_sim.scene.looks import Looks
 _PLAIN = Finish(Material(specular=(0.4, 0.4, 0.4)))
 _UNIT_BOX = Primitive(kind="box", size=(1.0, 1.0, 1.0))
 _SKY_SIZE = 1024
+_ATTRIBUTES = (3, 3, 2, 3)
 
 
 def _nested_squares() -> Array:
@@ -40,16 +43,32 @@ def _nested_squares() -> Array:
 
 
 class Piece:
-    """A surface, uploaded. `corners` are those of its bounding box."""
+    """A surface, uploaded. `corners` are those of its bounding box.
 
-    def __init__(self, surface: Surface, finish: Finish = _PLAIN, texture: gl.Texture | None = None) -> None:
-        self.vertices = gl.Vertices(surface.vertices, (3, 3, 2, 3), surface.indices)
-        self.is_closed, self.material = surface.is_closed, finish.material
+    Attributes:
+        is_plain: It is from a file and has one colour, so that a coarser version can stand in for it in a picture.
+    """
+
+    def __init__(self, surface: Surface, finish: Finish | None = None, texture: gl.Texture | None = None) -> None:
+        self._surface = surface
+        self._whole = gl.Vertices(surface.vertices, _ATTRIBUTES, surface.indices)
+        self.is_closed, self.material = surface.is_closed, (finish or _PLAIN).material
         self.has_colors = bool((surface.vertices[:, 8:] != 1).any())
         self.texture = gl.picture_texture(surface.image) if surface.image.size else texture
+        self.is_plain = finish is not None and not (self.has_colors or self.texture)
         points = surface.vertices[:, :3].astype(float)
         self.corners = np.array(list(itertools.product(*zip(points.min(axis=0), points.max(axis=0), strict=True))))
         self.outline = points[:: max(len(points) // 500, 1)]
+
+    @cached_property
+    def _levels(self) -> list[tuple[float, gl.Vertices]]:
+        levels = coarser_levels(self._surface)
+        return [(error, gl.Vertices(rows, _ATTRIBUTES, indices)) for error, rows, indices in levels]
+
+    def within(self, tolerance: float) -> tuple[float, gl.Vertices]:
+        """The coarsest version that is as true as this, with its error."""
+        fitting = (level for level in reversed(self._levels if tolerance > 0 else ()) if level[0] <= tolerance)
+        return next(fitting, (0.0, self._whole))
 
 
 class _Pieces(list[Piece]):
@@ -67,6 +86,10 @@ class Item:
     is_plane: bool = False
     volume: VolumeSpec | None = None
     voxels: gl.Texture | None = None
+
+    @cached_property
+    def scale(self) -> float:
+        return max(float(np.linalg.norm(self.local[:3, 0])), 1e-300)
 
 
 _uploaded: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()

@@ -91,7 +91,8 @@ class Panel:
         imgui.destroy_context()
 
     def _time(self) -> None:
-        session, size = self._session, imgui.ImVec2(96 * self._scale, 26 * self._scale)
+        session, room = self._session, imgui.get_content_region_avail().x - 2 * imgui.get_style().item_spacing.x
+        size = imgui.ImVec2(room / 3, 26 * self._scale)
         if imgui.button("Resume" if session.is_still else "Pause", size):
             session.toggle_pause()
         imgui.same_line()

@@ -20,6 +20,7 @@ uniform vec4 traits[4];
 #define specular traits[1].rgb
 #define highlight traits[1].a
 #define emission traits[2].rgb
+#define stray traits[2].a  // how far a simplified surface may be from the true one
 #define finish traits[3]  // ambient share, shininess, opacity
 const vec3 HORIZON = vec3(0.93, 0.945, 0.965);
 
@@ -32,7 +33,7 @@ uniform vec3 shadow_texel[SHADOWS];  // its size in the map, and in radians
 uniform sampler2DShadow shadow0, shadow1;
 
 float lit_share(sampler2DShadow map, int light, vec3 position, vec3 normal, float distance) {
-  vec3 lifted = position + normal * (distance * shadow_texel[light].y * (SOFT == 1 ? 3.0 : 1.7));
+  vec3 lifted = position + normal * (stray + distance * shadow_texel[light].y * (SOFT == 1 ? 3.0 : 1.7));
   vec4 clip = to_shadow[light] * vec4(lifted, 1.0);
   vec3 place = clip.xyz / clip.w;
   if (clip.w <= 0.0 || place.xy != clamp(place.xy, 0.0, 1.0)) return 1.0;

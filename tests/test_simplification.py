@@ -1,0 +1,63 @@
+"""Coarser surfaces stay as near to the true shape as they claim."""
+
+import numpy as np
+import pytest
+import trimesh
+
+from adf import body
+from ambf_sim import World
+from ambf_sim.geometry.simplification import coarser_levels
+from ambf_sim.geometry.surfaces import surface_of
+from pictures import camera, model_with
+
+
+def triangles_of(level):
+    return level.vertices[level.indices, :3].reshape(-1, 3, 3).astype(float)
+
+
+def test_a_sphere_loses_most_triangles_and_stays_near_its_radius():
+    levels = coarser_levels(surface_of(trimesh.creation.icosphere(4).triangles))
+    assert len(levels[-1].indices) // 3 < 5120 / 10
+    for level in levels:
+        sag = 1 - np.linalg.norm(triangles_of(level).mean(axis=1), axis=1)
+        assert sag.max() < level.error + 0.0012  # the sag of the original
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_finely_divided_thin_box_keeps_its_volume_and_its_flat_normals(seed):
+    random = np.random.default_rng(seed)
+    extents = random.uniform(0.05, 1, 3)
+    box = trimesh.creation.box(extents, trimesh.transformations.random_rotation_matrix(random.random(3)))
+    surface = surface_of(random.permutation(box.subdivide().subdivide().subdivide().triangles))
+    for level in (coarser_levels(surface)[0], coarser_levels(surface)[0]):  # made, and from the cache
+        triangles = triangles_of(level)
+        assert len(triangles) < 100
+        assert np.linalg.det(triangles).sum() / 6 == pytest.approx(extents.prod(), rel=1e-5)
+        assert np.abs(level.vertices[:, 3:6] @ box.face_normals.T).max(axis=1) == pytest.approx(1, abs=2e-3)
+
+
+def test_an_open_sheet_keeps_its_outline():
+    corners = np.array([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)], float)
+    sheet = trimesh.Trimesh(corners, [(0, 1, 2), (0, 2, 3)]).subdivide_to_size(0.1)
+    triangles = triangles_of(coarser_levels(surface_of(sheet.triangles))[-1])
+    assert trimesh.triangles.area(triangles).sum() == pytest.approx(1)
+    assert len(triangles) < 30
+
+
+def test_triangles_without_area_have_no_levels():
+    assert coarser_levels(surface_of(np.ones((300, 3, 3)))) == []
+
+
+@pytest.mark.usefixtures("opengl")
+@pytest.mark.parametrize("distance", [0.1, 1, 5])
+def test_the_depth_of_a_fine_mesh_is_within_a_thousandth_and_exact_without_effects(model_file, tmp_path, distance):
+    trimesh.creation.icosphere(5, radius=1).export(tmp_path / "ball.stl")
+    bodies = {"ball": body(0, mesh=str(tmp_path / "ball.stl"), scale=0.04)}
+    lens = camera((distance, 0, 0), **{"clipping plane": {"near": 0.01, "far": 10}})
+    with World() as world:
+        world.load(model_with(model_file, bodies, cameras={"eye": lens}))
+        usual, plain = world["eye"].capture(), world["eye"].capture(effects=False)
+    for picture, tolerance in ((usual, 0.001 * distance), (plain, 2e-5)):
+        radii = np.linalg.norm(picture.points[picture.segmentation > 0] + (distance, 0, 0), axis=1)
+        assert len(radii) > 50
+        assert radii == pytest.approx(0.04, abs=tolerance)

@@ -17,6 +17,11 @@ from ambf_sim.errors import AmbfError
 
 _SHADERS = Path(__file__).with_name("shaders")
 _ANISOTROPY = 0x84FE
+_READINGS: dict[Any, tuple[Any, ...]] = {
+    GL.GL_RGBA8: (4, np.uint8, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE),
+    GL.GL_RG32F: (2, np.float32, GL.GL_RG, GL.GL_FLOAT),
+    GL.GL_R32F: (1, np.float32, GL.GL_RED, GL.GL_FLOAT),
+}
 _unused: deque[tuple[Callable[..., Any], int]] = deque()
 
 
@@ -154,9 +159,10 @@ def voxel_texture(voxels: NDArray[np.uint8]) -> Texture:
 class Target:
     """Something to draw into. Without a `layout` it is a shadow map; with `samples` it can only be resolved."""
 
-    def __init__(self, size: tuple[int, int], layout: Any = None, samples: int = 0, has_geometry: bool = False) -> None:
-        self.size = size
-        self._pixels: dict[bool, NDArray[Any]] = {}
+    def __init__(self, size: tuple[int, int], layout: Any = None, samples: int = 0, geometry: Any = None) -> None:
+        """`geometry` is the layout of a second attachment."""
+        self.size, self.layouts = size, (layout, geometry) if geometry else (layout,)
+        self._pixels: dict[int, NDArray[Any]] = {}
         self._buffer = _owned(self, GL.glGenFramebuffers, GL.glDeleteFramebuffers)
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._buffer)
         self.texture = Texture(GL.GL_TEXTURE_2D)
@@ -171,8 +177,8 @@ class Target:
                 self._attach_storage(GL.GL_COLOR_ATTACHMENT0, layout, samples)
             else:
                 self._attach_texture(GL.GL_COLOR_ATTACHMENT0, layout, GL.GL_RGBA)
-        if has_geometry:
-            self._attach_storage(GL.GL_COLOR_ATTACHMENT1, GL.GL_RG32F, 0)
+        if geometry:
+            self._attach_storage(GL.GL_COLOR_ATTACHMENT1, geometry, 0)
         if GL.glCheckFramebufferStatus(GL.GL_FRAMEBUFFER) != GL.GL_FRAMEBUFFER_COMPLETE:
             raise AmbfError(
                 f"the graphics driver cannot make a picture of {size[0]} x {size[1]}. Ask for a smaller one."
@@ -209,13 +215,12 @@ class Target:
         GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, other._buffer)
         GL.glBlitFramebuffer(0, 0, *self.size, 0, 0, *other.size, GL.GL_COLOR_BUFFER_BIT, GL.GL_LINEAR)
 
-    def read(self, attachment: int = 0, *, is_color: bool) -> NDArray[Any]:
-        """Top row first: RGBA bytes, or pairs of floats. The array is used again, as new memory is slow to touch."""
-        if is_color not in self._pixels:
-            shape = (*self.size[::-1], 4 if is_color else 2)
-            self._pixels[is_color] = np.empty(shape, np.uint8 if is_color else np.float32)
-        pixels = self._pixels[is_color]
-        layout = (GL.GL_RGBA, GL.GL_UNSIGNED_BYTE) if is_color else (GL.GL_RG, GL.GL_FLOAT)
+    def read(self, attachment: int = 0) -> NDArray[Any]:
+        """Top row first. The array is used again, as new memory is slow to touch."""
+        channels, kind, *layout = _READINGS[self.layouts[attachment]]
+        if attachment not in self._pixels:
+            self._pixels[attachment] = np.empty((*self.size[::-1], channels), kind)
+        pixels = self._pixels[attachment]
         GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self._buffer)
         GL.glReadBuffer(GL.GL_COLOR_ATTACHMENT0 + attachment)
         GL.glReadPixels(0, 0, *self.size, *layout, pixels)

@@ -88,7 +88,8 @@ def photograph(
             moment = Moment(_stocks[owner], poses, list(clouds), has_effects=bool(wanted["effects"]))
             is_measured = wanted["depth"] or wanted["segmentation"]
             if wanted["color"] and is_measured:
-                color, depth, labels = _renderer().color_and_geometry(moment, view)
+                has_numbers = bool(wanted["segmentation"] or node.spec.depth_noise)
+                color, depth, labels = _renderer().color_and_geometry(moment, view, has_numbers=has_numbers)
             elif wanted["color"]:
                 color = _renderer().color(moment, view)
             else:

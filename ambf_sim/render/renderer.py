@@ -20,6 +20,8 @@ from ambf_sim.render.stock import Item, Stock
 from ambf_sim.render.views import View
 from ambf_sim.scene.looks import Cloud
 
+Measures = tuple[NDArray[np.float32], NDArray[np.float32]]
+
 _COLOR, _GEOMETRY, _SHADOW = range(3)
 _HORIZON = (0.93, 0.945, 0.965, 1.0)  # as in common.glsl
 _FARTHEST = 1e6  # m: what has flown farther is not drawn
@@ -80,15 +82,15 @@ def _opacity(item: Item) -> float:
 
 
 def _rgb(target: gl.Target) -> NDArray[np.uint8]:
-    pixels, color = target.read(is_color=True), np.empty((*target.size[::-1], 3), np.uint8)
+    pixels, color = target.read(), np.empty((*target.size[::-1], 3), np.uint8)
     for channel in range(3):  # a single assignment would copy three bytes at a time
         color[..., channel] = pixels[..., channel]
     return color
 
 
-def _measures(target: gl.Target, attachment: int) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    pixels = target.read(attachment, is_color=False)
-    return pixels[..., 0], pixels[..., 1]
+def _measures(target: gl.Target, attachment: int) -> Measures:
+    pixels = target.read(attachment)
+    return pixels[..., 0], pixels[..., -1]
 
 
 class Renderer:
@@ -242,7 +244,8 @@ class Renderer:
         GL.glDepthFunc(GL.GL_LEQUAL)
         GL.glDisable(GL.GL_BLEND)
 
-    def _draw_scene(self, moment: Moment, view: View, canvas: gl.Target, scale: float, *, is_measured: bool) -> None:
+    def _draw_scene(self, moment: Moment, view: View, canvas: gl.Target, scale: float) -> None:
+        is_measured = len(canvas.layouts) > 1
         shared, items = self._light(moment), moment.stock.items
         heights = np.abs(view.pose[2, 3] - moment.matrices[[item.is_plane for item in items], 2, 3])
         shared["grid_step"] = 10.0 ** round(math.log10(max(heights.min(initial=100.0), 0.01) / 8))
@@ -268,16 +271,16 @@ class Renderer:
             canvas.select(0)
 
     def _draw(
-        self, moment: Moment, view: View, purpose: object, scale: float, *, is_measured: bool
+        self, moment: Moment, view: View, purpose: object, scale: float, measures: Any = None
     ) -> tuple[gl.Target, gl.Target]:
         self._begin()
         if not moment.has_effects:
-            canvas = self._target("canvas", view.size, GL.GL_RGBA8, 0, is_measured)
-            self._draw_scene(moment, view, canvas, scale, is_measured=is_measured)
+            canvas = self._target("canvas", view.size, GL.GL_RGBA8, 0, measures)
+            self._draw_scene(moment, view, canvas, scale)
             return canvas, canvas
         result = self._target(purpose, view.size, GL.GL_RGBA8)
-        canvas = self._target("canvas", view.size, GL.GL_RGBA8, 0 if self.is_hurried else 4, is_measured)
-        self._draw_scene(moment, view, canvas, scale, is_measured=is_measured)
+        canvas = self._target("canvas", view.size, GL.GL_RGBA8, 0 if self.is_hurried else 4, measures)
+        self._draw_scene(moment, view, canvas, scale)
         if self.is_hurried:
             result.bind()
             GL.glDisable(GL.GL_CULL_FACE)
@@ -291,12 +294,12 @@ class Renderer:
 
     def draw(self, moment: Moment, view: View, purpose: object = "color", scale: float = 1.0) -> gl.Target:
         """The result lasts until the next picture of this size and `purpose`. `scale` enlarges points."""
-        return self._draw(moment, view, purpose, scale, is_measured=False)[0]
+        return self._draw(moment, view, purpose, scale)[0]
 
     def color(self, moment: Moment, view: View, scale: float = 1.0) -> NDArray[np.uint8]:
         return _rgb(self.draw(moment, view, scale=scale))
 
-    def geometry(self, moment: Moment, view: View) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    def geometry(self, moment: Moment, view: View) -> Measures:
         """Depth, and the number of the node, at the centre of each pixel, until the next call. Glass counts."""
         self._begin()
         target = self._target("geometry", view.size, GL.GL_RG32F)
@@ -305,10 +308,11 @@ class Renderer:
         return _measures(target, 0)
 
     def color_and_geometry(
-        self, moment: Moment, view: View
+        self, moment: Moment, view: View, *, has_numbers: bool
     ) -> tuple[NDArray[np.uint8], NDArray[np.float32], NDArray[np.float32]]:
+        """Without `has_numbers`, the last array means nothing."""
         is_sampled = moment.has_effects and not self.is_hurried
         if is_sampled or moment.clouds:  # samples would blur the geometry, and points would hide some
             return self.color(moment, view), *self.geometry(moment, view)
-        result, canvas = self._draw(moment, view, "color", 1.0, is_measured=True)
+        result, canvas = self._draw(moment, view, "color", 1.0, GL.GL_RG32F if has_numbers else GL.GL_R32F)
         return _rgb(result), *_measures(canvas, 1)

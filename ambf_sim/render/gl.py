@@ -217,11 +217,11 @@ class Target:
 
     def read(self, attachment: int = 0) -> NDArray[Any]:
         """Top row first. The array is used again, as new memory is slow to touch."""
-        channels, kind, *layout = _READINGS[self.layouts[attachment]]
+        channels, kind, components, encoding = _READINGS[self.layouts[attachment]]
         if attachment not in self._pixels:
             self._pixels[attachment] = np.empty((*self.size[::-1], channels), kind)
         pixels = self._pixels[attachment]
         GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self._buffer)
         GL.glReadBuffer(GL.GL_COLOR_ATTACHMENT0 + attachment)
-        GL.glReadPixels(0, 0, *self.size, *layout, pixels)
+        GL.glReadPixels(0, 0, *self.size, components, encoding, pixels)
         return pixels[::-1]

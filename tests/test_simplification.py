@@ -41,7 +41,15 @@ def test_an_open_sheet_keeps_its_outline():
     sheet = trimesh.Trimesh(corners, [(0, 1, 2), (0, 2, 3)]).subdivide_to_size(0.1)
     triangles = triangles_of(coarser_levels(surface_of(sheet.triangles))[-1])
     assert trimesh.triangles.area(triangles).sum() == pytest.approx(1)
-    assert len(triangles) < 30
+    assert len(triangles) < len(sheet.faces) / 4
+
+
+def test_a_curved_sheet_with_two_sides_keeps_its_rim():
+    corners = np.array([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)], float)
+    front = trimesh.Trimesh(corners, [(0, 1, 2), (0, 2, 3)]).subdivide_to_size(0.05).triangles.copy()
+    front[..., 2] = 0.03 * np.sin(5 * front[..., 0]) * np.cos(4 * front[..., 1])
+    for level in coarser_levels(surface_of(np.concatenate((front, front[:, ::-1])))):
+        assert trimesh.triangles.area(triangles_of(level) * (1, 1, 0)).sum() > 2 * (1 - 4 * level.error)
 
 
 def test_triangles_without_area_have_no_levels():

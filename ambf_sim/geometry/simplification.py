@@ -5,6 +5,7 @@ A vertex is merged into a neighbour while that lies near the planes of all the t
 
 from __future__ import annotations
 
+import logging
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,12 +15,15 @@ from ambf_sim.geometry import cache
 from ambf_sim.geometry.surfaces import Surface, distinct, surface_of, unit
 from ambf_sim.poses import Array
 
-_METHOD = b"simplified 1"
-_TRIANGLES = (200, 500_000)  # fewer are quick to draw, and more are slow to simplify
-_ERRORS = 2.0 ** np.arange(-12, -4)  # of the surface's size
+_METHOD = b"simplified 2"
+_TRIANGLES = (200, 200_000)  # fewer are quick to draw, and more are slow to simplify
+_NOTICEABLE = 40_000  # triangles
+LEAST_ERROR = 2.0**-12  # of the surface's size
+_ERRORS = LEAST_ERROR * 2.0 ** np.arange(8)
 _LEAST_PROGRESS = 0.015  # of the triangles, in a round
 _WORTHWHILE = 0.8  # of the triangles of the level before
 _SHARPEST_TURN = 0.5  # the cosine by which a merge may tilt a triangle
+_log = logging.getLogger(__name__)
 
 Indices = NDArray[Any]
 
@@ -41,16 +45,25 @@ def _with_area(faces: Indices) -> Any:
 
 
 class _Planes:
-    """Those that each point stands for: of its triangles, and an upright one for each open edge."""
+    """Those that each point stands for: of its triangles, and an upright one for each knife edge.
+
+    Attributes:
+        border: The points of open edges. They stay, or cracks would open between a mesh's materials.
+    """
 
     def __init__(self, points: Array, faces: Indices) -> None:
         starts, ends = faces.ravel(), np.roll(faces, -1, axis=1).ravel()
         normals = np.repeat(_normals(points[faces]), 3, axis=0)
-        is_open = ~np.isin(starts * len(points) + ends, ends * len(points) + starts)
-        upright = unit(np.cross(normals, points[ends] - points[starts])[is_open])
+        keys, reverses = starts * len(points) + ends, ends * len(points) + starts
+        order = np.argsort(keys)
+        twins = order[np.searchsorted(keys[order], reverses) % len(keys)]
+        is_open = keys[twins] != reverses
+        self.border = np.concatenate((starts[is_open], ends[is_open]))
+        is_folded = ~is_open & ((normals * normals[twins]).sum(axis=1) < -0.5)
+        upright = unit(np.cross(normals, points[ends] - points[starts])[is_folded])
         normals = np.concatenate((normals, upright, upright))
         self._points = np.column_stack((points, np.ones(len(points))))
-        self._owners = np.concatenate((starts, starts[is_open], ends[is_open]))
+        self._owners = np.concatenate((starts, starts[is_folded], ends[is_folded]))
         self._planes = np.column_stack((normals, -(normals * points[self._owners]).sum(axis=1)))
         products = (first * second for first in self._planes.T for second in self._planes.T)
         sums = [np.bincount(self._owners, product, len(points)) for product in products]
@@ -82,7 +95,7 @@ def _merges(points: Array, faces: Indices, planes: _Planes, error: float, random
     best_last = near[np.argsort(-costs[near] - 0.1 * random.random(len(near)))]
     merged[starts[best_last]] = ends[best_last]
     triangles, stays_put = points[faces], merged == np.arange(count)
-    stays_put[planes.strays(merged, error)] = True
+    stays_put[planes.border] = stays_put[planes.strays(merged, error)] = True
     normals = _normals(triangles)
     for corner, moved in enumerate(faces.T):
         tilted = np.flatnonzero(~stays_put[moved] & (merged[moved, None] != faces).all(axis=1))
@@ -117,6 +130,10 @@ def coarser_levels(surface: Surface) -> list[Level]:
     key = cache.key_of(_METHOD, surface.vertices.tobytes(), surface.indices.tobytes())
     if (stored := cache.read_rows(key, Level._fields)) is not None:
         return [Level(float(error), vertices, indices) for error, vertices, indices in stored]
+    if len(surface.indices) > 3 * _NOTICEABLE:
+        _log.info(
+            "Simplifying a mesh of %s triangles for drawing. This is done once.", f"{len(surface.indices) // 3:,}"
+        )
     levels = _simplify(surface)
     cache.write_rows(key, Level._fields, levels)
     return levels

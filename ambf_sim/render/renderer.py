@@ -184,11 +184,7 @@ class Renderer:
             for unit, view in enumerate((lamp.shadow for lamp in self._lit[1] if lamp.shadow), 1):
                 self._target(unit, view.size).begin()
                 self._draw_items(
-                    moment,
-                    view,
-                    (index for index in self._visible(moment, view) if casts[index]),
-                    _SHADOW,
-                    is_exact=False,
+                    moment, view, (index for index in self._visible(moment, view) if casts[index]), _SHADOW
                 )
         lamps = self._lit[1]
         shadows = [lamp.shadow for lamp in lamps if lamp.shadow]
@@ -309,10 +305,10 @@ class Renderer:
 
     def color_and_geometry(
         self, moment: Moment, view: View, *, has_numbers: bool
-    ) -> tuple[NDArray[np.uint8], NDArray[np.float32], NDArray[np.float32]]:
-        """Without `has_numbers`, the last array means nothing."""
+    ) -> tuple[NDArray[np.uint8], NDArray[np.float32], NDArray[np.float32] | None]:
         is_sampled = moment.has_effects and not self.is_hurried
         if is_sampled or moment.clouds:  # samples would blur the geometry, and points would hide some
             return self.color(moment, view), *self.geometry(moment, view)
         result, canvas = self._draw(moment, view, "color", 1.0, GL.GL_RG32F if has_numbers else GL.GL_R32F)
-        return _rgb(result), *_measures(canvas, 1)
+        depth, numbers = _measures(canvas, 1)
+        return _rgb(result), depth, numbers if has_numbers else None

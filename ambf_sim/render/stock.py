@@ -17,7 +17,7 @@ from ambf_sim.description.joints import align
 from ambf_sim.description.scenery import VolumeSpec
 from ambf_sim.description.shapes import Material, MeshFile, Primitive
 from ambf_sim.geometry.meshes import MeshError
-from ambf_sim.geometry.simplification import coarser_levels
+from ambf_sim.geometry.simplification import LEAST_ERROR, coarser_levels
 from ambf_sim.geometry.surfaces import Surface, load_surfaces, primitive_triangles, surface_of
 from ambf_sim.poses import IDENTITY, Array, Z, moved, transform
 from ambf_sim.render import gl
@@ -58,6 +58,7 @@ class Piece:
         self.is_plain = finish is not None and not (self.has_colors or self.texture)
         points = surface.vertices[:, :3].astype(float)
         self.corners = np.array(list(itertools.product(*zip(points.min(axis=0), points.max(axis=0), strict=True))))
+        self._least_error = max(LEAST_ERROR * float(np.linalg.norm(np.ptp(points, axis=0))), 1e-300)
         self.outline = points[:: max(len(points) // 500, 1)]
 
     @cached_property
@@ -67,7 +68,8 @@ class Piece:
 
     def within(self, tolerance: float) -> tuple[float, gl.Vertices]:
         """The coarsest version that is as true as this, with its error."""
-        fitting = (level for level in reversed(self._levels if tolerance > 0 else ()) if level[0] <= tolerance)
+        levels = self._levels if tolerance >= self._least_error else []
+        fitting = (level for level in reversed(levels) if level[0] <= tolerance)
         return next(fitting, (0.0, self._whole))
 
 

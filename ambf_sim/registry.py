@@ -51,10 +51,25 @@ OBJECTS = Registry(
     {
         "rigid body": "ambf_sim.scene.rigid_body:RigidBody",
         "joint": "ambf_sim.scene.joint:Joint",
+        "sensor": "ambf_sim.scene.sensors.base:create_sensor",
+        "actuator": "ambf_sim.scene.actuator:Actuator",
+        "ghost object": "ambf_sim.scene.ghost:Ghost",
+        "vehicle": "ambf_sim.scene.vehicle:Vehicle",
         "camera": "ambf_sim.scene.mounted:Camera",
         "light": "ambf_sim.scene.mounted:Light",
         "volume": "ambf_sim.scene.mounted:Mounted",
         "point cloud": "ambf_sim.scene.mounted:Mounted",
+    },
+)
+SENSORS = Registry(
+    "sensor type",
+    "ambf_sim.sensors",
+    {
+        "proximity": "ambf_sim.scene.sensors.rays:ProximitySensor",
+        "resistance": "ambf_sim.scene.sensors.rays:ResistanceSensor",
+        "contact": "ambf_sim.scene.sensors.contact:ContactSensor",
+        "force torque": "ambf_sim.scene.sensors.force_torque:ForceTorqueSensor",
+        "imu": "ambf_sim.scene.sensors.imu:Imu",
     },
 )
 IMPORTERS = Registry(

@@ -21,9 +21,11 @@ WITHOUT_MESHES = (
     "sophie.yaml",
     "urdf-kuka.yaml",
     "rover_parts.yaml",
+    "rover_info.yaml",
     "blender-psm-springy.yaml",
     "ADF/world/checkered_floor.yaml",
 )
+NEEDS = {"rover_info.yaml": "rover_parts.yaml"} | {f"ghosts_actuators_psm{n}.yaml": f"psm{n}.yaml" for n in (1, 2)}
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: "/".join(path.parts[-2:]))
@@ -33,6 +35,10 @@ def test_a_model_runs_two_seconds_or_says_what_is_broken(path, caplog):
             with pytest.raises(DescriptionError, match=r"compound_example.yaml:84: invalid YAML"):
                 world.load(path)
             return
+        if path.name in NEEDS:
+            with pytest.raises(DescriptionError, match="Load the file that has it first"):
+                world.load(path)
+            world.load(path.with_name(NEEDS[path.name]))
         world.load(path)
         world.step(2000)
         assert np.isfinite(state_of(world)).all()

@@ -241,9 +241,9 @@ j: {parent: a, child: elsewhere, type: p2p, parent pivot: &o {x: 0, y: 0, z: 0},
         assert expected in caplog.text
 
 
-def test_every_other_kind_is_read_and_warns_once(saved, caplog):
+def test_every_other_kind_is_read_and_what_is_unsupported_warns_once(saved, caplog):
     text = """
-bodies: [base]
+bodies: [base, tyre]
 soft bodies: [cloth]
 ghost objects: [ghost]
 sensors: [old, fan]
@@ -255,6 +255,7 @@ volumes: [scan]
 point clouds: [cloud]
 plugins: [{name: drill, filename: libdrill.so}]
 base: {name: base, shaders: {path: ., vertex: a, fragment: b}}
+tyre: {mass: 0}
 cloth:
   config: {kLST: 0.5, piterations: 4, fixed nodes: [0, 3], kKHR = 1, anchors: [{parent: base, nodes: [1]}]}
 ghost: {parent: base, collision shape: sphere, collision geometry: {radius: 0.1}}
@@ -265,7 +266,7 @@ car:
   chassis: base
   wheels:
     - {offset: &o {x: 0, y: 0, z: -1}, down direction: *o, axel direction: {x: 0, y: 1, z: 0}, radius: 0.3, friction: 9,
-       suspension: {stiffness: 20, damping: 1, compression: 0.5, rest length: 0.4}}
+       body: tyre, suspension: {stiffness: 20, damping: 1, compression: 0.5, rest length: 0.4}}
 eye: {name: eye, location: {x: 0, y: 2, z: 0}, look at: {x: 0, y: 0, z: 0}, publish image: on}
 lamp: {name: lamp, direction: {x: 0, y: 0, z: -1}}
 scan: {images: {path: slices, prefix: s, format: png, count: 9}, scale: 2}
@@ -280,10 +281,9 @@ cloud: {point size: 3}
         world.load(saved(text))
         assert Rotation.from_quat(world["/eye"].quaternion).apply((-1, 0, 0)) == pytest.approx([0, -1, 0])
         assert Rotation.from_quat(world["/lamp"].quaternion).apply((1, 0, 0)) == pytest.approx([0, 0, -1])
-    topics = ["soft body", "ghost object", "sensor", "actuator", "vehicle"]
     problems = [record.getMessage().split(": ")[-1] for record in caplog.records]
-    assert [sum(topic in problem for problem in problems) for topic in [*topics, "drill", "shaders"]] == [1] * 7
-    assert len(problems) == 7
+    assert [sum(topic in problem for problem in problems) for topic in ("soft body", "drill", "shaders")] == [1] * 3
+    assert len(problems) == 3
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from ambf_client import wire
 from ambf_client.messages import names_in
 from ambf_client.topics.names import TopicNames, legal_name
 from ambf_client.topics.serialisation import codec
-from ambf_client.transports.connection import Listing
+from ambf_client.transports.listing import Listing
 from ambf_sim.ros.encoding import StateEncoder
 from ambf_sim.runtime.frames import Frames
 from ros import AMBF_SUMS

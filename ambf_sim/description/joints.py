@@ -81,6 +81,10 @@ class JointSpec(ObjectSpec):
     ignores_collision: bool = True
 
     @property
+    def is_motorised(self) -> bool:
+        return self.type in ("revolute", "prismatic")
+
+    @property
     def has_position(self) -> bool:
         return self.type in ("revolute", "prismatic", "linear spring", "torsion spring")
 

@@ -7,10 +7,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from ambf_sim.description.attachments import ActuatorSpec, VehicleSpec
 from ambf_sim.description.bodies import BodySpec
 from ambf_sim.description.common import ObjectSpec, Reference, collapse_slashes
 from ambf_sim.description.joints import JointSpec
 from ambf_sim.description.model import MAX_OBJECTS, ModelSpec
+from ambf_sim.description.sensors import ForceTorqueSpec, SensorSpec
 from ambf_sim.errors import DescriptionError, Origin, listing, nearest, quote, suggestion
 
 _TYPO_SIMILARITY = 0.88
@@ -23,7 +25,8 @@ class Entry:
     Attributes:
         key: Namespace + identifier + duplicate suffix. References in files match against this.
         name: Namespace + name + duplicate suffix. Clients use this.
-        ends: A joint's parent and child.
+        ends: What it cannot exist without: a joint's parent and child; the parent of a sensor or actuator, and then
+            the joint that it measures; a vehicle's chassis, and then its wheels' bodies.
     """
 
     spec: ObjectSpec
@@ -53,6 +56,47 @@ def find(text: str, entries: Mapping[str, Entry]) -> Entry | None:
 
 
 @dataclass
+class _Pool:
+    """The objects of one kind that a file can refer to: its own first, then those of earlier files."""
+
+    noun: str
+    earlier: Mapping[str, Entry]
+    own: dict[str, Entry] = field(default_factory=dict)
+    own_identifiers: dict[str, Entry] = field(default_factory=dict)
+
+    def add(self, entry: Entry) -> None:
+        self.own[entry.key] = entry
+        self.own_identifiers.setdefault(entry.spec.identifier, entry)
+
+    def find(self, text: str, namespace: str, suffix: str) -> Entry | None:
+        return (
+            self.own_identifiers.get(text)
+            or find(text, self.own)
+            or find(namespace + text, self.own)
+            or find(namespace + text + suffix, self.earlier)
+            or find(text, self.earlier)
+        )
+
+    def require(self, wanted: Reference, namespace: str, suffix: str) -> Entry:
+        if found := self.find(wanted.text, namespace, suffix):
+            return found
+        text, every = wanted.text, {**self.own, **self.earlier}
+        if matches := [key for key in every if text in key]:
+            problem = f"{quote(text)} matches {listing(matches)}. Give the whole identifier."
+        else:
+            spellings = {
+                spelling: key
+                for key, entry in every.items()
+                for spelling in (key, entry.spec.identifier, entry.spec.name)
+            }
+            close = nearest(text, spellings)
+            hint = f"Did you mean {quote(spellings[close])}?" if close else "Load the file that has it first."
+            problem = f"no {self.noun} called {quote(text)} is in this file or an earlier one. {hint}"
+            problem += f" Known: {listing(every)}."
+        raise DescriptionError(wanted.origin.describe(problem))
+
+
+@dataclass
 class _Placer:
     """Names the objects of one model among those that a scene already has."""
 
@@ -65,9 +109,10 @@ class _Placer:
         self._taken_keys = {(entry.spec.kind, entry.key) for entry in self.existing}
         self._taken_names = {(entry.spec.kind == "joint", entry.name) for entry in self.existing}
         self._last_number: dict[tuple[str, str], int] = {}
-        self._world_bodies = {entry.key: entry for entry in self.existing if isinstance(entry.spec, BodySpec)}
-        self._own_bodies: dict[str, Entry] = {}
-        self._own_identifiers: dict[str, Entry] = {}
+        self._bodies, self._joints = (
+            _Pool(noun, {entry.key: entry for entry in self.existing if isinstance(entry.spec, kind)})
+            for noun, kind in (("body", BodySpec), ("joint", JointSpec))
+        )
 
     def place(self, spec: ObjectSpec) -> Entry | None:
         key, name = (
@@ -88,30 +133,30 @@ class _Placer:
             self.warnings.append(
                 spec.origin.describe(f"the name {quote(name)} is taken, so this is {quote(name + suffix)}.")
             )
-        ends = self._ends(spec, suffix) if isinstance(spec, JointSpec) else ()
+        ends = self._ends(spec, suffix) if isinstance(spec, JointSpec) else self._supports(spec, suffix)
         if ends is None:
             return None
         entry = Entry(spec, key + suffix, name + suffix, suffix, ends)
         self._last_number[spec.kind, key] = number
         self._taken_keys.add((spec.kind, entry.key))
         self._taken_names.add((is_joint, entry.name))
-        if isinstance(spec, BodySpec):
-            self._own_bodies[entry.key] = entry
-            self._own_identifiers.setdefault(spec.identifier, entry)
+        if isinstance(spec, BodySpec | JointSpec):
+            (self._joints if is_joint else self._bodies).add(entry)
         return entry
 
-    def _body(self, text: str, namespace: str, suffix: str) -> Entry | None:
-        return (
-            self._own_identifiers.get(text)
-            or find(text, self._own_bodies)
-            or find(namespace + text, self._own_bodies)
-            or find(namespace + text + suffix, self._world_bodies)
-            or find(text, self._world_bodies)
-        )
+    def _supports(self, spec: ObjectSpec, suffix: str) -> tuple[Entry, ...]:
+        namespace = self.prefix + spec.namespace
+        if isinstance(spec, ForceTorqueSpec):
+            joint = self._joints.require(spec.joint, namespace, suffix)
+            return joint.ends[1], joint
+        if not isinstance(spec, SensorSpec | ActuatorSpec | VehicleSpec):
+            return ()
+        wheels = [wheel.body for wheel in spec.wheels] if isinstance(spec, VehicleSpec) else []
+        return tuple(self._bodies.require(each, namespace, suffix) for each in (spec.parent, *wheels) if each)
 
     def _ends(self, joint: JointSpec, suffix: str) -> tuple[Entry, Entry] | None:
         parent, child = (
-            self._body(end.text, self.prefix + joint.namespace, suffix) for end in (joint.parent, joint.child)
+            self._bodies.find(end.text, self.prefix + joint.namespace, suffix) for end in (joint.parent, joint.child)
         )
         if parent is None or child is None:
             self._report_missing(joint.parent if parent is None else joint.child, parent or child)
@@ -124,7 +169,7 @@ class _Placer:
 
     def _report_missing(self, missing: Reference, other_end: Entry | None) -> None:
         """AMBF leaves such a joint out, and files rely on that; only an evident typing slip is an error."""
-        text, every_body = missing.text, self._world_bodies | self._own_bodies
+        text, every_body = missing.text, {**self._bodies.earlier, **self._bodies.own}
         matches = [key for key in every_body if text in key]
         if text in self.model.top_level_keys and not matches:
             problem = f"{quote(text)} is not listed under 'bodies', so the joint is left out."
@@ -133,7 +178,7 @@ class _Placer:
         else:
             spellings = {
                 spelling: entry.spec.identifier
-                for entry in self._own_bodies.values()
+                for entry in self._bodies.own.values()
                 if entry is not other_end
                 for spelling in (entry.spec.identifier, entry.spec.name)
             }
@@ -148,7 +193,7 @@ class _Placer:
 
 
 def place_model(model: ModelSpec, existing: Sequence[Entry], prefix: str = "") -> PlacedModel:
-    """Name a model's objects and resolve its joints. `prefix` goes before every namespace."""
+    """Name a model's objects and resolve their references. `prefix` goes before every namespace."""
     if len(existing) + len(model.objects) > MAX_OBJECTS:
         raise DescriptionError(
             Origin(model.path).describe(f"would take the world past the limit of {MAX_OBJECTS:,} objects.")

@@ -6,12 +6,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ambf_sim.description.attachments import read_actuator, read_ghost, read_sensor, read_vehicle
+from ambf_sim.description.attachments import read_actuator, read_ghost, read_vehicle
 from ambf_sim.description.bodies import read_body
 from ambf_sim.description.common import Color, Extras, FileContext, ObjectSpec, read_extras
 from ambf_sim.description.fields import Block, Document, Value
 from ambf_sim.description.joints import read_joint
 from ambf_sim.description.scenery import read_camera, read_light, read_point_cloud, read_volume
+from ambf_sim.description.sensors import read_sensor
 from ambf_sim.description.soft_bodies import read_soft_body
 from ambf_sim.errors import listing, nearest, quote
 from ambf_sim.poses import Vector
@@ -21,10 +22,10 @@ MAX_OBJECTS = 20_000
 READERS: dict[str, Callable[[Block, FileContext], ObjectSpec]] = {
     "bodies": read_body,
     "soft bodies": read_soft_body,
+    "joints": read_joint,
     "ghost objects": read_ghost,
     "sensors": read_sensor,
     "actuators": read_actuator,
-    "joints": read_joint,
     "vehicles": read_vehicle,
     "cameras": read_camera,
     "lights": read_light,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -36,6 +37,19 @@ class Solid:
     hulls: tuple[Array, ...] = ()
     triangles: Array | None = None
 
+    @cached_property
+    def bounds(self) -> Array:
+        """The lowest and highest corners of a box around it."""
+        meshes = [*self.hulls, *([] if self.triangles is None else [self.triangles.reshape(-1, 3)])]
+        grown = [points + side for points in meshes for side in (-self.margin, self.margin)]
+        points = np.concatenate([*grown, *map(box_corners, self.primitives)])
+        return np.array((points.min(axis=0), points.max(axis=0)))
+
+    @cached_property
+    def reach(self) -> float:
+        """No part is farther from the body's origin."""
+        return float(np.linalg.norm(np.abs(self.bounds).max(axis=0)))
+
 
 @dataclass(frozen=True)
 class Inertial:
@@ -45,15 +59,19 @@ class Inertial:
     frame: Pose
 
 
+def require_mesh(file: MeshFile) -> Mesh:
+    try:
+        return load_mesh(file.path)
+    except MeshError as error:
+        raise DescriptionError(file.origin.describe(f"cannot use mesh {file.path}: {error}.")) from None
+
+
 def load_collision_meshes(bodies: Iterable[BodySpec], warn: Warn) -> dict[Path, Mesh]:
     """The meshes that have triangles, by path."""
     meshes: dict[Path, Mesh] = {}
     for file in (body.collision for body in bodies):
         if isinstance(file, MeshFile) and file.path not in meshes:
-            try:
-                meshes[file.path] = load_mesh(file.path)
-            except MeshError as error:
-                raise DescriptionError(file.origin.describe(f"cannot use mesh {file.path}: {error}.")) from None
+            meshes[file.path] = require_mesh(file)
             if not len(meshes[file.path].faces):
                 warn(
                     file.origin.describe(

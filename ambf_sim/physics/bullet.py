@@ -53,7 +53,7 @@ class Bullet:
 
     def __init__(self, timestep: float) -> None:
         self.timestep = timestep
-        self.gravity = ZERO
+        self.gravity, self._favours_contacts = ZERO, False
         self.id: int = pybullet.connect(pybullet.DIRECT)
         if self.id < 0:
             raise AmbfError("too many worlds are open at once. Close those that are no longer needed.")
@@ -63,7 +63,7 @@ class Bullet:
 
     def clear(self, gravity: Vector) -> None:
         """Start an empty world that remembers nothing of the last."""
-        self.gravity = gravity
+        self.gravity, self._favours_contacts = gravity, False
         pybullet.resetSimulation(pybullet.RESET_USE_DISCRETE_DYNAMICS_WORLD, self.id)
         pybullet.setGravity(*(part * FORCE for part in gravity), self.id)
         pybullet.setPhysicsEngineParameter(
@@ -81,6 +81,16 @@ class Bullet:
             deterministicOverlappingPairs=1,
             physicsClientId=self.id,
         )
+
+    def favour_contacts(self, is_wanted: bool) -> None:
+        """Solve contacts in every sweep over the joints, not in every eighth."""
+        if is_wanted != self._favours_contacts:
+            self._favours_contacts, sweeps = is_wanted, 1 if is_wanted else _JOINT_SWEEPS
+            pybullet.setPhysicsEngineParameter(
+                numSolverIterations=_ITERATIONS * _JOINT_SWEEPS // sweeps,
+                numNonContactInnerIterations=sweeps,
+                physicsClientId=self.id,
+            )
 
     def add_helper(self, mass: float, **links: Any) -> int:
         """A multibody without shape, damping or speed limit."""

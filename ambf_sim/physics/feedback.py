@@ -26,6 +26,13 @@ class WeldRecord(NamedTuple):
     anchor: Vector
 
 
+class Load(NamedTuple):
+    """A force and torque on a link, about the world's origin."""
+
+    address: Address
+    wrench: Array
+
+
 class _Motion(NamedTuple):
     position: Array
     rotation: Array
@@ -33,12 +40,12 @@ class _Motion(NamedTuple):
     spin_momentum: Array
 
 
-def _about_origin(force: Numbers, point: Numbers, torque: Numbers = ZERO) -> Array:
+def about_origin(force: Numbers, point: Numbers, torque: Numbers = ZERO) -> Array:
     return np.concatenate((force, cross(point, force) + torque))
 
 
 class Feedback:
-    """Measures the joints that have `enable feedback`, over the step that follows `mark`."""
+    """Measures the joints that have `enable feedback` or a sensor, over the step that follows `mark`."""
 
     def __init__(self, bullet: Bullet, trees: Iterable[Multibody], gravity_of: Callable[[Mass], Vector]) -> None:
         self._bullet = bullet
@@ -48,7 +55,7 @@ class Feedback:
         for tree in trees:
             count = len(self._first_links)
             for link in tree.links:
-                if link.edge is not None and tree.mechanism.joints[link.edge].spec.has_feedback:
+                if link.edge is not None and tree.mechanism.plan.edges[link.edge].has_feedback:
                     self._first_links.setdefault(tree.mechanism.joints[link.edge], link)
             if len(self._first_links) > count:
                 self._trees.append(tree)
@@ -83,13 +90,13 @@ class Feedback:
             first, second = Address(contact[1], contact[3]), Address(contact[2], contact[4])
             if first in before or second in before:
                 force = np.dot((contact[9], contact[10], contact[12]), (contact[7], contact[11], contact[13])) / FORCE
-                wrenches[first] += _about_origin(force, contact[5])
-                wrenches[second] -= _about_origin(force, contact[6])
+                wrenches[first] += about_origin(force, contact[5])
+                wrenches[second] -= about_origin(force, contact[6])
         dampers = [WeldRecord(grip.weld, grip.mass.address, None, ZERO) for grip in grips if grip.weld is not None]
         for weld in (*welds, *dampers):
             if motion := before.get(weld.first) or (weld.second and before.get(weld.second)):
                 state = np.divide(pybullet.getConstraintState(weld.number, self._bullet.id), FORCE)
-                wrench = _about_origin(
+                wrench = about_origin(
                     state[:3], motion.position + motion.rotation @ weld.anchor, motion.rotation @ state[3:]
                 )
                 wrenches[weld.first] += wrench
@@ -97,13 +104,17 @@ class Feedback:
                     wrenches[weld.second] -= wrench
         for grip in grips:
             if motion := before.get(grip.mass.address):
-                wrenches[grip.mass.address] += _about_origin(grip.wrench[:3], motion.position, grip.wrench[3:])
+                wrenches[grip.mass.address] += about_origin(grip.wrench[:3], motion.position, grip.wrench[3:])
         return wrenches
 
-    def measure(self, welds: Iterable[WeldRecord], grips: Sequence[Grip]) -> dict[JointPart, Array]:
+    def measure(
+        self, welds: Iterable[WeldRecord], grips: Sequence[Grip], loads: Iterable[Load]
+    ) -> dict[JointPart, Array]:
         """For each joint, the force and torque that it exerted on its parent, about the world's origin."""
         before, after = self._motions(self._before), self._motions(self._read())
         external = self._external(before, welds, grips)
+        for address, wrench in loads:
+            external[address] += wrench
         step = self._bullet.timestep
         needed: dict[Link | None, Array] = defaultdict(lambda: np.zeros(6))
         for mass in self._masses:
@@ -111,7 +122,7 @@ class Feedback:
             force = (new.momentum - old.momentum * (1 - spec.linear_damping) ** step) / step
             torque = (new.spin_momentum - old.spin_momentum * (1 - spec.angular_damping) ** step) / step
             weight = np.multiply(self._gravity_of(mass), mass.kilograms)
-            needed[mass.link] = _about_origin(force - weight, old.position, torque) - external[mass.address]
+            needed[mass.link] = about_origin(force - weight, old.position, torque) - external[mass.address]
         for tree in self._trees:
             for link in reversed(tree.links[1:]):
                 needed[link.parent] += needed[link]

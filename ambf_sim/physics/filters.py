@@ -10,8 +10,9 @@ from typing import NamedTuple
 from ambf_sim.physics.partition import Partition
 from ambf_sim.physics.parts import BodyPart, JointPart
 
-_OWN_BITS = 30
-_SHARED_BIT = 1 << _OWN_BITS
+_RAY_BIT = 1  # Bullet's rays have this bit, and miss whatever lacks it in its mask
+_OWN_BITS = 29
+_SHARED_BIT = 2 << _OWN_BITS
 
 
 class _Kind(NamedTuple):
@@ -53,10 +54,10 @@ def collision_filters(bodies: Sequence[BodyPart], joints: Sequence[JointPart]) -
         members[_Kind(body.spec.groups, body.spec.mass == 0, family, cluster)].append(body)
 
     kinds = sorted(members, key=lambda kind: -len(members[kind]))
-    bits = {kind: 1 << number for number, kind in enumerate(kinds[:_OWN_BITS])}
+    bits = {kind: 2 << number for number, kind in enumerate(kinds[:_OWN_BITS])}
     filters = Filters({}, [(joint.parent, joint.child) for joint in joints if joint.spec.ignores_collision])
     for kind in kinds:
-        mask = _SHARED_BIT + sum(bit for other, bit in bits.items() if kind.collides(other))
+        mask = _RAY_BIT + _SHARED_BIT + sum(bit for other, bit in bits.items() if kind.collides(other))
         filters.bits_and_masks.update(dict.fromkeys(members[kind], (bits.get(kind, _SHARED_BIT), mask)))
     for first, second in itertools.combinations_with_replacement(kinds[_OWN_BITS:], 2):
         if not first.collides(second):

@@ -41,6 +41,11 @@ def shares_of(mechanism: Mechanism) -> Counter[int | None]:
     return Counter(link.body for link in mechanism.plan.links)
 
 
+def homes_of(trees: Sequence[Multibody]) -> dict[BodyPart, Mass]:
+    """The link that has each body's shape."""
+    return {mass.body: mass for tree in trees for mass in tree.masses if not mass.link.is_twin}
+
+
 class Multibody:
     """Bullet numbers multibodies in order of creation, so `number` is known before `create`.
 

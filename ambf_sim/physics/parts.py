@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -43,6 +43,11 @@ class BodyPart:
         return self.inertial.frame.matrix
 
     @cached_property
+    def origin(self) -> Array:
+        """The body frame in the inertial frame."""
+        return invert(self.frame)
+
+    @cached_property
     def moments(self) -> Array:
         return np.array([moment or self.spec.mass * _IMMOVABLE for moment in self.inertial.moments])
 
@@ -62,7 +67,7 @@ class JointPart:
     def frames(self) -> tuple[Array, Array]:
         """The joint frame in each body's inertial frame."""
         in_parent, in_child = self.spec.frames(self.parent.spec.scale, self.child.spec.scale)
-        return invert(self.parent.frame) @ in_parent, invert(self.child.frame) @ in_child
+        return self.parent.origin @ in_parent, self.child.origin @ in_child
 
     @cached_property
     def freedoms(self) -> tuple[Freedom, ...]:
@@ -81,8 +86,8 @@ class JointPart:
         stiffness = min(freedom.stiffness, reduced / (16 * AMBF_STEP**2))
         return replace(freedom, stiffness=stiffness, damping=min(freedom.damping, reduced / AMBF_STEP))
 
-    def edge(self, parent: int = 0, child: int = 1) -> Edge:
-        return Edge(parent, child, *self.frames, self.freedoms, self.spec.passive, self.spec.has_feedback)
+    def edge(self, parent: int = 0, child: int = 1, is_measured: bool = False) -> Edge:
+        return Edge(parent, child, *self.frames, self.freedoms, self.spec.passive, is_measured)
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,34 +95,39 @@ class Mechanism:
     """Bodies connected by joints, compiled. The plan's indices refer to `bodies` and `joints`.
 
     Attributes:
+        measured: The joints whose load is wanted.
         initial: The state at load.
         within_stops: Where the first step starts from, if the file places a joint past a stop.
     """
 
     bodies: tuple[BodyPart, ...]
     joints: tuple[JointPart, ...]
+    measured: frozenset[JointPart]
     plan: Plan
     initial: Coordinates
     within_stops: Coordinates | None
 
 
-def _compile(bodies: tuple[BodyPart, ...], joints: tuple[JointPart, ...]) -> Mechanism:
+def _compile(bodies: tuple[BodyPart, ...], joints: tuple[JointPart, ...], measured: frozenset[JointPart]) -> Mechanism:
     index = {body: number for number, body in enumerate(bodies)}
     poses = [body.initial_pose for body in bodies]
     # The first file's own root stays put, so a later file's bodies come to it even when they are the parents.
     first_file = bodies[0].spec.origin.file
     children = {joint.child for joint in joints if joint.parent.spec.origin.file == first_file}
     root = next((index[body] for body in bodies if body not in children), None)
-    edges = [joint.edge(index[joint.parent], index[joint.child]) for joint in joints]
+    edges = [joint.edge(index[joint.parent], index[joint.child], joint in measured) for joint in joints]
     plan = compile_mechanism([body.spec.mass for body in bodies], poses, edges, root=root)
     placed, stated = place(plan, poses), place_beyond_stops(plan, poses) if joints else None
-    return Mechanism(bodies, joints, plan, stated or placed, placed if stated else None)
+    return Mechanism(bodies, joints, measured, plan, stated or placed, placed if stated else None)
 
 
 def mechanisms_of(
-    bodies: Sequence[BodyPart], joints: Sequence[JointPart], known: Iterable[Mechanism] = ()
+    bodies: Sequence[BodyPart],
+    joints: Sequence[JointPart],
+    known: Iterable[Mechanism] = (),
+    sensed: Container[JointPart] = (),
 ) -> list[Mechanism]:
-    """Compile each connected group, reusing those of `known` that have not changed."""
+    """Compile each connected group, reusing those of `known` that have not changed. `sensed` joints have a sensor."""
     groups: Partition[BodyPart] = Partition()
     for joint in joints:
         groups.join(joint.parent, joint.child)
@@ -126,6 +136,9 @@ def mechanisms_of(
         members[groups.find(body)][0].append(body)
     for joint in joints:
         members[groups.find(joint.parent)][1].append(joint)
-    unchanged = {(mechanism.bodies, mechanism.joints): mechanism for mechanism in known}
-    keys = [(tuple(own_bodies), tuple(own_joints)) for own_bodies, own_joints in members.values()]
+    unchanged = {(mechanism.bodies, mechanism.joints, mechanism.measured): mechanism for mechanism in known}
+    keys = [
+        (tuple(own_bodies), tuple(own), frozenset(each for each in own if each.spec.has_feedback or each in sensed))
+        for own_bodies, own in members.values()
+    ]
     return [unchanged.get(key) or _compile(*key) for key in keys]

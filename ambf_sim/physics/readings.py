@@ -10,7 +10,7 @@ import numpy as np
 from ambf_sim.physics.bullet import SLOWDOWN, Address, Bullet, pybullet
 from ambf_sim.physics.multibody import Multibody
 from ambf_sim.physics.parts import BodyPart, JointPart
-from ambf_sim.poses import NO_TURN, Array, Pose, invert
+from ambf_sim.poses import NO_TURN, Array, Pose
 
 BODY_COLUMNS = 13  # position, quaternion, linear velocity, angular velocity
 
@@ -64,7 +64,7 @@ class Reader:
         self.body_rows: dict[BodyPart, int] = {mass.body: row for row, mass in enumerate(ordered)}
         moving = [mass.body for mass in ordered if mass.kilograms]
         self._moving = len(moving)
-        offsets = [Pose.of(invert(body.frame)) for body in moving]
+        offsets = [Pose.of(body.origin) for body in moving]
         shifts = np.reshape([pose.position for pose in offsets], (-1, 3))
         self._shifts = np.einsum("ijkb,nk->nijb", _ROTATION, shifts).reshape(-1, 4, 12) if shifts.any() else None
         turns = [pose.quaternion for pose in offsets]
@@ -91,6 +91,10 @@ class Reader:
         for joint in list(self.joint_rows)[len(read_order) :]:
             is_locked = joint.spec.has_position and joint.spec.freedoms[0].is_locked
             self._rigid_joints += joint.spec.freedoms[0].low if is_locked else 0.0, 0.0
+
+    def static(self, body: BodyPart) -> Array:
+        row: Array = self._bodies[self.body_rows[body]].copy()
+        return row
 
     def set_static(self, body: BodyPart, values: Sequence[float]) -> None:
         self._bodies[self.body_rows[body]] = values

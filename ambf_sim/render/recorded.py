@@ -14,6 +14,7 @@ from ambf_sim.physics.parts import JointPart
 from ambf_sim.poses import Array, Pose, moved, transform
 from ambf_sim.ros.bags.base import Entry
 from ambf_sim.ros.bags.reading import decoder, read_bag
+from ambf_sim.scene.mounted import Attached
 from ambf_sim.scene.world import World
 
 _SWEEPS = 30
@@ -70,7 +71,7 @@ def _followers(world: World, known: set[int]) -> list[_Follower]:
 
 def _states(world: World, path: Path, interval: float) -> tuple[list[tuple[int, int, Entry]], int]:
     """For each frame of the video and each object, the last State before it; and the number of frames."""
-    indices = {node.name: index for index, node in enumerate(world._looks.nodes)}
+    indices = {each.name: index for index, each in enumerate(world._drawn) if not isinstance(each, Attached)}
     topics = {f"{base}/State": indices[name] for base, name in names_by_base(indices).items()}
     newest: dict[tuple[int, int], Entry] = {}
     start = None

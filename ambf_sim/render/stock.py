@@ -12,6 +12,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
+from ambf_sim.description.attachments import ShownSpec
 from ambf_sim.description.bodies import BodySpec
 from ambf_sim.description.joints import align
 from ambf_sim.description.scenery import VolumeSpec
@@ -154,7 +155,7 @@ class Stock:
         spec = self.looks.nodes[index].spec
         if isinstance(spec, VolumeSpec):
             yield from self._volume(index, spec)
-        if not (isinstance(spec, BodySpec) and spec.appearance.visible):
+        if not (isinstance(spec, BodySpec | ShownSpec) and spec.appearance.visible):
             return
         geometry, material = spec.appearance.geometry, spec.appearance.material
         if isinstance(geometry, MeshFile):

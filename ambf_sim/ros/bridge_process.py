@@ -16,7 +16,8 @@ from ambf_client.messages import message_class
 from ambf_client.topics.bridge import Bridge, Feed
 from ambf_client.topics.node import Node
 from ambf_client.topics.rospy_node import RospyNode
-from ambf_client.transports.connection import Connection, Listing, find_simulator
+from ambf_client.transports.connection import Connection, find_simulator
+from ambf_client.transports.listing import Listing
 from ambf_client.transports.pictures import send_points
 from ambf_sim.helpers import defer_to_simulator
 from ambf_sim.ros import standard_topics
@@ -78,7 +79,7 @@ class RosBridge(Bridge):
         return lambda frame: wrap(encode(frame))
 
     def _feeds_for(self, listings: dict[str, Listing]) -> dict[str, Feed]:
-        feeds: dict[str, Feed] = {}
+        feeds = standard_topics.sensor_feeds(listings, self._stamp_slot)
         for extra in self._extras:
             feeds |= standard_topics.FEEDS[extra](listings, self._stamp_slot)
         return feeds | super()._feeds_for(listings)

@@ -15,7 +15,8 @@ import numpy as np
 from ambf_client import ClientError, Picture, SimulatorLost
 from ambf_client.messages import message_class, stamp
 from ambf_client.topics.node import Node, Publisher
-from ambf_client.transports.connection import Connection, Listing
+from ambf_client.transports.connection import Connection
+from ambf_client.transports.listing import Listing
 from ambf_client.transports.pictures import PictureLink
 
 _FRAME_RATE = 120.0  # Hz: ADF's intervals count frames at AMBF's highest rate

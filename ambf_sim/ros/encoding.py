@@ -1,6 +1,7 @@
 """An object's State as ROS 1 or CDR bytes, straight from a frame.
 
-Only numbers change from frame to frame, so one `struct` call makes the message, and no object is built.
+Mostly only numbers change from frame to frame, so one `struct` call makes the message, and no object is built. It is
+laid out anew when a field of varying length changes.
 """
 
 from __future__ import annotations
@@ -13,7 +14,7 @@ from typing import Any
 
 from ambf_client import wire
 from ambf_client.messages import Field, fields_of
-from ambf_client.transports.connection import Listing
+from ambf_client.transports.listing import Listing
 
 _CODES = {"bool": "?", "int8": "b", "uint8": "B", "uint32": "I", "uint64": "Q", "float32": "f", "float64": "d"}
 _CDR_HEADER = b"\0\1\0\0"  # little-endian
@@ -85,6 +86,10 @@ class _Layout:
         if field.is_array:
             self.constant("uint32", len(data))
         for item in data if field.is_array else [data]:
+            if field.type.startswith("ambf_msgs/"):
+                for part, value in zip(fields_of(field.type), item, strict=True):
+                    self.field(part, value, is_constant=is_constant)
+                continue
             for primitive, value in zip(
                 _primitives(field.type), item if isinstance(item, list) else [item], strict=True
             ):
@@ -95,6 +100,12 @@ class StateEncoder:
     """`stamp_slot` is the time in a frame that goes into the header."""
 
     def __init__(self, listing: Listing, ros_version: int, stamp_slot: int = wire.STAMP) -> None:
+        self._listing, self._ros_version, self._stamp_slot = listing, ros_version, stamp_slot
+        self._lists: list[list[float]] = [[] for _ in listing.lists]
+        self._lay_out(listing.constants | {name: [] for name in listing.lists})
+
+    def _lay_out(self, constants: dict[str, Any]) -> None:
+        listing, ros_version = self._listing, self._ros_version
         layout = _Layout(is_cdr=ros_version == 2)
         for field in fields_of(listing.type):
             if field.name == "header":
@@ -104,12 +115,9 @@ class StateEncoder:
             elif field.name == "sim_step":
                 layout.counter(_STEP)
             else:
-                is_constant = field.name in listing.constants
-                layout.field(
-                    field, (listing.constants if is_constant else listing.slots)[field.name], is_constant=is_constant
-                )
+                is_constant = field.name in constants
+                layout.field(field, (constants if is_constant else listing.slots)[field.name], is_constant=is_constant)
         layout.end_constants()
-        self._first_step, self._stamp_slot = listing.first_step, stamp_slot
         self._constants, self._integers = layout.groups["constants"], layout.groups["integers"]
         self._floats = itemgetter(*layout.groups["floats"])
         starts = {"counters": 0, "constants": 3, "floats": 3 + len(self._constants)}
@@ -118,8 +126,12 @@ class StateEncoder:
         self._pack = struct.Struct(layout.format).pack
 
     def __call__(self, frame: Sequence[float]) -> bytes:
+        listing = self._listing
+        if listing.lists and self._lists != (lists := [list(listing.numbers(name, frame)) for name in listing.lists]):
+            self._lists = lists
+            self._lay_out(listing.constants | {name: listing.items(name, frame) for name in listing.lists})
         whole, fraction = divmod(frame[self._stamp_slot], 1)
-        step = (int(frame[wire.STEP]) - self._first_step) % 2**32
+        step = (int(frame[wire.STEP]) - listing.first_step) % 2**32
         values = [step, *divmod(int(whole) * 10**9 + round(fraction * 1e9), 10**9), *self._constants]
         values += self._floats(frame)
         for slot in self._integers:

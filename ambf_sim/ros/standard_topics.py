@@ -1,4 +1,4 @@
-"""The optional topics that ROS's own tools read: /clock, /tf and joint states."""
+"""The topics that ROS's own tools read: wrenches and IMUs, and optionally /clock, /tf and joint states."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Any
 from ambf_client import wire
 from ambf_client.messages import build, message_class, stamp
 from ambf_client.topics.bridge import Feed
-from ambf_client.transports.connection import Listing
+from ambf_client.transports.listing import Listing
 
 Listings = dict[str, Listing]  # by what comes before `/State`
 Frame = Sequence[float]
@@ -73,6 +73,37 @@ def _joint_states(listings: Listings, stamp_slot: int) -> dict[str, Feed]:
             feeds[f"{base}/joint_states"] = Feed(
                 "sensor_msgs/JointState", make, listings[base].id, listings[base].rates
             )
+    return feeds
+
+
+def _wrench(listing: Listing, header: Any, values: list[float]) -> Any:
+    return message_class("geometry_msgs/WrenchStamped")(header, build("geometry_msgs/Wrench", values))
+
+
+def _imu(listing: Listing, header: Any, values: list[float]) -> Any:
+    felt, turning = ([spread**2 * (cell % 4 == 0) for cell in range(9)] for spread in listing.constants["noise"])
+    return message_class("sensor_msgs/Imu")(
+        *(header, build("geometry_msgs/Quaternion", values[6:]), [0.0] * 9),
+        *(build("geometry_msgs/Vector3", values[3:6]), turning),
+        *(build("geometry_msgs/Vector3", values[:3]), felt),
+    )
+
+
+_SENSORS = {"FORCE_TORQUE": ("wrench", "geometry_msgs/WrenchStamped", _wrench), "IMU": ("imu", "sensor_msgs/Imu", _imu)}
+
+
+def _reading(listing: Listing, base: str, stamp_slot: int, frame: Frame) -> Any:
+    make = _SENSORS[listing.constants["type"]][2]
+    return make(listing, _header(frame, stamp_slot, base.lstrip("/")), listing.field("measurement", frame))
+
+
+def sensor_feeds(listings: Listings, stamp_slot: int) -> dict[str, Feed]:
+    feeds = {}
+    for base, listing in listings.items():
+        if listing.constants.get("type") in _SENSORS:
+            ending, message_type, _ = _SENSORS[listing.constants["type"]]
+            make = partial(_reading, listing, base, stamp_slot)
+            feeds[f"{base}/{ending}"] = Feed(message_type, make, listing.id, listing.rates)
     return feeds
 
 

@@ -7,12 +7,15 @@ from typing import Any, NamedTuple
 
 from ambf_client.commands import CARTESIAN_FIELDS, FORCE, POSITION, VELOCITY
 from ambf_sim.errors import CommandError
-from ambf_sim.poses import ZERO
+from ambf_sim.physics.wheels import WheelCommand
+from ambf_sim.poses import ZERO, Pose
 from ambf_sim.scene import checks
+from ambf_sim.scene.actuator import Actuator
 from ambf_sim.scene.joint import Joint, Mode
 from ambf_sim.scene.mounted import Mounted
 from ambf_sim.scene.objects import SceneObject
 from ambf_sim.scene.rigid_body import RigidBody
+from ambf_sim.scene.vehicle import Vehicle
 
 _JOINT_MODES: dict[Any, Mode] = {FORCE: "effort", POSITION: "position", VELOCITY: "velocity"}
 _JOINT_TYPES = {mode: number for number, mode in _JOINT_MODES.items()}
@@ -29,6 +32,10 @@ class Order(NamedTuple):
     def carry_out(self) -> None:
         if isinstance(self.target, Joint):
             self.target._set(self.mode, self.values)
+        elif isinstance(self.target, Actuator):
+            self.target._request(*self.values)
+        elif isinstance(self.target, Vehicle):
+            self.target._drive(*self.values)
         else:
             getattr(self.target, f"set_{self.mode}")(*self.values)
 
@@ -69,10 +76,44 @@ def _body_orders(body: RigidBody, fields: dict[str, Any]) -> list[Order]:
     return orders
 
 
+def _grasp_order(actuator: Actuator, fields: dict[str, Any]) -> Order:
+    if not fields.get("actuate"):
+        return Order(actuator, None, ())
+    if fields.get("use_sensor_data"):
+        return Order(actuator, "grasp", (actuator._find_sensor(fields.get("sensor_identifier", "")), None))
+    body, offset = actuator._find_body(fields.get("body_name", "")), None
+    if fields.get("use_offset"):
+        offset = checks.pose(*_halves(fields.get("body_offset"), 7, f"the offset for {actuator.name}"), actuator.name)
+    return Order(actuator, "grasp", (body, offset))
+
+
+def _wheel_values(vehicle: Vehicle, fields: dict[str, Any], field: str) -> list[float]:
+    """Wheels past the end of the array get 0, and surplus entries are ignored."""
+    values, what = fields.get(field, []), f"{field} for {vehicle.name}"
+    if not isinstance(values, list):
+        raise CommandError(f"{what} must be a list of numbers, not {reprlib.repr(values)}.")
+    return [checks.finite(value, what) for value in [*values, *[0.0] * vehicle.wheel_count][: vehicle.wheel_count]]
+
+
+def _drive_order(vehicle: Vehicle, fields: dict[str, Any]) -> Order:
+    steering, power, brake = (_wheel_values(vehicle, fields, f"wheel_{name}") for name in WheelCommand._fields)
+    if fields.get("brake"):
+        power, brake = [0.0] * vehicle.wheel_count, [wheel.max_brake_power for wheel in vehicle._wheels]
+    force, torque = _cartesian_order(vehicle, "wrench", fields.get("chassis_wrench", [0.0] * 6)).values
+    is_idle = not any((*steering, *power, *brake, *force, *torque))
+    return Order(
+        vehicle, None if is_idle else "drive", (list(map(WheelCommand, steering, power, brake)), force + torque)
+    )
+
+
 def orders_for(target: SceneObject, fields: dict[str, Any]) -> list[Order]:
     """All of a command's orders, or an error and none. An order whose mode is None lets go of its target."""
     if isinstance(target, RigidBody):
         return _body_orders(target, fields)
+    if isinstance(target, Actuator):
+        return [_grasp_order(target, fields)]
+    if isinstance(target, Vehicle):
+        return [_drive_order(target, fields)]
     if isinstance(target, Mounted) and fields.get("enable_position_controller"):
         return [_cartesian_order(target, "pose", fields.get("pose"))]
     return [Order(target, None, ())]
@@ -83,9 +124,22 @@ def add_to_command(fields: dict[str, Any], owner: SceneObject, order: Order) -> 
     if isinstance(owner, RigidBody) and isinstance(order.target, Joint):
         entry = (owner._joints.index(order.target), _JOINT_TYPES[order.mode], order.values)
         fields.setdefault("joint_cmds", []).append(entry)
-        return
-    fields[order.mode] = [float(number) for half in order.values for number in half]
-    if isinstance(owner, RigidBody):
-        fields["cartesian_cmd_type"] = _CARTESIAN_TYPES[order.mode]
+    elif isinstance(owner, Actuator):
+        fields |= _grasp_fields(*order.values)
+    elif isinstance(owner, Vehicle):
+        commands, wrench = order.values
+        fields |= {f"wheel_{name}": [getattr(each, name) for each in commands] for name in WheelCommand._fields}
+        fields["chassis_wrench"] = list(wrench)
     else:
-        fields["enable_position_controller"] = True
+        fields[order.mode] = [float(number) for half in order.values for number in half]
+        if isinstance(owner, RigidBody):
+            fields["cartesian_cmd_type"] = _CARTESIAN_TYPES[order.mode]
+        else:
+            fields["enable_position_controller"] = True
+
+
+def _grasp_fields(target: SceneObject, offset: Pose | None) -> dict[str, Any]:
+    if not isinstance(target, RigidBody):
+        return {"actuate": True, "use_sensor_data": True, "sensor_identifier": target._entry.key}
+    fields = {"actuate": True, "body_name": target._entry.key}
+    return fields | {"use_offset": True, "body_offset": list(sum(offset, ()))} if offset else fields

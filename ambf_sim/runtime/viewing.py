@@ -13,13 +13,15 @@ import numpy as np
 
 from ambf_sim import __version__
 from ambf_sim.errors import CommandError
+from ambf_sim.physics.contacts import contact_forces
 from ambf_sim.physics.engine import Engine
-from ambf_sim.physics.probes import Pull, contact_forces
+from ambf_sim.physics.ties import Pull
 from ambf_sim.runtime.frames import Frames
+from ambf_sim.runtime.marks import rows_of
 from ambf_sim.runtime.watchdogs import TIMEOUT
 from ambf_sim.scene import checks
 from ambf_sim.scene.looks import MAX_POINTS, Cloud
-from ambf_sim.scene.mounted import Camera
+from ambf_sim.scene.mounted import Camera, Posed
 from ambf_sim.scene.rigid_body import RigidBody
 from ambf_sim.scene.world import World
 
@@ -46,6 +48,7 @@ class Viewing:
             "clouds": self._send_clouds,
             "show_points": self._show_points,
             "contacts": lambda client, arguments: contact_forces(world._stage.engine.bullet),
+            "marks": self._send_marks,
             "pull": self._pull,
             "let_go": lambda client, arguments: self._let_go(client),
             "place_camera": self._place_camera,
@@ -77,6 +80,14 @@ class Viewing:
             for serial, packed in self._clouds.values()
         ]
 
+    def _send_marks(self, client: object, arguments: Arguments) -> str:
+        """Of the nodes with the given numbers."""
+        numbers, length = arguments.get("nodes"), checks.finite(arguments.get("length"), "a mark's length")
+        wanted = {checks.count(number, "a node") for number in numbers} if isinstance(numbers, list) else set()
+        shown = [each for each in self._world._drawn if isinstance(each, Posed) and each._number in wanted]
+        with np.errstate(all="ignore"):  # a diverged world is still drawn
+            return base64.b64encode(rows_of(shown, length).astype("<f4").tobytes()).decode()
+
     def _show_points(self, client: object, arguments: Arguments) -> None:
         """A large cloud comes in parts, and shows when the last has come."""
         data = self._arriving.pop(client, bytearray()) if arguments.get("is_continued") else bytearray()
@@ -106,7 +117,7 @@ class Viewing:
             pull = self._pulls[client][0]
         else:
             self._let_go(client)
-            pull = stage.engine.pull(body._part, point, target)
+            pull = Pull(stage.engine.bodies, body._part, point, target)
             stage.controllers[pull] = pull.apply
         pull.target = target
         self._pulls[client] = pull, stage.engine, body, time.monotonic() + TIMEOUT

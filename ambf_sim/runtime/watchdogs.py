@@ -163,7 +163,10 @@ class Holds:
             self.release(client, [owner for owner in holds if not owner._site_stage])
 
     def reassert(self) -> None:
-        """After a reset, a held pose pulls its camera or light straight back, as it does a body."""
+        """After a reset, a held pose pulls its camera or light straight back, as it does a body. Grasps end."""
+        for hold in (hold for holds in self._holds.values() for hold in holds.values()):
+            for order in [order for order in hold.orders.values() if order.mode == "grasp"]:
+                self._forget(hold, order.target)
         for _, order in self.followed():
             order.carry_out()
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ambf_sim.physics.engine import Engine
 from ambf_sim.physics.parts import BodyPart
-from ambf_sim.poses import Array, invert, quaternion_of, rotation_from_vector, rotation_of, rotation_vector
+from ambf_sim.poses import Array, quaternion_of, rotation_from_vector, rotation_of, rotation_vector
 from ambf_sim.scene.stage import Stage
 
 _FASTEST = 50.0  # m/s: a far target must not look like a blow-up
@@ -32,13 +32,12 @@ class CartesianController:
         self.command: BodyCommand | None = None
         self._first: Array = np.zeros(3)
         self._second: Array = np.zeros(3)
-        self._origin_in_inertial = invert(body.frame)
 
     def set(self, engine: Engine, command: BodyCommand | None) -> None:
         if self.command and self._body.spec.mass:
             engine.grip(self._body).release()
         elif self.command and self.command.mode == "twist":
-            self._place(*engine.static_pose(self._body))
+            self._place(*engine.bodies.static_pose(self._body))
         self.command = command
         self._stage.controllers.pop(self, None)
         self.resume()
@@ -56,12 +55,12 @@ class CartesianController:
             self._stage.controllers[self] = self._glide
 
     def _place(self, position: Array, quaternion: Array, twist: tuple[float, ...] = (0.0,) * 6) -> None:
-        self._stage.engine.move_static(self._body, position.tolist(), quaternion.tolist(), twist)
+        self._stage.engine.bodies.move_static(self._body, position.tolist(), quaternion.tolist(), twist)
         self._stage.forget_readings()
 
     def _glide(self) -> None:
         step = self._stage.timestep
-        position, quaternion = self._stage.engine.static_pose(self._body)
+        position, quaternion = self._stage.engine.bodies.static_pose(self._body)
         rotation = rotation_from_vector(self._second * step) @ rotation_of(quaternion)
         self._place(position + self._first * step, np.array(quaternion_of(rotation)), (*self._first, *self._second))
 
@@ -78,8 +77,8 @@ class CartesianController:
     def _servo(self) -> None:
         grip, control, step = self._stage.engine.grip(self._body), self._body.spec.control, self._stage.timestep
         centre, rotation = grip.look()
-        offset = self._first - centre - rotation @ self._origin_in_inertial[:3, 3]
-        turn = rotation_vector(self._second @ (rotation @ self._origin_in_inertial[:3, :3]).T)
+        offset = self._first - centre - rotation @ self._body.origin[:3, 3]
+        turn = rotation_vector(self._second @ (rotation @ self._body.origin[:3, :3]).T)
         if control.output == "velocity":  # where v = P e - D v settles, but never past the target within a step
             linear, angular = (min(gains.p / (1 + gains.d), 1 / step) for gains in (control.linear, control.angular))
             linear = min(linear, _FASTEST / max(math.hypot(*offset), 1e-9))

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import math
 import reprlib
-from collections.abc import Mapping
-from typing import Any, TypeVar
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar, cast
 
 from ambf_sim.description.fields import LARGEST_NUMBER
 from ambf_sim.errors import CommandError, NameLookupError, listing, quote, suggestion
 from ambf_sim.poses import NO_TURN, Pose, Quaternion, Vector
+from ambf_sim.scene.objects import SceneObject
 
 T = TypeVar("T")
+Named = TypeVar("Named", bound=SceneObject)
 
 
 def finite(value: Any, what: str) -> float:
@@ -70,3 +72,26 @@ def look_up(text: Any, by_name: Mapping[str, T], noun: str) -> T:
         raise NameLookupError(f"{quote(text)} is ambiguous; it matches {listing(matches)}.")
     hint = suggestion(text, (name.rsplit("/", 1)[-1] for name in by_name)) or suggestion(text, by_name)
     raise NameLookupError(f"{quote(text)} is not the name of {noun}.{hint} Known: {listing(by_name)}.")
+
+
+def refer(wanted: Any, objects: Sequence[Named], noun: str) -> Named:
+    """One of `objects`: given itself, or by its identifier or name, or a part of either that only it has."""
+    if not isinstance(wanted, str):
+        if any(wanted is each for each in objects):
+            return cast("Named", wanted)
+        raise NameLookupError(f"{noun} must be one of this world's, or its name, not {reprlib.repr(wanted)}.")
+    spellings = {each: (each._entry.key, each.name, each.identifier, each.name.rpartition("/")[2]) for each in objects}
+    matches = [each for each, known in spellings.items() if wanted in known[:2]]
+    matches = matches or [each for each, known in spellings.items() if wanted in known]
+    matches = matches or [each for each, known in spellings.items() if wanted and wanted in known[0]]
+    matches = matches or [each for each in objects if wanted and wanted in each.name]
+    if len(matches) == 1:
+        return matches[0]
+    if matches:
+        raise NameLookupError(
+            f"{quote(wanted)} is ambiguous as {noun}; it matches {listing(each.name for each in matches)}."
+        )
+    hint = suggestion(wanted, (spelling for known in spellings.values() for spelling in known))
+    raise NameLookupError(
+        f"{quote(wanted)} is not the name of {noun}.{hint} Known: {listing(each.name for each in objects)}."
+    )

@@ -3,22 +3,29 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
+from ambf_sim.description.attachments import GhostSpec, VehicleSpec
 from ambf_sim.description.bodies import BodySpec
 from ambf_sim.description.common import Color, Extras
 from ambf_sim.description.joints import JointSpec
 from ambf_sim.description.layout import Entry, PlacedModel, place_model
 from ambf_sim.description.model import ModelSpec
-from ambf_sim.errors import DescriptionError, NameLookupError, Origin
-from ambf_sim.geometry.solids import inertial_of, load_collision_meshes, solids_of
+from ambf_sim.description.sensors import MAX_RAYS, ForceTorqueSpec, RaySensorSpec
+from ambf_sim.errors import DescriptionError, NameLookupError, Origin, quote, suggestion
+from ambf_sim.geometry.ray_layouts import rays_of
+from ambf_sim.geometry.solids import Solid, inertial_of, load_collision_meshes, solids_of
 from ambf_sim.physics.parts import BodyPart, JointPart, Mechanism, mechanisms_of
+from ambf_sim.poses import Array
 from ambf_sim.registry import IMPORTERS, OBJECTS
 
 _NOTICEABLE_MISFIT = 0.002  # m
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -38,6 +45,8 @@ class Contents:
     joints: Mapping[Entry, JointPart] = field(default_factory=dict)
     mechanisms: Sequence[Mechanism] = ()
     notices: tuple[Notice, ...] = ()
+    ghosts: Mapping[Entry, Solid | None] = field(default_factory=dict)
+    rays: Mapping[Entry, Array] = field(default_factory=dict)
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -51,26 +60,40 @@ class Contents:
         for entry in placed.entries:
             if isinstance(entry.spec, JointSpec):
                 joints[entry] = JointPart(entry.spec, bodies[entry.ends[0]], bodies[entry.ends[1]])
-        mechanisms = mechanisms_of(list(bodies.values()), list(joints.values()), self.mechanisms)
-        warnings += _misfits(mechanisms)
+        _check_vehicles((*self.entries, *placed.entries))
+        ghosts = {**self.ghosts, **_ghost_solids(placed, take_hulls, warnings)}
+        rays = _with_rays(self.rays, placed)
+        mechanisms = self._compiled(bodies, joints, (*self.entries, *placed.entries))
+        warnings += (*_misfits(mechanisms), *_orphans(placed, self.entries))
         names = (model.path.stem + str(number or "") for number in range(len(self.models) + 1))
         name = next(name for name in names if name not in self.models)
         notices = (*self.notices, *(Notice(text, text) for text in warnings), *_unsupported(model))
-        return Contents({**self.models, name: placed.entries}, bodies, joints, mechanisms, notices)
+        return Contents({**self.models, name: placed.entries}, bodies, joints, mechanisms, notices, ghosts, rays)
+
+    def _compiled(
+        self, bodies: Mapping[Entry, BodyPart], joints: Mapping[Entry, JointPart], entries: Iterable[Entry]
+    ) -> list[Mechanism]:
+        sensed = {joints[entry.ends[1]] for entry in entries if isinstance(entry.spec, ForceTorqueSpec)}
+        return mechanisms_of(list(bodies.values()), list(joints.values()), self.mechanisms, sensed)
 
     def without_model(self, name: str) -> Contents:
         rest = self.without(self.models[name])
         return replace(rest, models={other: entries for other, entries in rest.models.items() if other != name})
 
     def without(self, leaving: Sequence[Entry]) -> Contents:
-        """The joints of these bodies go too, whichever file they are from."""
+        """What cannot exist without them goes too, whichever file it is from."""
         gone = set(leaving)
-        gone.update(joint for joint in self.joints if gone.intersection(joint.ends))
+        for entry in self.entries:  # each comes after its ends
+            if not gone.isdisjoint(entry.ends):
+                gone.add(entry)
+
+        def kept(parts: Mapping[Entry, T]) -> dict[Entry, T]:
+            return {entry: part for entry, part in parts.items() if entry not in gone}
+
         models = {name: tuple(e for e in entries if e not in gone) for name, entries in self.models.items()}
-        bodies = {entry: part for entry, part in self.bodies.items() if entry not in gone}
-        joints = {entry: part for entry, part in self.joints.items() if entry not in gone}
-        mechanisms = mechanisms_of(list(bodies.values()), list(joints.values()), self.mechanisms)
-        return Contents(models, bodies, joints, mechanisms, self.notices)
+        bodies, joints = kept(self.bodies), kept(self.joints)
+        mechanisms = self._compiled(bodies, joints, (entry for entry in self.entries if entry not in gone))
+        return Contents(models, bodies, joints, mechanisms, self.notices, kept(self.ghosts), kept(self.rays))
 
     def with_notices(self, warnings: Sequence[str], extras: Extras, origin: Origin) -> Contents:
         added = (*(Notice(text, text) for text in warnings), *_native_code(extras, origin))
@@ -96,6 +119,51 @@ def _body_parts(placed: PlacedModel, take_hulls: bool, warnings: list[str]) -> d
         entry: BodyPart(spec, inertial_of(spec, meshes), solids[spec], spec.gravity or placed.spec.gravity, family)
         for entry, spec in specs.items()
     }
+
+
+def _ghost_solids(placed: PlacedModel, take_hulls: bool, warnings: list[str]) -> dict[Entry, Solid | None]:
+    specs = {entry: entry.spec.as_body for entry in placed.entries if isinstance(entry.spec, GhostSpec)}
+    solids = solids_of(
+        specs.values(), load_collision_meshes(specs.values(), warnings.append), take_hulls, warnings.append
+    )
+    return {entry: solids[spec] for entry, spec in specs.items()}
+
+
+def _with_rays(known: Mapping[Entry, Array], placed: PlacedModel) -> dict[Entry, Array]:
+    rays, count = dict(known), sum(each.shape[1] for each in known.values())
+    for entry in placed.entries:
+        if isinstance(entry.spec, RaySensorSpec):
+            rays[entry] = rays_of(entry.spec)
+            count += rays[entry].shape[1]
+            if count > MAX_RAYS:
+                problem = f"its {rays[entry].shape[1]:,} rays take the world past the limit of {MAX_RAYS:,}."
+                raise DescriptionError(entry.spec.origin.describe(problem))
+    return rays
+
+
+def _check_vehicles(entries: Sequence[Entry]) -> None:
+    taken = {end for entry in entries if isinstance(entry.spec, JointSpec) for end in entry.ends}
+    vehicles = [entry for entry in entries if isinstance(entry.spec, VehicleSpec)]
+    taken.update(vehicle.ends[0] for vehicle in vehicles)
+    for vehicle in vehicles:
+        (chassis, *wheels), describe = vehicle.ends, vehicle.spec.origin.describe
+        if isinstance(chassis.spec, BodySpec) and not chassis.spec.mass:
+            raise DescriptionError(describe(f"its chassis {quote(chassis.key)} is static. Give it a mass."))
+        for wheel in wheels:
+            if wheel in taken:
+                problem = (
+                    "has a joint, or is also a chassis or another wheel. Each wheel needs a loose body of its own."
+                )
+                raise DescriptionError(describe(f"{quote(wheel.key)} {problem}"))
+            taken.add(wheel)
+
+
+def _orphans(placed: PlacedModel, earlier: Sequence[Entry]) -> Iterator[str]:
+    keys = [entry.key for entry in (*earlier, *placed.entries)]
+    for parent in (entry.spec.parent for entry in placed.entries if isinstance(entry.spec, GhostSpec)):
+        if parent and not any(parent.text in key for key in keys):
+            problem = f"nothing is called {quote(parent.text)}, so this ghost stands in the world until that is loaded."
+            yield parent.origin.describe(problem + suggestion(parent.text, keys))
 
 
 def _misfits(mechanisms: Sequence[Mechanism]) -> Iterator[str]:

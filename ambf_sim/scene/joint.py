@@ -35,7 +35,7 @@ class Joint(SceneObject):
         self._target = 0.0  # as Bullet counts, whole turns included
         self._has_refused = False
         spec = self._part.spec
-        self._is_motorised = spec.type in ("revolute", "prismatic")
+        self._is_motorised = spec.is_motorised
         self._limits = (spec.freedoms[0].low, spec.freedoms[0].high) if spec.has_position else (-math.inf, math.inf)
         self._range = reporting_range(self._part) if spec.has_position else (-math.inf, math.inf)
 
@@ -59,7 +59,8 @@ class Joint(SceneObject):
 
         Zero without `enable feedback`. Motors, springs and stops count; commanded efforts do not.
         """
-        return np.array(self._stage.reactions().get(self._part, np.zeros(6)))
+        reaction = self._stage.reactions().get(self._part) if self._part.spec.has_feedback else None
+        return np.zeros(6) if reaction is None else reaction.uncommanded.copy()
 
     @property
     def effort(self) -> float:
@@ -135,13 +136,17 @@ class Joint(SceneObject):
         self._servo(drive)
 
     def _save(self) -> Any:
-        return self._mode, self._value, self._integral
+        return self._mode, self._value, self._integral, self._stage.aids.boosts.get(self._part)
 
     def _restore(self, saved: Any) -> None:
-        self._mode, self._value, self._integral = saved
+        self._reset()
+        self._mode, self._value, self._integral, boost = saved
+        if boost is not None:
+            self._stage.aids.boosts[self._part] = boost
 
     def _reset(self) -> None:
         self._integral = 0.0
+        self._stage.aids.boosts.pop(self._part, None)
 
     def _resume(self) -> None:
         if (self._mode != "effort" or self._value) and (drive := self._stage.engine.drives.get(self._part)):

@@ -1,8 +1,8 @@
-"""Cameras, lights, volumes and point clouds: objects that are a pose in their parent's frame."""
+"""Objects that are a pose in their parent's frame, such as cameras and lights."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,18 +12,20 @@ from ambf_sim.description.scenery import MountedSpec
 from ambf_sim.poses import Array, Numbers
 from ambf_sim.scene import checks
 from ambf_sim.scene.objects import SceneObject, Site
+from ambf_sim.scene.rigid_body import RigidBody
 
 if TYPE_CHECKING:
     from ambf_client import Picture
 
 
-class Mounted(SceneObject):
+class Posed(SceneObject):
     def __init__(self, entry: Entry, site: Site) -> None:
         super().__init__(entry, site)
         assert isinstance(entry.spec, MountedSpec)
         self._spec = entry.spec
         self._pose = entry.spec.location
         self._parent: SceneObject | None = None
+        self._pieces: Sequence[Attached] = ()  # drawn with it, but no objects of their own
 
     @property
     def parent_name(self) -> str:
@@ -39,8 +41,34 @@ class Mounted(SceneObject):
     def quaternion(self) -> Array:
         return np.array(self._pose.quaternion)
 
+    def _frame(self) -> Array:
+        """In the world."""
+        if isinstance(self._parent, RigidBody):
+            return self._stage.engine.bodies.motion(self._parent._part).frame @ self._pose.matrix
+        return self._parent._frame() @ self._pose.matrix if isinstance(self._parent, Posed) else self._pose.matrix
+
+    def _attach(self, candidates: Iterable[SceneObject]) -> None:
+        raise NotImplementedError
+
+
+class Attached(Posed):
+    """It stays where its file put it, on a body that it cannot exist without."""
+
+    def __init__(self, entry: Entry, site: Site) -> None:
+        super().__init__(entry, site)
+        self._carrier = site.bodies[entry.ends[0]]
+
+    def _attach(self, candidates: Iterable[SceneObject]) -> None:
+        self._parent = self._stage.owners[self._carrier]
+
+
+class Mounted(Posed):
+    """It can be moved, and may hang from anything that has a pose."""
+
     def set_pose(self, position: Numbers, quaternion: Numbers | None = None) -> None:
         self._pose = checks.pose(position, self._pose.quaternion if quaternion is None else quaternion, self.name)
+        if self._site_stage:
+            self._site_stage.memo.clear()  # a ghost may have moved
 
     def _hangs_from(self, other: SceneObject) -> bool:
         return self is other or (isinstance(self._parent, Mounted) and self._parent._hangs_from(other))

@@ -8,7 +8,9 @@ from typing import Any
 
 from ambf_sim.description.layout import Entry
 from ambf_sim.errors import NameLookupError, quote
+from ambf_sim.geometry.solids import Solid
 from ambf_sim.physics.parts import BodyPart, JointPart
+from ambf_sim.poses import Array
 from ambf_sim.scene.stage import Stage
 
 __all__ = ["SceneObject"]
@@ -21,6 +23,8 @@ class Site:
     stage: Stage
     bodies: Mapping[Entry, BodyPart]
     joints: Mapping[Entry, JointPart]
+    ghosts: Mapping[Entry, Solid | None]
+    rays: Mapping[Entry, Array]
     numbers: Iterator[int]
     photograph: Callable[[SceneObject, Mapping[str, Any]], Any]
 

@@ -154,10 +154,16 @@ class RigidBody(SceneObject):
             joint._set(mode, value)
 
     def _save(self) -> Any:
-        return self._controller.command
+        return self._controller.command, self._stage.aids.pinches.get(self._part)
 
     def _restore(self, saved: Any) -> None:
-        self._controller.command = saved
+        self._controller.command, pinch = saved
+        self._reset()
+        if pinch:
+            self._stage.aids.pinches[self._part] = pinch
+
+    def _reset(self) -> None:
+        self._stage.aids.pinches.pop(self._part, None)
 
     def _resume(self) -> None:
         self._controller.resume()

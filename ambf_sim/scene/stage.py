@@ -3,19 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from ambf_sim.errors import AmbfError, DivergenceError, quote
 from ambf_sim.physics.bullet import Bullet
-from ambf_sim.physics.engine import Engine
+from ambf_sim.physics.engine import Aids, Engine
 from ambf_sim.physics.parts import BodyPart, JointPart, Mechanism
 from ambf_sim.physics.placement import place
 from ambf_sim.physics.plan import Coordinates
 from ambf_sim.poses import Array, Pose, Vector
 
+if TYPE_CHECKING:
+    from ambf_sim.scene.objects import SceneObject
+    from ambf_sim.scene.rigid_body import RigidBody
+
 _CHECK_INTERVAL = 20  # steps
 _IMPOSSIBLE_GAIN_IN_SPEED = 100.0  # m/s, between two checks
+
+T = TypeVar("T")
+
+
+class Reaction(NamedTuple):
+    """The force, and the torque about `pivot`, on a joint's parent, in world axes. AMBF omits commanded efforts."""
+
+    pivot: Array
+    whole: Array
+    uncommanded: Array
 
 
 class Stage:
@@ -23,7 +38,10 @@ class Stage:
 
     Attributes:
         controllers: What must run before each step, by its owner.
-        resumers: Called after each build, to give the new engine the commands that are held.
+        agents: What must run after those, by its owner's number. Agents see the same readings whatever their order.
+        markers, followers: What must run before the last step of a batch, and after it.
+        objects: Each is resumed after a build, to give the new engine the command that it holds.
+        memo: Anything worked out from the present state. It is emptied when that changes.
     """
 
     def __init__(self, gravity: Vector, timestep: float) -> None:
@@ -31,15 +49,22 @@ class Stage:
         self.timestep = timestep
         self.steps = 0
         self.controllers: dict[object, Callable[[], None]] = {}
-        self.resumers: Sequence[Callable[[], None]] = ()
-        self.names: Mapping[BodyPart, str] = {}
+        self.agents: dict[int, Callable[[], None]] = {}
+        self.markers: list[Callable[[], None]] = []
+        self.followers: list[Callable[[], None]] = []
+        self.is_acting = False
+        self.objects: Sequence[SceneObject] = ()
+        self.owners: Mapping[BodyPart, RigidBody] = {}
+        self.aids = Aids({}, {})
+        self.memo: dict[object, Any] = {}
+        self._shared: dict[object, Any] = {}
         self._bullet = Bullet(timestep)
         self._engine: Engine | None = None
         self._state: Mapping[Mechanism, Coordinates] = {}
         self._is_pristine = True
         self._bodies: Array | None = None
         self._joints: Array | None = None
-        self._reactions: Mapping[JointPart, Array] | None = {}
+        self._reactions: Mapping[JointPart, Reaction] | None = {}
         self._checked_speeds = np.zeros(0)
 
     def close(self) -> None:
@@ -51,19 +76,27 @@ class Stage:
         if self._engine is None:
             if not self._bullet.close.alive:
                 raise AmbfError("this world has been closed.")
-            self._engine = Engine(self._bullet, self.gravity, self._state)
+            self._engine = Engine(self._bullet, self.gravity, self._state, self.aids)
             self._is_pristine = False
-            self.controllers.clear()
-            for resume in self.resumers:
-                resume()
+            for stale in (self.controllers, self.agents, self.markers, self.followers, self.memo, self._shared):
+                stale.clear()
+            for each in self.objects:
+                each._resume()
+            self._follow()
             self._checked_speeds = self._speeds()
             self._engine.review(self.bodies())
         return self._engine
 
+    def shared(self, kind: Callable[[Stage], T]) -> T:
+        """The one of this kind that the objects share. A new engine gets a new one."""
+        self.engine  # noqa: B018
+        found: T = self._shared.get(kind) or self._shared.setdefault(kind, kind(self))
+        return found
+
     def state(self) -> Mapping[Mechanism, Coordinates]:
         return self._engine.coordinates() if self._engine else self._state
 
-    def set_state(self, state: Mapping[Mechanism, Coordinates], reactions: Mapping[JointPart, Array]) -> None:
+    def set_state(self, state: Mapping[Mechanism, Coordinates], reactions: Mapping[JointPart, Reaction]) -> None:
         self._state, self._reactions = state, reactions
         self._engine = self._bodies = self._joints = None
 
@@ -75,11 +108,11 @@ class Stage:
         )
 
     def _carried_over(self, mechanism: Mechanism) -> Coordinates:
-        if self._is_pristine or not any(body in self.names for body in mechanism.bodies):
+        if self._is_pristine or not any(body in self.owners for body in mechanism.bodies):
             return mechanism.initial
-        poses = [self.inertial_pose(body) if body in self.names else body.initial_pose for body in mechanism.bodies]
+        poses = [self.inertial_pose(body) if body in self.owners else body.initial_pose for body in mechanism.bodies]
         twists = [
-            self.body(body)[7:] * bool(body.spec.mass) if body in self.names else np.zeros(6)
+            self.body(body)[7:] * bool(body.spec.mass) if body in self.owners else np.zeros(6)
             for body in mechanism.bodies
         ]
         drives = self.engine.drives
@@ -92,12 +125,27 @@ class Stage:
         while count:
             batch = min(count, _CHECK_INTERVAL - self.steps % _CHECK_INTERVAL)
             self._bodies = self._joints = self._reactions = None
-            engine.step(batch, controllers)
+            engine.step(batch, [*controllers, self._act] if self.agents else controllers, self.markers)
+            self._follow()
             self.steps += batch
             count -= batch
             if self.steps % _CHECK_INTERVAL == 0:
                 self._check_for_divergence()
                 engine.review(self.bodies())
+
+    def _act(self) -> None:
+        self.is_acting = True
+        try:
+            for _, agent in sorted(self.agents.items()):
+                agent()
+        finally:
+            self.is_acting = False
+        self.forget_readings()
+
+    def _follow(self) -> None:
+        for follower in self.followers:
+            follower()
+        self.forget_readings()
 
     def _speeds(self) -> Array:
         speeds: Array = np.abs(self.bodies()[:, 7:10]).max(axis=1)
@@ -109,7 +157,7 @@ class Stage:
         gains = speeds - before
         if not gains.max(initial=0.0) < _IMPOSSIBLE_GAIN_IN_SPEED:
             row = int(gains.argmax())
-            name = self.names[list(self.engine.reader.body_rows)[row]]
+            name = self.owners[list(self.engine.reader.body_rows)[row]].name
             symptom = (
                 f"reached {speeds[row]:.0f} m/s" if np.isfinite(speeds[row]) else "has a state that is not a number"
             )
@@ -120,6 +168,7 @@ class Stage:
 
     def forget_readings(self) -> None:
         self._bodies = None
+        self.memo.clear()
 
     def bodies(self) -> Array:
         if self._bodies is None:
@@ -131,21 +180,22 @@ class Stage:
             self._joints = self.engine.reader.joints()
         return self._joints
 
-    def reactions(self) -> Mapping[JointPart, Array]:
-        """For each joint with feedback: the force, and the torque about its pivot, on its parent, in world axes."""
+    def reactions(self) -> Mapping[JointPart, Reaction]:
+        """Of each measured joint, in the last step."""
         if self._reactions is None:
             self._reactions = {
                 joint: self._at_pivot(joint, wrench) for joint, wrench in self.engine.reactions().items()
             }
         return self._reactions
 
-    def _at_pivot(self, joint: JointPart, about_origin: Array) -> Array:
+    def _at_pivot(self, joint: JointPart, about_origin: Array) -> Reaction:
         frame = self.inertial_pose(joint.parent) @ joint.frames[0]
         force, torque = about_origin[:3], about_origin[3:] - np.cross(frame[:3, 3], about_origin[:3])
-        if drive := self.engine.drives.get(joint):  # AMBF's feedback leaves commanded efforts out
+        whole = np.concatenate((force, torque))
+        if drive := self.engine.drives.get(joint):
             freedom = joint.freedoms[0]
             (force if freedom.motion == "slide" else torque)[:] += drive.commanded_effort() * frame[:3, freedom.index]
-        return np.concatenate((force, torque))
+        return Reaction(frame[:3, 3], whole, np.concatenate((force, torque)))
 
     def body(self, body: BodyPart) -> Array:
         row: Array = self.bodies()[self.engine.reader.body_rows[body]]

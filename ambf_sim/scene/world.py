@@ -28,10 +28,10 @@ from ambf_sim.scene.clouds import with_cloud
 from ambf_sim.scene.contents import Contents, import_model
 from ambf_sim.scene.joint import Joint
 from ambf_sim.scene.looks import Cloud, Looks, Node
-from ambf_sim.scene.mounted import Mounted
+from ambf_sim.scene.mounted import Mounted, Posed
 from ambf_sim.scene.objects import SceneObject, Site
 from ambf_sim.scene.rigid_body import RigidBody
-from ambf_sim.scene.stage import Stage
+from ambf_sim.scene.stage import Reaction, Stage
 
 __all__ = ["World"]
 
@@ -49,7 +49,7 @@ class Snapshot:
     objects: Mapping[tuple[str, str], Any]
     structure: tuple[tuple[str, ...], ...]
     coordinates: tuple[Coordinates, ...]
-    reactions: Mapping[str, Array]
+    reactions: Mapping[str, Reaction]
 
 
 class World:
@@ -79,7 +79,7 @@ class World:
         self._joints: dict[str, Joint] = {}
         self._warned: set[str] = set()
         self._numbers = itertools.count(1)
-        self._drawn: list[RigidBody | Mounted] = []
+        self._drawn: list[RigidBody | Posed] = []
         self._looks = Looks(takes_hulls=hulls)
         self._clouds: Mapping[str, Cloud] = {}
 
@@ -126,7 +126,7 @@ class World:
         return {name: each for name, each in self._named.items() if each._entry.spec.kind == "soft body"}
 
     def __getitem__(self, name: str) -> Any:
-        """The body, camera or light with this name, or the only one whose name contains it."""
+        """The object, other than a joint, with this name, or the only one whose name contains it."""
         return checks.look_up(name, self._named, "an object")
 
     def __contains__(self, name: str) -> bool:
@@ -159,7 +159,7 @@ class World:
         self._name = public_name(self._prefix, launch.world.namespace, "/World")
 
     def remove(self, model: str) -> None:
-        """Take out a loaded file, and the joints that other files attached to its bodies."""
+        """Take out a loaded file, and the joints, sensors, actuators and vehicles that others attached to it."""
         self._adopt(self._without(model))
 
     def step(self, count: int = 1) -> None:
@@ -167,9 +167,9 @@ class World:
         self._stage.step(checks.count(count, "the number of steps"))
 
     def reset(self, *, bodies_only: bool = False) -> None:
-        """Put everything back where it was loaded, at rest. As in AMBF, time runs on and commands stay."""
+        """Put everything back where it was loaded, at rest. Time runs on, and all commands but grasps stay."""
         for each in self._objects.values():
-            if not bodies_only or isinstance(each, RigidBody | Joint):
+            if not (bodies_only and isinstance(each, Mounted)):
                 each._reset()
         self._stage.set_state({mechanism: mechanism.initial for mechanism in self._contents.mechanisms}, {})
 
@@ -251,7 +251,15 @@ class World:
         return self._contents.without_model(model)
 
     def _adopt(self, contents: Contents) -> None:
-        site = Site(self._stage, contents.bodies, contents.joints, self._numbers, self._photograph)
+        site = Site(
+            self._stage,
+            contents.bodies,
+            contents.joints,
+            contents.ghosts,
+            contents.rays,
+            self._numbers,
+            self._photograph,
+        )
         objects = {
             entry: self._objects.get(entry) or factory(entry, site)
             for entry in contents.entries
@@ -261,9 +269,9 @@ class World:
         for entry in self._objects.keys() - objects.keys():
             self._objects[entry]._site_stage = None
         self._contents, self._objects = contents, objects
-        self._stage.names = {part: entry.name for entry, part in contents.bodies.items()}
-        self._stage.resumers = [each._resume for each in objects.values()]
         self._index_objects()
+        self._stage.objects = list(objects.values())
+        self._stage.owners = {body._part: body for body in self._bodies.values()}
         self._index_looks()
         for notice in contents.notices:
             if notice.topic not in self._warned:
@@ -285,23 +293,26 @@ class World:
             body._sensing_joints = sensing.get(body._entry, ())
 
     def _index_looks(self) -> None:
-        self._drawn = [each for each in self._named.values() if isinstance(each, RigidBody | Mounted)]
+        placed = [each for each in self._named.values() if isinstance(each, RigidBody | Posed)]
+        pieces = {piece: each for each in placed if isinstance(each, Posed) for piece in each._pieces}
+        self._drawn = [*placed, *pieces]
         indices: dict[object, int] = {each: index for index, each in enumerate(self._drawn)}
         models = {entry: model for model, entries in self._contents.models.items() for entry in entries}
+        models |= {piece._entry: models[owner._entry] for piece, owner in pieces.items()}
         nodes = []
         for each in self._drawn:
             node = Node(each._number, each.name, models[each._entry], each._entry.spec)
-            if isinstance(each, Mounted):
-                each._attach(self._drawn)
+            if isinstance(each, Posed):
+                each._attach(placed)
                 nodes.append(replace(node, parent=indices.get(each._parent)))
             else:
                 nodes.append(replace(node, joints=tuple(joint._part.spec for joint in each._joints)))
         self._looks = replace(self._looks, nodes=tuple(nodes))
 
     def _local_poses(self) -> Array:
+        self._stage.bodies()  # a new engine places the wheels
         rows = [
-            sum(each._pose, ()) if isinstance(each, Mounted) else self._stage.body(each._part)[:7]
-            for each in self._drawn
+            sum(each._pose, ()) if isinstance(each, Posed) else self._stage.body(each._part)[:7] for each in self._drawn
         ]
         return np.array(rows).reshape(-1, 7)
 

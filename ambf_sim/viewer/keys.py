@@ -60,6 +60,8 @@ KEYS: dict[str, tuple[str, Action]] = {
     "Shift+V": ("frame of the selected body", _switch("own frame")),
     "B": ("collision shapes", _switch("collision shapes")),
     "O": ("contact forces", _switch("contact forces")),
+    "S": ("sensors, ghosts and wheel rays", _switch("sensors")),
+    "A": ("actuators", _switch("actuators")),
     "P": ("dragging bodies with the left button", _switch("picking")),
     "I": ("invert the mouse", _switch("inverted")),
     "Z": ("zoom to the selected body, or to everything", lambda session, window: window.frame_scene()),

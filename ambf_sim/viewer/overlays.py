@@ -1,21 +1,24 @@
-"""Lines over the scene: frames, collision shapes and contact forces."""
+"""Lines over the scene: frames, collision shapes, contact forces, and the marks of sensors."""
 
 from __future__ import annotations
 
+import base64
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from ambf_sim.description.bodies import BodySpec
 from ambf_sim.geometry.solids import Solid, load_collision_meshes, solids_of
-from ambf_sim.geometry.surfaces import primitive_triangles
+from ambf_sim.geometry.surfaces import primitive_triangles, unit
 from ambf_sim.poses import Array, Vector
 from ambf_sim.render import gl
 from ambf_sim.render.renderer import Lines
+from ambf_sim.runtime import marks
 from ambf_sim.scene.looks import Looks
 
 _AXIS_COLORS = np.repeat([(0.9, 0.15, 0.15), (0.1, 0.7, 0.2), (0.15, 0.35, 0.95)], 2, axis=0)
 _MOVING, _STATIC, _FORCE = (0.0, 0.8, 0.35), (0.95, 0.55, 0.1), (0.95, 0.1, 0.55)
+_IDLE, _ACTIVE = (0.0, 0.6, 0.85), (0.95, 0.2, 0.1)
 _FLOOR_SIZE = 1000.0  # m: the slab that stands for a plane is larger
 
 
@@ -32,14 +35,25 @@ def frame_axes(poses: Array, length: float) -> Lines:
     return _lines(ends, _AXIS_COLORS, is_on_top=True)
 
 
+def _arrows(points: Array, arrows: Array) -> Lines:
+    tips, side = points + arrows, np.cross(arrows, (0.53, 0.61, 0.59)) * 0.12
+    barbs = [tips - 0.2 * arrows + sign * each for each in (side, np.cross(side, unit(arrows))) for sign in (1, -1)]
+    return _lines(np.array([np.stack((start, tips), axis=1) for start in (points, *barbs)]), _FORCE, is_on_top=True)
+
+
 def contact_arrows(contacts: Sequence[Sequence[float]], length: float) -> Lines:
     """An arrow's length goes with the root of its force, and the strongest has `length`."""
     points, forces = np.hsplit(np.nan_to_num(np.array(contacts)), 2)
     sizes = np.maximum(np.linalg.norm(forces, axis=1, keepdims=True), 1e-12)
-    arrows = forces / sizes * np.sqrt(sizes / sizes.max()) * length
-    tips, side = points + arrows, np.cross(arrows, (0.53, 0.61, 0.59)) * 0.12
-    barbs = [tips - 0.2 * arrows + sign * each for each in (side, np.cross(side, forces / sizes)) for sign in (1, -1)]
-    return _lines(np.array([np.stack((start, tips), axis=1) for start in (points, *barbs)]), _FORCE, is_on_top=True)
+    return _arrows(points, forces / sizes * np.sqrt(sizes / sizes.max()) * length)
+
+
+def sensor_marks(packed: str) -> list[Lines]:
+    """From the simulator's answer to "marks"."""
+    rows = np.nan_to_num(np.frombuffer(base64.b64decode(packed), "<f4").reshape(-1, 7)).astype(float)
+    idle, active, arrows = (rows[rows[:, 6] == style, :6] for style in (marks.IDLE, marks.ACTIVE, marks.ARROW))
+    lines = [_lines(ends, color, is_on_top=True) for ends, color in ((idle, _IDLE), (active, _ACTIVE)) if len(ends)]
+    return [*lines, _arrows(arrows[:, :3], arrows[:, 3:] - arrows[:, :3])] if len(arrows) else lines
 
 
 def _triangles(solid: Solid) -> Iterator[Array]:

@@ -15,10 +15,11 @@ import numpy as np
 from imgui_bundle import imgui
 
 from ambf_client import wire
-from ambf_client.transports.connection import Listing
+from ambf_client.transports.listing import Listing
 from ambf_sim.poses import rpy_of
 from ambf_sim.scene.looks import Node
 from ambf_sim.viewer.keys import KEYS
+from ambf_sim.viewer.readouts import Rows, plotted, readout
 from ambf_sim.viewer.session import Session
 from ambf_sim.viewer.window import PANEL_WIDTH
 
@@ -144,16 +145,20 @@ class Panel:
         if control.targets and imgui.button("Release the joints"):
             control.release_joints()
 
-    def _state(self, index: int) -> None:
+    def _state(self, index: int, readings: Rows) -> None:
         session = self._session
         node, pose = session.world.looks.nodes[index], session.moment.poses[index]
-        rows = {"position (m)": pose[:3, 3], "rpy (rad)": rpy_of(pose[:3, :3])}
+        rows: dict[str, Any] = {"position (m)": pose[:3, 3], "rpy (rad)": rpy_of(pose[:3, :3])}
         if hasattr(node.spec, "mass"):
             twist = session.world.twist_of(index)
             rows |= {"speed (m/s)": twist[:3], "spin (rad/s)": twist[3:], "mass (kg)": [node.spec.mass]}
         imgui.text_wrapped(node.name)
-        for name, values in rows.items():
+        for name, values in (rows | readings).items():
             imgui.text_disabled(name)
+            if isinstance(values, str):
+                imgui.same_line(100 * self._scale)
+                imgui.text_wrapped(values)
+                continue
             for column, value in enumerate(values):
                 imgui.same_line((100 + 70 * column) * self._scale)
                 imgui.text(f"{round(value, 4) + 0.0:.4f}")
@@ -190,14 +195,20 @@ class Panel:
             if imgui.collapsing_header(f"Joints of {_label(robot[0].spec.name)}###joints", is_open):
                 self._sliders(*robot, positions)
         if index is not None:
-            series = dict(zip("xyz", session.moment.poses[index, :3, 3].tolist(), strict=True)) | series
+            listing = session.world.catalogue.get(session.world.looks.nodes[index].name)
+            readings = readout(listing, session.world.frame) if listing else {}
+            position = dict(zip("xyz", session.moment.poses[index, :3, 3].tolist(), strict=True))
+            series = (plotted(readings) or position) | series
             if imgui.collapsing_header("Selection", is_open):
-                self._state(index)
+                self._state(index, readings)
         if imgui.collapsing_header("Overlays and mouse", is_open):
-            for place, name in enumerate(("frames", "collision shapes", "contact forces", "picking")):
+            for place, name in enumerate(
+                ("frames", "collision shapes", "contact forces", "picking", "sensors", "actuators")
+            ):
                 if place % 2:
                     imgui.same_line(150 * self._scale)
-                session.switches[name] = imgui.checkbox(name.capitalize(), session.switches[name])[1]
+                if imgui.checkbox(name.capitalize(), session.switches[name])[0]:
+                    session.toggle(name)
         self._plots((session.selected or 0, robot[1].id if robot else 0, len(series)), series)
         if imgui.collapsing_header("Keys"):
             for key, text in (*_MOUSE, *((key, text) for key, (text, _) in KEYS.items())):

@@ -19,6 +19,7 @@ from ambf_sim.viewer.control import Control
 
 _PATIENCE = 0.05  # s: a busy simulator is drawn as it last was
 _RATE_WINDOW = 1.0  # s
+_MARKED = {"sensors": ("sensor", "ghost object", "vehicle"), "actuators": ("actuator",)}
 
 
 class Session:
@@ -43,7 +44,8 @@ class Session:
             "inverted",
             "full screen",
         )
-        self.switches = dict.fromkeys(off, False) | {"panel": True, "labels": True}
+        self.switches = dict.fromkeys((*off, *_MARKED), False) | {"panel": True, "labels": True}
+        self._chosen: set[str] = set()
         self.selected: int | None = None
         self.is_closing = False
         self._shapes: list[Lines] | None = None
@@ -66,6 +68,19 @@ class Session:
 
     def toggle(self, switch: str) -> None:
         self.switches[switch] = not self.switches[switch]
+        self._chosen.add(switch)
+
+    def _marked(self) -> list[int]:
+        """Those that their files make visible, until the person switches all of a kind on or off; and the selected."""
+        marked = []
+        for switch, kinds in _MARKED.items():
+            nodes = [node for node in self.world.looks.nodes if node.spec.kind in kinds]
+            marked += [node.number for node in nodes if node.number == self.selected]
+            if switch not in self._chosen:
+                nodes = [node for node in nodes if getattr(node.spec, "visible", False)]
+                self.switches[switch] = bool(nodes)
+            marked += [node.number for node in nodes if self.switches[switch]]
+        return marked
 
     def toggle_pause(self) -> None:
         self.control.ask("resume" if self.is_still else "pause")
@@ -74,7 +89,7 @@ class Session:
         if self.is_still:
             self.control.ask("step", count=count)
 
-    def _lines(self, poses: Array, length: float) -> list[Lines]:
+    def _lines(self, poses: Array, marked: list[int], length: float) -> list[Lines]:
         lines, index = [], self.selected_index
         if self.switches["collision shapes"]:
             try:
@@ -92,6 +107,8 @@ class Session:
             lines.append(overlays.frame_axes(shown, length))
         if self.switches["contact forces"] and (contacts := self.world.connection.call("contacts", {})):
             lines.append(overlays.contact_arrows(contacts, 2 * length))
+        if marked:
+            lines += overlays.sensor_marks(self.world.connection.call("marks", {"nodes": marked, "length": length}))
         return lines
 
     def update(self, mark_length: float) -> None:
@@ -103,11 +120,12 @@ class Session:
             self._history.popleft()
         if self.stock.looks is not world.looks:
             self.stock, self._shapes = Stock(world.looks), None
-        contacts = self.switches["contact forces"] and world.frame[wire.STEP]
+        marked = self._marked()
+        step = (marked or self.switches["contact forces"]) and world.frame[wire.STEP]
         poses = world.local_poses.astype(np.float32).round(7).tobytes()
-        drawn = self.stock, world.clouds, poses, dict(self.switches), self.selected, contacts, round(mark_length, 6)
+        drawn = self.stock, world.clouds, poses, dict(self.switches), self.selected, step, round(mark_length, 6)
         if drawn != self._drawn:
             matrices, self._drawn = world.looks.world_poses(world.local_poses), drawn
             self.moment = Moment(
-                self.stock, matrices, world.clouds, self._lines(matrices, mark_length), self.selected_index
+                self.stock, matrices, world.clouds, self._lines(matrices, marked, mark_length), self.selected_index
             )

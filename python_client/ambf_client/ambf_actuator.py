@@ -5,10 +5,17 @@ from __future__ import annotations
 from typing import Any
 
 from ambf_client.ambf_base_object import BaseObject
+from ambf_client.errors import CommandRefused
 from ambf_client.handle import finite
 from ambf_client.messages import build, flatten
 
 __all__ = ["Actuator"]
+
+
+def _text(name: Any, what: str) -> str:
+    if not isinstance(name, str):
+        raise CommandRefused(f"{what} must be text, not {name!r}.")
+    return name
 
 
 class Actuator(BaseObject):
@@ -16,13 +23,13 @@ class Actuator(BaseObject):
     object_type = "ACTUATOR"
 
     def actuate(self, obj_name: str, pose: Any = None) -> None:
-        """Hold a body where it is, or with its frame `pose` at the actuator."""
+        """Hold a body where it is, or bring it to where `pose`, in its inertial frame, is the actuator's."""
         offset = (
             {} if pose is None else {"body_offset": build("geometry_msgs/Pose", finite(flatten(pose), 7, "a pose"))}
         )
         self._edit(
             actuate=True,
-            body_name=build("std_msgs/String", obj_name),
+            body_name=build("std_msgs/String", _text(obj_name, "a body's name")),
             use_offset=pose is not None,
             use_sensor_data=False,
             **offset,
@@ -30,7 +37,18 @@ class Actuator(BaseObject):
 
     def actuate_from_sensor_data(self, sensor_identifer: str) -> None:
         """Hold what a proximity sensor detects. The argument's spelling is AMBF's."""
-        self._edit(actuate=True, use_sensor_data=True, sensor_identifier=build("std_msgs/String", sensor_identifer))
+        self._edit(
+            actuate=True,
+            use_sensor_data=True,
+            sensor_identifier=build("std_msgs/String", _text(sensor_identifer, "a sensor's identifier")),
+        )
 
     def deactuate(self) -> None:
+        was_actuated = self._cmd.actuate
         self._edit(actuate=False, use_sensor_data=False, sensor_identifier=build("std_msgs/String", ""))
+        if was_actuated:  # an `actuate` that follows at once would otherwise replace it unsent
+            self._transport.send_now(self)
+
+    def is_actuated(self) -> bool:
+        """Whether it holds a body."""
+        return bool(self._field("actuated"))

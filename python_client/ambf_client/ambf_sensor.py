@@ -6,6 +6,8 @@ from enum import Enum
 from typing import Any, Sequence, TypeVar
 
 from ambf_client.ambf_base_object import BaseObject
+from ambf_client.errors import ClientError
+from ambf_client.messages import build
 
 __all__ = ["ContactSensor", "Sensor", "SensorBase", "SensorType"]
 
@@ -38,7 +40,7 @@ class SensorBase(BaseObject):
 
 
 class Sensor(SensorBase):
-    """A set of rays. An index past the last gives None."""
+    """A set of rays, a force-torque sensor or an IMU. An index past the last gives None."""
 
     def get_count(self) -> int:
         return int(self._field("count"))
@@ -59,6 +61,27 @@ class Sensor(SensorBase):
         """A State with one range gives it for all rays."""
         ranges = self._field("range")
         return item_or_none(ranges, idx if len(ranges) > 1 else 0)
+
+    def _part(self, kind: str, message_type: str, first: int, last: int) -> Any:
+        if self._field("type").data != kind:
+            raise ClientError(f"{self._name} is a sensor of type {self._field('type').data}, not {kind}.")
+        return build(message_type, self.get_all_measurements()[first:last])
+
+    def get_wrench(self) -> Any:
+        """Of a force-torque sensor: a Wrench message, in the sensor's frame."""
+        return self._part("FORCE_TORQUE", "geometry_msgs/Wrench", 0, 6)
+
+    def get_linear_acc(self) -> Any:
+        """Of an IMU: a Vector3 in the sensor's axes, which is 9.81 upwards at rest."""
+        return self._part("IMU", "geometry_msgs/Vector3", 0, 3)
+
+    def get_angular_vel(self) -> Any:
+        """Of an IMU: a Vector3 in the sensor's axes."""
+        return self._part("IMU", "geometry_msgs/Vector3", 3, 6)
+
+    def get_orientation(self) -> Any:
+        """Of an IMU: a Quaternion, in the world."""
+        return self._part("IMU", "geometry_msgs/Quaternion", 6, 10)
 
 
 class ContactSensor(SensorBase):

@@ -209,6 +209,8 @@ def builder(field: Field) -> Any:
     make, parts = _in_order(field.type), fields_of(field.type)
     if len(parts) == 1:
         return make
+    if field.type.startswith("ambf_msgs/"):
+        return lambda values: make(*(builder(part)(value) for part, value in zip(parts, values)))
     if "/" not in parts[0].type:
         return lambda values: make(*values)
     first, second = (_in_order(part.type) for part in parts)

@@ -1,8 +1,9 @@
 """The socket protocol, as both sides speak it.
 
 A message is a 4-byte length, a 1-byte kind, and a payload: a JSON object, or a frame of float64 values that holds the
-state of the whole world. A catalogue says which values are which fields of which object's State. The client asks for
-each frame, so none goes stale in a buffer.
+state of the whole world. A catalogue says which values are which fields of which object's State. Fields of varying
+length come last, each as a count and its numbers, and their slot says where. The client asks for each frame, so none
+goes stale in a buffer.
 """
 
 from __future__ import annotations

@@ -15,7 +15,8 @@ from ambf_client.commands import FORCE, POSITION
 from ambf_client.conversion import converted
 from ambf_client.topics.names import RESET_ENDINGS, names_by_base
 from ambf_client.topics.relay import Relay
-from ambf_client.transports.connection import Connection, Listing
+from ambf_client.transports.connection import Connection
+from ambf_client.transports.listing import Listing
 from ambf_sim.errors import listing, quote
 from ambf_sim.ros.bags.base import BagError, Channel, Entry
 from ambf_sim.ros.bags.reading import decoder, read_bag

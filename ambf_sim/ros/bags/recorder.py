@@ -14,7 +14,8 @@ from ambf_client import SimulatorLost, wire
 from ambf_client.messages import message_class
 from ambf_client.topics.names import RESET_TOPICS, TopicNames
 from ambf_client.topics.serialisation import codec
-from ambf_client.transports.connection import Connection, Listing
+from ambf_client.transports.connection import Connection
+from ambf_client.transports.listing import Listing
 from ambf_sim.errors import listing, quote, suggestion
 from ambf_sim.ros.bags.base import BagError, Writer
 from ambf_sim.ros.bags.commands import CommandLog

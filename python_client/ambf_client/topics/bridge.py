@@ -15,7 +15,8 @@ from ambf_client.messages import message_class
 from ambf_client.topics.names import RESET_ENDINGS, TopicNames
 from ambf_client.topics.node import End, Node, Publisher
 from ambf_client.topics.relay import Relay
-from ambf_client.transports.connection import Connection, Listing, print_notice
+from ambf_client.transports.connection import Connection, print_notice
+from ambf_client.transports.listing import Listing
 
 _LOOK_INTERVAL = 0.02  # s: how soon a new subscriber or object is noticed
 _EARLY = 0.0002  # s: sleeping for less than this takes longer

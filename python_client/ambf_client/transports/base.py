@@ -52,7 +52,7 @@ class Transport:
         """Send what has been edited. At a tick, also keep the commands of `handles` alive."""
 
     def send_now(self, handle: Handle) -> None:
-        """Send a world command at once."""
+        """Send a handle's command at once."""
 
     def call(self, world: Handle, request: str, **arguments: Any) -> Any:
         raise ClientError(f"'{request}' needs a handle from a connected Client.")

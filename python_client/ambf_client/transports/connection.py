@@ -13,8 +13,9 @@ import time
 from pathlib import Path
 from typing import Any, Callable, Sequence
 
-from ambf_client import messages, wire
+from ambf_client import wire
 from ambf_client.errors import ClientError, CommandRefused, SimulatorLost, SimulatorNotFound
+from ambf_client.transports.listing import Listing
 
 _START_TIMEOUT = 600.0  # s: a simulator opens its socket before it splits meshes for the first time
 _SEND_TIMEOUT = 30.0  # s
@@ -53,41 +54,6 @@ def find_simulator(endpoint: Path | None) -> tuple[Path, socket.socket] | None:
             f"several simulators are running. Set AMBF_ENDPOINT to one of {[str(path) for path, _ in running]}."
         )
     return running[0] if running else None
-
-
-class Listing:
-    """An object in the catalogue, and how to read its State from a frame."""
-
-    def __init__(self, entry: dict[str, Any]) -> None:
-        self.id: int = entry["id"]
-        self.name: str = entry["name"]
-        self.kind: str = entry["kind"]
-        self.rates: list[float] = entry["rates"]
-        self.constants: dict[str, Any] = entry["constants"]
-        self.slots: dict[str, Any] = entry["slots"]
-        self.first_step: int = entry["first_step"]
-        self.parent: int | None = entry.get("parent")  # in whose frame its pose is; None if that has no listing
-        self.streams: dict[str, Any] = entry.get("streams", {})  # what a camera publishes over ROS
-        self.type = f"ambf_msgs/{self.kind}State"
-        self._fields = {field.name: field for field in messages.fields_of(self.type)}
-
-    def field(self, name: str, frame: Sequence[float]) -> Any:
-        if name == "sim_step":
-            return (int(frame[wire.STEP]) - self.first_step) % 2**32
-        if name == "header":
-            return messages.message_class("std_msgs/Header")(
-                self.field("sim_step", frame), messages.stamp(frame[wire.STAMP]), ""
-            )
-        if name not in self._fields:
-            raise AttributeError(f"{self.kind}State has no field {name!r}")
-        build = messages.builder(self._fields[name])
-        if name in self.constants:
-            return build(self.constants[name])
-        slots = self.slots[name]
-        return build([frame[slot] for slot in slots] if isinstance(slots, list) else frame[slots])
-
-    def state(self, frame: Sequence[float]) -> Any:
-        return messages.message_class(self.type)(*(self.field(name, frame) for name in self._fields))
 
 
 class Connection:
@@ -185,7 +151,7 @@ class Connection:
                     f"the simulator speaks protocol {message['version']} and this client {wire.VERSION}. "
                     "Install the same release of both."
                 )
-            self._catalogue = {entry["name"]: Listing(entry) for entry in message["objects"]}
+            self._catalogue = {entry["name"]: Listing(entry, message.get("bodies", ())) for entry in message["objects"]}
         elif "refused" in message:
             self.on_notice(f"refused a command: {message['refused']}")
         elif "diverged" in message:

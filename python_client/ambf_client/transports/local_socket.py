@@ -9,7 +9,8 @@ from ambf_client import wire
 from ambf_client.errors import ClientError
 from ambf_client.picture import Picture
 from ambf_client.transports.base import Transport
-from ambf_client.transports.connection import Connection, Listing
+from ambf_client.transports.connection import Connection
+from ambf_client.transports.listing import Listing
 from ambf_client.transports.pictures import PictureLink
 
 if TYPE_CHECKING:

@@ -1,0 +1,96 @@
+"""What a viewer draws for sensors, actuators, ghosts and vehicles: lines in the world."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from functools import singledispatch
+
+import numpy as np
+
+from ambf_sim.poses import Array, moved
+from ambf_sim.scene.actuator import Actuator
+from ambf_sim.scene.ghost import Ghost
+from ambf_sim.scene.mounted import Posed
+from ambf_sim.scene.sensors.contact import ContactSensor
+from ambf_sim.scene.sensors.force_torque import ForceTorqueSensor
+from ambf_sim.scene.sensors.imu import Imu
+from ambf_sim.scene.sensors.rays import ProximitySensor
+from ambf_sim.scene.vehicle import Vehicle
+
+IDLE, ACTIVE, ARROW = range(3)
+Marks = Iterator[tuple[int, Array]]  # a style, and pairs of ends
+
+_MOST_RAYS = 1024  # of one sensor
+_CORNERS = np.array(list(itertools.product((0, 1), repeat=3)))
+_EDGES = [(a, b) for a, b in itertools.combinations(range(8), 2) if (_CORNERS[a] != _CORNERS[b]).sum() == 1]
+
+
+def _crosses(points: Array, radius: float) -> Array:
+    arms = np.stack((-np.eye(3), np.eye(3)), axis=1) * radius
+    return (points.reshape(-1, 1, 1, 3) + arms).reshape(-1, 2, 3)
+
+
+def _arrow(origin: Array, vector: Array, length: float) -> Marks:
+    if size := float(np.linalg.norm(vector)):
+        yield ARROW, np.array([(origin, origin + vector * (length / size))])
+
+
+@singledispatch
+def marks_of(each: Posed, length: float) -> Marks:
+    """`length` suits the view."""
+    return iter(())
+
+
+@marks_of.register
+def _rays(sensor: ProximitySensor, length: float) -> Marks:
+    hits, some = sensor._hits(), slice(None, None, sensor.count // _MOST_RAYS + 1)
+    lines, is_hit = np.stack((hits.starts, hits.points), axis=1)[some], sensor.triggered[some]
+    yield IDLE, lines[~is_hit]
+    yield ACTIVE, lines[is_hit]
+    yield ACTIVE, _crosses(lines[is_hit, 1], min(sensor._mark_size, length / 10))
+
+
+@marks_of.register
+def _contacts(sensor: ContactSensor, length: float) -> Marks:
+    for touch in (touch for _, touches in sensor._touches() for touch in touches[:8]):
+        yield ACTIVE, _crosses(np.array(touch.point), length / 10)
+        yield from _arrow(np.array(touch.point), np.array(touch.normal), length)
+
+
+@marks_of.register(ForceTorqueSensor)
+@marks_of.register(Imu)
+def _reading(sensor: ForceTorqueSensor | Imu, length: float) -> Marks:
+    frame, reading = sensor._frame(), sensor.acceleration if isinstance(sensor, Imu) else sensor.wrench[:3]
+    yield IDLE, moved(frame, _crosses(np.zeros(3), length / 4))
+    yield from _arrow(frame[:3, 3], frame[:3, :3] @ reading, 2 * length)
+
+
+@marks_of.register
+def _actuator(actuator: Actuator, length: float) -> Marks:
+    frame, held = actuator._frame(), actuator.held
+    yield ACTIVE if held else IDLE, moved(frame, _crosses(np.zeros(3), max(actuator._mark_size, length / 10)))
+    if held:
+        yield ACTIVE, np.array([(frame[:3, 3], actuator._stage.inertial_pose(held._part)[:3, 3])])
+
+
+@marks_of.register
+def _ghost(ghost: Ghost, length: float) -> Marks:
+    if ghost._solid:
+        low, high = ghost._solid.bounds
+        is_entered = any(body is not ghost._parent for body in ghost.sensed)
+        yield ACTIVE if is_entered else IDLE, moved(ghost._frame(), np.where(_CORNERS, high, low))[_EDGES, :]
+
+
+@marks_of.register
+def _vehicle(vehicle: Vehicle, length: float) -> Marks:
+    lines, is_loaded = moved(vehicle._frame(), vehicle._source.rays.swapaxes(0, 1)), vehicle.wheel_loads > 0
+    yield IDLE, lines[~is_loaded]
+    yield ACTIVE, lines[is_loaded]
+
+
+def rows_of(objects: list[Posed], length: float) -> Array:
+    """Each line's two ends, and its style."""
+    groups = [group for each in objects for group in marks_of(each, length)]
+    rows = [np.column_stack((lines.reshape(-1, 6), np.full(len(lines), style))) for style, lines in groups]
+    return np.concatenate([np.zeros((0, 7)), *rows])

@@ -1,0 +1,178 @@
+"""The constraint actuator, which welds a body to its parent."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ambf_sim.description.attachments import ActuatorSpec
+from ambf_sim.description.layout import Entry
+from ambf_sim.errors import CommandError
+from ambf_sim.physics.ties import WELD_LAG, Weld
+from ambf_sim.poses import (
+    Array,
+    Numbers,
+    Pose,
+    Vector,
+    invert,
+    rotation_from_vector,
+    rotation_vector,
+    transform,
+    vector,
+)
+from ambf_sim.scene import checks
+from ambf_sim.scene.mounted import Attached
+from ambf_sim.scene.objects import Site
+from ambf_sim.scene.ray_batch import RayBatch
+from ambf_sim.scene.rigid_body import RigidBody
+from ambf_sim.scene.sensors.rays import ProximitySensor
+
+_SHORTEST_GLIDE = 0.1  # s
+_SPEED, _SPIN = 0.3, 3.0  # m/s and rad/s, on average, at which a body comes to an offset
+_LONGEST_GLIDE = 3.0  # s
+_STILL = (1e-3, 1e-1)  # m/s and rad/s: a body that moves less is held at once
+
+
+class _Glide(NamedTuple):
+    """The held body's way from `start` to `goal`, in the parent's inertial frame. It sets out at its own velocity."""
+
+    start: Pose
+    goal: Pose
+    velocity: Vector
+    spin: Vector
+    duration: float
+
+    def pose(self, time: float) -> Pose:
+        if time >= self.duration:
+            return self.goal
+        part, start, goal = time / self.duration, self.start.matrix, self.goal.matrix
+        arrived, coasted = part**2 * (3 - 2 * part), time * (1 - part) ** 2
+        turn = rotation_vector(goal[:3, :3] @ start[:3, :3].T) * arrived + np.multiply(self.spin, coasted)
+        position = start[:3, 3] + (goal - start)[:3, 3] * arrived + np.multiply(self.velocity, coasted)
+        return Pose.of(transform(rotation_from_vector(turn) @ start[:3, :3], position))
+
+
+class Actuator(Attached):
+    """It holds one body at a time, with unlimited strength. The two still collide."""
+
+    def __init__(self, entry: Entry, site: Site) -> None:
+        super().__init__(entry, site)
+        assert isinstance(entry.spec, ActuatorSpec)
+        self._mark_size = entry.spec.visible_size
+        self._target: RigidBody | ProximitySensor | None = None
+        self._glide: _Glide | None = None
+        self._elapsed = 0
+        self._weld: Weld | None = None
+
+    @property
+    def held(self) -> RigidBody | None:
+        return self._target if isinstance(self._target, RigidBody) and self._target._site_stage else None
+
+    def actuate(
+        self, body: RigidBody | str, position: Numbers | None = None, quaternion: Numbers | None = None
+    ) -> None:
+        """Hold a body where it is. Or bring it to where this pose, in its inertial frame, is the actuator's."""
+        is_offset = position is not None or quaternion is not None
+        position, quaternion = (
+            (0, 0, 0) if position is None else position,
+            (0, 0, 0, 1) if quaternion is None else quaternion,
+        )
+        offset = checks.pose(position, quaternion, self.name) if is_offset else None
+        target = self._find_body(body)
+        if self.held is not target or offset:
+            self._require_free()
+        self._request(target, offset)
+
+    def actuate_from_sensor(self, sensor: ProximitySensor | str) -> None:
+        """Hold the first body that a proximity sensor detects, now or later."""
+        target = self._find_sensor(sensor)
+        self._require_free()
+        self._request(target, None)
+
+    def release(self) -> None:
+        self._release()
+
+    def _require_free(self) -> None:
+        if self.held:
+            raise CommandError(f"{self.name} already holds {self.held.name}. Release it first.")
+
+    def _find_body(self, wanted: Any) -> RigidBody:
+        body = checks.refer(wanted, list(self._stage.owners.values()), f"a body for {self.name} to hold")
+        if body._part is self._carrier:
+            raise CommandError(f"{self.name} cannot hold {body.name}, which is its own parent.")
+        return body
+
+    def _find_sensor(self, wanted: Any) -> ProximitySensor:
+        sensors = [each for each in self._stage.objects if isinstance(each, ProximitySensor)]
+        return checks.refer(wanted, sensors, f"a proximity sensor for {self.name}")
+
+    def _request(self, target: RigidBody | ProximitySensor, offset: Pose | None) -> None:
+        """As in AMBF, it is ignored while something is held."""
+        if self.held or not target._site_stage:
+            return
+        self._release()
+        self._target = target
+        if isinstance(target, RigidBody):
+            self._glide, self._elapsed = self._plan(target, offset), 0
+        self._resume()
+
+    def _plan(self, body: RigidBody, offset: Pose | None) -> _Glide:
+        own, other = map(self._stage.engine.bodies.motion, (self._carrier, body._part))
+        inward = invert(own.frame @ self._carrier.frame)
+        start = inward @ other.frame @ body._part.frame
+        goal = self._carrier.origin @ self._pose.matrix @ invert(offset.matrix) if offset else start
+        relative: Array = np.array((other.velocity - own.velocity_at(other.centre), other.spin - own.spin))
+        velocity, spin = relative @ inward[:3, :3].T
+        turn = rotation_vector(goal[:3, :3] @ start[:3, :3].T)
+        needed = max(math.hypot(*(goal - start)[:3, 3]) / _SPEED, math.hypot(*turn) / _SPIN, _SHORTEST_GLIDE)
+        is_still = not offset and math.hypot(*velocity) < _STILL[0] and math.hypot(*spin) < _STILL[1]
+        duration = 0.0 if is_still else min(needed, _LONGEST_GLIDE)
+        return _Glide(Pose.of(start), Pose.of(goal), vector(velocity), vector(spin), duration)
+
+    def _act(self) -> None:
+        if isinstance(self._target, ProximitySensor):
+            parts = [part for part in self._target._hits().bodies if part and part is not self._carrier]
+            if parts:
+                self._request(self._stage.owners[parts[-1]], None)
+        if self._glide and self._weld and self._time() < self._glide.duration:
+            self._elapsed += 1
+            self._weld.move(self._glide.pose(self._time()))
+        elif self._weld:
+            self._stage.agents.pop(self._number, None)
+
+    def _time(self) -> float:
+        """On the glide. The weld is aimed ahead by as much as it lags."""
+        return (self._elapsed + WELD_LAG - 1) * self._stage.timestep
+
+    def _save(self) -> Any:
+        return self._target._site_stage and self._target.name if self._target else None, self._glide, self._elapsed
+
+    def _restore(self, saved: Any) -> None:
+        name, self._glide, self._elapsed = saved
+        candidates = (each for each in self._stage.objects if isinstance(each, RigidBody | ProximitySensor))
+        self._target = next((each for each in candidates if each.name == name), None)
+
+    def _reset(self) -> None:
+        self._release()
+
+    def _resume(self) -> None:
+        stage, self._weld = self._stage, None
+        if not (self._target and self._target._site_stage):
+            self._target = self._glide = None
+            return
+        if isinstance(self._target, ProximitySensor):
+            stage.shared(RayBatch).needs[self] = self._target._source
+        elif self._glide:
+            self._weld = Weld(stage.engine.bodies, self._target._part, self._carrier, self._glide.pose(self._time()))
+        stage.agents[self._number] = self._act
+
+    def _release(self) -> None:
+        stage = self._stage
+        self._target = self._glide = None
+        stage.shared(RayBatch).needs.pop(self, None)  # also builds the engine, so that any weld is its own
+        stage.agents.pop(self._number, None)
+        if self._weld:
+            self._weld.end()
+        self._weld = None

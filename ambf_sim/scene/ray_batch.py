@@ -1,0 +1,49 @@
+"""All rays of one moment, cast together."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ambf_sim.physics.bodies import Motion
+from ambf_sim.physics.parts import BodyPart
+from ambf_sim.physics.rays import Hits, cast
+from ambf_sim.poses import Array, moved
+from ambf_sim.scene.stage import Stage
+
+
+@dataclass(eq=False)
+class RaySource:
+    """`rays` are the starts and then the ends, in the carrier's frame."""
+
+    carrier: BodyPart
+    rays: Array
+
+
+class RayBatch:
+    """Within a step, only the rays that act on something are cast. The rest wait until a sensor is read.
+
+    Attributes:
+        readable: Every sensor's.
+        needs: Those that are wanted in each step, by who wants them.
+    """
+
+    def __init__(self, stage: Stage) -> None:
+        self._stage = stage
+        self.readable: list[RaySource] = []
+        self.needs: dict[object, RaySource] = {}
+
+    def hits(self, source: RaySource) -> tuple[Motion, Hits]:
+        """The carrier's motion comes along."""
+        stage, known = self._stage, self._stage.memo
+        if source not in known:
+            every = dict.fromkeys((source, *self.needs.values(), *(() if stage.is_acting else self.readable)))
+            wanted = [each for each in every if each not in known]
+            motions = [stage.engine.bodies.motion(each.carrier) for each in wanted]
+            placed = [moved(motion.frame, each.rays) for each, motion in zip(wanted, motions, strict=True)]
+            hits, first = cast(stage.engine.bodies, *np.concatenate(placed, axis=1)), 0
+            for each, motion in zip(wanted, motions, strict=True):
+                known[each] = motion, hits.part(first, first := first + each.rays.shape[1])
+        found: tuple[Motion, Hits] = known[source]
+        return found

@@ -1,0 +1,3 @@
+"""Sensors. Those that only measure cost nothing until they are read."""
+
+__all__: list[str] = []

@@ -1,0 +1,72 @@
+"""The contact sensor."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ambf_sim.description.layout import Entry
+from ambf_sim.description.sensors import ContactSensorSpec
+from ambf_sim.physics.contacts import Touch, touches_of
+from ambf_sim.poses import Array
+from ambf_sim.scene.objects import Site
+from ambf_sim.scene.rigid_body import RigidBody
+from ambf_sim.scene.sensors.base import Sensor
+
+_MOST_POINTS = 32  # for each body
+
+
+class Contact(NamedTuple):
+    """Another body; points on it, with its normals and their signed distances; and its force on the parent."""
+
+    body: RigidBody
+    points: Array
+    normals: Array
+    distances: Array
+    force: Array
+
+
+class ContactSensor(Sensor):
+    """Lists what touched its parent in the last step."""
+
+    def __init__(self, entry: Entry, site: Site) -> None:
+        super().__init__(entry, site)
+        assert isinstance(entry.spec, ContactSensorSpec)
+        self._threshold = entry.spec.distance_threshold
+        self._most_points = _MOST_POINTS if entry.spec.reports_details else 0
+        self._restored: tuple[int, Mapping[str, Sequence[Touch]]] = (-1, {})
+
+    @property
+    def contacts(self) -> list[Contact]:
+        """In the order in which the bodies were loaded. All is in world axes."""
+        contacts = []
+        for body, touches in self._touches():
+            points, normals, distances, forces = map(np.array, zip(*touches, strict=True))
+            details = (each[: self._most_points] for each in (points, normals, distances))
+            contacts.append(Contact._make((body, *details, forces.sum(axis=0))))
+        return contacts
+
+    @property
+    def force(self) -> Array:
+        """The sum of all contacts' forces on its parent, friction included."""
+        total: Array = sum((contact.force for contact in self.contacts), np.zeros(3))
+        return total
+
+    def _touches(self) -> list[tuple[RigidBody, Sequence[Touch]]]:
+        stage, (step, restored) = self._stage, self._restored
+        engine = stage.engine
+        if step == stage.steps and not engine.has_stepped:
+            return [(body, restored[body.name]) for body in stage.owners.values() if body.name in restored]
+        found = touches_of(engine.bodies, self._carrier, self._threshold, has_stepped=engine.has_stepped)
+        return sorted(((stage.owners[part], each) for part, each in found.items()), key=lambda pair: pair[0]._number)
+
+    def _save(self) -> Any:
+        return self._stage.steps, {body.name: tuple(touches) for body, touches in self._touches()}
+
+    def _restore(self, saved: Any) -> None:
+        self._restored = saved
+
+    def _reset(self) -> None:
+        self._restored = (-1, {})

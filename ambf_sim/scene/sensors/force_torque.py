@@ -1,0 +1,37 @@
+"""The force-torque sensor."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ambf_sim.description.layout import Entry
+from ambf_sim.description.sensors import ForceTorqueSpec
+from ambf_sim.poses import Array, Pose, cross, vector
+from ambf_sim.scene.objects import Site
+from ambf_sim.scene.sensors.base import Sensor
+
+
+class ForceTorqueSensor(Sensor):
+    """Measures all that a joint transmits. It is fixed to the joint's child."""
+
+    def __init__(self, entry: Entry, site: Site) -> None:
+        super().__init__(entry, site)
+        assert isinstance(entry.spec, ForceTorqueSpec)
+        self._joint, self._noise = site.joints[entry.ends[1]], entry.spec.noise
+        if not entry.spec.is_placed:
+            self._pose = Pose(vector((self._carrier.frame @ self._joint.frames[1])[:3, 3]))
+
+    @property
+    def parent_name(self) -> str:
+        return self._entry.ends[0].spec.identifier
+
+    @property
+    def wrench(self) -> Array:
+        """The force and torque of the child on the parent in the last step, in the sensor's frame."""
+        return self._noisy((self._in_world() @ self._frame()[:3, :3]).ravel(), self._noise)
+
+    def _in_world(self) -> Array:
+        if (reaction := self._stage.reactions().get(self._joint)) is None:
+            return np.zeros((2, 3))
+        force, torque = reaction.whole.reshape(2, 3)
+        return np.array((force, torque + cross(reaction.pivot - self._frame()[:3, 3], force)))

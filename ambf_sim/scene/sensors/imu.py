@@ -1,0 +1,63 @@
+"""The inertial measurement unit."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ambf_sim.description.layout import Entry
+from ambf_sim.description.sensors import ImuSpec
+from ambf_sim.poses import Array, Vector, moved, quaternion_of, vector
+from ambf_sim.scene.objects import Site
+from ambf_sim.scene.sensors.base import Sensor
+
+
+class Imu(Sensor):
+    """A gyroscope and an accelerometer, which read in the sensor's axes."""
+
+    def __init__(self, entry: Entry, site: Site) -> None:
+        super().__init__(entry, site)
+        assert isinstance(entry.spec, ImuSpec)
+        self._noise = entry.spec.noise
+        self._velocity_before: Vector | None = None
+
+    @property
+    def acceleration(self) -> Array:
+        """Over the last step, less gravity: 9.81 upwards at rest, and zero in free fall."""
+        return self._reading()[:3]
+
+    @property
+    def angular_velocity(self) -> Array:
+        return self._reading()[3:6]
+
+    @property
+    def orientation(self) -> Array:
+        """Of the sensor in the world, without noise: x, y, z, w."""
+        return self._reading()[6:]
+
+    def _velocity(self) -> Array:
+        motion = self._stage.engine.bodies.motion(self._carrier)
+        return motion.velocity_at(moved(motion.frame, np.array(self._pose.position)))
+
+    def _reading(self) -> Array:
+        stage, axes = self._stage, self._frame()[:3, :3]
+        gain = np.zeros(3) if self._velocity_before is None else self._velocity() - self._velocity_before
+        felt = gain / stage.timestep - (self._carrier.gravity or stage.gravity)
+        both = np.array((felt, stage.engine.bodies.motion(self._carrier).spin)) @ axes
+        return np.concatenate((self._noisy(both.ravel(), self._noise), quaternion_of(axes)))
+
+    def _mark(self) -> None:
+        self._velocity_before = vector(self._velocity())
+
+    def _save(self) -> Any:
+        return self._velocity_before
+
+    def _restore(self, saved: Any) -> None:
+        self._velocity_before = saved
+
+    def _reset(self) -> None:
+        self._velocity_before = None
+
+    def _resume(self) -> None:
+        self._stage.markers.append(self._mark)

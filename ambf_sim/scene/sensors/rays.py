@@ -1,0 +1,127 @@
+"""Proximity and resistance sensors."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ambf_sim.description.layout import Entry
+from ambf_sim.description.sensors import RaySensorSpec
+from ambf_sim.physics.bodies import Motion
+from ambf_sim.physics.parts import BodyPart
+from ambf_sim.physics.rays import Hits
+from ambf_sim.physics.resistance import Anchors, resist
+from ambf_sim.poses import ZERO, Array, Vector, moved, vector
+from ambf_sim.scene.objects import Site
+from ambf_sim.scene.ray_batch import RayBatch, RaySource
+from ambf_sim.scene.rigid_body import RigidBody
+from ambf_sim.scene.sensors.base import Sensor
+
+_SHORT = 0.1  # m: up to this range, an error of a millimetre is worth the cost of removing it
+
+
+class ProximitySensor(Sensor):
+    """Rays, each of which finds the nearest body."""
+
+    def __init__(self, entry: Entry, site: Site) -> None:
+        super().__init__(entry, site)
+        assert isinstance(entry.spec, RaySensorSpec)
+        self._range, self._law = entry.spec.range, entry.spec.resistance
+        self._source = RaySource(self._carrier, moved(self._pose.matrix, site.rays[entry]))
+
+    @property
+    def count(self) -> int:
+        return int(self._source.rays.shape[1])
+
+    @property
+    def range(self) -> float:
+        return self._range
+
+    @property
+    def measurements(self) -> Array:
+        """1 - distance / length for each ray; 0 without a hit."""
+        return 1 - self._hits().fractions
+
+    @property
+    def triggered(self) -> Any:
+        return self._hits().fractions < 1
+
+    @property
+    def points(self) -> Array:
+        """Where each ray hits, in the world; NaN without a hit."""
+        return np.where(self.triggered[:, None], self._hits().points, np.nan)
+
+    @property
+    def sensed(self) -> list[RigidBody | None]:
+        return [self._stage.owners[part] if part else None for part in self._hits().bodies]
+
+    def _cast(self) -> tuple[Motion, Hits]:
+        return self._stage.shared(RayBatch).hits(self._source)
+
+    def _hits(self) -> Hits:
+        hits, memo = self._cast()[1], self._stage.memo
+        if self._range > _SHORT or self._type == "resistance":
+            return hits
+        exact: Hits = memo.get(self) or memo.setdefault(self, hits.exact())
+        return exact
+
+    def _resume(self) -> None:
+        self._stage.shared(RayBatch).readable.append(self._source)
+
+
+class ResistanceSensor(ProximitySensor):
+    """Rays that also push on what they hit, and hold it by friction."""
+
+    def __init__(self, entry: Entry, site: Site) -> None:
+        super().__init__(entry, site)
+        self._anchors: Mapping[str, Anchors] = {}
+        self._force: Vector = ZERO
+
+    @property
+    def force(self) -> Array:
+        """What it exerted on its parent in the last step, in world axes."""
+        return np.array(self._force)
+
+    def _reduced_mass(self, other: BodyPart, motions: tuple[Motion, Motion], points: Array) -> float:
+        """The least that the two bodies, without their joints, could present to a force at one of these points."""
+        mobility = 0.0
+        for body, motion in zip((self._carrier, other), motions, strict=True):
+            if body.spec.mass:
+                levers = ((points - motion.centre) @ (motion.frame[:3, :3] @ body.frame[:3, :3])) ** 2
+                mobility += 1 / body.spec.mass + float(
+                    ((levers.sum() - levers.sum(axis=0)) / body.moments).sum()
+                ) / len(points)
+        return 1 / mobility if mobility else 0.0
+
+    def _act(self) -> None:
+        (own, hits), bodies = self._cast(), self._stage.engine.bodies
+        anchors, total = {}, np.zeros(3)
+        for other in dict.fromkeys(hits.bodies):
+            if other is None or other is self._carrier:
+                continue
+            name, pair = self._stage.owners[other].name, (own, bodies.motion(other))
+            is_hit = np.array([each is other for each in hits.bodies])
+            before = self._anchors.get(name) or Anchors.none(self.count)
+            mass = self._reduced_mass(other, pair, hits.points[is_hit])
+            forces, anchors[name] = resist(self._law, hits, is_hit, pair, before, mass, self._stage.timestep)
+            bodies.push_at(other, pair[1].centre, hits.points, forces)
+            bodies.push_at(self._carrier, own.centre, hits.points, -forces)
+            total -= forces.sum(axis=0)
+        self._anchors, self._force = anchors, vector(total)
+
+    def _save(self) -> Any:
+        return self._anchors, self._force
+
+    def _restore(self, saved: Any) -> None:
+        self._anchors, self._force = saved
+
+    def _reset(self) -> None:
+        self._anchors, self._force = {}, ZERO
+
+    def _resume(self) -> None:
+        super()._resume()
+        if self._range:
+            self._stage.shared(RayBatch).needs[self] = self._source
+            self._stage.agents[self._number] = self._act

@@ -1,0 +1,192 @@
+"""A vehicle whose wheels are rays."""
+
+from __future__ import annotations
+
+import reprlib
+from collections.abc import Mapping, Sequence
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ambf_sim.description.attachments import ShownSpec, VehicleSpec, Wheel
+from ambf_sim.description.layout import Entry
+from ambf_sim.description.shapes import Appearance
+from ambf_sim.errors import CommandError
+from ambf_sim.physics.bodies import Motion
+from ambf_sim.physics.parts import BodyPart
+from ambf_sim.physics.wheels import Footing, WheelCommand, solve_grip, wheel_frame, wheel_ray
+from ambf_sim.poses import Array, Numbers, Pose, wrap
+from ambf_sim.scene import checks
+from ambf_sim.scene.mounted import Attached
+from ambf_sim.scene.objects import Site
+from ambf_sim.scene.ray_batch import RayBatch, RaySource
+from ambf_sim.scene.rigid_body import RigidBody
+
+WheelValues = Mapping[int, float] | Numbers | float
+
+_NO_WRENCH = (0.0,) * 6
+
+
+class _WheelState(NamedTuple):
+    length: float
+    load: float = 0.0
+    turn: float = 0.0
+    turn_rate: float = 0.0
+
+
+def _drawn_wheel(vehicle: Entry, index: int, wheel: Wheel, site: Site) -> Attached:
+    label = f"wheel{index}"
+    spec = ShownSpec(
+        origin=vehicle.spec.origin,
+        identifier=label,
+        name=label,
+        passive=True,
+        parent=None,
+        location=Pose(),
+        appearance=Appearance(geometry=wheel.mesh),
+    )
+    return Attached(Entry(spec, f"{vehicle.key}/{label}", f"{vehicle.name}/{label}", ends=vehicle.ends[:1]), site)
+
+
+class Vehicle(Attached):
+    """Wheels are numbered as in the file. Commands are cut to each wheel's limits, and held until replaced."""
+
+    def __init__(self, entry: Entry, site: Site) -> None:
+        super().__init__(entry, site)
+        assert isinstance(entry.spec, VehicleSpec)
+        self._wheels = entry.spec.wheels
+        bodies = [site.bodies[end] for end in entry.ends[1:]]
+        self._shown: list[BodyPart | Attached] = [
+            bodies.pop(0) if wheel.body else _drawn_wheel(entry, index, wheel, site)
+            for index, wheel in enumerate(self._wheels)
+        ]
+        self._pieces = [each for each in self._shown if isinstance(each, Attached)]
+        self._source = RaySource(
+            self._carrier, np.reshape(list(map(wheel_ray, self._wheels)), (-1, 2, 3)).swapaxes(0, 1)
+        )
+        self._commands = (WheelCommand(),) * len(self._wheels)
+        self._wrench: tuple[float, ...] = _NO_WRENCH
+        self._states: tuple[_WheelState, ...] = ()
+        self._reset()
+
+    @property
+    def chassis(self) -> RigidBody:
+        return self._stage.owners[self._carrier]
+
+    @property
+    def wheel_count(self) -> int:
+        return len(self._wheels)
+
+    @property
+    def wheel_loads(self) -> Array:
+        """Each spring's force in the last step, in N; 0 in the air."""
+        return np.array([state.load for state in self._states])
+
+    @property
+    def suspension_lengths(self) -> Array:
+        """From each wheel's `offset` to its centre."""
+        return np.array([state.length for state in self._states])
+
+    def set_steering(self, angles: WheelValues) -> None:
+        """In rad, positive to the left. Give a dict by index, a value for each wheel, or one value for all."""
+        self._change("steering", angles)
+
+    def set_power(self, forces: WheelValues) -> None:
+        """In N, along the ground. A wheel that has power ignores its brake."""
+        self._change("power", forces)
+
+    def set_brake(self, impulses: WheelValues) -> None:
+        """As in AMBF, in N s for each millisecond: 1 brakes with 1,000 N."""
+        self._change("brake", impulses)
+
+    def release(self) -> None:
+        """Straighten the wheels, and let them roll."""
+        self._release()
+
+    def _change(self, field: str, values: Any) -> None:
+        count = len(self._wheels)
+        if isinstance(values, Real):
+            values = [values] * count
+        if isinstance(values, Sequence | np.ndarray) and getattr(values, "ndim", 1) == 1 and len(values) == count:
+            values = dict(enumerate(values))
+        if not isinstance(values, Mapping) or not all(key in range(count) for key in values):
+            raise CommandError(
+                f"{self.name} has {count} wheels, but got {reprlib.repr(values)}. "
+                f"Give one value for all, one for each, or a dict with indices from 0 to {count - 1}."
+            )
+        checked = {key: {field: checks.finite(value, f"the {field} for {self.name}")} for key, value in values.items()}
+        self._drive([old._replace(**checked.get(index, {})) for index, old in enumerate(self._commands)], self._wrench)
+
+    def _drive(self, commands: Sequence[WheelCommand], wrench: tuple[float, ...]) -> None:
+        self._stage  # noqa: B018 - refuses a vehicle that has been removed
+        self._commands = tuple(each.within(wheel) for each, wheel in zip(commands, self._wheels, strict=True))
+        self._wrench = wrench
+
+    def _footings(self) -> tuple[Motion, dict[int, tuple[Footing, BodyPart, Motion]]]:
+        bodies, (chassis, hits) = self._stage.engine.bodies, self._stage.shared(RayBatch).hits(self._source)
+        hits = hits.past(bodies.tree_of(self._carrier).mechanism.bodies)
+        grounds, footings = {part: bodies.motion(part) for part in set(hits.bodies) if part}, {}
+        for index, part in enumerate(hits.bodies):
+            if part:
+                ground = hits.points[index], hits.normals[index], grounds[part].velocity_at(hits.points[index])
+                footing = Footing(self._wheels[index], self._commands[index], chassis, self._carrier.spec.mass, ground)
+                footings[index] = footing, part, grounds[part]
+        return chassis, footings
+
+    def _act(self) -> None:
+        stage, mass, (chassis, footings) = self._stage, self._carrier.spec.mass, self._footings()
+        wrench, bodies = np.array(self._wrench), stage.engine.bodies
+        if footings:
+            known = wrench + np.multiply((*(self._carrier.gravity or stage.gravity), 0, 0, 0), mass)
+            wrench += solve_grip([each[0] for each in footings.values()], chassis, self._carrier, known, stage.timestep)
+        bodies.push(self._carrier, chassis.centre, wrench[:3], wrench[3:])
+        states = []
+        for index, (wheel, old) in enumerate(zip(self._wheels, self._states, strict=True)):
+            length, load, rate = wheel.rest_length, 0.0, old.turn_rate
+            if index in footings:
+                footing, part, ground = footings[index]
+                length, load, rate = footing.length, footing.load, footing.speed / wheel.radius
+                if part.spec.mass:  # a pebble must not be shot out from under a tyre
+                    share = min(bodies.free_mass(part) * len(self._wheels) / mass, 1.0)
+                    force = load * footing.normal + share * (footing.grip @ footing.rows[:, :3])
+                    bodies.push_at(part, ground.centre, footing.point[None], -force[None])
+            states.append(_WheelState(length, load, wrap(old.turn + rate * stage.timestep), rate))
+        self._states = tuple(states)
+
+    def _wheel_frames(self) -> list[Array]:
+        """In the chassis frame."""
+        wheels = zip(self._wheels, self._states, self._commands, strict=True)
+        return [wheel_frame(wheel, state.length, command.steering, state.turn) for wheel, state, command in wheels]
+
+    def _place_wheels(self) -> None:
+        bodies = self._stage.engine.bodies
+        chassis = bodies.motion(self._carrier)
+        for shown, local, state in zip(self._shown, self._wheel_frames(), self._states, strict=True):
+            if isinstance(shown, Attached):
+                shown._pose = Pose.of(local)
+            else:
+                frame = chassis.frame @ local
+                spin = chassis.spin + frame[:3, 1] * state.turn_rate
+                bodies.carry(shown, frame, chassis.velocity_at(frame[:3, 3]), spin)
+
+    def _save(self) -> Any:
+        return self._commands, self._wrench, self._states
+
+    def _restore(self, saved: Any) -> None:
+        self._commands, self._wrench, self._states = saved
+
+    def _reset(self) -> None:
+        self._states = tuple(_WheelState(wheel.rest_length) for wheel in self._wheels)
+
+    def _resume(self) -> None:
+        stage = self._stage
+        stage.shared(RayBatch).needs[self] = self._source
+        stage.agents[self._number] = self._act
+        stage.followers.append(self._place_wheels)
+        for shown in self._shown:
+            if isinstance(shown, BodyPart):
+                stage.engine.bodies.make_intangible(shown)
+
+    def _release(self) -> None:
+        self._drive([WheelCommand()] * len(self._wheels), _NO_WRENCH)

@@ -12,6 +12,7 @@ import against_mujoco
 import in_process
 import over_ros
 import pictures
+import sensing
 import served
 from scenes import LAUNCH_FILE
 
@@ -21,6 +22,7 @@ GROUPS = {
         *(in_process.overhead, in_process.accuracy, in_process.scaling, against_mujoco.mujoco_comparison),
         *(served.paced, served.latency, served.lock_step, served.start_up, served.memory),
         *(over_ros.ros_topics, over_ros.ros_latency, over_ros.recording, pictures.cameras, pictures.viewer),
+        *(sensing.ghosts, sensing.rays, sensing.vehicle, sensing.needle_drift),
     )
 }
 

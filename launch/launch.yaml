@@ -3,3 +3,4 @@ color config: ../adf/world/colors.yaml
 multibody configs:
   - ../adf/four_bar.yaml  # 0
   - ../adf/arm.yaml       # 1
+  - ../adf/car.yaml       # 2

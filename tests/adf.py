@@ -11,6 +11,8 @@ CORPUS = Path(os.environ.get("AMBF_CORPUS") or ROOT.parent / "shared" / "corpus"
 DESCRIPTIONS = CORPUS / "ambf" / "ambf_models" / "descriptions"
 MODELS = DESCRIPTIONS / "multi-bodies"
 ARM, FOUR_BAR = ROOT / "adf" / "arm.yaml", ROOT / "adf" / "four_bar.yaml"
+CAR = ROOT / "adf" / "car.yaml"
+ATTACHMENTS = ("sensors", "actuators", "ghost_objects", "vehicles")
 G = 9.81
 
 
@@ -66,9 +68,13 @@ def hinged(points, bars, hinges, axis=(0, 1, 0), **keys):
 
 
 def write_model(path, bodies, joints=None, **header):
-    joints = joints or {}
-    blocks = {name: {"name": name} | block for name, block in (bodies | joints).items()}
-    document = {"namespace": "/ambf/env/", "bodies": list(bodies), "joints": list(joints)} | spaced(header) | blocks
+    """`sensors`, `actuators`, `ghost_objects` and `vehicles` may be dicts of blocks, as `bodies` is."""
+    lists = {"bodies": bodies, "joints": joints or {}}
+    lists |= {key: header.pop(key) for key in ATTACHMENTS if isinstance(header.get(key), dict)}
+    blocks = {name: {"name": name} | block for listed in lists.values() for name, block in listed.items()}
+    document = (
+        {"namespace": "/ambf/env/"} | spaced({key: list(listed) for key, listed in lists.items()} | header) | blocks
+    )
     path.write_text(yaml.dump(document, Dumper=yaml.CSafeDumper, sort_keys=False))
     return path
 
@@ -97,3 +103,16 @@ def state_of(world):
 
 def widest_gap(world):
     return max(each.separation for each in world.joints.values())
+
+
+def attached(kind, parent, at=(0, 0, 0), rpy=(0, 0, 0), **keys):
+    """A sensor or actuator."""
+    return {"type": kind, "parent": parent, "location": pose(at, rpy)} | spaced(keys)
+
+
+def rays(*directions, offset=(0, 0, 0)):
+    return [{"offset": xyz(offset), "direction": xyz(direction)} for direction in directions]
+
+
+def ghost(size=(0.1, 0.1, 0.1), at=(0, 0, 0), rpy=(0, 0, 0), **keys):
+    return {"collision shape": "box", "collision geometry": xyz(size), "location": pose(at, rpy)} | spaced(keys)

@@ -12,21 +12,7 @@ import pytest
 from ambf_client import Client, CommandRefused, SimulatorLost
 from ambf_client.messages import type_of
 from ambf_msgs.msg import RigidBodyCmd, RigidBodyState
-
-
-def until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
-def numbers(vector):
-    return [getattr(vector, key) for key in "xyzw" if hasattr(vector, key)]
-
-
-def near(expected, tolerance=1e-5):
-    return pytest.approx(expected, abs=tolerance)
+from suites import near, numbers, until
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ import pytest  # noqa: E402
 from hypothesis import HealthCheck, settings  # noqa: E402
 
 import ros  # noqa: E402
-from adf import CORPUS, body, joint, write_model  # noqa: E402
+from adf import CORPUS, attached, body, box, ghost, joint, rays, write_model  # noqa: E402
 from ambf_sim import AmbfError, World  # noqa: E402
 from ambf_sim.render import headless  # noqa: E402
 from processes import Simulator, run  # noqa: E402
@@ -159,3 +159,23 @@ def rig(model_file):
         for n in range(3)
     }
     return model_file(bodies, joints, gravity={"x": 0, "y": 0, "z": 0})
+
+
+@pytest.fixture
+def workshop(model_file):
+    """For the bundled floor: a crate under a hoist that has every kind of sensor, and a second crate beside it."""
+    bodies = {"gantry": body(0, (0, 0, 0.5)), "hoist": body(2, (0, 0, 0.5))}
+    bodies |= {"crate": box(at=(0, 0, 0.05)), "crate2": box(at=(0.3, 0, 0.05))}
+    sensors = {
+        "eye": attached("Proximity", "hoist", array=rays((0, 0, -1), (0, 0, 1)), range=0.8),
+        "skin": attached("Contact", "crate"),
+        "cell": {"type": "ForceTorque", "joint": "lift"},
+        "gyro": attached("IMU", "hoist", rpy=(0, 0, 1), noise={"angular velocity": 0.001}),
+    }
+    return model_file(
+        bodies,
+        {"lift": joint("prismatic", "gantry", "hoist", axis=(0, 0, 1), limits=(0, 1))},
+        sensors=sensors,
+        actuators={"hook": attached("Constraint", "hoist", (0, 0, -0.2))},
+        ghost_objects={"zone": ghost((0.5, 0.2, 0.04), (0.15, 0, -0.45), parent="gantry")},
+    )

@@ -165,3 +165,12 @@ def test_a_simulator_that_dies_is_a_clear_error_and_refresh_finds_the_next(simul
     start(AMBF_ENDPOINT=str(simulator.endpoint))
     client.refresh()
     assert client.get_obj_handle("block").get_pos().x == pytest.approx(0.4)
+
+
+def test_a_grasp_of_an_unclear_name_is_refused_with_the_candidates(start, workshop, capsys):
+    client = start("-a", workshop, "--lock-step").client()
+    hook = client.get_obj_handle("hook")
+    hook.actuate("crat")
+    client.get_world_handle().step()
+    assert "matches '/ambf/env/crate', '/ambf/env/crate2'" in capsys.readouterr().err
+    assert not hook.is_actuated()

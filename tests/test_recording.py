@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from rosbags import rosbag2
 
-from adf import ROOT, body
-from ambf_client.messages import definition_of
+from adf import CAR, ROOT, body
+from ambf_client.messages import build, definition_of
 from ambf_sim.ros.bags.reading import read_bag
 from bags import messages_of, write_bag
 from processes import run, wait_until
@@ -83,6 +83,32 @@ def test_every_step_is_recorded_and_lock_step_plays_the_same_motion(start, rig, 
     assert pushes[:2] == [(0.003, 2), (0.103, 0)]
 
     second = start("-a", rig, "--lock-step")
+    finished(second.tool("play", path, "--lock-step"))
+    assert {name: pose_of(second.client().get_obj_handle(name)) for name in reached} == reached
+
+
+@FORMATS
+def test_grasps_and_drives_play_back_exactly(start, workshop, tmp_path, name):
+    first, path = start("-a", f"{workshop},{CAR}", "--lock-step"), tmp_path / name
+    recorder, client = recording(first, path), first.client()
+    world, (hook, gantry, car) = client.get_world_handle(), map(client.get_obj_handle, ("hook", "gantry", "car/drive"))
+    hook.actuate_from_sensor_data("eye")
+    gantry.set_joint_pos(0, 0.25)
+    car.set_wheel_power(2, 4)
+    car.set_wheel_steering(0, 0.25)
+    world.step(300)
+    hook.deactuate()
+    hook.actuate("crate2", build("geometry_msgs/Pose", [0.25, 0, 0, 0, 0, 0, 1]))
+    world.step(800)
+    reached = {name: pose_of(client.get_obj_handle(name)) for name in ("/ambf/env/crate", "crate2", "chassis")}
+    first.process.terminate()
+    finished(recorder)
+    assert reached["/ambf/env/crate"][2] < 0.06 < reached["crate2"][2]
+    topics = messages_of(path)
+    assert [len(state.sensed_objects) for _, state in topics["/ambf/env/zone/State"][:501:250]] == [2, 1, 2]
+    assert topics["/ambf/env/skin/State"][-1][1].contact_events[0].object_name.data.endswith("floor")
+
+    second = start("-a", f"{workshop},{CAR}", "--lock-step")
     finished(second.tool("play", path, "--lock-step"))
     assert {name: pose_of(second.client().get_obj_handle(name)) for name in reached} == reached
 

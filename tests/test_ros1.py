@@ -257,3 +257,13 @@ def test_a_client_on_the_socket_leaves_a_node_for_the_script(on_ros):
         """,
     )
     assert result == ["/my_script_", "block"]
+
+
+def test_force_torque_and_imu_also_come_as_standard_messages(on_ros, master, workshop):
+    on_ros("-a", workshop)
+    wrench, imu = master.echo("/ambf/env/cell/wrench"), master.echo("/ambf/env/gyro/imu")
+    assert wrench["header"]["frame_id"] == "ambf/env/cell"
+    assert wrench["wrench"]["force"]["z"] == pytest.approx(-2 * 9.81, abs=0.01)
+    assert imu["linear_acceleration"]["z"] == pytest.approx(9.81, abs=0.01)
+    assert imu["orientation"]["z"] == pytest.approx(0.4794, abs=1e-3)
+    assert list(map(float, imu["angular_velocity_covariance"])) == pytest.approx([1e-6, 0, 0, 0, 1e-6, 0, 0, 0, 1e-6])

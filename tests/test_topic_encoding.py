@@ -9,12 +9,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from adf import body, joint
+from adf import CAR, body, floor, joint
 from ambf_client import wire
 from ambf_client.messages import names_in
 from ambf_client.topics.names import TopicNames, legal_name
 from ambf_client.topics.serialisation import codec
 from ambf_client.transports.listing import Listing
+from ambf_sim import World
 from ambf_sim.ros.encoding import StateEncoder
 from ambf_sim.runtime.frames import Frames
 from ros import AMBF_SUMS
@@ -67,3 +68,23 @@ def test_state_bytes_equal_those_of_rosbags(build, version, text, seed, has_dive
     for listing in map(Listing, json.loads(frames.catalogue[wire.HEADER.size :])["objects"]):
         assert StateEncoder(listing, version)(frame) == codec(version).encode(listing.type, listing.state(frame))
     world.close()
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_states_with_lists_are_laid_out_anew_as_they_change(model_file, workshop, version):
+    with World() as world:
+        for path in (model_file({"floor": floor()}), workshop, CAR):
+            world.load(path)
+        frames = Frames(world, None)
+        catalogue = json.loads(frames.catalogue[wire.HEADER.size :])
+        listings = [Listing(entry, catalogue["bodies"]) for entry in catalogue["objects"]]
+        encoders, sizes = {each: StateEncoder(each, version) for each in listings}, set()
+        world["hook"].actuate("crate")
+        world["gantry"].set_joint_positions([0.5])
+        for _ in range(4):
+            frame = memoryview(frames.frame([0.0] * wire.REVISION)[wire.HEADER.size :]).cast("d")
+            sizes.add(len(frame))
+            for each, encode in encoders.items():
+                assert encode(frame) == codec(version).encode(each.type, each.state(frame))
+            world.step(100)
+        assert len(sizes) > 1

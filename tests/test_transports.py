@@ -1,15 +1,17 @@
-"""client_suite.py on every transport and in every kind of environment."""
+"""The client's suites on every transport and in every kind of environment."""
 
 import os
 import subprocess
 import sys
 
+import pytest
+
 import ros
-from adf import ROOT
+from adf import CAR, ROOT
 from processes import copy_checkout
 
 
-def run_suite(python, environment):
+def run_suite(python, environment, name="client_suite.py"):
     command = [
         python,
         "-m",
@@ -24,7 +26,7 @@ def run_suite(python, environment):
         "--tb=short",
     ]
     result = subprocess.run(
-        [*command, "--rootdir", ROOT / "tests", ROOT / "tests" / "client_suite.py"],
+        [*command, "--rootdir", ROOT / "tests", ROOT / "tests" / name],
         env=environment,
         cwd="/",
         capture_output=True,
@@ -63,3 +65,9 @@ def test_the_client_alone_over_ros_1_on_python_3_8(on_ros, rig, tmp_path):
     assert not (site / "ambf_sim").exists()
     assert subprocess.check_output([python, "-V"], text=True).startswith("Python 3.8.")
     run_suite(python, on_ros("-a", rig).environment | {"AMBF_TRANSPORT": "ros1", "PYTHONPATH": str(site)})
+
+
+@pytest.mark.parametrize(("launcher", "transport"), [("start", "socket"), ("on_ros", "ros1"), ("on_ros2", "ros2")])
+def test_sensors_actuators_ghosts_and_vehicles(request, workshop, launcher, transport):
+    simulator = request.getfixturevalue(launcher)("-a", f"{workshop},{CAR}")
+    run_suite(sys.executable, simulator.environment | {"AMBF_TRANSPORT": transport}, "attachments_suite.py")

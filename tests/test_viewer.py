@@ -9,7 +9,7 @@ import numpy as np
 import psutil
 import pytest
 
-from adf import ARM
+from adf import ARM, attached, body, rays
 from pictures import ball, camera, centre_of, model_with, paint
 from processes import run, wait_until
 from screens import PANEL_WIDTH, Screen
@@ -201,3 +201,26 @@ def test_without_a_display_the_simulator_says_so_and_runs_on(start, display, exp
     assert not stands_still(simulator.client().get_world_handle())
     result = run("ambf", "view", **simulator.environment)
     assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+
+
+def test_sensors_and_actuators_show_as_their_files_and_the_keys_say(screen, start, model_file):
+    path = model_with(
+        model_file,
+        {"mast": body(0, (0, 0, 0.5))},
+        cameras={"eye": camera((2, 0, 0.5), (0, 0, 0.5))},
+        sensors={"beam": attached("proximity", "mast", array=rays((0, 0, -1)), range=1, visible=True)},
+        actuators={"hook": attached("constraint", "mast", (0, 0.5, 0), visible_size=0.1)},
+    )
+    start("-g1", "-a", path, **screen.environment)
+    window = screen.window()
+
+    def redder_by(sign):
+        red, _, blue = window.pixels()[:, PANEL_WIDTH:].transpose(2, 0, 1)
+        return (sign * (red - blue) > 70).sum()
+
+    wait_until(lambda: redder_by(1) > 100, "the ray")
+    assert not redder_by(-1)
+    window.key("a")
+    wait_until(lambda: redder_by(-1) > 40, "the actuator")
+    window.key("s")
+    wait_until(lambda: not redder_by(1), "the ray's going")

@@ -14,7 +14,7 @@ _OUT_OF_REACH = 1e6  # a target velocity that keeps a motor at its limit of effo
 _SMALLEST_INERTIA = 1e-14  # Bullet ignores a joint that moves less
 _STALL = 0.01  # of the wanted velocity or effort
 _NEGLIGIBLE = 1e-5  # m/s, rad/s, N or N m
-_MOST_BOOST = 1000.0  # times the wanted velocity
+_MOST_BOOST = 1000.0  # times the wanted velocity or effort
 
 
 class Spring:
@@ -60,6 +60,11 @@ class Spring:
 
     def release(self) -> None:
         pybullet.changeConstraint(self._gear, maxForce=0, physicsClientId=self._client)
+
+    @property
+    def rate(self) -> float:
+        """In 1/s, at which a joint without inertia would close on the target."""
+        return self._stiffness / self._damping
 
     def law(self, position: float, velocity: float) -> float:
         return self._stiffness * (self._target - position) - self._damping * velocity
@@ -162,11 +167,11 @@ class Drive:
     def next_boost(self, boost: float) -> float:
         """It never works against the command, and cannot carry a joint that comes free past its target."""
         wanted, lacking, is_at_limit = self._shortfall()
-        if not self._aim:
-            boost, most = lacking, abs(wanted)
+        if self._aim:
+            boost, rate = boost + (0.0 if is_at_limit and lacking * boost > 0 else lacking), self._aim.rate
         else:
-            boost += 0.0 if is_at_limit and lacking * boost > 0 else lacking
-            most = abs(wanted) * min(_MOST_BOOST, 0.5 / max(self._aim.rate * self._bullet.timestep, 1e-9))
+            boost, rate = lacking, self._servo.rate if self._servo else 0.0
+        most = abs(wanted) * min(_MOST_BOOST, 0.5 / max(rate * self._bullet.timestep, 1e-9))
         return math.copysign(min(abs(boost), most), boost) if boost * wanted > 0 and abs(boost) > _NEGLIGIBLE else 0.0
 
     def boost(self, amount: float) -> None:

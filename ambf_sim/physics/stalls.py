@@ -2,7 +2,8 @@
 
 In each of its iterations, Bullet's solver lets a motor bring its joint up to speed and the contact stop it again. That
 passes on only ten times the joint's momentum, which for a light link is far less than the motor has. So a drive that
-falls short while its multibody touches something is asked for the difference as well, step after step.
+falls short while its multibody touches something is asked for the difference as well, step after step, for as
+long as the contacts bear it.
 """
 
 from __future__ import annotations
@@ -12,6 +13,9 @@ from collections.abc import Mapping, MutableMapping
 from ambf_sim.physics.bullet import Bullet, pybullet
 from ambf_sim.physics.drives import Drive
 from ambf_sim.physics.parts import JointPart
+
+_DEEPEST = 1e-4  # m
+_EASING = 0.95  # of a boost, in a step
 
 
 class Stalls:
@@ -31,21 +35,26 @@ class Stalls:
     def __bool__(self) -> bool:
         return bool(self._boosts)
 
+    def _depth(self, number: int) -> float | None:
+        """Of the multibody's deepest contact that bears any force."""
+        contacts = pybullet.getContactPoints(number, -1, -2, -2, self._client)
+        return max((-each[8] for each in contacts if each[9] > 0), default=None)
+
     def review(self) -> None:
         for number, joints in self._by_tree.items():
-            active = [joint for joint in joints if self._drives[joint].can_stall]
-            contacts = pybullet.getContactPoints(number, -1, -2, -2, self._client) if active else ()
-            is_touching = any(contact[9] > 0 for contact in contacts)
-            for joint in active if is_touching else ():
-                if joint not in self._boosts and self._drives[joint].is_stalled():
-                    self._boosts[joint] = 0.0
+            active = [joint for joint in joints if self._drives[joint].can_stall and joint not in self._boosts]
+            if active and self._depth(number) is not None:
+                self._boosts.update((joint, 0.0) for joint in active if self._drives[joint].is_stalled())
 
     def apply(self) -> None:
         """Before each step, after the controllers. A new engine goes on as the last one left off."""
+        depths = {number: self._depth(number) for number in {self._drives[each].address.body for each in self._boosts}}
         for joint, boost in list(self._boosts.items()):
             drive = self._drives[joint]
-            self._boosts[joint] = drive.next_boost(boost) if self._is_running else boost
-            drive.boost(self._boosts[joint])
-            if self._is_running and not self._boosts[joint]:
+            if self._is_running:
+                wanted, is_giving_way = drive.next_boost(boost), (depths[drive.address.body] or 0.0) > _DEEPEST
+                self._boosts[joint] = boost = min(wanted, boost * _EASING, key=abs) if is_giving_way else wanted
+            drive.boost(boost)
+            if self._is_running and not boost:
                 del self._boosts[joint]
         self._is_running = True

@@ -49,8 +49,23 @@ def wheel_frame(wheel: Wheel, length: float, steering: float, turn: float) -> Ar
     return transform(rotation_about(up, steering) @ axes @ rotation_about((0, 1, 0), turn), wheel.offset - length * up)
 
 
+class Ground(NamedTuple):
+    """`share` is the part of a tyre's grip that it is given back, so that a pebble is not shot out from under it."""
+
+    body: BodyPart
+    motion: Motion
+    share: float
+
+
+def _mobility(body: BodyPart, motion: Motion, step: float) -> Array:
+    """The change of its velocity and spin for a force and torque."""
+    mobility, axes = np.zeros((6, 6)), motion.frame[:3, :3] @ body.frame[:3, :3]
+    mobility[:3, :3], mobility[3:, 3:] = np.eye(3) * (step / body.spec.mass), (axes * (step / body.moments)) @ axes.T
+    return mobility
+
+
 class Footing:
-    """A wheel on the ground, whose surface has this point, normal and velocity there.
+    """A wheel whose ray meets the ground at this point, with this normal.
 
     Attributes:
         load: The spring's force along the normal.
@@ -59,9 +74,17 @@ class Footing:
     """
 
     def __init__(
-        self, wheel: Wheel, command: WheelCommand, chassis: Motion, mass: float, ground: tuple[Array, Array, Array]
+        self,
+        wheel: Wheel,
+        command: WheelCommand,
+        chassis: Motion,
+        mass: float,
+        ground: Ground,
+        point: Array,
+        normal: Array,
     ) -> None:
-        (self.point, self.normal, surface), self.wheel, self.command = ground, wheel, command
+        self.wheel, self.command, self.ground, self.point, self.normal = wheel, command, ground, point, normal
+        surface = ground.motion.velocity_at(point)
         rotation, lever = chassis.frame[:3, :3], self.point - chassis.centre
         down = rotation @ wheel.down
         self.length = float((self.point - chassis.frame[:3, 3] - rotation @ wheel.offset) @ down) - wheel.radius
@@ -80,19 +103,36 @@ class Footing:
         self.speed = float(velocity @ forwards)
         self.grip = (0.0, 0.0)
 
+    def ground_rows(self) -> Array:
+        directions = self.rows[:, :3]
+        return np.hstack((directions, [cross(self.point - self.ground.motion.centre, each) for each in directions]))
+
+    def reaction(self) -> Array:
+        """The force on the ground."""
+        force: Array = -self.load * self.normal - self.ground.share * (self.grip @ self.rows[:, :3])
+        return force
+
+
+def _ground_coupling(footings: Sequence[Footing], step: float) -> Array:
+    coupling = np.zeros((2 * len(footings),) * 2)
+    for body, motion, share in {
+        each.ground.body: each.ground for each in footings if each.ground.body.spec.mass
+    }.values():
+        rows = np.concatenate([each.ground_rows() * (each.ground.body is body) for each in footings])
+        coupling += rows @ _mobility(body, motion, step * share) @ rows.T
+    return coupling
+
 
 def solve_grip(footings: Sequence[Footing], chassis: Motion, body: BodyPart, other: Array, step: float) -> Array:
     """The wheels' whole force and torque on the chassis. `other` is what else is known to act on it.
 
     Brakes and side grip are solved for the velocity at the end of the step, so a parked vehicle does not creep.
     """
-    rows, axes = np.concatenate([each.rows for each in footings]), chassis.frame[:3, :3] @ body.frame[:3, :3]
-    mobility = np.zeros((6, 6))
-    mobility[:3, :3], mobility[3:, 3:] = np.eye(3) * (step / body.spec.mass), (axes * (step / body.moments)) @ axes.T
+    rows, mobility = np.concatenate([each.rows for each in footings]), _mobility(body, chassis, step)
     support: Array = np.sum([each.support for each in footings], axis=0)
     free = np.concatenate((chassis.velocity, chassis.spin)) + mobility @ (support + other)
     speeds = (rows @ free - np.concatenate([each.surface_speeds for each in footings])).tolist()
-    coupling = (rows @ mobility @ rows.T).tolist()
+    coupling = (rows @ mobility @ rows.T + _ground_coupling(footings, step)).tolist()
     for _ in range(_SWEEPS):
         largest = 0.0
         for number, footing in enumerate(footings):

@@ -15,7 +15,7 @@ from ambf_sim.description.shapes import Appearance
 from ambf_sim.errors import CommandError
 from ambf_sim.physics.bodies import Motion
 from ambf_sim.physics.parts import BodyPart
-from ambf_sim.physics.wheels import Footing, WheelCommand, solve_grip, wheel_frame, wheel_ray
+from ambf_sim.physics.wheels import Footing, Ground, WheelCommand, solve_grip, wheel_frame, wheel_ray
 from ambf_sim.poses import Array, Numbers, Pose, wrap
 from ambf_sim.scene import checks
 from ambf_sim.scene.mounted import Attached
@@ -123,34 +123,35 @@ class Vehicle(Attached):
         self._commands = tuple(each.within(wheel) for each, wheel in zip(commands, self._wheels, strict=True))
         self._wrench = wrench
 
-    def _footings(self) -> tuple[Motion, dict[int, tuple[Footing, BodyPart, Motion]]]:
+    def _footings(self) -> tuple[Motion, dict[int, Footing]]:
         bodies, (chassis, hits) = self._stage.engine.bodies, self._stage.shared(RayBatch).hits(self._source)
-        hits = hits.past(bodies.tree_of(self._carrier).mechanism.bodies)
-        grounds, footings = {part: bodies.motion(part) for part in set(hits.bodies) if part}, {}
-        for index, part in enumerate(hits.bodies):
-            if part:
-                ground = hits.points[index], hits.normals[index], grounds[part].velocity_at(hits.points[index])
-                footing = Footing(self._wheels[index], self._commands[index], chassis, self._carrier.spec.mass, ground)
-                footings[index] = footing, part, grounds[part]
-        return chassis, footings
+        hits, mass = hits.past(bodies.tree_of(self._carrier).mechanism.bodies), self._carrier.spec.mass
+        grounds = {
+            part: Ground(part, bodies.motion(part), min(bodies.free_mass(part) * len(self._wheels) / mass, 1.0))
+            for part in set(hits.bodies)
+            if part
+        }
+        wheels = zip(self._wheels, self._commands, hits.bodies, hits.points, hits.normals, strict=True)
+        return chassis, {
+            index: Footing(wheel, command, chassis, mass, grounds[part], point, normal)
+            for index, (wheel, command, part, point, normal) in enumerate(wheels)
+            if part
+        }
 
     def _act(self) -> None:
-        stage, mass, (chassis, footings) = self._stage, self._carrier.spec.mass, self._footings()
+        stage, (chassis, footings) = self._stage, self._footings()
         wrench, bodies = np.array(self._wrench), stage.engine.bodies
         if footings:
-            known = wrench + np.multiply((*(self._carrier.gravity or stage.gravity), 0, 0, 0), mass)
-            wrench += solve_grip([each[0] for each in footings.values()], chassis, self._carrier, known, stage.timestep)
+            weight = np.multiply((*(self._carrier.gravity or stage.gravity), 0, 0, 0), self._carrier.spec.mass)
+            wrench += solve_grip(list(footings.values()), chassis, self._carrier, wrench + weight, stage.timestep)
         bodies.push(self._carrier, chassis.centre, wrench[:3], wrench[3:])
         states = []
         for index, (wheel, old) in enumerate(zip(self._wheels, self._states, strict=True)):
             length, load, rate = wheel.rest_length, 0.0, old.turn_rate
-            if index in footings:
-                footing, part, ground = footings[index]
+            if footing := footings.get(index):
                 length, load, rate = footing.length, footing.load, footing.speed / wheel.radius
-                if part.spec.mass:  # a pebble must not be shot out from under a tyre
-                    share = min(bodies.free_mass(part) * len(self._wheels) / mass, 1.0)
-                    force = load * footing.normal + share * (footing.grip @ footing.rows[:, :3])
-                    bodies.push_at(part, ground.centre, footing.point[None], -force[None])
+                if (ground := footing.ground).body.spec.mass:
+                    bodies.push_at(ground.body, ground.motion.centre, footing.point[None], footing.reaction()[None])
             states.append(_WheelState(length, load, wrap(old.turn + rate * stage.timestep), rate))
         self._states = tuple(states)
 

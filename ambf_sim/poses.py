@@ -37,6 +37,26 @@ class Pose(NamedTuple):
     def matrix(self) -> Array:
         return transform(rotation_of(self.quaternion), self.position)
 
+    def apply(self, point: Numbers) -> Vector:
+        """This and the next two need a unit quaternion. For one pose, they are much quicker than matrices."""
+        (x, y, z, w), (px, py, pz), (ox, oy, oz) = self.quaternion, point, self.position
+        a, b, c = 2 * (y * pz - z * py), 2 * (z * px - x * pz), 2 * (x * py - y * px)
+        return ox + px + w * a + y * c - z * b, oy + py + w * b + z * a - x * c, oz + pz + w * c + x * b - y * a
+
+    def times(self, inner: Pose) -> Pose:
+        (x, y, z, w), (a, b, c, d) = self.quaternion, inner.quaternion
+        turn = (
+            w * a + x * d + y * c - z * b,
+            w * b + y * d + z * a - x * c,
+            w * c + z * d + x * b - y * a,
+            w * d - x * a - y * b - z * c,
+        )
+        return Pose(self.apply(inner.position), turn)
+
+    def inverse(self) -> Pose:
+        (x, y, z, w), (px, py, pz) = self.quaternion, self.position
+        return Pose(Pose(ZERO, (-x, -y, -z, w)).apply((-px, -py, -pz)), (-x, -y, -z, w))
+
 
 def vector(values: Numbers) -> Vector:
     x, y, z = values

@@ -39,19 +39,19 @@ def _wave(world: World, step: int) -> None:
         world[f"{arm}/baselink"].set_joint_positions([0.1 * swing, 0.1 * swing, 0.2, swing, 0, 0.3 * swing, 0.3, 0.3])
 
 
-def _ghost_reading() -> float:
+def _ghost_reading(interval: int) -> float:
     with World() as world:
         world.load_launch(SRC, SRC_MENU)
         ghosts, costs = [each for each in world._named.values() if each._entry.spec.kind == "ghost object"], []
-        for step in range(2000):
+        for step in range(0, 2000, interval):
             _wave(world, step)
-            world.step()
+            world.step(interval)
             world._stage.bodies()  # every frame has these anyway
             costs.append(_microseconds(lambda: [each.sensed for each in ghosts]))
-    return float(np.mean(costs[1000:]))
+    return float(np.mean(costs[len(costs) // 2 :])) / interval
 
 
-def _two_grasps() -> float:
+def _grasps(count: int) -> float:
     """Without the phantom, whose thread varies by more from step to step than a weld costs."""
     with World(gravity=(0, 0, 0)) as world, tempfile.TemporaryDirectory() as folder:
         world.load_launch(SRC, SRC_MENU[2:])
@@ -62,7 +62,7 @@ def _two_grasps() -> float:
         costs = []
         for _ in range(15):
             free = microseconds_per_step(world.step, 200)
-            for number in (1, 2):
+            for number in range(1, count + 1):
                 world[f"psm{number}/Actuator0"].actuate(f"load{number}")
             world.step(200)
             costs.append(microseconds_per_step(world.step, 200) - free)
@@ -72,10 +72,14 @@ def _two_grasps() -> float:
 
 
 def ghosts() -> Iterator[Figure]:
-    reading, holding = _ghost_reading(), _two_grasps()
-    yield Figure("Reading the SRC scene's 12 ghosts after each step, both arms moving", reading, "us per step")
-    yield Figure("Both its actuators holding", holding, "us per step")
-    yield Figure("Its ghosts and actuators together", reading + holding, "us per step", most=100)
+    """The Challenge publishes at 100 Hz."""
+    for interval, count, case in (
+        (10, 1, "read at 100 Hz, one arm holding"),
+        (1, 2, "read in each step, both holding"),
+    ):
+        reading, holding = _ghost_reading(interval), _grasps(count)
+        yield Figure(f"The SRC scene's ghosts and actuators, {case}", reading + holding, "us per step", most=100)
+        yield Figure("Of that, the 12 ghosts", reading, "us per step")
 
 
 def _ray_ratio(folder: Path, place: tuple[float, float, float], length: float) -> tuple[float, float]:

@@ -223,7 +223,7 @@ def test_the_corpus_resistive_grippers_lift_a_box(corpus, model_file, name, fric
         hand.set_pose(start, (0, 0, 0, 1))
         hand.set_joint_positions(dict(enumerate(opened)))
         world.step(1000)
-        at, surface = start + (reach, 0, -0.04), {"friction": {"static": friction, "rolling": 0}}
+        at, surface = np.add(start, (reach, 0, -0.04)), {"friction": {"static": friction, "rolling": 0}}
         world.load(
             model_file({"table": floor(at=at - (0, 0, 0.12)), "crate": box((*size, 0.24), mass=0.05, at=at, **surface)})
         )
@@ -232,7 +232,7 @@ def test_the_corpus_resistive_grippers_lift_a_box(corpus, model_file, name, fric
             world.step(10)
         world.step(500)
         for rise in np.linspace(0, 0.3, 100):
-            hand.set_pose(start + (0, 0, rise), (0, 0, 0, 1))
+            hand.set_pose(np.add(start, (0, 0, rise)), (0, 0, 0, 1))
             world.step(10)
         world.step(500)
         carried = named(world, "crate").position

@@ -53,7 +53,7 @@ class GhostSpec(ShownSpec):
         )
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Wheel:
     body: Reference | None
     mesh: MeshFile | None

@@ -63,6 +63,8 @@ class Hits:
 
     def past(self, ignored: Container[BodyPart | None]) -> Hits:
         """With what lies behind those bodies in place of them."""
+        if not any(body in ignored for body in self.bodies):
+            return self
         hits, at = list(self._hits), self._bodies.at
         for index in [index for index, body in enumerate(self.bodies) if body in ignored]:
             every = _every_hit(self._bodies, self.starts[index].tolist(), self.ends[index].tolist())

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +13,12 @@ from ambf_sim.description.attachments import Wheel
 from ambf_sim.description.joints import AMBF_STEP
 from ambf_sim.physics.bodies import Motion
 from ambf_sim.physics.parts import BodyPart
-from ambf_sim.poses import Array, cross, rotation_about, transform
+from ambf_sim.poses import IDENTITY, Array, Vector, cross, rotation_about, transform, vector
 
 _CORNERING = 50.0  # the side force over the load, for each radian of slip
 _GLANCING = 0.1  # the cosine between a ray and the ground's normal, below which the wheel does not stand on it
-_SWEEPS = 20
-_SETTLED = 1e-7  # m/s
+_SWEEPS = 4
+_SETTLED = 1e-5  # m/s
 
 
 class WheelCommand(NamedTuple):
@@ -49,6 +50,11 @@ def wheel_frame(wheel: Wheel, length: float, steering: float, turn: float) -> Ar
     return transform(rotation_about(up, steering) @ axes @ rotation_about((0, 1, 0), turn), wheel.offset - length * up)
 
 
+@lru_cache(maxsize=1024)
+def _steered(wheel: Wheel, steering: float) -> Vector:
+    return vector(rotation_about(wheel.down, -steering) @ wheel.axle)
+
+
 class Ground(NamedTuple):
     """`share` is the part of a tyre's grip that it is given back, so that a pebble is not shot out from under it."""
 
@@ -57,96 +63,103 @@ class Ground(NamedTuple):
     share: float
 
 
-def _mobility(body: BodyPart, motion: Motion, step: float) -> Array:
-    """The change of its velocity and spin for a force and torque."""
-    mobility, axes = np.zeros((6, 6)), motion.frame[:3, :3] @ body.frame[:3, :3]
+def _mobility(body: BodyPart, axes: Array, step: float) -> Array:
+    """The change of its velocity and spin for a force and torque. `axes` are those of its body frame."""
+    mobility, axes = np.zeros((6, 6)), axes @ body.frame[:3, :3]
     mobility[:3, :3], mobility[3:, 3:] = np.eye(3) * (step / body.spec.mass), (axes * (step / body.moments)) @ axes.T
     return mobility
 
 
+def _dot(a: Sequence[float], b: Sequence[float]) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+def _cross(a: Sequence[float], b: Sequence[float]) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
 class Footing:
-    """A wheel whose ray meets the ground at this point, with this normal.
+    """A wheel on the ground. Vectors are in the chassis's axes, as plain floats, which are quicker for so few.
 
     Attributes:
         load: The spring's force along the normal.
-        rows: For rolling and then for side slip, the direction and its moment about the centre of mass.
-        grip: The tyre's force in those two directions, once `solve_grip` has run.
+        rows: For rolling, side slip and the spring: the direction, and its moment about the centre of mass.
+        grip: The tyre's force in the first two. It starts as a guess, which `solve_grip` improves.
     """
 
     def __init__(
-        self,
-        wheel: Wheel,
-        command: WheelCommand,
-        chassis: Motion,
-        mass: float,
-        ground: Ground,
-        point: Array,
-        normal: Array,
+        self, wheel: Wheel, command: WheelCommand, body: BodyPart, ground: Ground, hit: Sequence[Sequence[float]]
     ) -> None:
-        self.wheel, self.command, self.ground, self.point, self.normal = wheel, command, ground, point, normal
-        surface = ground.motion.velocity_at(point)
-        rotation, lever = chassis.frame[:3, :3], self.point - chassis.centre
-        down = rotation @ wheel.down
-        self.length = float((self.point - chassis.frame[:3, 3] - rotation @ wheel.offset) @ down) - wheel.radius
-        velocity, facing = chassis.velocity + cross(chassis.spin, lever) - surface, -float(down @ self.normal)
-        closing = -float(velocity @ self.normal) / max(facing, _GLANCING)
+        """`hit` is the point from the centre of mass, the normal, and the two bodies' velocities there."""
+        self.wheel, self.command, self.ground = wheel, command, ground
+        (lever, normal, own, surface), down = hit, wheel.down
+        velocity = own[0] - surface[0], own[1] - surface[1], own[2] - surface[2]
+        height, facing = _dot(down, lever), -_dot(down, normal)
+        self.length = height + _dot(down, body.inertial.frame.position) - _dot(down, wheel.offset) - wheel.radius
+        closing = -_dot(velocity, normal) / max(facing, _GLANCING)
         damping = wheel.compression if closing > 0 else wheel.damping
-        self.load = max(mass * (wheel.stiffness * (wheel.rest_length - self.length) + damping * closing), 0.0)
-        self.load *= facing > _GLANCING
-        forwards = cross(self.normal, rotation @ rotation_about(wheel.down, -command.steering) @ wheel.axle)
-        forwards /= max(math.hypot(*forwards), 1e-12)
-        side = cross(self.normal, forwards)
-        raised = lever - down * (float(down @ lever) * (1 - wheel.roll_influence))
-        self.rows = np.array(((*forwards, *cross(lever, forwards)), (*side, *cross(raised, side))))
-        self.support = self.load * np.concatenate((self.normal, cross(lever, self.normal)))
-        self.surface_speeds = self.rows[:, :3] @ surface
-        self.speed = float(velocity @ forwards)
-        self.grip = (0.0, 0.0)
+        pushing = wheel.stiffness * (wheel.rest_length - self.length) + damping * closing
+        self.load = body.spec.mass * pushing if pushing > 0 and facing > _GLANCING else 0.0
 
-    def ground_rows(self) -> Array:
-        directions = self.rows[:, :3]
-        return np.hstack((directions, [cross(self.point - self.ground.motion.centre, each) for each in directions]))
+        x, y, z = _cross(normal, _steered(wheel, command.steering))
+        size = max(math.hypot(x, y, z), 1e-12)
+        forwards, lift = (x / size, y / size, z / size), height * (1 - wheel.roll_influence)
+        side, raised = _cross(normal, forwards), [at - lift * along for at, along in zip(lever, down, strict=True)]
+        self.rows = (
+            (*forwards, *_cross(lever, forwards)),
+            (*side, *_cross(raised, side)),
+            (*normal, *_cross(lever, normal)),
+        )
+        self.surface_speeds = _dot(forwards, surface), _dot(side, surface), 0.0
+        self.speed = _dot(velocity, forwards)
+        self.grip = (0.0, 0.0)
 
     def reaction(self) -> Array:
         """The force on the ground."""
-        force: Array = -self.load * self.normal - self.ground.share * (self.grip @ self.rows[:, :3])
+        rolling, side = (self.ground.share * each for each in self.grip)
+        force: Array = -np.array((rolling, side, self.load)) @ np.array(self.rows)[:, :3]
         return force
 
 
-def _ground_coupling(footings: Sequence[Footing], step: float) -> Array:
-    coupling = np.zeros((2 * len(footings),) * 2)
-    for body, motion, share in {
-        each.ground.body: each.ground for each in footings if each.ground.body.spec.mass
-    }.values():
-        rows = np.concatenate([each.ground_rows() * (each.ground.body is body) for each in footings])
-        coupling += rows @ _mobility(body, motion, step * share) @ rows.T
+def _ground_coupling(footings: Sequence[Footing], rows: Array, chassis: Motion, step: float) -> Array | float:
+    """How a ground that can move gives way to the tyres."""
+    coupling: Array | float = 0.0
+    for body, motion, share in {each.ground.body: each.ground for each in footings}.values():
+        if body.spec.mass:
+            inward, own = (
+                chassis.frame[:3, :3].T,
+                rows * np.repeat([each.ground.body is body for each in footings], 3)[:, None],
+            )
+            own[:, 3:] += np.cross(inward @ (chassis.centre - motion.centre), own[:, :3])
+            coupling = coupling + own @ _mobility(body, inward @ motion.frame[:3, :3], step * share) @ own.T
     return coupling
 
 
 def solve_grip(footings: Sequence[Footing], chassis: Motion, body: BodyPart, other: Array, step: float) -> Array:
-    """The wheels' whole force and torque on the chassis. `other` is what else is known to act on it.
+    """The wheels' whole force and torque on the chassis, in world axes. `other` is what else is known to act on it.
 
     Brakes and side grip are solved for the velocity at the end of the step, so a parked vehicle does not creep.
     """
-    rows, mobility = np.concatenate([each.rows for each in footings]), _mobility(body, chassis, step)
-    support: Array = np.sum([each.support for each in footings], axis=0)
-    free = np.concatenate((chassis.velocity, chassis.spin)) + mobility @ (support + other)
-    speeds = (rows @ free - np.concatenate([each.surface_speeds for each in footings])).tolist()
-    coupling = (rows @ mobility @ rows.T + _ground_coupling(footings, step)).tolist()
+    axes, mobility = chassis.frame[:3, :3], _mobility(body, IDENTITY[:3, :3], step)
+    rows = np.array([row for each in footings for row in each.rows])
+    forces = np.array([force for each in footings for force in (*each.grip, each.load)])
+    twist, known = (np.concatenate((chassis.velocity, chassis.spin, other)).reshape(4, 3) @ axes).reshape(2, 6)
+    free = rows @ (twist + mobility @ (known + forces @ rows))
+    speeds = (free - [speed for each in footings for speed in each.surface_speeds]).tolist()
+    coupling = (rows @ mobility @ rows.T + _ground_coupling(footings, rows, chassis, step)).tolist()
     for _ in range(_SWEEPS):
         largest = 0.0
-        for number, footing in enumerate(footings):
-            first, second = coupling[2 * number], coupling[2 * number + 1]
-            own = first[2 * number], second[2 * number + 1]
-            rolling, side = _tyre(footing, speeds[2 * number], speeds[2 * number + 1], own)
+        for at, footing in zip(range(0, len(rows), 3), footings, strict=True):
+            first, second = coupling[at], coupling[at + 1]
+            rolling, side = _tyre(footing, speeds[at], speeds[at + 1], (first[at], second[at + 1]))
             more, aside = rolling - footing.grip[0], side - footing.grip[1]
             footing.grip = rolling, side
             speeds = [speed + more * a + aside * b for speed, a, b in zip(speeds, first, second, strict=True)]
-            largest = max(largest, abs(more) * own[0], abs(aside) * own[1])
+            largest = max(largest, abs(more) * first[at], abs(aside) * second[at + 1])
         if largest < _SETTLED:
             break
-    wrench: Array = support + np.ravel([each.grip for each in footings]) @ rows
-    return wrench
+    wrench: Array = (np.array([force for each in footings for force in (*each.grip, each.load)]) @ rows).reshape(2, 3)
+    return (wrench @ axes.T).ravel()
 
 
 def _tyre(footing: Footing, speed: float, slip: float, mobility: tuple[float, float]) -> tuple[float, float]:

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
-
-import numpy as np
 
 from ambf_sim.description.layout import Entry
 from ambf_sim.physics.overlaps import Overlaps, Volume
-from ambf_sim.physics.parts import BodyPart
 from ambf_sim.physics.shapes import create_shapes
-from ambf_sim.poses import IDENTITY
+from ambf_sim.poses import IDENTITY, Pose
 from ambf_sim.scene.mounted import Mounted, Posed
 from ambf_sim.scene.objects import Site
 from ambf_sim.scene.rigid_body import RigidBody
@@ -30,36 +28,36 @@ class Ghosts:
 
     def _volume(self, index: int) -> Volume:
         mounts = self._ghosts[index]._mounts()
-        pose = np.linalg.multi_dot([IDENTITY, *(each._pose.matrix for each in reversed(mounts))])
+        pose = functools.reduce(Pose.times, (each._pose for each in reversed(mounts)))
         top = mounts[-1]._parent
         return Volume(self._solids[index], self._shapes[index], top._part if isinstance(top, RigidBody) else None, pose)
 
-    def found(self) -> dict[Ghost, frozenset[BodyPart]]:
+    def update(self) -> None:
         stage = self._stage
-        if self not in stage.memo:
-            poses: list[object] = [each._pose for each in self._mounts]
-            if self._watch is None or self._watch[0] != poses:
-                volumes = [self._volume(index) for index in range(len(self._ghosts))]
-                self._watch = poses, Overlaps(stage.engine.bodies, stage.engine.reader.body_rows, volumes)
-            stage.memo[self] = dict(zip(self._ghosts, self._watch[1].find(stage.bodies()), strict=True))
-        found: dict[Ghost, frozenset[BodyPart]] = stage.memo[self]
-        return found
+        poses: list[object] = [each._pose for each in self._mounts]
+        if self._watch is None or self._watch[0] != poses:
+            volumes = [self._volume(index) for index in range(len(self._ghosts))]
+            self._watch = poses, Overlaps(stage.engine.bodies, stage.engine.reader.body_rows, volumes)
+            for each in self._ghosts:
+                each._sensed = ()
+        for index in self._watch[1].update(stage.bodies()):
+            bodies = (stage.owners[part] for part in self._watch[1].inside[index])
+            self._ghosts[index]._sensed = sorted(bodies, key=lambda body: body._number)
+        stage.memo[Ghosts] = True
 
 
 class Ghost(Mounted):
     def __init__(self, entry: Entry, site: Site) -> None:
         super().__init__(entry, site)
         self._solid = site.ghosts[entry]
-        self._listed: tuple[frozenset[BodyPart] | None, Sequence[RigidBody]] = (None, ())
+        self._sensed: Sequence[RigidBody] = ()
 
     @property
     def sensed(self) -> list[RigidBody]:
         """The bodies that penetrate it, its parent too, in the order in which they were loaded."""
-        stage = self._stage
-        parts = stage.shared(Ghosts).found().get(self, frozenset())
-        if parts is not self._listed[0]:
-            self._listed = parts, sorted((stage.owners[part] for part in parts), key=lambda body: body._number)
-        return list(self._listed[1])
+        if Ghosts not in self._stage.memo:
+            self._stage.shared(Ghosts).update()
+        return list(self._sensed)
 
     def _mounts(self) -> list[Posed]:
         """Itself and what it hangs from, up to a body or the world."""

@@ -68,7 +68,8 @@ class Stage:
         self._checked_speeds = np.zeros(0)
 
     def close(self) -> None:
-        self._engine = self._bodies = self._joints = None
+        self._engine = self._joints = None
+        self.forget_readings()
         self._bullet.close()
 
     @property
@@ -98,7 +99,8 @@ class Stage:
 
     def set_state(self, state: Mapping[Mechanism, Coordinates], reactions: Mapping[JointPart, Reaction]) -> None:
         self._state, self._reactions = state, reactions
-        self._engine = self._bodies = self._joints = None
+        self._engine = self._joints = None
+        self.forget_readings()
 
     def set_mechanisms(self, mechanisms: Iterable[Mechanism]) -> None:
         """Bodies that were already here stay as they are, as far as their new joints allow."""

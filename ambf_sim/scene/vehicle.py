@@ -15,6 +15,7 @@ from ambf_sim.description.shapes import Appearance
 from ambf_sim.errors import CommandError
 from ambf_sim.physics.bodies import Motion
 from ambf_sim.physics.parts import BodyPart
+from ambf_sim.physics.rays import Hits
 from ambf_sim.physics.wheels import Footing, Ground, WheelCommand, solve_grip, wheel_frame, wheel_ray
 from ambf_sim.poses import Array, Numbers, Pose, wrap
 from ambf_sim.scene import checks
@@ -31,6 +32,7 @@ _NO_WRENCH = (0.0,) * 6
 class _WheelState(NamedTuple):
     length: float
     load: float = 0.0
+    grip: tuple[float, float] = (0.0, 0.0)
     turn: float = 0.0
     turn_rate: float = 0.0
 
@@ -123,36 +125,41 @@ class Vehicle(Attached):
         self._commands = tuple(each.within(wheel) for each, wheel in zip(commands, self._wheels, strict=True))
         self._wrench = wrench
 
-    def _footings(self) -> tuple[Motion, dict[int, Footing]]:
-        bodies, (chassis, hits) = self._stage.engine.bodies, self._stage.shared(RayBatch).hits(self._source)
-        hits, mass = hits.past(bodies.tree_of(self._carrier).mechanism.bodies), self._carrier.spec.mass
-        grounds = {
-            part: Ground(part, bodies.motion(part), min(bodies.free_mass(part) * len(self._wheels) / mass, 1.0))
-            for part in set(hits.bodies)
-            if part
-        }
-        wheels = zip(self._wheels, self._commands, hits.bodies, hits.points, hits.normals, strict=True)
-        return chassis, {
-            index: Footing(wheel, command, chassis, mass, grounds[part], point, normal)
-            for index, (wheel, command, part, point, normal) in enumerate(wheels)
-            if part
-        }
+    def _footings(self, chassis: Motion, hits: Hits) -> dict[int, Footing]:
+        bodies, surfaces, grounds = self._stage.engine.bodies, np.zeros_like(hits.points), {}
+        for part in filter(None, set(hits.bodies)):
+            share = min(bodies.free_mass(part) * len(self._wheels) / self._carrier.spec.mass, 1.0)
+            grounds[part] = Ground(part, bodies.motion(part), share)
+            if part.spec.mass or part in bodies.moved:
+                is_on = [each is part for each in hits.bodies]
+                surfaces[is_on] = grounds[part].motion.velocity_at(hits.points[is_on])
+        vectors = hits.points - chassis.centre, hits.normals, chassis.velocity_at(hits.points), surfaces
+        local, footings = (np.array(vectors) @ chassis.frame[:3, :3]).swapaxes(0, 1).tolist(), {}
+        for index, ground in enumerate(hits.bodies):
+            if ground:
+                footing = Footing(
+                    self._wheels[index], self._commands[index], self._carrier, grounds[ground], local[index]
+                )
+                footings[index], footing.grip = footing, self._states[index].grip
+        return footings
 
     def _act(self) -> None:
-        stage, (chassis, footings) = self._stage, self._footings()
+        stage, (chassis, hits) = self._stage, self._stage.shared(RayBatch).hits(self._source)
         wrench, bodies = np.array(self._wrench), stage.engine.bodies
-        if footings:
+        hits = hits.past(bodies.tree_of(self._carrier).mechanism.bodies)
+        if footings := self._footings(chassis, hits):
             weight = np.multiply((*(self._carrier.gravity or stage.gravity), 0, 0, 0), self._carrier.spec.mass)
             wrench += solve_grip(list(footings.values()), chassis, self._carrier, wrench + weight, stage.timestep)
         bodies.push(self._carrier, chassis.centre, wrench[:3], wrench[3:])
         states = []
         for index, (wheel, old) in enumerate(zip(self._wheels, self._states, strict=True)):
-            length, load, rate = wheel.rest_length, 0.0, old.turn_rate
+            length, load, grip, rate = wheel.rest_length, 0.0, (0.0, 0.0), old.turn_rate
             if footing := footings.get(index):
-                length, load, rate = footing.length, footing.load, footing.speed / wheel.radius
+                length, load, grip, rate = footing.length, footing.load, footing.grip, footing.speed / wheel.radius
                 if (ground := footing.ground).body.spec.mass:
-                    bodies.push_at(ground.body, ground.motion.centre, footing.point[None], footing.reaction()[None])
-            states.append(_WheelState(length, load, wrap(old.turn + rate * stage.timestep), rate))
+                    force = chassis.frame[:3, :3] @ footing.reaction()
+                    bodies.push_at(ground.body, ground.motion.centre, hits.points[index, None], force[None])
+            states.append(_WheelState(length, load, grip, wrap(old.turn + rate * stage.timestep), rate))
         self._states = tuple(states)
 
     def _wheel_frames(self) -> list[Array]:

@@ -4,3 +4,4 @@ multibody configs:
   - ../adf/four_bar.yaml  # 0
   - ../adf/arm.yaml       # 1
   - ../adf/car.yaml       # 2
+  - ../adf/tweezers.yaml  # 3

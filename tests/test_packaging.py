@@ -41,3 +41,9 @@ def test_the_client_installs_alone(installed, tmp_path):
     script = "import ambf_comm, ambf_msgs.msg as m, ros_abstraction_layer; print(m.RigidBodyCmd().TYPE_VELOCITY)"
     assert installed("python_client")("-c", script).stdout == "2\n"
     assert not (tmp_path / "site" / "ambf_sim").exists()
+
+
+def test_every_package_is_in_the_wheel():
+    listed = (ROOT / "pyproject.toml").read_text()
+    packages = [".".join(path.parent.relative_to(ROOT).parts) for path in (ROOT / "ambf_sim").rglob("__init__.py")]
+    assert [name for name in packages if f'"{name}",' not in listed] == []

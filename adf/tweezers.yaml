@@ -1,5 +1,5 @@
 # Tweezers on a lift, at true scale, over a needle that is 1 mm thick and weighs 0.2 g. They can take it by friction
-# or with the actuator. The jaws are shut at 0.002, and press with at most 2 N.
+# or with the actuator. The left jaw presses with 2 N, against the right one, which is stronger and holds the middle.
 namespace: /ambf/env/tweezers/
 bodies: [BODY stand, BODY palm, BODY left jaw, BODY right jaw, BODY needle]
 joints: [JOINT lift, JOINT left, JOINT right]
@@ -101,7 +101,7 @@ JOINT left:
   child pivot: *origin
   parent axis: &rightwards {x: 1, y: 0, z: 0}
   child axis: *rightwards
-  joint limits: &stroke {low: 0, high: 0.002}
+  joint limits: {low: 0, high: 0.002}
   max motor impulse: 0.002
 
 JOINT right:
@@ -113,8 +113,8 @@ JOINT right:
   child pivot: *origin
   parent axis: &leftwards {x: -1, y: 0, z: 0}
   child axis: *leftwards
-  joint limits: *stroke
-  max motor impulse: 0.002
+  joint limits: {low: 0, high: 0.0015}
+  max motor impulse: 0.004
 
 SENSOR wrist:
   name: wrist

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import trimesh
 from scipy.spatial.transform import Rotation
 
 from adf import G, attached, body, box, floor, joint, named, pose, rays, state_of, trace
@@ -272,3 +273,13 @@ def test_an_arm_commanded_into_a_box_presses_as_its_weakest_joint_allows(build, 
     world.step(1500)
     assert trace(world, lambda: world["skin"].force[2], 500) == pytest.approx(6 / 0.3, rel=0.05)
     assert np.abs(world["post"].joint_velocities).max() < 1e-3
+
+
+@pytest.mark.parametrize("wire", [0.00025, 0.001])
+def test_a_thin_ring_from_a_mesh_keeps_its_hole(build, tmp_path, wire):
+    trimesh.creation.torus(0.01, wire, 48, 10).export(tmp_path / "ring.stl")
+    array = [ray for x in np.linspace(-0.008, 0.008, 9) for ray in rays((0, 0, -1), offset=(x, 0, 0.005))]
+    array += rays((0, 0, -1), offset=(0.01, 0, 0.005))
+    bodies = {"mast": body(0), "ring": body(collision_mesh="ring.stl", collision_margin=2e-5)}
+    world = build(bodies, sensors={"eye": attached("proximity", "mast", array=array, range=0.01)})
+    assert world["eye"].triggered.tolist() == [False] * 9 + [True]

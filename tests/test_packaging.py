@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from adf import ROOT
 from processes import copy_checkout
 
 

@@ -256,3 +256,23 @@ def test_every_reading_survives_a_snapshot_into_another_world(model_file):
         assert read(second) == pytest.approx(at_impact, abs=1e-9)
         assert np.array_equal(*(trace(world, lambda world=world: read(world), 50) for world in (first, second)))
         assert named(first, "boom").position[2] < 0.1
+
+
+def test_a_force_torque_reading_stays_that_of_the_last_step(build):
+    bodies = {"post": body(0), "plate": body(), "pendant": body(0.5, (0, 0.3, 0))}
+    hook = {"hook": attached("constraint", "plate")}
+    world = build(bodies, {"mount": joint("fixed", "post", "plate")}, sensors={"cell": cell("mount")}, actuators=hook)
+    world["hook"].actuate("pendant")
+    world.step(100)
+    world["hook"].release()
+    world["post"].set_pose((1, 0, 0))
+    assert world["cell"].wrench == pytest.approx(np.array([0, 0, -1.5, -0.15, 0, 0]) * G, abs=1e-3)
+
+
+def test_an_imu_on_a_gliding_static_body_feels_no_jolt_from_a_repeated_command_or_a_snapshot(build):
+    world = build({"belt": body(0)}, sensors={"imu": attached("imu", "belt")})
+    for interruption in (world.snapshot, lambda: world["belt"].set_twist((0.5, 0, 0)), world.snapshot):
+        world.step(5)
+        interruption()
+        world.step()
+        assert world["imu"].acceleration == pytest.approx([0, 0, G])

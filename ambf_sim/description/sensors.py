@@ -31,8 +31,8 @@ class RayFan(NamedTuple):
 class Noise(NamedTuple):
     """Standard deviations for the two halves of a reading. Without a seed, the sensor's name gives one."""
 
-    first: float = 0.0
-    second: float = 0.0
+    linear: float = 0.0
+    angular: float = 0.0
     seed: int | None = None
 
 
@@ -124,8 +124,8 @@ def _noise(block: Block, *keys: str) -> Noise:
     seed = noise.optional("seed", Value.integer)
     if seed is not None and seed < 0:
         raise noise["seed"].error("must be 0 or more.")
-    first, second = (noise.get(key, Value.non_negative, 0.0) for key in keys)
-    return Noise(first, second, seed)
+    linear, angular = (noise.get(key, Value.non_negative, 0.0) for key in keys)
+    return Noise(linear, angular, seed)
 
 
 def _ray_sensor(block: Block, context: FileContext, common: dict[str, Any]) -> SensorSpec:

@@ -13,7 +13,7 @@ from ambf_sim.geometry import cache, workers
 from ambf_sim.geometry.meshes import Mesh
 from ambf_sim.poses import Array
 
-_METHOD = b"plane cuts 2"  # change it when the splitting changes
+_METHOD = b"plane cuts 3"  # change it when the splitting changes
 _log = logging.getLogger(__name__)
 
 

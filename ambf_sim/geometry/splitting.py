@@ -24,6 +24,7 @@ _CORNER_TOLERANCE = 0.0005
 _ON_PLANE = 1e-4  # rounding in a file must not leave slivers on the wrong side of a cut
 _MOST_SAMPLES = 300
 _FACE_CUTS = 5
+_FLAT = 0.3  # thickness over width
 
 
 class _Surface(NamedTuple):
@@ -54,6 +55,12 @@ def _doubled_areas(corners: Array) -> Array:
     return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
 
 
+def _depths(directions: Array, planes: Array, clearances: Array) -> Array:
+    slopes = directions @ planes[:, :3].T
+    depths: Array = np.where(slopes > 0.1, clearances / np.maximum(slopes, 0.1), 1.0).min(axis=1)
+    return depths
+
+
 def _measured(surface: _Surface) -> _Piece:
     points = surface.corners.reshape(-1, 3)
     hull = _hull(points)
@@ -66,8 +73,14 @@ def _measured(surface: _Surface) -> _Piece:
     planes = hull.equations
     clearances = np.maximum(-samples.corners.mean(axis=1) @ planes[:, :3].T - planes[:, 3], 0.0)
     # Along the normal, since the nearest hull face of a thin wall lies behind it. Grazing faces say little.
-    slopes = samples.normals @ planes[:, :3].T
-    depths = np.where(slopes > 0.1, clearances / np.maximum(slopes, 0.1), 1.0).min(axis=1)
+    depths = _depths(samples.normals, planes, clearances)
+    # And within the plane of a flat piece, or thin slices of a ring would pass for convex.
+    spreads, axes = np.linalg.eigh(np.cov(points[hull.vertices].T))
+    if spreads[0] < _FLAT**2 * spreads[1]:
+        level = samples.normals - np.outer(samples.normals @ axes[:, 0], axes[:, 0])
+        lengths = np.linalg.norm(level, axis=1, keepdims=True)
+        sideways = _depths(level / np.maximum(lengths, 0.3), planes, clearances) * lengths[:, 0]
+        depths = np.maximum(depths, sideways * (lengths[:, 0] > 0.3))
     return _Piece(surface, points[hull.vertices], samples, depths, float(depths @ counts * areas[-1] / _MOST_SAMPLES))
 
 

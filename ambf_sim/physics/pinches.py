@@ -19,7 +19,8 @@ from ambf_sim.physics.parts import BodyPart
 from ambf_sim.poses import Array, rotation_of
 
 _HEAVIEST = 0.05  # kg at a step of 1 ms: heavier bodies are firm enough
-_MOST_MASS = 1.0  # kg
+_MOST_MASS = 0.1  # kg
+_FIRMNESS = 8.0  # times mass / step^2: the stiffness that 80 passes give, at a tenth of the error in a step
 _GIVE = 0.02  # of the thickness between the jaws
 _MOST_GIVE = 1e-4  # m
 _PATCH = 0.001  # m: the lever of the friction against turning
@@ -65,7 +66,7 @@ class Pinches:
         )
         mechanisms = {bodies.tree_of(body).mechanism for body in solid} if self._light else set()
         robots = {each for each in mechanisms if any(joint.spec.is_motorised for joint in each.joints)}
-        self._jaws = [body for body in solid if body.spec.mass and bodies.tree_of(body).mechanism in robots]
+        self._robot_links = [body for body in solid if body.spec.mass and bodies.tree_of(body).mechanism in robots]
         self._watched: list[int] = []
         self._has_contacts = False
         for body, pinch in list(state.items()):
@@ -79,7 +80,7 @@ class Pinches:
 
     def review(self, reading: Array, driven: Iterable[BodyPart]) -> None:
         """Picks the multibodies that may soon touch a light body. `driven` are moved by commands of their own."""
-        jaws = [*self._jaws, *(body for body in driven if body.solid)] if self._light else []
+        jaws = [*self._robot_links, *(body for body in driven if body.solid)] if self._light else []
         if jaws:
             (places, reaches, owners), (others, their_reaches, their_owners) = (
                 self._spheres(reading, group) for group in (jaws, self._light)
@@ -130,7 +131,7 @@ class Pinches:
         if (squeeze := self._squeeze(body)) is None:
             return Pinch(max(pinch.factor * _FORGETTING, 1.0))
         give = min(max(_GIVE * squeeze.thickness, 1e-6), _MOST_GIVE)
-        enough = min(squeeze.force * self._step**2 / give, _MOST_MASS) / body.spec.mass
+        enough = min(squeeze.force * self._step**2 / (_FIRMNESS * give), _MOST_MASS) / body.spec.mass
         eased = pinch.factor * _EASING
         wanted = min(pinch.factor * squeeze.depth / give, enough) if squeeze.depth > give else 0.0
         motion = self._bodies.motion(body)

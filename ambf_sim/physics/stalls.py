@@ -14,7 +14,7 @@ from ambf_sim.physics.bullet import Bullet, pybullet
 from ambf_sim.physics.drives import Drive
 from ambf_sim.physics.parts import JointPart
 
-_DEEPEST = 1e-4  # m
+_DEEPEST = 5e-5  # m
 _EASING = 0.95  # of a boost, in a step
 
 
@@ -30,7 +30,7 @@ class Stalls:
             self._by_tree.setdefault(drive.address.body, []).append(joint)
         for joint in boosts.keys() - drives.keys():
             del boosts[joint]
-        self._is_running = not boosts
+        self._has_last_step = not boosts
 
     def __bool__(self) -> bool:
         return bool(self._boosts)
@@ -51,10 +51,10 @@ class Stalls:
         depths = {number: self._depth(number) for number in {self._drives[each].address.body for each in self._boosts}}
         for joint, boost in list(self._boosts.items()):
             drive = self._drives[joint]
-            if self._is_running:
+            if self._has_last_step:
                 wanted, is_giving_way = drive.next_boost(boost), (depths[drive.address.body] or 0.0) > _DEEPEST
                 self._boosts[joint] = boost = min(wanted, boost * _EASING, key=abs) if is_giving_way else wanted
             drive.boost(boost)
-            if self._is_running and not boost:
+            if self._has_last_step and not boost:
                 del self._boosts[joint]
-        self._is_running = True
+        self._has_last_step = True

@@ -88,7 +88,13 @@ class Footing:
     """
 
     def __init__(
-        self, wheel: Wheel, command: WheelCommand, body: BodyPart, ground: Ground, hit: Sequence[Sequence[float]]
+        self,
+        wheel: Wheel,
+        command: WheelCommand,
+        body: BodyPart,
+        ground: Ground,
+        hit: Sequence[Sequence[float]],
+        most_damping: float,
     ) -> None:
         """`hit` is the point from the centre of mass, the normal, and the two bodies' velocities there."""
         self.wheel, self.command, self.ground = wheel, command, ground
@@ -97,7 +103,7 @@ class Footing:
         height, facing = _dot(down, lever), -_dot(down, normal)
         self.length = height + _dot(down, body.inertial.frame.position) - _dot(down, wheel.offset) - wheel.radius
         closing = -_dot(velocity, normal) / max(facing, _GLANCING)
-        damping = wheel.compression if closing > 0 else wheel.damping
+        damping = min(wheel.compression if closing > 0 else wheel.damping, most_damping)
         pushing = wheel.stiffness * (wheel.rest_length - self.length) + damping * closing
         self.load = body.spec.mass * pushing if pushing > 0 and facing > _GLANCING else 0.0
 

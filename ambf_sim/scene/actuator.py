@@ -170,6 +170,8 @@ class Actuator(Attached):
 
     def _release(self) -> None:
         stage = self._stage
+        if not stage.is_acting:
+            stage.reactions()  # of the last step, while its weld is still there
         self._target = self._glide = None
         stage.shared(RayBatch).needs.pop(self, None)  # also builds the engine, so that any weld is its own
         stage.agents.pop(self._number, None)

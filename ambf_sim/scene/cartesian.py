@@ -34,6 +34,7 @@ class CartesianController:
         self._second: Array = np.zeros(3)
 
     def set(self, engine: Engine, command: BodyCommand | None) -> None:
+        self._stage.reactions()  # of the last step, before anything changes
         if self.command and self._body.spec.mass:
             engine.grip(self._body).release()
         elif self.command and self.command.mode == "twist":
@@ -52,6 +53,7 @@ class CartesianController:
         elif mode == "pose":
             self._place(np.array(first), np.array(second))
         elif mode == "twist":
+            self._place(*self._stage.engine.bodies.static_pose(self._body), (*first, *second))
             self._stage.controllers[self] = self._glide
 
     def _place(self, position: Array, quaternion: Array, twist: tuple[float, ...] = (0.0,) * 6) -> None:

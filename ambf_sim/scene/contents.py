@@ -142,7 +142,7 @@ def _with_rays(known: Mapping[Entry, Array], placed: PlacedModel) -> dict[Entry,
 
 
 def _check_vehicles(entries: Sequence[Entry]) -> None:
-    taken = {end for entry in entries if isinstance(entry.spec, JointSpec) for end in entry.ends}
+    taken = {end for entry in entries if not isinstance(entry.spec, VehicleSpec) for end in entry.ends}
     vehicles = [entry for entry in entries if isinstance(entry.spec, VehicleSpec)]
     taken.update(vehicle.ends[0] for vehicle in vehicles)
     for vehicle in vehicles:
@@ -151,9 +151,7 @@ def _check_vehicles(entries: Sequence[Entry]) -> None:
             raise DescriptionError(describe(f"its chassis {quote(chassis.key)} is static. Give it a mass."))
         for wheel in wheels:
             if wheel in taken:
-                problem = (
-                    "has a joint, or is also a chassis or another wheel. Each wheel needs a loose body of its own."
-                )
+                problem = "has a joint, sensor or actuator, or another use. Each wheel needs a loose body of its own."
                 raise DescriptionError(describe(f"{quote(wheel.key)} {problem}"))
             taken.add(wheel)
 

@@ -29,6 +29,7 @@ class Reaction(NamedTuple):
     """The force, and the torque about `pivot`, on a joint's parent, in world axes. AMBF omits commanded efforts."""
 
     pivot: Array
+    child_frame: Array
     whole: Array
     uncommanded: Array
 
@@ -197,7 +198,9 @@ class Stage:
         if drive := self.engine.drives.get(joint):
             freedom = joint.freedoms[0]
             (force if freedom.motion == "slide" else torque)[:] += drive.commanded_effort() * frame[:3, freedom.index]
-        return Reaction(frame[:3, 3], whole, np.concatenate((force, torque)))
+        return Reaction(
+            frame[:3, 3], self.inertial_pose(joint.child) @ joint.child.origin, whole, np.concatenate((force, torque))
+        )
 
     def body(self, body: BodyPart) -> Array:
         row: Array = self.bodies()[self.engine.reader.body_rows[body]]

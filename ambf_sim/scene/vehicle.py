@@ -135,10 +135,16 @@ class Vehicle(Attached):
                 surfaces[is_on] = grounds[part].motion.velocity_at(hits.points[is_on])
         vectors = hits.points - chassis.centre, hits.normals, chassis.velocity_at(hits.points), surfaces
         local, footings = (np.array(vectors) @ chassis.frame[:3, :3]).swapaxes(0, 1).tolist(), {}
+        most_damping = 0.25 / (max(len(self._wheels), 1) * self._stage.timestep)  # more would overshoot in a step
         for index, ground in enumerate(hits.bodies):
             if ground:
                 footing = Footing(
-                    self._wheels[index], self._commands[index], self._carrier, grounds[ground], local[index]
+                    self._wheels[index],
+                    self._commands[index],
+                    self._carrier,
+                    grounds[ground],
+                    local[index],
+                    most_damping,
                 )
                 footings[index], footing.grip = footing, self._states[index].grip
         return footings

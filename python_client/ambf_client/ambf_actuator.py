@@ -25,7 +25,13 @@ class Actuator(BaseObject):
     def actuate(self, obj_name: str, pose: Any = None) -> None:
         """Hold a body where it is, or bring it to where `pose`, in its inertial frame, is the actuator's."""
         offset = (
-            {} if pose is None else {"body_offset": build("geometry_msgs/Pose", finite(flatten(pose), 7, "a pose"))}
+            {}
+            if pose is None
+            else {
+                "body_offset": build(
+                    "geometry_msgs/Pose", finite(flatten(pose) if hasattr(pose, "position") else pose, 7, "a pose")
+                )
+            }
         )
         self._edit(
             actuate=True,

@@ -58,7 +58,7 @@ class Sensor(SensorBase):
         return item_or_none([name.data for name in self._field("sensed_objects")], idx)
 
     def get_range(self, idx: int) -> float | None:
-        """A State with one range gives it for all rays."""
+        """A State with one range gives it for any index."""
         ranges = self._field("range")
         return item_or_none(ranges, idx if len(ranges) > 1 else 0)
 

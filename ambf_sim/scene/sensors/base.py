@@ -27,7 +27,7 @@ class Sensor(Attached):
 
     def _noisy(self, values: Array, noise: Noise) -> Array:
         """The noise follows from the seed and the step, so it repeats however often the sensor is read."""
-        if not (noise.first or noise.second):
+        if not (noise.linear or noise.angular):
             return values
         seed = zlib.crc32(self.name.encode(errors="replace")) if noise.seed is None else noise.seed
         noisy: Array = np.random.default_rng((seed, self._stage.steps)).normal(values, np.repeat(noise[:2], 3))

@@ -28,10 +28,8 @@ class ForceTorqueSensor(Sensor):
     @property
     def wrench(self) -> Array:
         """The force and torque of the child on the parent in the last step, in the sensor's frame."""
-        return self._noisy((self._in_world() @ self._frame()[:3, :3]).ravel(), self._noise)
-
-    def _in_world(self) -> Array:
         if (reaction := self._stage.reactions().get(self._joint)) is None:
-            return np.zeros((2, 3))
-        force, torque = reaction.whole.reshape(2, 3)
-        return np.array((force, torque + cross(reaction.pivot - self._frame()[:3, 3], force)))
+            return self._noisy(np.zeros(6), self._noise)
+        frame, (force, torque) = reaction.child_frame @ self._pose.matrix, reaction.whole.reshape(2, 3)
+        in_world = np.array((force, torque + cross(reaction.pivot - frame[:3, 3], force)))
+        return self._noisy((in_world @ frame[:3, :3]).ravel(), self._noise)

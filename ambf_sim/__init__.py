@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ambf_sim.scene.joint import Joint
     from ambf_sim.scene.objects import SceneObject as afObject
     from ambf_sim.scene.rigid_body import RigidBody
+    from ambf_sim.scene.soft_body import SoftBody
     from ambf_sim.scene.world import World
     from ambf_sim.scene.world import World as afWorld
 
@@ -26,6 +27,7 @@ __all__ = [
     "Joint",
     "NameLookupError",
     "RigidBody",
+    "SoftBody",
     "World",
     "afObject",
     "afWorld",
@@ -34,6 +36,7 @@ __all__ = [
 _LAZY = {
     "Joint": ("joint", "Joint"),
     "RigidBody": ("rigid_body", "RigidBody"),
+    "SoftBody": ("soft_body", "SoftBody"),
     "World": ("world", "World"),
     "afObject": ("objects", "SceneObject"),
     "afWorld": ("world", "World"),

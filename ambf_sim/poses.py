@@ -97,6 +97,18 @@ def rotation_of(quaternion: Numbers) -> Array:
     )
 
 
+def rotations_of(quaternions: Array) -> Array:
+    """For many rows at once."""
+    x, y, z, w = (quaternions / np.linalg.norm(quaternions, axis=1, keepdims=True)).T
+    rows = (
+        (0.5 - y * y - z * z, x * y - z * w, x * z + y * w),
+        (x * y + z * w, 0.5 - x * x - z * z, y * z - x * w),
+        (x * z - y * w, y * z + x * w, 0.5 - x * x - y * y),
+    )
+    rotations: Array = 2 * np.transpose(rows, (2, 0, 1))
+    return rotations
+
+
 def quaternion_of(rotation: Array) -> Quaternion:
     """The unit quaternion with w >= 0."""
     (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = rotation.tolist()

@@ -51,8 +51,9 @@ OBJECTS = Registry(
     {
         "rigid body": "ambf_sim.scene.rigid_body:RigidBody",
         "joint": "ambf_sim.scene.joint:Joint",
+        "soft body": "ambf_sim.scene.soft_body:SoftBody",
         "sensor": "ambf_sim.scene.sensors.base:create_sensor",
-        "actuator": "ambf_sim.scene.actuator:Actuator",
+        "actuator": "ambf_sim.scene.actuator:create_actuator",
         "ghost object": "ambf_sim.scene.ghost:Ghost",
         "vehicle": "ambf_sim.scene.vehicle:Vehicle",
         "camera": "ambf_sim.scene.mounted:Camera",
@@ -70,6 +71,15 @@ SENSORS = Registry(
         "contact": "ambf_sim.scene.sensors.contact:ContactSensor",
         "force torque": "ambf_sim.scene.sensors.force_torque:ForceTorqueSensor",
         "imu": "ambf_sim.scene.sensors.imu:Imu",
+    },
+)
+ACTUATORS = Registry(
+    "actuator type",
+    "ambf_sim.actuators",
+    {
+        "constraint": "ambf_sim.scene.actuator:Actuator",
+        "blade": "ambf_sim.scene.instruments:Blade",
+        "needle": "ambf_sim.scene.instruments:Needle",
     },
 )
 IMPORTERS = Registry(

@@ -12,7 +12,7 @@ DESCRIPTIONS = CORPUS / "ambf" / "ambf_models" / "descriptions"
 MODELS = DESCRIPTIONS / "multi-bodies"
 ARM, FOUR_BAR = ROOT / "adf" / "arm.yaml", ROOT / "adf" / "four_bar.yaml"
 CAR = ROOT / "adf" / "car.yaml"
-ATTACHMENTS = ("sensors", "actuators", "ghost_objects", "vehicles")
+ATTACHMENTS = ("soft_bodies", "sensors", "actuators", "ghost_objects", "vehicles")
 G = 9.81
 
 
@@ -68,7 +68,7 @@ def hinged(points, bars, hinges, axis=(0, 1, 0), **keys):
 
 
 def write_model(path, bodies, joints=None, **header):
-    """`sensors`, `actuators`, `ghost_objects` and `vehicles` may be dicts of blocks, as `bodies` is."""
+    """Those in `ATTACHMENTS` may be dicts of blocks, as `bodies` is."""
     lists = {"bodies": bodies, "joints": joints or {}}
     lists |= {key: header.pop(key) for key in ATTACHMENTS if isinstance(header.get(key), dict)}
     blocks = {name: {"name": name} | block for listed in lists.values() for name, block in listed.items()}

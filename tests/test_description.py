@@ -257,6 +257,8 @@ plugins: [{name: drill, filename: libdrill.so}]
 base: {name: base, shaders: {path: ., vertex: a, fragment: b}}
 tyre: {mass: 0}
 cloth:
+  shape: box
+  geometry: {x: 1, y: 1, z: 0}
   config: {kLST: 0.5, piterations: 4, fixed nodes: [0, 3], kKHR = 1, anchors: [{parent: base, nodes: [1]}]}
 ghost: {parent: base, collision shape: sphere, collision geometry: {radius: 0.1}}
 old: {type: Proximity, parent: base, location: {x: 1, y: 2, z: 3}, direction: {x: 0, y: 0, z: 1}}
@@ -273,7 +275,8 @@ scan: {images: {path: slices, prefix: s, format: png, count: 9}, scale: 2}
 cloud: {point size: 3}
 """
     specs = {spec.identifier: spec for spec in read_model(saved(text)).objects}
-    assert (specs["cloth"].config, specs["cloth"].fixed_nodes) == ({"kLST": 0.5, "piterations": 4}, (0, 3))
+    assert specs["cloth"].config == {"kLST": 0.5, "piterations": 4}
+    assert [[node for node, _ in anchor.nodes] for anchor in specs["cloth"].anchors] == [[0, 3], [1]]
     assert (specs["old"].location.position, specs["old"].rays[0].direction) == ((1, 2, 3), (0, 0, 1))
     assert (specs["fan"].rays.resolution, specs["car"].wheels[0].rest_length, specs["scan"].size) == (3, 0.4, (2, 2, 2))
     with World() as world:
@@ -282,8 +285,8 @@ cloud: {point size: 3}
         assert Rotation.from_quat(world["/eye"].quaternion).apply((-1, 0, 0)) == pytest.approx([0, -1, 0])
         assert Rotation.from_quat(world["/lamp"].quaternion).apply((1, 0, 0)) == pytest.approx([0, 0, -1])
     problems = [record.getMessage().split(": ")[-1] for record in caplog.records]
-    assert [sum(topic in problem for problem in problems) for topic in ("soft body", "drill", "shaders")] == [1] * 3
-    assert len(problems) == 3
+    assert [sum(topic in problem for problem in problems) for topic in ("drill", "shaders")] == [1] * 2
+    assert len(problems) == 2
 
 
 @pytest.mark.parametrize(

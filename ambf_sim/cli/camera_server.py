@@ -33,7 +33,7 @@ def _answer(world: RemoteWorld, request: dict[str, Any]) -> list[bytes]:
         poses, times = world.looks.world_poses(world.local_poses), (world.frame[wire.SIM_TIME], world.frame[wire.STAMP])
         wanted = {key: request[key] for key in _WANTED}
         return pack_picture(
-            photograph(world, world.looks, poses, world.clouds, cameras[request["camera"]], times, wanted)
+            photograph(world, world.looks, poses, world.forms, world.clouds, cameras[request["camera"]], times, wanted)
         )
     except (AmbfError, ClientError) as error:
         return [wire.pack_json({"error": str(error), "is_refusal": isinstance(error, CommandError)})]

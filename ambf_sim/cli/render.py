@@ -16,6 +16,7 @@ from ambf_sim.errors import AmbfError
 
 if TYPE_CHECKING:
     from ambf_sim.poses import Array
+    from ambf_sim.scene.looks import Forms
     from ambf_sim.scene.world import World
 
 _USUAL_SIZE = (1280, 960)
@@ -30,13 +31,13 @@ def _size(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2])
 
 
-def _run(world: World, start: float, duration: float, interval: float) -> Iterator[Array]:
+def _run(world: World, start: float, duration: float, interval: float) -> Iterator[tuple[Array, Forms]]:
     for frame in range(int(duration / interval + 1e-9) + 1):
         world.step(round((start + frame * interval - world.time) / world.timestep))
-        yield world._looks.world_poses(world._local_poses())
+        yield world._looks.world_poses(world._local_poses()), world._forms()
 
 
-def _moments(world: World, options: argparse.Namespace, *, is_still: bool) -> list[Array]:
+def _moments(world: World, options: argparse.Namespace, *, is_still: bool) -> list[tuple[Array, Forms]]:
     interval, duration = 1 / options.fps, 0.0 if is_still else options.duration
     if options.bag:
         from ambf_sim.cli.bags import require_extra
@@ -49,7 +50,7 @@ def _moments(world: World, options: argparse.Namespace, *, is_still: bool) -> li
         moments = list(itertools.islice(poses_in_bag(world, options.bag, interval), first, last))
         if not moments:
             raise AmbfError(f"{options.bag} ends before --time {options.time:g}.")
-        return moments
+        return [(poses, {}) for poses in moments]
     duration = _USUAL_DURATION if duration is None else duration
     if duration / interval > _MOST_FRAMES:
         raise AmbfError(f"a video has at most {_MOST_FRAMES:,} frames. Lower --duration or --fps.")

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from ambf_sim.description.bodies import DEFAULT_MARGIN, BodySpec
 from ambf_sim.description.common import FileContext, Reference, read_common, reference
@@ -15,9 +16,10 @@ from ambf_sim.description.fields import Block, Value
 from ambf_sim.description.scenery import MountedSpec
 from ambf_sim.description.sensors import DEFAULT_MARK_SIZE
 from ambf_sim.description.shapes import Appearance, Geometry, MeshFile, locate_mesh, read_appearance, read_collision
-from ambf_sim.poses import Pose, Vector, cross
+from ambf_sim.poses import Pose, Vector, cross, vector
 
 MAX_WHEELS = 127  # VehicleState counts them in an int8
+_NEEDLE_PIECES = 32
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -27,6 +29,21 @@ class ActuatorSpec(MountedSpec):
     type: str
     visible: bool
     visible_size: float
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class BladeSpec(ActuatorSpec):
+    size: tuple[float, float]
+    is_always_on: bool
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class NeedleSpec(ActuatorSpec):
+    """`path` runs from the tip to the tail. `friction` is in N for each metre in tissue."""
+
+    path: tuple[Vector, ...]
+    puncture_force: float
+    friction: float
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -81,16 +98,44 @@ class VehicleSpec(MountedSpec):
     wheels: tuple[Wheel, ...]
 
 
+def _needle_path(block: Block) -> tuple[Vector, ...]:
+    """An arc lies in the x-y plane around the origin, with its tail on +x and its tip anticlockwise from there."""
+    if block.find("path"):
+        path = tuple(item.xyz() for item in block.each("path"))
+        if len(path) < 2 or not all(map(math.dist, path, path[1:])):
+            raise block["path"].error("needs two or more points from tip to tail, each different from the last.")
+    elif block.find("radius"):
+        radius, arc = block["radius"].positive(), block.get("arc", Value.positive, math.pi)
+        angles = (min(arc, math.tau) * (1 - step / _NEEDLE_PIECES) for step in range(_NEEDLE_PIECES + 1))
+        return tuple((radius * math.cos(angle), radius * math.sin(angle), 0.0) for angle in angles)
+    else:
+        raise block.error("a needle needs its centre line: a 'radius' and an 'arc', or a 'path' from tip to tail.")
+    longest, points = sum(map(math.dist, path, path[1:])) / _NEEDLE_PIECES, [path[0]]
+    for start, end in itertools.pairwise(path):
+        count = math.ceil(math.dist(start, end) / longest)
+        points += [
+            vector([a + (b - a) * (step + 1) / count for a, b in zip(start, end, strict=True)]) for step in range(count)
+        ]
+    return tuple(points)
+
+
 def read_actuator(block: Block, context: FileContext) -> ActuatorSpec:
     block.accept("max impulse", "tau")
-    return ActuatorSpec(
+    common: dict[str, Any] = {
         **read_common(block, context),
-        type=block["type"].choice({"constraint": "constraint"}),
-        parent=reference(block["parent"]),
-        location=block.get("location", Value.pose, Pose()),
-        visible=block.get("visible", Value.flag, False),
-        visible_size=block.get("visible size", Value.number, DEFAULT_MARK_SIZE),
-    )
+        "type": block["type"].choice({name: name for name in ("constraint", "blade", "needle")}),
+        "parent": reference(block["parent"]),
+        "location": block.get("location", Value.pose, Pose()),
+        "visible": block.get("visible", Value.flag, False),
+        "visible_size": block.get("visible size", Value.number, DEFAULT_MARK_SIZE),
+    }
+    if common["type"] == "blade":
+        size = block["length"].positive(), block["width"].positive()
+        return BladeSpec(**common, size=size, is_always_on=block.get("always on", Value.flag, False))
+    if common["type"] == "needle":
+        force, friction = block["puncture force"].non_negative(), block.get("friction", Value.non_negative, 2.0)
+        return NeedleSpec(**common, path=_needle_path(block), puncture_force=force, friction=friction)
+    return ActuatorSpec(**common)
 
 
 def read_ghost(block: Block, context: FileContext) -> GhostSpec:

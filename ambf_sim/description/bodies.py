@@ -56,6 +56,7 @@ class BodySpec(ObjectSpec):
     groups: frozenset[int] = frozenset()
     control: CartesianControl = CartesianControl()
     appearance: Appearance = Appearance()
+    uses_bullet: bool = False
 
 
 def read_gains(value: Value) -> Gains:
@@ -78,6 +79,10 @@ def read_groups(block: Block) -> frozenset[int]:
         else:
             item.warn("collision groups run from 0 to 999, so this one is dropped.")
     return frozenset(groups)
+
+
+def read_uses_bullet(block: Block) -> bool:
+    return block.get("solver", lambda value: value.choice({"ambf": False, "bullet": True}), False)
 
 
 def _control(block: Block) -> CartesianControl:
@@ -133,5 +138,6 @@ def read_body(block: Block, context: FileContext) -> BodySpec:
         margin=block.get("collision margin", Value.non_negative, DEFAULT_MARGIN),
         groups=read_groups(block),
         control=_control(block),
+        uses_bullet=read_uses_bullet(block),
         appearance=read_appearance(block, context),
     )

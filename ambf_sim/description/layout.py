@@ -13,6 +13,7 @@ from ambf_sim.description.common import ObjectSpec, Reference, collapse_slashes
 from ambf_sim.description.joints import JointSpec
 from ambf_sim.description.model import MAX_OBJECTS, ModelSpec
 from ambf_sim.description.sensors import ForceTorqueSpec, SensorSpec
+from ambf_sim.description.soft_bodies import SoftBodySpec
 from ambf_sim.errors import DescriptionError, Origin, listing, nearest, quote, suggestion
 
 _TYPO_SIMILARITY = 0.88
@@ -27,6 +28,7 @@ class Entry:
         name: Namespace + name + duplicate suffix. Clients use this.
         ends: What it cannot exist without: a joint's parent and child; the parent of a sensor or actuator, and then
             the joint that it measures; a vehicle's chassis, and then its wheels' bodies.
+        holders: The bodies that a soft body's anchors name. It outlives them.
     """
 
     spec: ObjectSpec
@@ -34,6 +36,7 @@ class Entry:
     name: str
     suffix: str = ""
     ends: tuple[Entry, ...] = ()
+    holders: tuple[Entry, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,7 +139,9 @@ class _Placer:
         ends = self._ends(spec, suffix) if isinstance(spec, JointSpec) else self._supports(spec, suffix)
         if ends is None:
             return None
-        entry = Entry(spec, key + suffix, name + suffix, suffix, ends)
+        parents = [each.parent for each in spec.anchors if each.parent] if isinstance(spec, SoftBodySpec) else []
+        holders = tuple(self._bodies.require(each, self.prefix + spec.namespace, suffix) for each in parents)
+        entry = Entry(spec, key + suffix, name + suffix, suffix, ends, holders)
         self._last_number[spec.kind, key] = number
         self._taken_keys.add((spec.kind, entry.key))
         self._taken_names.add((is_joint, entry.name))

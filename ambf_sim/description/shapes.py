@@ -96,12 +96,17 @@ def _primitive(shape: Value, geometry: Value, offset: Pose, scale: float) -> Pri
     return Primitive(kind=kind, offset=offset, radius=radius, height=keys["height"].non_negative() * scale, axis=axis)
 
 
+def read_primitive(block: Block, scale: float = 1.0) -> Primitive:
+    """From `shape`, `geometry` and `offset`."""
+    return _primitive(block["shape"], block["geometry"], block.get("offset", Value.pose, Pose()), scale)
+
+
 def _compound(parts: list[Value], scale: float) -> tuple[Primitive, ...]:
     primitives = []
     for item in parts:
         part = item.block()
         part.accept("name")
-        primitives.append(_primitive(part["shape"], part["geometry"], part.get("offset", Value.pose, Pose()), scale))
+        primitives.append(read_primitive(part, scale))
     return tuple(primitives)
 
 

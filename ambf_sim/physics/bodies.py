@@ -12,7 +12,7 @@ from ambf_sim.physics.bullet import FORCE, RATE, Address, Bullet, pybullet
 from ambf_sim.physics.feedback import Load, about_origin
 from ambf_sim.physics.filters import Filters
 from ambf_sim.physics.multibody import Multibody, homes_of
-from ambf_sim.physics.parts import BodyPart
+from ambf_sim.physics.parts import BodyPart, Part
 from ambf_sim.physics.readings import Reader
 from ambf_sim.poses import Array, Numbers, Pose, invert, rotation_of, transform
 
@@ -34,6 +34,14 @@ class Motion(NamedTuple):
         return velocities
 
 
+def mobility_at(body: BodyPart, motion: Motion, points: Array) -> float:
+    """The most acceleration that 1 N at one of these points could give that point, were the body free of its joints."""
+    if not body.spec.mass:
+        return 0.0
+    levers = ((points - motion.centre) @ (motion.frame[:3, :3] @ body.frame[:3, :3])) ** 2
+    return 1 / body.spec.mass + float(((levers.sum() - levers.sum(axis=0)) / body.moments).sum()) / len(points)
+
+
 class Constraint(Protocol):
     """One that is added while running. `holder` is None for the world."""
 
@@ -48,6 +56,7 @@ class Bodies:
 
     Attributes:
         at: By multibody and link.
+        met: The same, with whatever else a ray may hit.
         moved: The static bodies that have been placed anew.
     """
 
@@ -67,6 +76,7 @@ class Bodies:
         self._excluded = set(filters.excluded)
         self.homes = homes_of(trees)
         self.at: dict[tuple[int, int], BodyPart] = {mass.address: body for body, mass in self.homes.items()}
+        self.met: dict[tuple[int, int], Part] = dict(self.at)
         self.moved: set[BodyPart] = set()
         self.constraints: list[Constraint] = []
         self.pushes: list[tuple[Address, Array, Array, Array]] = []

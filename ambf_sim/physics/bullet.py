@@ -61,10 +61,10 @@ class Bullet:
         # The built-in software renderer would copy every shape, which takes longer than all the rest of a build.
         pybullet.unloadPlugin(pybullet.loadPlugin("tinyRendererPlugin", physicsClientId=self.id), self.id)
 
-    def clear(self, gravity: Vector) -> None:
+    def clear(self, gravity: Vector, *, has_soft_bodies: bool = False) -> None:
         """Start an empty world that remembers nothing of the last."""
         self.gravity, self._favours_contacts = gravity, False
-        pybullet.resetSimulation(pybullet.RESET_USE_DISCRETE_DYNAMICS_WORLD, self.id)
+        pybullet.resetSimulation(0 if has_soft_bodies else pybullet.RESET_USE_DISCRETE_DYNAMICS_WORLD, self.id)
         pybullet.setGravity(*(part * FORCE for part in gravity), self.id)
         pybullet.setPhysicsEngineParameter(
             fixedTimeStep=self.timestep * SLOWDOWN,

@@ -19,6 +19,7 @@ from ambf_sim.poses import IDENTITY, ZERO, Array, invert
 # pybullet's messages hold 128 coordinates for a multibody. Its base takes 7, and the engine adds one link.
 MAX_TREE_SIZE = 120
 _LONGEST_CHAIN = 10
+_MANY_BRANCHES = 6
 
 
 def _spanning_forest(masses: Sequence[float], edges: Sequence[Edge]) -> tuple[list[int], list[int]]:
@@ -92,6 +93,16 @@ def _split_large_trees(links: list[Link], largest: int) -> tuple[list[Link], lis
     return twins, welds
 
 
+def _split_static_roots(links: list[Link]) -> list[Link]:
+    """Many branches of a static body each get a multibody, as Bullet's work on a joint grows with its whole tree."""
+    children, twins = _children(links), []
+    for root in children[None]:
+        for child in children[root][1:] if root.motion == "static" and len(children[root]) >= _MANY_BRANCHES else ():
+            twins.append(Link(root, root.body_frame, "fixed", IDENTITY, body=root.body, is_twin=True, starts_tree=True))
+            child.parent, child.origin = twins[-1], invert(root.body_frame) @ child.origin
+    return twins
+
+
 def _depth_first(links: Iterable[Link]) -> tuple[Link, ...]:
     children = _children(links)
     ordered, stack = [], children[None][::-1]
@@ -119,5 +130,6 @@ def compile_mechanism(
     links = _grow_forest(masses, edges, inside, roots)
     closed = close_loops(links, masses, poses, edges, closing, largest - _LONGEST_CHAIN) if closing else Closed(links)
     twins, splices = _split_large_trees(closed.links, largest)
+    twins += [] if closing or twins else _split_static_roots(links)
     ordered = _depth_first(closed.links + twins)
     return Plan(tuple(edges), ordered, (*closed.welds, *splices), tuple(closed.couplings), tuple(closed.loops))

@@ -12,7 +12,7 @@ from ambf_sim.physics.parts import BodyPart
 from ambf_sim.poses import ZERO, Vector, vector
 
 _MOST_CONTACTS = 1000
-_RESTING_GAP = 1e-5  # m: what lies at rest is at a distance of zero only within this
+RESTING_GAP = 1e-5  # m: what lies at rest is at a distance of zero only within this
 
 
 class Touch(NamedTuple):
@@ -74,7 +74,7 @@ def touches_of(bodies: Bodies, body: BodyPart, within: float, *, has_stepped: bo
     """The nearest points of each body that collides with this one and is `within` this distance, or pressed on it."""
     if not body.solid:
         return {}
-    limit, client = within + _RESTING_GAP, bodies.bullet.id
+    limit, client = within + RESTING_GAP, bodies.bullet.id
     touches = _solved(bodies, body, limit) if has_stepped else {}
     if within > 0 or not has_stepped:
         low, high = pybullet.getAABB(*bodies.address(body), client)

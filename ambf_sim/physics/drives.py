@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from ambf_sim.physics.bullet import FORCE, RATE, UNLIMITED, Address, Bullet, pybullet
 from ambf_sim.poses import NO_TURN, ZERO, Z
@@ -83,11 +83,22 @@ class _Aim(NamedTuple):
     max_effort: float
 
 
-class Drive:
-    """What moves one sliding or turning joint. Each call replaces the last.
+class Driven(Protocol):
+    """What moves one sliding or turning joint. Each call replaces the last."""
 
-    A boost is an extra velocity for a motor, and an extra effort for a servo: see `stalls`.
-    """
+    def state(self) -> tuple[float, float]: ...
+
+    def push(self, effort: float) -> None: ...
+
+    def spin(self, velocity: float, max_effort: float) -> None: ...
+
+    def approach(self, target: float, rate: float, velocity: float, max_effort: float) -> None: ...
+
+    def pull(self, target: float, stiffness: float, damping: float, effort: float) -> None: ...
+
+
+class Drive:
+    """In Bullet. A boost is an extra velocity for a motor, and an extra effort for a servo: see `stalls`."""
 
     def __init__(self, bullet: Bullet, address: Address, lightest: float) -> None:
         self._bullet = bullet

@@ -8,25 +8,28 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ambf_sim.description.joints import Freedom
-from ambf_sim.physics.bodies import Bodies
+from ambf_sim.physics.bodies import Bodies, Motion, mobility_at
 from ambf_sim.physics.bullet import Address, Bullet, pybullet
-from ambf_sim.physics.drives import Drive, Spring
-from ambf_sim.physics.feedback import Feedback, WeldRecord
+from ambf_sim.physics.contacts import Touch, contact_forces, touches_of
+from ambf_sim.physics.drives import Drive, Driven, Spring
+from ambf_sim.physics.feedback import Feedback, Load, WeldRecord
 from ambf_sim.physics.filters import Filters, collision_filters
-from ambf_sim.physics.forces import Grip, Remainder, Tumble
+from ambf_sim.physics.forces import Grip, Hand, Remainder, Tumble
 from ambf_sim.physics.multibody import Mass, Multibody, homes_of, shares_of
-from ambf_sim.physics.parts import BodyPart, JointPart, Mechanism
+from ambf_sim.physics.parts import BodyPart, JointPart, Mechanism, Part
 from ambf_sim.physics.pinches import Pinch, Pinches
 from ambf_sim.physics.plan import Coordinates
+from ambf_sim.physics.rays import Hits, cast
 from ambf_sim.physics.readings import Reader
 from ambf_sim.physics.shapes import create_shapes
 from ambf_sim.physics.stalls import Stalls
-from ambf_sim.poses import Array, Vector
+from ambf_sim.physics.ties import Pull, Pulling, Weld, Welding
+from ambf_sim.poses import Array, Pose, Vector
 
 _TUMBLING = 5.0  # rad/s: below this, the energy that Bullet adds is well under the default damping
 _GEAR_ERP = 0.5  # gears are linear, so they take a firmer correction than welds
@@ -49,6 +52,7 @@ class Engine:
 
     Attributes:
         drives: One for each joint that has a single freedom and can move.
+        body_rows, joint_rows: Where each is in `read_bodies` and `read_joints`.
     """
 
     def __init__(
@@ -57,14 +61,16 @@ class Engine:
         gravity: Vector,
         state: Mapping[Mechanism, Coordinates],
         aids: Aids,
+        *,
+        has_soft_bodies: bool = False,
     ) -> None:
-        self.bullet = bullet
+        self.bullet, self.aids = bullet, aids
         self.has_stepped = False
         self._gravity = gravity
         bodies = [body for mechanism in state for body in mechanism.bodies]
         joints = [joint for mechanism in state for joint in mechanism.joints]
         gravities = Counter(body.gravity or gravity for body in bodies if body.spec.mass)
-        bullet.clear(gravities.most_common(1)[0][0] if gravities else gravity)
+        bullet.clear(gravities.most_common(1)[0][0] if gravities else gravity, has_soft_bodies=has_soft_bodies)
 
         self._trees: list[Multibody] = []
         for mechanism in state:
@@ -82,13 +88,17 @@ class Engine:
         for follower, leader, ratio, offset in (each for mechanism in state for each in mechanism.plan.couplings):
             bullet.add_gear(addresses[follower], addresses[leader], -ratio, offset, _GEAR_ERP)
         driven = self._create_springs()
-        self.drives = {
+        drives = {
             joint: Drive(bullet, address, _lightest(joint, joint.freedoms[0])) for joint, address in driven.items()
         }
         self.reader = Reader(bullet, self._trees, joints, driven)
+        self.drives: Mapping[JointPart, Driven] = drives
+        self.body_rows: Mapping[BodyPart, int] = self.reader.body_rows
+        self.joint_rows: Mapping[JointPart, int] = self.reader.joint_rows
+        self._beside: list[Callable[[], None]] = []
         self.bodies = Bodies(bullet, self._trees, self.reader, filters, shapes)
         self._pinches = Pinches(self.bodies, self.reader.body_rows, aids.pinches)
-        self._stalls = Stalls(bullet, self.drives, aids.boosts)
+        self._stalls = Stalls(bullet, drives, aids.boosts)
         self._remainders = [
             forces.apply for tree in self._trees if (forces := Remainder(bullet, tree, self._gravity_of))
         ]
@@ -104,6 +114,10 @@ class Engine:
             if (mechanism := tree.mechanism).within_stops
             and np.array_equal(state[mechanism].positions[1:], mechanism.initial.positions[1:])
         ]
+
+    @classmethod
+    def prepare(cls, members: Iterable[Any]) -> None:
+        """Any slow work that a first engine with these members needs. It may run in another thread."""
 
     def _gravity_of(self, mass: Mass) -> Vector:
         return mass.body.gravity or self._gravity
@@ -162,7 +176,7 @@ class Engine:
             tree, coordinates = self._past_stops.pop()
             tree.write(coordinates, with_base=False)
         hooks = [*controllers, *self._remainders, *self._tumbles]
-        hooks += [aid.apply for aid in (self._pinches, self._stalls) if aid]
+        hooks += [aid.apply for aid in (self._pinches, self._stalls) if aid] + self._beside
         for _ in range(count - 1):
             for hook in hooks:
                 hook()
@@ -175,7 +189,47 @@ class Engine:
         advance(client)
         self.has_stepped = True
 
-    def coordinates(self) -> dict[Mechanism, Coordinates]:
+    def read_bodies(self) -> Array:
+        return self.reader.bodies()
+
+    def read_joints(self) -> Array:
+        return self.reader.joints()
+
+    def motion(self, body: BodyPart) -> Motion:
+        return self.bodies.motion(body)
+
+    def cast(self, starts: Array, ends: Array) -> Hits:
+        return cast(self.bodies, starts, ends)
+
+    def surface(self, part: Part, points: Array) -> tuple[Motion, float]:
+        """How it moves at these points, and its mobility there."""
+        assert isinstance(part, BodyPart)
+        motion = self.motion(part)
+        return motion, mobility_at(part, motion, points)
+
+    def push_at(self, part: Part, centre: Array, points: Array, forces: Array) -> None:
+        assert isinstance(part, BodyPart)
+        self.bodies.push_at(part, centre, points, forces)
+
+    def touches(self, body: BodyPart, within: float) -> dict[Part, list[Touch]]:
+        return dict(touches_of(self.bodies, body, within, has_stepped=self.has_stepped).items())
+
+    def contact_forces(self) -> list[list[float]]:
+        return contact_forces(self.bullet)
+
+    def weld(self, held: BodyPart, holder: BodyPart, pose: Pose) -> Welding:
+        return Weld(self.bodies, held, holder, pose)
+
+    def pull(self, part: Part, point: Array, target: Array) -> Pulling:
+        """`point` is in a rigid body's frame."""
+        assert isinstance(part, BodyPart)
+        return Pull(self.bodies, part, point, target)
+
+    def blown_up(self) -> Part | None:
+        """What has diverged without showing in `read_bodies`."""
+        return None
+
+    def coordinates(self) -> dict[Any, Any]:
         state: dict[Mechanism, Coordinates] = {}
         for tree in self._trees:
             if tree.mechanism not in state:
@@ -183,15 +237,14 @@ class Engine:
             tree.read_into(state[tree.mechanism])
         return state
 
-    def grip(self, body: BodyPart) -> Grip:
+    def grip(self, body: BodyPart) -> Hand:
         if body not in self._grips:
             self._grips[body] = Grip(self.bullet, self.bodies.homes[body], self._gravity_of(self.bodies.homes[body]))
         return self._grips[body]
 
     def reactions(self) -> dict[JointPart, Array]:
         """What each measured joint exerted on its parent in the last step, about the world's origin."""
-        return (
-            self._feedback.measure(self._welds, list(self._grips.values()), self.bodies.loads())
-            if self._feedback
-            else {}
-        )
+        return self._feedback.measure(self._welds, list(self._grips.values()), self._loads()) if self._feedback else {}
+
+    def _loads(self) -> Iterable[Load]:
+        return self.bodies.loads()

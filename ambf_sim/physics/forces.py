@@ -8,6 +8,7 @@ import numpy as np
 
 from ambf_sim.physics.bullet import FORCE, RATE, UNLIMITED, Address, Bullet, pybullet
 from ambf_sim.physics.multibody import Mass, Multibody
+from ambf_sim.physics.parts import BodyPart
 from ambf_sim.poses import ZERO, Array, Vector, cross, rotation_of
 
 _force, _torque, _WORLD = pybullet.applyExternalForce, pybullet.applyExternalTorque, pybullet.WORLD_FRAME
@@ -75,40 +76,64 @@ class Tumble:
         _torque(*self._address, (correction * FORCE).tolist(), _WORLD, self._bullet.id)
 
 
-class Grip:
+class Hand:
     """Acts on one moving body at its centre of mass, in world axes. `look` comes first in each step."""
 
-    def __init__(self, bullet: Bullet, mass: Mass, gravity: Vector) -> None:
-        self._bullet = bullet
-        self.mass = mass
-        self._gravity = np.array(gravity)
+    def __init__(self, body: BodyPart, gravity: Vector, step: float) -> None:
+        self._body, self._gravity, self._step = body, np.array(gravity), step
         self._position = self._quaternion = self._velocity = self._spin = np.zeros(0)
-        self._partner: int | None = None
-        self.weld: int | None = None
-        self.wrench: Array = np.zeros(6)
+
+    def _state(self) -> tuple[Array, Array, Array, Array]:
+        """The position, quaternion, velocity and spin of the inertial frame."""
+        raise NotImplementedError
 
     def look(self) -> tuple[Array, Array]:
         """The position and rotation of the inertial frame."""
-        self._position, self._quaternion, velocity, spin = map(np.array, self._bullet.motion_of(self.mass.address))
-        self._velocity, self._spin = velocity / RATE, spin / RATE
+        self._position, self._quaternion, self._velocity, self._spin = self._state()
         return self._position, rotation_of(self._quaternion)
 
     def push(self, force: Array, torque: Array) -> None:
         """For this step."""
-        self.wrench = np.concatenate((force, torque))
-        _force(*self.mass.address, (force * FORCE).tolist(), self._position.tolist(), _WORLD, self._bullet.id)
-        _torque(*self.mass.address, (torque * FORCE).tolist(), _WORLD, self._bullet.id)
+        raise NotImplementedError
 
     def throw(self, velocity: Array, spin: Array) -> None:
         """The impulse that would give the body alone these velocities. Its joints and contacts take their share."""
-        body, step, rotation = self.mass.body, self._bullet.timestep, rotation_of(self._quaternion)
+        body, step, rotation = self._body, self._step, rotation_of(self._quaternion)
         kept_velocity = self._velocity * (1 - body.spec.linear_damping) ** step + self._gravity * step
         kept_spin = self._spin * (1 - body.spec.angular_damping) ** step
         momentum = rotation @ (np.multiply(body.inertial.moments, (spin - kept_spin) @ rotation))
         self.push(body.spec.mass * (velocity - kept_velocity) / step, momentum / step)
 
     def drag(self, velocity: Array, spin: Array, linear_damping: float, angular_damping: float) -> None:
-        """Dampers that pull the body's velocities at the end of the step towards these. The first call's gains stay.
+        """Dampers that pull the body's velocities at the end of the step towards these."""
+        raise NotImplementedError
+
+    def release(self) -> None:
+        """End whatever outlasts a step."""
+
+
+class Grip(Hand):
+    """On a body in Bullet."""
+
+    def __init__(self, bullet: Bullet, mass: Mass, gravity: Vector) -> None:
+        super().__init__(mass.body, gravity, bullet.timestep)
+        self._bullet = bullet
+        self.mass = mass
+        self._partner: int | None = None
+        self.weld: int | None = None
+        self.wrench: Array = np.zeros(6)
+
+    def _state(self) -> tuple[Array, Array, Array, Array]:
+        position, quaternion, velocity, spin = map(np.array, self._bullet.motion_of(self.mass.address))
+        return position, quaternion, velocity / RATE, spin / RATE
+
+    def push(self, force: Array, torque: Array) -> None:
+        self.wrench = np.concatenate((force, torque))
+        _force(*self.mass.address, (force * FORCE).tolist(), self._position.tolist(), _WORLD, self._bullet.id)
+        _torque(*self.mass.address, (torque * FORCE).tolist(), _WORLD, self._bullet.id)
+
+    def drag(self, velocity: Array, spin: Array, linear_damping: float, angular_damping: float) -> None:
+        """The first call's gains stay.
 
         A weld to a free partner of mass h c, moving at the wanted velocity, is that damper, and is always stable.
         """

@@ -45,14 +45,16 @@ def _pose(row: Array) -> Pose:
 
 
 class Overlaps:
-    """`rows` says where each body is in a reading.
+    """`rows` says where each body is in a reading. Those that are not in Bullet have `shapes`, in their own frames.
 
     Attributes:
         inside: For each volume, as of the last `update`.
     """
 
-    def __init__(self, bodies: Bodies, rows: Mapping[BodyPart, int], volumes: Sequence[Volume]) -> None:
-        self._bodies, self._volumes, self._parts = bodies, volumes, list(rows)
+    def __init__(
+        self, bodies: Bodies, rows: Mapping[BodyPart, int], volumes: Sequence[Volume], shapes: Mapping[BodyPart, int]
+    ) -> None:
+        self._bodies, self._volumes, self._parts, self._shapes = bodies, volumes, list(rows), shapes
         self._carriers = np.array([rows[each.carrier] if each.carrier else len(rows) for each in volumes], int)[:, None]
         self._balls = [
             _Ball(each.pose.times(Pose(vector(each.solid.bounds.mean(axis=0)))), math.dist(*each.solid.bounds) / 2)
@@ -100,9 +102,11 @@ class Overlaps:
         bounds = zip(here.position, *part.solid.bounds.tolist(), strict=True)
         gap = math.hypot(*(at - min(max(at, low), high) for at, low, high in bounds)) - radius
         if gap < radius:
-            (number, link), (position, quaternion) = self._bodies.address(part), carrier.times(volume.pose)
+            shape, (position, quaternion) = self._shapes.get(part, -1), carrier.times(volume.pose)
+            number, link = self._bodies.address(part) if shape < 0 else (-1, -2)
+            poses = position, body.position, quaternion, body.quaternion
             points = pybullet.getClosestPoints(
-                -1, number, radius, -2, link, volume.shape, -1, position, None, quaternion, None, self._bodies.bullet.id
+                -1, number, radius, -2, link, volume.shape, shape, *poses, self._bodies.bullet.id
             )
             gap = min((each[8] for each in points), default=radius) * _TRUST
             self._asked[index, row] = here, gap

@@ -22,8 +22,12 @@ from ambf_sim.poses import Array, Vector, invert
 _IMMOVABLE = 1e6  # m^2: the squared radius of gyration that stands for ADF's "cannot rotate"
 
 
+class Part:
+    """What rays and contacts can meet: a rigid body or a soft one."""
+
+
 @dataclass(frozen=True, eq=False)
-class BodyPart:
+class BodyPart(Part):
     """A rigid body.
 
     Attributes:
@@ -106,6 +110,10 @@ class Mechanism:
     plan: Plan
     initial: Coordinates
     within_stops: Coordinates | None
+
+    @property
+    def structure(self) -> tuple[str, ...]:
+        return tuple(link.motion for link in self.plan.links)
 
 
 def _compile(bodies: tuple[BodyPart, ...], joints: tuple[JointPart, ...], measured: frozenset[JointPart]) -> Mechanism:

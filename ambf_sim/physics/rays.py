@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cached_property
 from operator import itemgetter
 from typing import Any
@@ -13,7 +13,7 @@ import numpy as np
 
 from ambf_sim.physics.bodies import POINT_RADIUS, Bodies
 from ambf_sim.physics.bullet import pybullet
-from ambf_sim.physics.parts import BodyPart
+from ambf_sim.physics.parts import Part
 from ambf_sim.poses import ZERO, Array
 
 Hit = tuple[Any, ...]  # multibody, link, fraction, point, normal
@@ -39,8 +39,8 @@ class Hits:
         return np.fromiter(map(_FRACTION, self._hits), float, len(self._hits))
 
     @cached_property
-    def bodies(self) -> list[BodyPart | None]:
-        return list(map(self._bodies.at.get, map(_ADDRESS, self._hits)))
+    def bodies(self) -> list[Part | None]:
+        return list(map(self._bodies.met.get, map(_ADDRESS, self._hits)))
 
     @cached_property
     def points(self) -> Array:
@@ -55,17 +55,22 @@ class Hits:
     def part(self, first: int, last: int) -> Hits:
         return Hits(self._bodies, self.starts[first:last], self.ends[first:last], self._hits[first:last])
 
+    def with_nearer(self, nearer: Mapping[int, Hit]) -> Hits:
+        """With these in place of some rays' hits."""
+        hits = [nearer.get(index, hit) for index, hit in enumerate(self._hits)] if nearer else self._hits
+        return Hits(self._bodies, self.starts, self.ends, hits)
+
     def exact(self) -> Hits:
         """Without Bullet's error of up to a millimetre, for a query or two at each hit."""
         rays = zip(self.starts.tolist(), self.ends.tolist(), self._hits, strict=True)
         hits = [hit if hit[0] < 0 else _exact(self._bodies, start, end, hit) for start, end, hit in rays]
         return Hits(self._bodies, self.starts, self.ends, hits)
 
-    def past(self, ignored: Container[BodyPart | None]) -> Hits:
+    def past(self, ignored: Container[Part | None]) -> Hits:
         """With what lies behind those bodies in place of them."""
         if not any(body in ignored for body in self.bodies):
             return self
-        hits, at = list(self._hits), self._bodies.at
+        hits, at = list(self._hits), self._bodies.met
         for index in [index for index, body in enumerate(self.bodies) if body in ignored]:
             every = _every_hit(self._bodies, self.starts[index].tolist(), self.ends[index].tolist())
             hits[index] = min((hit for hit in every if at[_ADDRESS(hit)] not in ignored), key=_FRACTION, default=_MISS)
@@ -86,7 +91,8 @@ def _along(start: Sequence[float], end: Sequence[float], fraction: float) -> lis
 
 def _advance(bodies: Bodies, start: Sequence[float], end: Sequence[float], hit: Hit) -> Hit:
     """Follows a ray on from an early hit, until it meets that body or has passed it."""
-    if (solid := bodies.at[_ADDRESS(hit)].solid) and solid.triangles is not None:
+    body = bodies.at.get(_ADDRESS(hit))
+    if body is None or (body.solid and body.solid.triangles is not None):
         return hit
     fraction, (x, y, z) = hit[2], (last - first for first, last in zip(start, end, strict=True))
     reach = 2 * _EARLY / math.hypot(x, y, z)

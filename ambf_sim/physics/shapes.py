@@ -75,7 +75,7 @@ def _part(kind: int, frame: Array, shape: Primitive | None = None, file: str = "
     }
 
 
-def _write(folder: str, name: str, content: bytes) -> str:
+def write_for_bullet(folder: str, name: str, content: bytes) -> str:
     path = os.path.join(folder, name)
     if not path.isascii():  # pybullet would crash
         raise AmbfError(
@@ -90,12 +90,12 @@ def _create(bullet: Bullet, solid: Solid, frame: Array, folder: str) -> int:
     exact, surplus = _divide(solid)
     parts = [_part(_TYPES[shape.kind], frame @ frame_of(shape), shape) for shape in exact]
     if solid.triangles is not None:
-        file = _write(folder, "shape.stl", _stl_of(solid.triangles))
+        file = write_for_bullet(folder, "shape.stl", _stl_of(solid.triangles))
         parts.append(_part(pybullet.GEOM_MESH, frame, file=file, flags=pybullet.GEOM_FORCE_CONCAVE_TRIMESH))
     elif solid.hulls or surplus:
         if solid not in _files:
             _files[solid] = _obj_of([*solid.hulls, *(hull_points(shape, solid.margin) for shape in surplus)])
-        parts.append(_part(pybullet.GEOM_MESH, frame, file=_write(folder, "shape.obj", _files[solid])))
+        parts.append(_part(pybullet.GEOM_MESH, frame, file=write_for_bullet(folder, "shape.obj", _files[solid])))
     columns = {key: [part[key] for part in parts] for key in parts[0]}
     shape: int = pybullet.createCollisionShapeArray(**columns, physicsClientId=bullet.id)
     if solid.margin != _BULLET_MARGIN:

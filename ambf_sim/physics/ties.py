@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Protocol
 
 import numpy as np
 
@@ -16,6 +17,25 @@ WELD_LAG = 1 / JOINT_ERP  # steps by which a weld trails a pose that moves
 _RATE = 20.0  # 1/s, at which a pulled point closes on its target
 _FASTEST = 5.0  # m/s
 _PULL_ACCELERATION = 100.0  # m/s^2
+
+
+class Welding(Protocol):
+    def move(self, pose: Pose) -> None: ...
+
+    def end(self) -> None: ...
+
+
+class Pulling(Protocol):
+    target: Array
+
+    def apply(self) -> None: ...
+
+    def end(self) -> None: ...
+
+
+def closing_velocity(offset: Array, step: float, fastest: float = _FASTEST) -> Array:
+    """Of a pulled point that is this far from its target."""
+    return offset * min(_RATE, 0.5 / step, fastest / max(float(np.linalg.norm(offset)), 1e-9))
 
 
 class _Tie:
@@ -84,9 +104,7 @@ class Pull(_Tie):
     def apply(self) -> None:
         """The anchor stays just ahead of the point, so that a far target gives a steady pull and no fling."""
         here, step = self._here(), self._bodies.bullet.timestep
-        offset = self.target - here
-        rate = min(_RATE, 0.5 / step, _FASTEST / max(float(np.linalg.norm(offset)), 1e-9))
-        anchor = (here + offset * rate * step / JOINT_ERP).tolist()
+        anchor = (here + closing_velocity(self.target - here, step) * step / JOINT_ERP).tolist()
         pybullet.changeConstraint(self._number, anchor, maxForce=self._force * FORCE, physicsClientId=self._client)
 
     def loads(self) -> Iterator[Load]:

@@ -17,7 +17,7 @@ from ambf_sim.errors import CommandError
 from ambf_sim.poses import Array
 from ambf_sim.render import headless
 from ambf_sim.render.views import EYES, camera_view, side_by_side
-from ambf_sim.scene.looks import Cloud, Looks
+from ambf_sim.scene.looks import Cloud, Forms, Looks
 
 if TYPE_CHECKING:
     from ambf_sim.render.renderer import Renderer
@@ -57,6 +57,7 @@ def photograph(
     owner: object,
     looks: Looks,
     poses: Array,
+    forms: Forms,
     clouds: Iterable[Cloud],
     camera: int,
     times: tuple[float, float],
@@ -85,6 +86,7 @@ def photograph(
 
             if owner not in _stocks or _stocks[owner].looks is not looks:
                 _stocks[owner] = Stock(looks)
+            _stocks[owner].deform(forms)
             moment = Moment(_stocks[owner], poses, list(clouds), has_effects=bool(wanted["effects"]))
             is_measured = wanted["depth"] or wanted["segmentation"]
             if wanted["color"] and is_measured:
@@ -102,7 +104,9 @@ def photograph(
         color=color,
         depth=depth,
         segmentation=labels,
-        names={each.number: each.name for each in looks.nodes if each.spec.kind in ("rigid body", "volume")},
+        names={
+            each.number: each.name for each in looks.nodes if each.spec.kind in ("rigid body", "soft body", "volume")
+        },
         intrinsics=view.intrinsics,
         is_orthographic=view.is_orthographic,
         pose=view.pose,

@@ -12,7 +12,7 @@ from ambf_client import wire
 from ambf_client.transports.connection import Connection
 from ambf_sim import __version__
 from ambf_sim.errors import AmbfError
-from ambf_sim.scene.looks import Cloud, Looks
+from ambf_sim.scene.looks import Cloud, Form, Forms, Looks
 
 _PATIENCE = 20.0  # s
 
@@ -35,6 +35,8 @@ class RemoteWorld:
         self.connection = connection
         self.looks = Looks()
         self.clouds: list[Cloud] = []
+        self.forms: Forms = {}
+        self._known_forms: dict[int, Form] = {}
         self._known: dict[int, Cloud] = {}
         self._revision = self._cloud_revision = -1.0
         self._slots = np.zeros((0, 7), int)
@@ -47,11 +49,23 @@ class RemoteWorld:
             news = self.connection.call("clouds", {"known": list(self._known)})
             self._known = {serial: _unpacked(packed) if packed else self._known[serial] for serial, packed in news}
             self.clouds = list(self._known.values())
+        self._update_forms()
         while self.connection.view[1][wire.REVISION] != self._revision:
             self._revision, self.looks, starts = _unpacked(self.connection.call("looks", {}))
             self._slots = np.array(starts, int).reshape(-1, 1) + np.arange(7)
+            self._update_forms()
         self.catalogue, self.frame = self.connection.view
         self.local_poses = np.asarray(self.frame)[self._slots]
+
+    def _update_forms(self) -> None:
+        """The answer comes with a frame, so the poses are of the same step."""
+        has_any, known = any(node.spec.kind == "soft body" for node in self.looks.nodes), self._known_forms
+        news = _unpacked(self.connection.call("forms", {"known": list(known)})) if has_any else {}
+        self._known_forms = {
+            serial: each if isinstance(each, Form) else known[serial]._replace(positions=each)
+            for serial, each in news.values()
+        }
+        self.forms = {number: self._known_forms[serial] for number, (serial, _) in news.items()}
 
     def twist_of(self, body: int) -> list[float]:
         """Of the node with this index."""

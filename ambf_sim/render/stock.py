@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -17,6 +17,7 @@ from ambf_sim.description.bodies import BodySpec
 from ambf_sim.description.joints import align
 from ambf_sim.description.scenery import VolumeSpec
 from ambf_sim.description.shapes import Material, MeshFile, Primitive
+from ambf_sim.description.soft_bodies import SoftBodySpec
 from ambf_sim.geometry.meshes import MeshError
 from ambf_sim.geometry.simplification import LEAST_ERROR, coarser_levels
 from ambf_sim.geometry.surfaces import Surface, load_surfaces, primitive_triangles, surface_of
@@ -24,7 +25,10 @@ from ambf_sim.poses import IDENTITY, Array, Z, moved, transform
 from ambf_sim.render import gl
 from ambf_sim.render.materials import Finish, read_image, read_library, warn_once
 from ambf_sim.render.volumes import load_voxels
-from ambf_sim.scene.looks import Looks
+from ambf_sim.scene.looks import Form, Forms, Looks
+
+if TYPE_CHECKING:
+    from ambf_sim.render.skins import Skin
 
 _PLAIN = Finish(Material(specular=(0.4, 0.4, 0.4)))
 _UNIT_BOX = Primitive(kind="box", size=(1.0, 1.0, 1.0))
@@ -51,7 +55,7 @@ class Piece:
     """
 
     def __init__(self, surface: Surface, finish: Finish | None = None, texture: gl.Texture | None = None) -> None:
-        self._surface = surface
+        self.surface = surface
         self._whole = gl.Vertices(surface.vertices, _ATTRIBUTES, surface.indices)
         self.is_closed, self.material = surface.is_closed, (finish or _PLAIN).material
         self.has_colors = bool((surface.vertices[:, 8:] != 1).any())
@@ -64,7 +68,7 @@ class Piece:
 
     @cached_property
     def _levels(self) -> list[tuple[float, gl.Vertices]]:
-        levels = coarser_levels(self._surface)
+        levels = coarser_levels(self.surface)
         return [(error, gl.Vertices(rows, _ATTRIBUTES, indices)) for error, rows, indices in levels]
 
     def within(self, tolerance: float) -> tuple[float, gl.Vertices]:
@@ -107,10 +111,53 @@ class Stock:
     def __init__(self, looks: Looks) -> None:
         self.looks = looks
         self._kept: list[Any] = []
-        self.items = [item for index in range(len(looks.nodes)) for item in self._items(index)]
+        self._rigid = [item for index in range(len(looks.nodes)) for item in self._items(index)]
+        self._skins: dict[int, Skin] = {}
+        self._visuals: dict[int, list[Piece]] = {}
         self.sky: gl.Texture | None = (
             self._shared(tuple(map(_stamp, looks.skybox)), self._sky) if looks.skybox else None
         )
+        self._list(self._rigid)
+
+    def deform(self, forms: Forms) -> None:
+        """Draw the soft bodies like this from now on. One that has no form is left out."""
+        if forms or self._skins:
+            places = [
+                (index, forms[node.number]) for index, node in enumerate(self.looks.nodes) if node.number in forms
+            ]
+            self._list([*self._rigid, *(item for index, form in places for item in self._soft_items(index, form))])
+
+    def _soft_items(self, index: int, form: Form) -> Iterator[Item]:
+        from ambf_sim.render.skins import Skin
+
+        spec = self.looks.nodes[index].spec
+        assert isinstance(spec, SoftBodySpec)
+        if not (spec.appearance.visible and np.abs(form.positions).max() < 1e6):
+            return
+        file = (
+            spec.appearance.geometry
+            if isinstance(spec.appearance.geometry, MeshFile) and len(form.mesh.cells)
+            else None
+        )
+        if index not in self._skins or self._skins[index].mesh is not form.mesh:
+            if file and index not in self._visuals:
+                self._visuals[index] = self._shared(_stamp(file.path), lambda: self._mesh(file))
+            surfaces = [piece.surface for piece in self._visuals.get(index, ())]
+            self._skins[index] = Skin(form.uncut, form.mesh, surfaces, file.scale if file else 1.0, form.radius)
+        visuals = self._visuals.get(index, [])
+        for number, surface in enumerate(self._skins[index].surfaces(form.positions)):
+            piece = Piece(replace(surface, image=surface.image[:0]))
+            if number < len(visuals):
+                piece.material, piece.texture = visuals[number].material, visuals[number].texture
+            yield Item(
+                index,
+                IDENTITY,
+                piece,
+                spec.appearance.material or (visuals[0] if number >= len(visuals) > 0 else piece).material,
+            )
+
+    def _list(self, items: list[Item]) -> None:
+        self.items = items
         self._nodes = [item.node for item in self.items]
         self._locals = np.reshape([item.local for item in self.items], (-1, 4, 4))
         self._corners = np.reshape([item.piece.corners for item in self.items], (-1, 8, 3))

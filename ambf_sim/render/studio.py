@@ -17,7 +17,7 @@ from ambf_sim.errors import AmbfError
 from ambf_sim.poses import Array
 from ambf_sim.render import headless
 from ambf_sim.render.views import framing, free_view, side_by_side
-from ambf_sim.scene.looks import Looks
+from ambf_sim.scene.looks import Forms, Looks
 
 STILLS, VIDEOS = (".png", ".jpg", ".jpeg"), (".mp4", ".gif")
 _SUPERSAMPLED_PIXELS = 3_000_000  # a still of up to this size is drawn twice as large, and scaled down
@@ -35,9 +35,14 @@ class Shot:
 
 
 def pictures(
-    looks: Looks, moments: Iterable[Array], framed: Iterable[Array], shot: Shot, *, is_still: bool
+    looks: Looks,
+    moments: Iterable[tuple[Array, Forms]],
+    framed: Iterable[tuple[Array, Forms]],
+    shot: Shot,
+    *,
+    is_still: bool,
 ) -> Iterator[Image.Image]:
-    """A picture for each set of world poses. The view shows the scene in all the poses of `framed`."""
+    """A picture for each set of world poses and forms. The view shows the scene as it is in all of `framed`."""
     scale = 2 if is_still and shot.size[0] * shot.size[1] <= _SUPERSAMPLED_PIXELS else 1
     width, height = shot.size[0] * scale, shot.size[1] * scale
     with headless.current():
@@ -45,10 +50,15 @@ def pictures(
         from ambf_sim.render.stock import Stock
 
         renderer, stock = Renderer(is_live=False), Stock(looks)
-        outline = np.concatenate([stock.outline(poses) for poses in framed])
+        outlines = []
+        for poses, forms in framed:
+            stock.deform(forms)
+            outlines.append(stock.outline(poses))
+        outline = np.concatenate(outlines)
         pose, target = framing(outline, width / height, *shot.angles)
         floors = sorted({item.node for item in stock.items if item.is_plane} if shot.lowers_floor else ())
-        for poses in moments:
+        for poses, forms in moments:
+            stock.deform(forms)
             poses[floors, 2, 3] = np.minimum(poses[floors, 2, 3], outline[:, 2].min())
             if shot.camera is not None and isinstance(spec := looks.nodes[shot.camera].spec, CameraSpec):
                 views = side_by_side(spec, poses[shot.camera], (width, height))

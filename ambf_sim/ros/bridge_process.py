@@ -24,6 +24,7 @@ from ambf_sim.ros import standard_topics
 from ambf_sim.ros.camera_topics import CameraTopics
 from ambf_sim.ros.encoding import StateEncoder
 from ambf_sim.ros.launcher import HOPELESS
+from ambf_sim.ros.soft_topics import SoftTopics
 
 # AMBF 3.0 spells one field `p_inertia`, which changes these sums and no byte.
 _AMBF_3_SUMS = {
@@ -55,6 +56,7 @@ class RosBridge(Bridge):
         self._point_size: float | None = None
         super().__init__(node, connection)
         CameraTopics(node, connection, lambda: self._listings, has_sim_stamps="clock" in extras)
+        SoftTopics(node, connection, has_sim_stamps="clock" in extras)
 
     def _listen(self, base: str, listing: Listing) -> None:
         if listing.kind == "World":

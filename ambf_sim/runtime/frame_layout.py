@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 
 from ambf_client import wire
-from ambf_sim.physics.parts import BodyPart
+from ambf_sim.physics.parts import Part
 from ambf_sim.physics.readings import BODY_COLUMNS
 from ambf_sim.poses import Numbers
 from ambf_sim.scene.joint import Joint
 from ambf_sim.scene.mounted import Posed
 from ambf_sim.scene.objects import SceneObject
 from ambf_sim.scene.rigid_body import RigidBody
+from ambf_sim.scene.soft_body import SoftBody
 from ambf_sim.scene.stage import Stage
 
 
@@ -27,18 +28,18 @@ class FrameLayout:
         indices: The number by which a list names each body; 0 is none.
     """
 
-    def __init__(self, stage: Stage, drawn: Sequence[RigidBody | Posed]) -> None:
+    def __init__(self, stage: Stage, drawn: Sequence[RigidBody | Posed | SoftBody]) -> None:
         self._stage = stage
         self._first_extra = self._length = wire.FRAME_HEADER + stage.bodies().size + stage.joints().size
         self._extras: list[Callable[[], Numbers]] = []
         self._lists: list[tuple[int, Callable[[], Sequence[float]]]] = []
         self.starts: dict[SceneObject, int] = {each: self._place(each) for each in drawn}
-        self.indices: dict[BodyPart | None, int] = {part: index for index, part in enumerate((None, *stage.owners))}
+        self.indices: dict[Part | None, int] = {part: index for index, part in enumerate((None, *stage.touchable))}
 
-    def _place(self, each: RigidBody | Posed) -> int:
-        if isinstance(each, Posed):
+    def _place(self, each: RigidBody | Posed | SoftBody) -> int:
+        if not isinstance(each, RigidBody):
             return self.add(lambda: sum(each._pose, ()), 7)[0]
-        return wire.FRAME_HEADER + BODY_COLUMNS * self._stage.engine.reader.body_rows[each._part]
+        return wire.FRAME_HEADER + BODY_COLUMNS * self._stage.engine.body_rows[each._part]
 
     def pose(self, each: SceneObject) -> list[int]:
         return list(range(self.starts[each], self.starts[each] + 7))

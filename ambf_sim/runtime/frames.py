@@ -63,7 +63,7 @@ class Frames:
             "slots": {**_TIMES, "dynamic_loop_freq": wire.UPDATE_RATE, "graphics_loop_freq": wire.FRAME_RATE},
         }
         listings = [self._listing(each) for each in shown]
-        bodies = self._world._stage.owners.values() if any(each["lists"] for each in listings) else ()
+        bodies = self._world._stage.touchable.values() if any(each["lists"] for each in listings) else ()
         names = [("", ""), *((plain_name(body), body._entry.key) for body in bodies)]
         self.catalogue = wire.pack_json({"version": wire.VERSION, "objects": [world, *listings], "bodies": names})
         self.revision += 1

@@ -11,7 +11,9 @@ import numpy as np
 from ambf_sim.poses import Array, moved
 from ambf_sim.scene.actuator import Actuator
 from ambf_sim.scene.ghost import Ghost
+from ambf_sim.scene.instruments import Blade, Needle
 from ambf_sim.scene.mounted import Posed
+from ambf_sim.scene.rigid_body import RigidBody
 from ambf_sim.scene.sensors.contact import ContactSensor
 from ambf_sim.scene.sensors.force_torque import ForceTorqueSensor
 from ambf_sim.scene.sensors.imu import Imu
@@ -70,8 +72,23 @@ def _reading(sensor: ForceTorqueSensor | Imu, length: float) -> Marks:
 def _actuator(actuator: Actuator, length: float) -> Marks:
     frame, held = actuator._frame(), actuator.held
     yield ACTIVE if held else IDLE, moved(frame, _crosses(np.zeros(3), max(actuator._mark_size, length / 10)))
-    if held:
+    if isinstance(held, RigidBody):
         yield ACTIVE, np.array([(frame[:3, 3], actuator._stage.inertial_pose(held._part)[:3, 3])])
+
+
+@marks_of.register
+def _blade(blade: Blade, length: float) -> Marks:
+    corners = np.array(((-1, 0, -1), (1, 0, -1), (1, 0, 1), (-1, 0, 1))) * np.insert(blade._half, 1, 0)
+    yield (
+        ACTIVE if blade.is_actuated else IDLE,
+        moved(blade._frame(), np.stack((corners, np.roll(corners, 1, axis=0)), axis=1)),
+    )
+
+
+@marks_of.register
+def _needle(needle: Needle, length: float) -> Marks:
+    yield IDLE, moved(needle._frame(), np.stack((needle._path[:-1], needle._path[1:]), axis=1))
+    yield ACTIVE, _crosses(needle.track, length / 20)
 
 
 @marks_of.register

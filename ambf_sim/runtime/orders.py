@@ -10,7 +10,8 @@ from ambf_sim.errors import CommandError
 from ambf_sim.physics.wheels import WheelCommand
 from ambf_sim.poses import ZERO, Pose
 from ambf_sim.scene import checks
-from ambf_sim.scene.actuator import Actuator
+from ambf_sim.scene.actuator import Actuator, Holdable
+from ambf_sim.scene.instruments import Blade
 from ambf_sim.scene.joint import Joint, Mode
 from ambf_sim.scene.mounted import Mounted
 from ambf_sim.scene.objects import SceneObject
@@ -34,6 +35,8 @@ class Order(NamedTuple):
             self.target._set(self.mode, self.values)
         elif isinstance(self.target, Actuator):
             self.target._request(*self.values)
+        elif isinstance(self.target, Blade):
+            self.target.actuate()
         elif isinstance(self.target, Vehicle):
             self.target._drive(*self.values)
         else:
@@ -81,7 +84,7 @@ def _grasp_order(actuator: Actuator, fields: dict[str, Any]) -> Order:
         return Order(actuator, None, ())
     if fields.get("use_sensor_data"):
         return Order(actuator, "grasp", (actuator._find_sensor(fields.get("sensor_identifier", "")), None))
-    body, offset = actuator._find_body(fields.get("body_name", "")), None
+    body, offset = actuator._find_body(fields.get("body_name", ""), has_offset=bool(fields.get("use_offset"))), None
     if fields.get("use_offset"):
         offset = checks.pose(*_halves(fields.get("body_offset"), 7, f"the offset for {actuator.name}"), actuator.name)
     return Order(actuator, "grasp", (body, offset))
@@ -112,6 +115,8 @@ def orders_for(target: SceneObject, fields: dict[str, Any]) -> list[Order]:
         return _body_orders(target, fields)
     if isinstance(target, Actuator):
         return [_grasp_order(target, fields)]
+    if isinstance(target, Blade) and fields.get("actuate"):
+        return [Order(target, "cut", ())]
     if isinstance(target, Vehicle):
         return [_drive_order(target, fields)]
     if isinstance(target, Mounted) and fields.get("enable_position_controller"):
@@ -126,6 +131,8 @@ def add_to_command(fields: dict[str, Any], owner: SceneObject, order: Order) -> 
         fields.setdefault("joint_cmds", []).append(entry)
     elif isinstance(owner, Actuator):
         fields |= _grasp_fields(*order.values)
+    elif isinstance(owner, Blade):
+        fields["actuate"] = True
     elif isinstance(owner, Vehicle):
         commands, wrench = order.values
         fields |= {f"wheel_{name}": [getattr(each, name) for each in commands] for name in WheelCommand._fields}
@@ -139,7 +146,7 @@ def add_to_command(fields: dict[str, Any], owner: SceneObject, order: Order) -> 
 
 
 def _grasp_fields(target: SceneObject, offset: Pose | None) -> dict[str, Any]:
-    if not isinstance(target, RigidBody):
+    if not isinstance(target, Holdable):
         return {"actuate": True, "use_sensor_data": True, "sensor_identifier": target._entry.key}
     fields = {"actuate": True, "body_name": target._entry.key}
     return fields | {"use_offset": True, "body_offset": list(sum(offset, ()))} if offset else fields

@@ -21,7 +21,7 @@ from ambf_sim.runtime.server import Peer, ProtocolError, Server
 from ambf_sim.runtime.streams import Streams
 from ambf_sim.runtime.viewing import Viewing
 from ambf_sim.scene import checks
-from ambf_sim.scene.actuator import Actuator
+from ambf_sim.scene.actuator import Switched
 from ambf_sim.scene.contents import Contents
 from ambf_sim.scene.objects import SceneObject
 from ambf_sim.scene.rigid_body import RigidBody
@@ -194,7 +194,7 @@ class Service:
                 else None
             )
             self.loop.holds.command(holder, target, orders_for(target, fields), self.loop.watchdog_time(), timeout)
-            if self._streams and isinstance(target, Actuator):  # each one counts, even if the next comes before a step
+            if self._streams and isinstance(target, Switched):  # each one counts, even if the next comes before a step
                 self._streams.send_commands(self.loop.holds)
 
     def _call(self, peer: Peer, request: dict[str, Any]) -> None:

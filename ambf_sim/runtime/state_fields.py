@@ -10,7 +10,7 @@ from ambf_sim.description.common import ObjectSpec
 from ambf_sim.description.scenery import CameraSpec
 from ambf_sim.poses import Pose
 from ambf_sim.runtime.frame_layout import FrameLayout
-from ambf_sim.scene.actuator import Actuator
+from ambf_sim.scene.actuator import Switched
 from ambf_sim.scene.ghost import Ghost
 from ambf_sim.scene.mounted import Camera, Light, Posed
 from ambf_sim.scene.objects import SceneObject
@@ -22,7 +22,7 @@ from ambf_sim.scene.sensors.imu import Imu
 from ambf_sim.scene.sensors.rays import ProximitySensor
 from ambf_sim.scene.vehicle import Vehicle
 
-PUBLISHED = RigidBody | Camera | Light | Sensor | Actuator | Ghost | Vehicle
+PUBLISHED = RigidBody | Camera | Light | Sensor | Switched | Ghost | Vehicle
 
 
 class Fields(NamedTuple):
@@ -131,9 +131,9 @@ def _ghost(ghost: Ghost, layout: FrameLayout) -> Fields:
 
 
 @fields_of.register
-def _actuator(actuator: Actuator, layout: FrameLayout) -> Fields:
-    fields = _posed("Actuator", actuator, layout, type="CONSTRAINT")
-    (fields.slots["actuated"],) = layout.add(lambda: (actuator.held is not None,), 1)
+def _actuator(actuator: Switched, layout: FrameLayout) -> Fields:
+    fields = _posed("Actuator", actuator, layout, type=actuator.type.upper())
+    (fields.slots["actuated"],) = layout.add(lambda: (actuator.is_actuated,), 1)
     return fields
 
 

@@ -12,17 +12,18 @@ from typing import Any
 import numpy as np
 
 from ambf_sim import __version__
+from ambf_sim.deformable.meshes import SoftMesh
 from ambf_sim.errors import CommandError
-from ambf_sim.physics.contacts import contact_forces
 from ambf_sim.physics.engine import Engine
-from ambf_sim.physics.ties import Pull
+from ambf_sim.physics.ties import Pulling
 from ambf_sim.runtime.frames import Frames
 from ambf_sim.runtime.marks import rows_of
 from ambf_sim.runtime.watchdogs import TIMEOUT
 from ambf_sim.scene import checks
+from ambf_sim.scene.actuator import Holdable
 from ambf_sim.scene.looks import MAX_POINTS, Cloud
 from ambf_sim.scene.mounted import Camera, Posed
-from ambf_sim.scene.rigid_body import RigidBody
+from ambf_sim.scene.soft_body import SoftBody
 from ambf_sim.scene.world import World
 
 Arguments = dict[str, Any]
@@ -39,15 +40,19 @@ class Viewing:
     def __init__(self, world: World, frames: Frames) -> None:
         self._world, self._frames = world, frames
         self._looks: tuple[int, list[str]] = (-1, [])
-        self._pulls: dict[object, tuple[Pull, Engine, RigidBody, float]] = {}
+        self._pulls: dict[object, tuple[Pulling, Engine, Holdable, float]] = {}
         self._clouds: dict[Cloud, tuple[int, list[str]]] = {}
+        self._meshes: dict[SoftMesh, int] = {}
         self._serials = itertools.count()
         self._arriving: dict[object, bytearray] = {}
         self.requests: dict[str, Callable[[object, Arguments], Any]] = {
             "looks": self._send_looks,
             "clouds": self._send_clouds,
+            "forms": self._send_forms,
+            "soft_bodies": lambda client, arguments: list(self._shown_soft_bodies()),
+            "soft_nodes": self._send_nodes,
             "show_points": self._show_points,
-            "contacts": lambda client, arguments: contact_forces(world._stage.engine.bullet),
+            "contacts": lambda client, arguments: world._stage.engine.contact_forces(),
             "marks": self._send_marks,
             "pull": self._pull,
             "let_go": lambda client, arguments: self._let_go(client),
@@ -57,7 +62,7 @@ class Viewing:
             "frame_rate": self._note_frame_rate,
         }
 
-    def node(self, number: Any, kind: type) -> Any:
+    def node(self, number: Any, kind: Any) -> Any:
         found = next((each for each in self._world._drawn if each._number == number), None)
         if not isinstance(found, kind):
             raise CommandError("that object is no longer in the world.")
@@ -79,6 +84,25 @@ class Viewing:
             (serial, None if isinstance(known, list) and serial in known else packed)
             for serial, packed in self._clouds.values()
         ]
+
+    def _send_forms(self, client: object, arguments: Arguments) -> list[str]:
+        """By node: its mesh's serial number, and its form; only the positions if the client has that mesh."""
+        forms, known = self._world._forms(), arguments.get("known")
+        self._meshes = {each.mesh: self._meshes.get(each.mesh) or next(self._serials) + 1 for each in forms.values()}
+        had = {mesh for mesh, serial in self._meshes.items() if isinstance(known, list) and serial in known}
+        return _packed(
+            {
+                number: (self._meshes[each.mesh], each.positions if each.mesh in had else each)
+                for number, each in forms.items()
+            }
+        )
+
+    def _shown_soft_bodies(self) -> dict[str, SoftBody]:
+        return {name: each for name, each in self._world.soft_bodies.items() if not each.passive}
+
+    def _send_nodes(self, client: object, arguments: Arguments) -> tuple[float, str]:
+        positions = checks.look_up(arguments.get("name"), self._shown_soft_bodies(), "a soft body").positions
+        return self._world.time, base64.b64encode(positions.astype("<f8").tobytes()).decode()
 
     def _send_marks(self, client: object, arguments: Arguments) -> str:
         """Of the nodes with the given numbers."""
@@ -109,15 +133,17 @@ class Viewing:
 
     def _pull(self, client: object, arguments: Arguments) -> None:
         """It must be repeated, so that a viewer that freezes lets go."""
-        body, stage = self.node(arguments.get("body"), RigidBody), self._world._stage
+        body, stage = self.node(arguments.get("body"), Holdable), self._world._stage
         point, target = (np.array(checks.three(arguments.get(key, ()), f"the {key}")) for key in ("point", "target"))
-        if not body.mass:
+        if isinstance(body, SoftBody):
+            body._require_own_solver("dragged")
+        elif not body.mass:
             raise CommandError(f"{body.name} is static, so it cannot be dragged.")
         if self._pulls.get(client, ())[1:3] == (stage.engine, body):
             pull = self._pulls[client][0]
         else:
             self._let_go(client)
-            pull = Pull(stage.engine.bodies, body._part, point, target)
+            pull = stage.engine.pull(body._part, point, target)
             stage.controllers[pull] = pull.apply
         pull.target = target
         self._pulls[client] = pull, stage.engine, body, time.monotonic() + TIMEOUT

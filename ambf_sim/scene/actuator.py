@@ -1,16 +1,16 @@
-"""The constraint actuator, which welds a body to its parent."""
+"""What actuators share, and the constraint actuator, which holds a body to its parent."""
 
 from __future__ import annotations
 
 import math
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from ambf_sim.description.attachments import ActuatorSpec
 from ambf_sim.description.layout import Entry
 from ambf_sim.errors import CommandError
-from ambf_sim.physics.ties import WELD_LAG, Weld
+from ambf_sim.physics.ties import WELD_LAG, Welding
 from ambf_sim.poses import (
     Array,
     Numbers,
@@ -22,12 +22,19 @@ from ambf_sim.poses import (
     transform,
     vector,
 )
+from ambf_sim.registry import ACTUATORS
 from ambf_sim.scene import checks
 from ambf_sim.scene.mounted import Attached
-from ambf_sim.scene.objects import Site
+from ambf_sim.scene.objects import SceneObject, Site
 from ambf_sim.scene.ray_batch import RayBatch
 from ambf_sim.scene.rigid_body import RigidBody
 from ambf_sim.scene.sensors.rays import ProximitySensor
+from ambf_sim.scene.soft_body import SoftBody
+
+if TYPE_CHECKING:
+    from ambf_sim.deformable.holding import Hold
+
+Holdable = RigidBody | SoftBody
 
 _SHORTEST_GLIDE = 0.1  # s
 _SPEED, _SPIN = 0.3, 3.0  # m/s and rad/s, on average, at which a body comes to an offset
@@ -54,33 +61,65 @@ class _Glide(NamedTuple):
         return Pose.of(transform(rotation_from_vector(turn) @ start[:3, :3], position))
 
 
-class Actuator(Attached):
-    """It holds one body at a time, with unlimited strength. The two still collide."""
+class Switched(Attached):
+    """An actuator of any type."""
 
     def __init__(self, entry: Entry, site: Site) -> None:
         super().__init__(entry, site)
         assert isinstance(entry.spec, ActuatorSpec)
-        self._mark_size = entry.spec.visible_size
-        self._target: RigidBody | ProximitySensor | None = None
-        self._glide: _Glide | None = None
-        self._elapsed = 0
-        self._weld: Weld | None = None
+        self._type, self._mark_size = entry.spec.type, entry.spec.visible_size
 
     @property
-    def held(self) -> RigidBody | None:
-        return self._target if isinstance(self._target, RigidBody) and self._target._site_stage else None
+    def type(self) -> str:
+        """One of "constraint", "blade" and "needle"."""
+        return self._type
 
-    def actuate(
-        self, body: RigidBody | str, position: Numbers | None = None, quaternion: Numbers | None = None
-    ) -> None:
-        """Hold a body where it is. Or bring it to where this pose, in its inertial frame, is the actuator's."""
+    @property
+    def is_actuated(self) -> bool:
+        raise NotImplementedError
+
+    def release(self) -> None:
+        self._release()
+
+
+def create_actuator(entry: Entry, site: Site) -> SceneObject:
+    assert isinstance(entry.spec, ActuatorSpec)
+    actuator: SceneObject = ACTUATORS[entry.spec.type](entry, site)
+    return actuator
+
+
+class Actuator(Switched):
+    """It holds one body at a time, with unlimited strength. The two still collide."""
+
+    def __init__(self, entry: Entry, site: Site) -> None:
+        super().__init__(entry, site)
+        self._target: Holdable | ProximitySensor | None = None
+        self._pins: tuple[tuple[Any, ...], ...] = ()
+        self._glide: _Glide | None = None
+        self._elapsed = 0
+        self._weld: Welding | None = None
+        self._hold: Hold | None = None
+
+    @property
+    def held(self) -> Holdable | None:
+        return self._target if isinstance(self._target, Holdable) and self._target._site_stage else None
+
+    @property
+    def is_actuated(self) -> bool:
+        return self.held is not None
+
+    def actuate(self, body: Holdable | str, position: Numbers | None = None, quaternion: Numbers | None = None) -> None:
+        """Hold a body where it is. Or bring it to where this pose, in its inertial frame, is the actuator's.
+
+        A soft body is held by the part of its surface that is nearest.
+        """
         is_offset = position is not None or quaternion is not None
         position, quaternion = (
             (0, 0, 0) if position is None else position,
             (0, 0, 0, 1) if quaternion is None else quaternion,
         )
         offset = checks.pose(position, quaternion, self.name) if is_offset else None
-        target = self._find_body(body)
+        target = self._find_body(body, has_offset=is_offset)
         if self.held is not target or offset:
             self._require_free()
         self._request(target, offset)
@@ -91,15 +130,16 @@ class Actuator(Attached):
         self._require_free()
         self._request(target, None)
 
-    def release(self) -> None:
-        self._release()
-
     def _require_free(self) -> None:
         if self.held:
             raise CommandError(f"{self.name} already holds {self.held.name}. Release it first.")
 
-    def _find_body(self, wanted: Any) -> RigidBody:
-        body = checks.refer(wanted, list(self._stage.owners.values()), f"a body for {self.name} to hold")
+    def _find_body(self, wanted: Any, *, has_offset: bool) -> Holdable:
+        body = checks.refer(wanted, list(self._stage.touchable.values()), f"a body for {self.name} to hold")
+        if isinstance(body, SoftBody):
+            body._require_own_solver("held")
+            if has_offset:
+                raise CommandError(f"{body.name} is soft, so {self.name} can only hold it where it is. Give no offset.")
         if body._part is self._carrier:
             raise CommandError(f"{self.name} cannot hold {body.name}, which is its own parent.")
         return body
@@ -108,18 +148,20 @@ class Actuator(Attached):
         sensors = [each for each in self._stage.objects if isinstance(each, ProximitySensor)]
         return checks.refer(wanted, sensors, f"a proximity sensor for {self.name}")
 
-    def _request(self, target: RigidBody | ProximitySensor, offset: Pose | None) -> None:
-        """As in AMBF, it is ignored while something is held."""
+    def _request(self, target: Holdable | ProximitySensor, offset: Pose | None, at: Array | None = None) -> None:
+        """As in AMBF, it is ignored while something is held. `at` is where a sensor met a soft body."""
         if self.held or not target._site_stage:
             return
         self._release()
         self._target = target
         if isinstance(target, RigidBody):
             self._glide, self._elapsed = self._plan(target, offset), 0
+        elif isinstance(target, SoftBody):
+            self._pins = target._pins_near(self._frame()[:3, 3] if at is None else at, self._carrier)
         self._resume()
 
     def _plan(self, body: RigidBody, offset: Pose | None) -> _Glide:
-        own, other = map(self._stage.engine.bodies.motion, (self._carrier, body._part))
+        own, other = map(self._stage.engine.motion, (self._carrier, body._part))
         inward = invert(own.frame @ self._carrier.frame)
         start = inward @ other.frame @ body._part.frame
         goal = self._carrier.origin @ self._pose.matrix @ invert(offset.matrix) if offset else start
@@ -133,13 +175,16 @@ class Actuator(Attached):
 
     def _act(self) -> None:
         if isinstance(self._target, ProximitySensor):
-            parts = [part for part in self._target._hits().bodies if part and part is not self._carrier]
-            if parts:
-                self._request(self._stage.owners[parts[-1]], None)
+            hits = self._target._hits()
+            for part, point in zip(hits.bodies[::-1], hits.points[::-1], strict=True):
+                body = self._stage.touchable[part] if part and part is not self._carrier else None
+                if body and not (isinstance(body, SoftBody) and body._part.spec.uses_bullet):
+                    self._request(body, None, point)
+                    break
         if self._glide and self._weld and self._time() < self._glide.duration:
             self._elapsed += 1
             self._weld.move(self._glide.pose(self._time()))
-        elif self._weld:
+        elif self._weld or self._hold:
             self._stage.agents.pop(self._number, None)
 
     def _time(self) -> float:
@@ -147,25 +192,28 @@ class Actuator(Attached):
         return (self._elapsed + WELD_LAG - 1) * self._stage.timestep
 
     def _save(self) -> Any:
-        return self._target._site_stage and self._target.name if self._target else None, self._glide, self._elapsed
+        name = self._target._site_stage and self._target.name if self._target else None
+        return name, self._glide, self._elapsed, self._pins
 
     def _restore(self, saved: Any) -> None:
-        name, self._glide, self._elapsed = saved
-        candidates = (each for each in self._stage.objects if isinstance(each, RigidBody | ProximitySensor))
+        name, self._glide, self._elapsed, self._pins = saved
+        candidates = (each for each in self._stage.objects if isinstance(each, Holdable | ProximitySensor))
         self._target = next((each for each in candidates if each.name == name), None)
 
     def _reset(self) -> None:
         self._release()
 
     def _resume(self) -> None:
-        stage, self._weld = self._stage, None
+        stage, self._weld, self._hold = self._stage, None, None
         if not (self._target and self._target._site_stage):
             self._target = self._glide = None
             return
         if isinstance(self._target, ProximitySensor):
             stage.shared(RayBatch).needs[self] = self._target._source
+        elif isinstance(self._target, SoftBody):
+            self._hold = self._target._hold(self._pins, self._carrier)
         elif self._glide:
-            self._weld = Weld(stage.engine.bodies, self._target._part, self._carrier, self._glide.pose(self._time()))
+            self._weld = stage.engine.weld(self._target._part, self._carrier, self._glide.pose(self._time()))
         stage.agents[self._number] = self._act
 
     def _release(self) -> None:
@@ -175,6 +223,6 @@ class Actuator(Attached):
         self._target = self._glide = None
         stage.shared(RayBatch).needs.pop(self, None)  # also builds the engine, so that any weld is its own
         stage.agents.pop(self._number, None)
-        if self._weld:
-            self._weld.end()
-        self._weld = None
+        if tie := self._weld or self._hold:
+            tie.end()
+        self._weld = self._hold = None

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from ambf_sim.description.attachments import GhostSpec, VehicleSpec
 from ambf_sim.description.bodies import BodySpec
@@ -16,12 +16,17 @@ from ambf_sim.description.joints import JointSpec
 from ambf_sim.description.layout import Entry, PlacedModel, place_model
 from ambf_sim.description.model import ModelSpec
 from ambf_sim.description.sensors import MAX_RAYS, ForceTorqueSpec, RaySensorSpec
+from ambf_sim.description.soft_bodies import SoftBodySpec
 from ambf_sim.errors import DescriptionError, NameLookupError, Origin, quote, suggestion
 from ambf_sim.geometry.ray_layouts import rays_of
 from ambf_sim.geometry.solids import Solid, inertial_of, load_collision_meshes, solids_of
+from ambf_sim.physics.long_chains import Chain, Split, split_off_chains
 from ambf_sim.physics.parts import BodyPart, JointPart, Mechanism, mechanisms_of
 from ambf_sim.poses import Array
 from ambf_sim.registry import IMPORTERS, OBJECTS
+
+if TYPE_CHECKING:
+    from ambf_sim.deformable.parts import SoftPart
 
 _NOTICEABLE_MISFIT = 0.002  # m
 
@@ -38,7 +43,7 @@ class Notice:
 
 @dataclass(frozen=True, eq=False)
 class Contents:
-    """`models` maps each loaded file's name to its entries."""
+    """`models` maps each loaded file's name to its entries. `split` has the mechanisms that hold long chains."""
 
     models: Mapping[str, tuple[Entry, ...]] = field(default_factory=dict)
     bodies: Mapping[Entry, BodyPart] = field(default_factory=dict)
@@ -47,15 +52,27 @@ class Contents:
     notices: tuple[Notice, ...] = ()
     ghosts: Mapping[Entry, Solid | None] = field(default_factory=dict)
     rays: Mapping[Entry, Array] = field(default_factory=dict)
+    softs: Mapping[Entry, SoftPart] = field(default_factory=dict)
+    split: Mapping[Mechanism, Split] = field(default_factory=dict)
 
     @cached_property
     def entries(self) -> list[Entry]:
         return [entry for entries in self.models.values() for entry in entries]
 
+    @cached_property
+    def members(self) -> list[Mechanism | Chain | SoftPart]:
+        """What has a state of its own."""
+        rigid = (
+            part for each in self.mechanisms for part in (self.split[each].members if each in self.split else [each])
+        )
+        return [*rigid, *self.softs.values()]
+
     def with_model(self, model: ModelSpec, prefix: str = "", take_hulls: bool = False) -> Contents:
         placed = place_model(model, self.entries, prefix)
         warnings = list(placed.warnings)
-        bodies = {**self.bodies, **_body_parts(placed, take_hulls, warnings)}
+        family = object() if model.ignores_collision else None
+        bodies = {**self.bodies, **_body_parts(placed, family, take_hulls, warnings)}
+        softs = {**self.softs, **_soft_parts(placed, family, bodies)}
         joints = dict(self.joints)
         for entry in placed.entries:
             if isinstance(entry.spec, JointSpec):
@@ -68,7 +85,15 @@ class Contents:
         names = (model.path.stem + str(number or "") for number in range(len(self.models) + 1))
         name = next(name for name in names if name not in self.models)
         notices = (*self.notices, *(Notice(text, text) for text in warnings), *_unsupported(model))
-        return Contents({**self.models, name: placed.entries}, bodies, joints, mechanisms, notices, ghosts, rays)
+        models = {**self.models, name: placed.entries}
+        return Contents(models, bodies, joints, mechanisms, notices, ghosts, rays, softs, self.split)._with_chains()
+
+    def _with_chains(self) -> Contents:
+        """A body that carries anything but joints stays in Bullet."""
+        carriers = (end for each in self.entries if each not in self.joints for end in (*each.ends, *each.holders))
+        kept = {self.bodies[end] for end in carriers if end in self.bodies}
+        found = {each: split_off_chains(each, kept, self.split.get(each)) for each in self.mechanisms}
+        return replace(self, split={each: split for each, split in found.items() if split})
 
     def _compiled(
         self, bodies: Mapping[Entry, BodyPart], joints: Mapping[Entry, JointPart], entries: Iterable[Entry]
@@ -93,7 +118,8 @@ class Contents:
         models = {name: tuple(e for e in entries if e not in gone) for name, entries in self.models.items()}
         bodies, joints = kept(self.bodies), kept(self.joints)
         mechanisms = self._compiled(bodies, joints, (entry for entry in self.entries if entry not in gone))
-        return Contents(models, bodies, joints, mechanisms, self.notices, kept(self.ghosts), kept(self.rays))
+        rest = kept(self.ghosts), kept(self.rays), kept(self.softs), self.split
+        return Contents(models, bodies, joints, mechanisms, self.notices, *rest)._with_chains()
 
     def with_notices(self, warnings: Sequence[str], extras: Extras, origin: Origin) -> Contents:
         added = (*(Notice(text, text) for text in warnings), *_native_code(extras, origin))
@@ -110,13 +136,24 @@ def import_model(path: str | os.PathLike[str], colors: Mapping[str, Color]) -> M
     return model
 
 
-def _body_parts(placed: PlacedModel, take_hulls: bool, warnings: list[str]) -> dict[Entry, BodyPart]:
+def _body_parts(placed: PlacedModel, family: object, take_hulls: bool, warnings: list[str]) -> dict[Entry, BodyPart]:
     specs = {entry: entry.spec for entry in placed.entries if isinstance(entry.spec, BodySpec)}
     meshes = load_collision_meshes(specs.values(), warnings.append)
     solids = solids_of(specs.values(), meshes, take_hulls, warnings.append)
-    family = object() if placed.spec.ignores_collision else None
     return {
         entry: BodyPart(spec, inertial_of(spec, meshes), solids[spec], spec.gravity or placed.spec.gravity, family)
+        for entry, spec in specs.items()
+    }
+
+
+def _soft_parts(placed: PlacedModel, family: object, bodies: Mapping[Entry, BodyPart]) -> dict[Entry, SoftPart]:
+    specs = {entry: entry.spec for entry in placed.entries if isinstance(entry.spec, SoftBodySpec)}
+    if not specs:
+        return {}
+    from ambf_sim.deformable.parts import soft_part
+
+    return {
+        entry: soft_part(spec, [bodies[each] for each in entry.holders], placed.spec.gravity, family)
         for entry, spec in specs.items()
     }
 

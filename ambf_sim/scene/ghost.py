@@ -23,6 +23,9 @@ class Ghosts:
         self._ghosts = [each for each in stage.objects if isinstance(each, Ghost) and each._solid]
         self._solids = [each._solid for each in self._ghosts if each._solid]
         self._shapes = create_shapes(stage.engine.bullet, [(solid, IDENTITY) for solid in self._solids])
+        links = {body: body.solid for body in stage.owners if body.solid and body not in stage.engine.bodies.homes}
+        shapes = create_shapes(stage.engine.bullet, [(solid, IDENTITY) for solid in links.values()])
+        self._link_shapes = dict(zip(links, shapes, strict=True))
         self._mounts = list(dict.fromkeys(mount for each in self._ghosts for mount in each._mounts()))
         self._watch: tuple[list[object], Overlaps] | None = None
 
@@ -37,7 +40,7 @@ class Ghosts:
         poses: list[object] = [each._pose for each in self._mounts]
         if self._watch is None or self._watch[0] != poses:
             volumes = [self._volume(index) for index in range(len(self._ghosts))]
-            self._watch = poses, Overlaps(stage.engine.bodies, stage.engine.reader.body_rows, volumes)
+            self._watch = poses, Overlaps(stage.engine.bodies, stage.engine.body_rows, volumes, self._link_shapes)
             for each in self._ghosts:
                 each._sensed = ()
         for index in self._watch[1].update(stage.bodies()):

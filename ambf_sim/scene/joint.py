@@ -10,7 +10,7 @@ import numpy as np
 
 from ambf_sim.description.layout import Entry
 from ambf_sim.errors import quote
-from ambf_sim.physics.drives import Drive
+from ambf_sim.physics.drives import Driven
 from ambf_sim.physics.kinematics import separation
 from ambf_sim.physics.readings import reporting_range
 from ambf_sim.poses import Array, wrap
@@ -79,7 +79,7 @@ class Joint(SceneObject):
 
     @property
     def _row(self) -> int:
-        return self._stage.engine.reader.joint_rows[self._part]
+        return self._stage.engine.joint_rows[self._part]
 
     def _set(self, mode: Mode, value: float) -> None:
         """The value has been checked. Joints that cannot follow are skipped, as scripts command whole lists."""
@@ -100,7 +100,7 @@ class Joint(SceneObject):
         self._value = value
         self._apply(drive)
 
-    def _apply(self, drive: Drive) -> None:
+    def _apply(self, drive: Driven) -> None:
         if self._mode == "position":
             if self._part.spec.gains.i:
                 self._stage.controllers[self] = self._integrate
@@ -111,7 +111,7 @@ class Joint(SceneObject):
         else:
             drive.spin(self._value, self._part.spec.max_effort)
 
-    def _reachable(self, wanted: float, drive: Drive) -> float:
+    def _reachable(self, wanted: float, drive: Driven) -> float:
         """The target within the limits, or the short way round for a joint that turns freely."""
         least, most = self._limits
         wanted = least if wanted < least else most if wanted > most else wanted
@@ -122,7 +122,7 @@ class Joint(SceneObject):
         error = wanted - (actual if low <= actual <= high else wrap(actual))
         return actual + (error if math.isfinite(most - least) else wrap(error))
 
-    def _servo(self, drive: Drive) -> None:
+    def _servo(self, drive: Driven) -> None:
         spec = self._part.spec
         p, i, d = spec.gains
         if spec.output == "effort":

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ambf_sim.deformable.meshes import SoftMesh
 from ambf_sim.description.common import ObjectSpec
 from ambf_sim.description.joints import JointSpec
-from ambf_sim.poses import IDENTITY, Array, Vector
+from ambf_sim.poses import IDENTITY, Array, Vector, rotations_of
 
 MAX_POINTS = 1_000_000  # in all clouds together
 
@@ -43,6 +46,18 @@ class Cloud:
     color: Vector
 
 
+class Form(NamedTuple):
+    """A soft body at one time. Its node stays at the world's origin."""
+
+    uncut: SoftMesh
+    mesh: SoftMesh
+    radius: float
+    positions: Array
+
+
+Forms = Mapping[int, Form]  # by the node's number
+
+
 @dataclass(frozen=True, eq=False)
 class Looks:
     nodes: tuple[Node, ...] = ()
@@ -53,13 +68,7 @@ class Looks:
         """A transform for each node, from rows of position and quaternion in the parents' frames."""
         poses = np.tile(IDENTITY, (len(local), 1, 1))
         with np.errstate(all="ignore"):  # a diverged world is still drawn
-            x, y, z, w = (local[:, 3:] / np.linalg.norm(local[:, 3:], axis=1, keepdims=True)).T
-        rows = (
-            (0.5 - y * y - z * z, x * y - z * w, x * z + y * w),
-            (x * y + z * w, 0.5 - x * x - z * z, y * z - x * w),
-            (x * z - y * w, y * z + x * w, 0.5 - x * x - y * y),
-        )
-        poses[:, :3, :3], poses[:, :3, 3] = 2 * np.transpose(rows, (2, 0, 1)), local[:, :3]
+            poses[:, :3, :3], poses[:, :3, 3] = rotations_of(local[:, 3:]), local[:, :3]
         relative = poses.copy()
         for index, node in enumerate(self.nodes):
             while node.parent is not None:

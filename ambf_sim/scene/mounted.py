@@ -44,7 +44,7 @@ class Posed(SceneObject):
     def _frame(self) -> Array:
         """In the world."""
         if isinstance(self._parent, RigidBody):
-            return self._stage.engine.bodies.motion(self._parent._part).frame @ self._pose.matrix
+            return self._stage.engine.motion(self._parent._part).frame @ self._pose.matrix
         return self._parent._frame() @ self._pose.matrix if isinstance(self._parent, Posed) else self._pose.matrix
 
     def _attach(self, candidates: Iterable[SceneObject]) -> None:

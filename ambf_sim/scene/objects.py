@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ambf_sim.description.layout import Entry
 from ambf_sim.errors import NameLookupError, quote
@@ -12,6 +12,9 @@ from ambf_sim.geometry.solids import Solid
 from ambf_sim.physics.parts import BodyPart, JointPart
 from ambf_sim.poses import Array
 from ambf_sim.scene.stage import Stage
+
+if TYPE_CHECKING:
+    from ambf_sim.deformable.parts import SoftPart
 
 __all__ = ["SceneObject"]
 
@@ -23,6 +26,7 @@ class Site:
     stage: Stage
     bodies: Mapping[Entry, BodyPart]
     joints: Mapping[Entry, JointPart]
+    softs: Mapping[Entry, SoftPart]
     ghosts: Mapping[Entry, Solid | None]
     rays: Mapping[Entry, Array]
     numbers: Iterator[int]

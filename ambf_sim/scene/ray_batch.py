@@ -8,7 +8,7 @@ import numpy as np
 
 from ambf_sim.physics.bodies import Motion
 from ambf_sim.physics.parts import BodyPart
-from ambf_sim.physics.rays import Hits, cast
+from ambf_sim.physics.rays import Hits
 from ambf_sim.poses import Array, moved
 from ambf_sim.scene.stage import Stage
 
@@ -42,7 +42,7 @@ class RayBatch:
             wanted = [each for each in every if each not in known]
             motions = [stage.engine.bodies.motion(each.carrier) for each in wanted]
             placed = [moved(motion.frame, each.rays) for each, motion in zip(wanted, motions, strict=True)]
-            hits, first = cast(stage.engine.bodies, *np.concatenate(placed, axis=1)), 0
+            hits, first = stage.engine.cast(*np.concatenate(placed, axis=1)), 0
             for each, motion in zip(wanted, motions, strict=True):
                 known[each] = motion, hits.part(first, first := first + each.rays.shape[1])
         found: tuple[Motion, Hits] = known[source]

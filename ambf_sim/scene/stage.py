@@ -9,20 +9,36 @@ import numpy as np
 
 from ambf_sim.errors import AmbfError, DivergenceError, quote
 from ambf_sim.physics.bullet import Bullet
+from ambf_sim.physics.drives import Drive
 from ambf_sim.physics.engine import Aids, Engine
-from ambf_sim.physics.parts import BodyPart, JointPart, Mechanism
+from ambf_sim.physics.long_chains import Chain, link_states
+from ambf_sim.physics.parts import BodyPart, JointPart, Mechanism, Part
 from ambf_sim.physics.placement import place
-from ambf_sim.physics.plan import Coordinates
 from ambf_sim.poses import Array, Pose, Vector
 
 if TYPE_CHECKING:
     from ambf_sim.scene.objects import SceneObject
     from ambf_sim.scene.rigid_body import RigidBody
+    from ambf_sim.scene.soft_body import SoftBody
 
 _CHECK_INTERVAL = 20  # steps
 _IMPOSSIBLE_GAIN_IN_SPEED = 100.0  # m/s, between two checks
 
 T = TypeVar("T")
+State = Mapping[Any, Any]  # for each mechanism, long chain and soft body, a value like its `initial`
+
+
+def _engine_class(members: Iterable[Any]) -> type[Engine]:
+    if all(isinstance(member, Mechanism) for member in members):
+        return Engine
+    from ambf_sim.deformable.engine import DeformableEngine
+
+    return DeformableEngine
+
+
+def prepare_engine(members: Sequence[Any]) -> None:
+    """Does what would make the first build slow."""
+    _engine_class(members).prepare(members)
 
 
 class Reaction(NamedTuple):
@@ -56,12 +72,13 @@ class Stage:
         self.is_acting = False
         self.objects: Sequence[SceneObject] = ()
         self.owners: Mapping[BodyPart, RigidBody] = {}
+        self.touchable: Mapping[Part, RigidBody | SoftBody] = {}
         self.aids = Aids({}, {})
         self.memo: dict[object, Any] = {}
         self._shared: dict[object, Any] = {}
         self._bullet = Bullet(timestep)
         self._engine: Engine | None = None
-        self._state: Mapping[Mechanism, Coordinates] = {}
+        self._state: State = {}
         self._is_pristine = True
         self._bodies: Array | None = None
         self._joints: Array | None = None
@@ -78,7 +95,7 @@ class Stage:
         if self._engine is None:
             if not self._bullet.close.alive:
                 raise AmbfError("this world has been closed.")
-            self._engine = Engine(self._bullet, self.gravity, self._state, self.aids)
+            self._engine = _engine_class(self._state)(self._bullet, self.gravity, self._state, self.aids)
             self._is_pristine = False
             for stale in (self.controllers, self.agents, self.markers, self.followers, self.memo, self._shared):
                 stale.clear()
@@ -95,32 +112,30 @@ class Stage:
         found: T = self._shared.get(kind) or self._shared.setdefault(kind, kind(self))
         return found
 
-    def state(self) -> Mapping[Mechanism, Coordinates]:
+    def state(self) -> State:
         return self._engine.coordinates() if self._engine else self._state
 
-    def set_state(self, state: Mapping[Mechanism, Coordinates], reactions: Mapping[JointPart, Reaction]) -> None:
+    def set_state(self, state: State, reactions: Mapping[JointPart, Reaction]) -> None:
         self._state, self._reactions = state, reactions
         self._engine = self._joints = None
         self.forget_readings()
 
-    def set_mechanisms(self, mechanisms: Iterable[Mechanism]) -> None:
+    def set_members(self, members: Iterable[Any]) -> None:
         """Bodies that were already here stay as they are, as far as their new joints allow."""
         known = self.state()
-        self.set_state(
-            {mechanism: known.get(mechanism) or self._carried_over(mechanism) for mechanism in mechanisms}, {}
-        )
+        self.set_state({each: known[each] if each in known else self._carried_over(each) for each in members}, {})
 
-    def _carried_over(self, mechanism: Mechanism) -> Coordinates:
-        if self._is_pristine or not any(body in self.owners for body in mechanism.bodies):
-            return mechanism.initial
-        poses = [self.inertial_pose(body) if body in self.owners else body.initial_pose for body in mechanism.bodies]
-        twists = [
-            self.body(body)[7:] * bool(body.spec.mass) if body in self.owners else np.zeros(6)
-            for body in mechanism.bodies
-        ]
+    def _carried_over(self, member: Any) -> Any:
+        bodies = member.bodies if isinstance(member, Mechanism | Chain) else ()
+        if self._is_pristine or not any(body in self.owners for body in bodies):
+            return member.initial
+        poses = [self.inertial_pose(body) if body in self.owners else body.initial_pose for body in bodies]
+        twists = [self.body(body)[7:] * bool(body.spec.mass) if body in self.owners else np.zeros(6) for body in bodies]
+        if isinstance(member, Chain):
+            return link_states(poses, np.array(twists))
         drives = self.engine.drives
-        positions = {edge: drives[joint].state()[0] for edge, joint in enumerate(mechanism.joints) if joint in drives}
-        return place(mechanism.plan, poses, np.array(twists), positions)
+        positions = {edge: drives[joint].state()[0] for edge, joint in enumerate(member.joints) if joint in drives}
+        return place(member.plan, poses, np.array(twists), positions)
 
     def step(self, count: int) -> None:
         engine = self.engine
@@ -160,14 +175,19 @@ class Stage:
         gains = speeds - before
         if not gains.max(initial=0.0) < _IMPOSSIBLE_GAIN_IN_SPEED:
             row = int(gains.argmax())
-            name = self.owners[list(self.engine.reader.body_rows)[row]].name
             symptom = (
                 f"reached {speeds[row]:.0f} m/s" if np.isfinite(speeds[row]) else "has a state that is not a number"
             )
-            raise DivergenceError(
-                f"the simulation diverged by {self.steps * self.timestep:.3f} s: {quote(name)} {symptom}. "
-                "Look for a huge force or target, a tiny inertia, or bodies that start inside each other; then reset."
-            )
+            raise self._divergence(list(self.engine.body_rows)[row], symptom)
+        if part := self.engine.blown_up():
+            raise self._divergence(part, "was torn apart")
+
+    def _divergence(self, part: Part, symptom: str) -> DivergenceError:
+        name = self.touchable[part].name
+        return DivergenceError(
+            f"the simulation diverged by {self.steps * self.timestep:.3f} s: {quote(name)} {symptom}. "
+            "Look for a huge force or target, a tiny inertia, or bodies that start inside each other; then reset."
+        )
 
     def forget_readings(self) -> None:
         self._bodies = None
@@ -175,12 +195,12 @@ class Stage:
 
     def bodies(self) -> Array:
         if self._bodies is None:
-            self._bodies = self.engine.reader.bodies()
+            self._bodies = self.engine.read_bodies()
         return self._bodies
 
     def joints(self) -> Array:
         if self._joints is None:
-            self._joints = self.engine.reader.joints()
+            self._joints = self.engine.read_joints()
         return self._joints
 
     def reactions(self) -> Mapping[JointPart, Reaction]:
@@ -195,7 +215,7 @@ class Stage:
         frame = self.inertial_pose(joint.parent) @ joint.frames[0]
         force, torque = about_origin[:3], about_origin[3:] - np.cross(frame[:3, 3], about_origin[:3])
         whole = np.concatenate((force, torque))
-        if drive := self.engine.drives.get(joint):
+        if isinstance(drive := self.engine.drives.get(joint), Drive):
             freedom = joint.freedoms[0]
             (force if freedom.motion == "slide" else torque)[:] += drive.commanded_effort() * frame[:3, freedom.index]
         return Reaction(
@@ -203,7 +223,7 @@ class Stage:
         )
 
     def body(self, body: BodyPart) -> Array:
-        row: Array = self.bodies()[self.engine.reader.body_rows[body]]
+        row: Array = self.bodies()[self.engine.body_rows[body]]
         return row
 
     def inertial_pose(self, body: BodyPart) -> Array:

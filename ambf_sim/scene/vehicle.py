@@ -127,7 +127,7 @@ class Vehicle(Attached):
 
     def _footings(self, chassis: Motion, hits: Hits) -> dict[int, Footing]:
         bodies, surfaces, grounds = self._stage.engine.bodies, np.zeros_like(hits.points), {}
-        for part in filter(None, set(hits.bodies)):
+        for part in {each for each in hits.bodies if isinstance(each, BodyPart)}:
             share = min(bodies.free_mass(part) * len(self._wheels) / self._carrier.spec.mass, 1.0)
             grounds[part] = Ground(part, bodies.motion(part), share)
             if part.spec.mass or part in bodies.moved:
@@ -137,7 +137,7 @@ class Vehicle(Attached):
         local, footings = (np.array(vectors) @ chassis.frame[:3, :3]).swapaxes(0, 1).tolist(), {}
         most_damping = 0.25 / (max(len(self._wheels), 1) * self._stage.timestep)  # more would overshoot in a step
         for index, ground in enumerate(hits.bodies):
-            if ground:
+            if isinstance(ground, BodyPart):
                 footing = Footing(
                     self._wheels[index],
                     self._commands[index],
@@ -152,7 +152,8 @@ class Vehicle(Attached):
     def _act(self) -> None:
         stage, (chassis, hits) = self._stage, self._stage.shared(RayBatch).hits(self._source)
         wrench, bodies = np.array(self._wrench), stage.engine.bodies
-        hits = hits.past(bodies.tree_of(self._carrier).mechanism.bodies)
+        soft = (part for part in hits.bodies if part and part not in bodies.homes)
+        hits = hits.past((*bodies.tree_of(self._carrier).mechanism.bodies, *soft))
         if footings := self._footings(chassis, hits):
             weight = np.multiply((*(self._carrier.gravity or stage.gravity), 0, 0, 0), self._carrier.spec.mass)
             wrench += solve_grip(list(footings.values()), chassis, self._carrier, wrench + weight, stage.timestep)

@@ -20,18 +20,18 @@ from ambf_sim.description.common import Color
 from ambf_sim.description.launch import read_launch
 from ambf_sim.description.layout import Entry, public_name, reported_joints
 from ambf_sim.errors import CommandError, NameLookupError, Origin, listing, quote, suggestion
-from ambf_sim.physics.plan import Coordinates
 from ambf_sim.poses import Array, Numbers, Vector
 from ambf_sim.registry import OBJECTS, SERVICES
 from ambf_sim.scene import checks
 from ambf_sim.scene.clouds import with_cloud
 from ambf_sim.scene.contents import Contents, import_model
 from ambf_sim.scene.joint import Joint
-from ambf_sim.scene.looks import Cloud, Looks, Node
+from ambf_sim.scene.looks import Cloud, Forms, Looks, Node
 from ambf_sim.scene.mounted import Mounted, Posed
 from ambf_sim.scene.objects import SceneObject, Site
 from ambf_sim.scene.rigid_body import RigidBody
-from ambf_sim.scene.stage import Reaction, Stage
+from ambf_sim.scene.soft_body import SoftBody
+from ambf_sim.scene.stage import Reaction, Stage, prepare_engine
 
 __all__ = ["World"]
 
@@ -48,7 +48,7 @@ class Snapshot:
     gravity: Vector
     objects: Mapping[tuple[str, str], Any]
     structure: tuple[tuple[str, ...], ...]
-    coordinates: tuple[Coordinates, ...]
+    coordinates: tuple[Any, ...]
     reactions: Mapping[str, Reaction]
 
 
@@ -76,10 +76,11 @@ class World:
         self._objects: dict[Entry, SceneObject] = {}
         self._named: dict[str, SceneObject] = {}
         self._bodies: dict[str, RigidBody] = {}
+        self._soft_bodies: dict[str, SoftBody] = {}
         self._joints: dict[str, Joint] = {}
         self._warned: set[str] = set()
         self._numbers = itertools.count(1)
-        self._drawn: list[RigidBody | Posed] = []
+        self._drawn: list[RigidBody | Posed | SoftBody] = []
         self._looks = Looks(takes_hulls=hulls)
         self._clouds: Mapping[str, Cloud] = {}
 
@@ -121,9 +122,9 @@ class World:
         return MappingProxyType(self._joints)
 
     @property
-    def soft_bodies(self) -> Mapping[str, SceneObject]:
-        """By public name. Empty unless a package registers that kind."""
-        return {name: each for name, each in self._named.items() if each._entry.spec.kind == "soft body"}
+    def soft_bodies(self) -> Mapping[str, SoftBody]:
+        """By public name."""
+        return MappingProxyType(self._soft_bodies)
 
     def __getitem__(self, name: str) -> Any:
         """The object, other than a joint, with this name, or the only one whose name contains it."""
@@ -171,7 +172,7 @@ class World:
         for each in self._objects.values():
             if not (bodies_only and isinstance(each, Mounted)):
                 each._reset()
-        self._stage.set_state({mechanism: mechanism.initial for mechanism in self._contents.mechanisms}, {})
+        self._stage.set_state({member: member.initial for member in self._contents.members}, {})
 
     def release(self) -> None:
         """Drop every command."""
@@ -212,10 +213,10 @@ class World:
             for entry, part in self._contents.joints.items()
             if entry.key in snapshot.reactions
         }
-        self._stage.set_state(dict(zip(self._contents.mechanisms, snapshot.coordinates, strict=True)), reactions)
+        self._stage.set_state(dict(zip(self._contents.members, snapshot.coordinates, strict=True)), reactions)
 
     def _structure(self) -> tuple[tuple[str, ...], ...]:
-        return tuple(tuple(link.motion for link in mechanism.plan.links) for mechanism in self._contents.mechanisms)
+        return tuple(member.structure for member in self._contents.members)
 
     def _require_fit(self, snapshot: Snapshot) -> None:
         if not isinstance(snapshot, Snapshot):
@@ -237,7 +238,9 @@ class World:
         was_collecting = gc.isenabled()
         gc.disable()  # each full collection would walk all that is read so far, and free none of it
         try:
-            return contents.with_model(import_model(path, colors), self._prefix, self._takes_hulls)
+            contents = contents.with_model(import_model(path, colors), self._prefix, self._takes_hulls)
+            prepare_engine(contents.members)
+            return contents
         finally:
             if was_collecting:
                 gc.enable()
@@ -255,6 +258,7 @@ class World:
             self._stage,
             contents.bodies,
             contents.joints,
+            contents.softs,
             contents.ghosts,
             contents.rays,
             self._numbers,
@@ -265,13 +269,15 @@ class World:
             for entry in contents.entries
             if (factory := OBJECTS.get(entry.spec.kind))
         }
-        self._stage.set_mechanisms(contents.mechanisms)
+        self._stage.set_members(contents.members)
         for entry in self._objects.keys() - objects.keys():
             self._objects[entry]._site_stage = None
         self._contents, self._objects = contents, objects
         self._index_objects()
         self._stage.objects = list(objects.values())
         self._stage.owners = {body._part: body for body in self._bodies.values()}
+        touchable: list[RigidBody | SoftBody] = [*self._bodies.values(), *self._soft_bodies.values()]
+        self._stage.touchable = {each._part: each for each in touchable}
         self._index_looks()
         for notice in contents.notices:
             if notice.topic not in self._warned:
@@ -283,6 +289,7 @@ class World:
         self._joints = {entry.name: joint for entry, joint in joints.items()}
         self._named = {entry.name: each for entry, each in self._objects.items() if entry not in joints}
         self._bodies = {name: each for name, each in self._named.items() if isinstance(each, RigidBody)}
+        self._soft_bodies = {name: each for name, each in self._named.items() if isinstance(each, SoftBody)}
         below = reported_joints(joints)
         sensing = defaultdict(list)
         for entry, joint in joints.items():
@@ -295,7 +302,7 @@ class World:
     def _index_looks(self) -> None:
         placed = [each for each in self._named.values() if isinstance(each, RigidBody | Posed)]
         pieces = {piece: each for each in placed if isinstance(each, Posed) for piece in each._pieces}
-        self._drawn = [*placed, *pieces]
+        self._drawn = [*placed, *pieces, *self._soft_bodies.values()]
         indices: dict[object, int] = {each: index for index, each in enumerate(self._drawn)}
         models = {entry: model for model, entries in self._contents.models.items() for entry in entries}
         models |= {piece._entry: models[owner._entry] for piece, owner in pieces.items()}
@@ -306,18 +313,23 @@ class World:
                 each._attach(placed)
                 nodes.append(replace(node, parent=indices.get(each._parent)))
             else:
-                nodes.append(replace(node, joints=tuple(joint._part.spec for joint in each._joints)))
+                joints = each._joints if isinstance(each, RigidBody) else ()
+                nodes.append(replace(node, joints=tuple(joint._part.spec for joint in joints)))
         self._looks = replace(self._looks, nodes=tuple(nodes))
 
     def _local_poses(self) -> Array:
         self._stage.bodies()  # a new engine places the wheels
         rows = [
-            sum(each._pose, ()) if isinstance(each, Posed) else self._stage.body(each._part)[:7] for each in self._drawn
+            self._stage.body(each._part)[:7] if isinstance(each, RigidBody) else sum(each._pose, ())
+            for each in self._drawn
         ]
         return np.array(rows).reshape(-1, 7)
+
+    def _forms(self) -> Forms:
+        return {each._number: each._form() for each in self._soft_bodies.values()}
 
     def _photograph(self, camera: Any, wanted: Mapping[str, Any]) -> Any:
         poses, times = self._looks.world_poses(self._local_poses()), (self.time, time.time())
         return SERVICES["photography"](
-            self, self._looks, poses, self._clouds.values(), self._drawn.index(camera), times, wanted
+            self, self._looks, poses, self._forms(), self._clouds.values(), self._drawn.index(camera), times, wanted
         )

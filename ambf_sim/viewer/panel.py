@@ -149,7 +149,7 @@ class Panel:
         session = self._session
         node, pose = session.world.looks.nodes[index], session.moment.poses[index]
         rows: dict[str, Any] = {"position (m)": pose[:3, 3], "rpy (rad)": rpy_of(pose[:3, :3])}
-        if hasattr(node.spec, "mass"):
+        if node.spec.kind == "rigid body" and hasattr(node.spec, "mass"):
             twist = session.world.twist_of(index)
             rows |= {"speed (m/s)": twist[:3], "spin (rad/s)": twist[3:], "mass (kg)": [node.spec.mass]}
         imgui.text_wrapped(node.name)

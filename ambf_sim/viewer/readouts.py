@@ -34,6 +34,8 @@ def readout(listing: Listing, frame: Sequence[float]) -> Rows:
         return {"touches": _names(event.object_name for event in listing.field("contact_events", frame))}
     if listing.kind == "GhostObject":
         return {"senses": _names(listing.field("sensed_objects", frame))}
+    if listing.kind == "Actuator" and listing.constants["type"] != "CONSTRAINT":
+        return {"actuated": "yes" if listing.field("actuated", frame) else "no"}
     if listing.kind == "Actuator":
         return {"holds": "a body" if listing.field("actuated", frame) else "nothing"}
     return {"wheels": str(listing.constants["wheel_count"])} if listing.kind == "Vehicle" else {}

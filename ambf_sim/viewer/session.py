@@ -33,6 +33,7 @@ class Session:
     def __init__(self, world: RemoteWorld, control: Control) -> None:
         self.world, self.control = world, control
         self.renderer, self.fine_renderer, self.stock = Renderer(), Renderer(is_live=False), Stock(world.looks)
+        self.stock.deform(world.forms)
         self.moment = Moment(self.stock, world.looks.world_poses(world.local_poses))
         off = (
             "frames",
@@ -123,9 +124,11 @@ class Session:
         marked = self._marked()
         step = (marked or self.switches["contact forces"]) and world.frame[wire.STEP]
         poses = world.local_poses.astype(np.float32).round(7).tobytes()
+        poses += b"".join(each.positions.round(6).tobytes() for each in world.forms.values())
         drawn = self.stock, world.clouds, poses, dict(self.switches), self.selected, step, round(mark_length, 6)
         if drawn != self._drawn:
             matrices, self._drawn = world.looks.world_poses(world.local_poses), drawn
+            self.stock.deform(world.forms)
             self.moment = Moment(
                 self.stock, matrices, world.clouds, self._lines(matrices, marked, mark_length), self.selected_index
             )

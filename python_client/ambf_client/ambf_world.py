@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import base64
 import os
 from typing import Any
+
+import numpy as np
 
 from ambf_client.errors import CommandRefused
 from ambf_client.handle import Handle, finite
@@ -58,6 +61,14 @@ class World(Handle):
             "color": None if color is None else finite(color, 3, "a colour"),
         }
         send_points(lambda part: self._transport.call(self, "show_points", **part), str(name), points, style)
+
+    def get_soft_body_names(self) -> list[str]:
+        return list(self._transport.call(self, "soft_bodies"))
+
+    def get_soft_body_nodes(self, name: str) -> Any:
+        """Rows of x, y, z in the world, as a numpy array. A part of the name will do."""
+        _, packed = self._transport.call(self, "soft_nodes", name=str(name))
+        return np.frombuffer(bytearray(base64.b64decode(packed)), "<f8").reshape(-1, 3)
 
     def get_sim_time(self) -> float:
         return float(self._field("sim_time"))

@@ -9,11 +9,12 @@ import numpy as np
 
 from ambf_sim.description.layout import Entry
 from ambf_sim.description.sensors import ContactSensorSpec
-from ambf_sim.physics.contacts import Touch, touches_of
+from ambf_sim.physics.contacts import Touch
 from ambf_sim.poses import Array
 from ambf_sim.scene.objects import Site
 from ambf_sim.scene.rigid_body import RigidBody
 from ambf_sim.scene.sensors.base import Sensor
+from ambf_sim.scene.soft_body import SoftBody
 
 _MOST_POINTS = 32  # for each body
 
@@ -21,7 +22,7 @@ _MOST_POINTS = 32  # for each body
 class Contact(NamedTuple):
     """Another body; points on it, with its normals and their signed distances; and its force on the parent."""
 
-    body: RigidBody
+    body: RigidBody | SoftBody
     points: Array
     normals: Array
     distances: Array
@@ -54,13 +55,13 @@ class ContactSensor(Sensor):
         total: Array = sum((contact.force for contact in self.contacts), np.zeros(3))
         return total
 
-    def _touches(self) -> list[tuple[RigidBody, Sequence[Touch]]]:
+    def _touches(self) -> list[tuple[RigidBody | SoftBody, Sequence[Touch]]]:
         stage, (step, restored) = self._stage, self._restored
         engine = stage.engine
         if step == stage.steps and not engine.has_stepped:
-            return [(body, restored[body.name]) for body in stage.owners.values() if body.name in restored]
-        found = touches_of(engine.bodies, self._carrier, self._threshold, has_stepped=engine.has_stepped)
-        return sorted(((stage.owners[part], each) for part, each in found.items()), key=lambda pair: pair[0]._number)
+            return [(body, restored[body.name]) for body in stage.touchable.values() if body.name in restored]
+        found = engine.touches(self._carrier, self._threshold)
+        return sorted(((stage.touchable[part], each) for part, each in found.items()), key=lambda pair: pair[0]._number)
 
     def _save(self) -> Any:
         return self._stage.steps, {body.name: tuple(touches) for body, touches in self._touches()}

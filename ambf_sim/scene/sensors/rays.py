@@ -9,8 +9,7 @@ import numpy as np
 
 from ambf_sim.description.layout import Entry
 from ambf_sim.description.sensors import RaySensorSpec
-from ambf_sim.physics.bodies import Motion
-from ambf_sim.physics.parts import BodyPart
+from ambf_sim.physics.bodies import Motion, mobility_at
 from ambf_sim.physics.rays import Hits
 from ambf_sim.physics.resistance import Anchors, resist
 from ambf_sim.poses import ZERO, Array, Vector, moved, vector
@@ -18,6 +17,7 @@ from ambf_sim.scene.objects import Site
 from ambf_sim.scene.ray_batch import RayBatch, RaySource
 from ambf_sim.scene.rigid_body import RigidBody
 from ambf_sim.scene.sensors.base import Sensor
+from ambf_sim.scene.soft_body import SoftBody
 
 _SHORT = 0.1  # m: up to this range, an error of a millimetre is worth the cost of removing it
 
@@ -54,8 +54,8 @@ class ProximitySensor(Sensor):
         return np.where(self.triggered[:, None], self._hits().points, np.nan)
 
     @property
-    def sensed(self) -> list[RigidBody | None]:
-        return [self._stage.owners[part] if part else None for part in self._hits().bodies]
+    def sensed(self) -> list[RigidBody | SoftBody | None]:
+        return [self._stage.touchable[part] if part else None for part in self._hits().bodies]
 
     def _cast(self) -> tuple[Motion, Hits]:
         return self._stage.shared(RayBatch).hits(self._source)
@@ -84,30 +84,19 @@ class ResistanceSensor(ProximitySensor):
         """What it exerted on its parent in the last step, in world axes."""
         return np.array(self._force)
 
-    def _reduced_mass(self, other: BodyPart, motions: tuple[Motion, Motion], points: Array) -> float:
-        """The least that the two bodies, without their joints, could present to a force at one of these points."""
-        mobility = 0.0
-        for body, motion in zip((self._carrier, other), motions, strict=True):
-            if body.spec.mass:
-                levers = ((points - motion.centre) @ (motion.frame[:3, :3] @ body.frame[:3, :3])) ** 2
-                mobility += 1 / body.spec.mass + float(
-                    ((levers.sum() - levers.sum(axis=0)) / body.moments).sum()
-                ) / len(points)
-        return 1 / mobility if mobility else 0.0
-
     def _act(self) -> None:
-        (own, hits), bodies = self._cast(), self._stage.engine.bodies
+        (own, hits), engine = self._cast(), self._stage.engine
         anchors, total = {}, np.zeros(3)
         for other in dict.fromkeys(hits.bodies):
             if other is None or other is self._carrier:
                 continue
-            name, pair = self._stage.owners[other].name, (own, bodies.motion(other))
-            is_hit = np.array([each is other for each in hits.bodies])
-            before = self._anchors.get(name) or Anchors.none(self.count)
-            mass = self._reduced_mass(other, pair, hits.points[is_hit])
-            forces, anchors[name] = resist(self._law, hits, is_hit, pair, before, mass, self._stage.timestep)
-            bodies.push_at(other, pair[1].centre, hits.points, forces)
-            bodies.push_at(self._carrier, own.centre, hits.points, -forces)
+            name, is_hit = self._stage.touchable[other].name, np.array([each is other for each in hits.bodies])
+            theirs, mobility = engine.surface(other, hits.points[is_hit])
+            mobility += mobility_at(self._carrier, own, hits.points[is_hit])
+            before, mass = self._anchors.get(name) or Anchors.none(self.count), 1 / mobility if mobility else 0.0
+            forces, anchors[name] = resist(self._law, hits, is_hit, (own, theirs), before, mass, self._stage.timestep)
+            engine.push_at(other, theirs.centre, hits.points[is_hit], forces[is_hit])
+            engine.push_at(self._carrier, own.centre, hits.points, -forces)
             total -= forces.sum(axis=0)
         self._anchors, self._force = anchors, vector(total)
 

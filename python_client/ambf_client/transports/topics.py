@@ -156,6 +156,8 @@ class TopicTransport(Transport):
             self._throttle(world, 0)
             if all(self._stands_still(world) for _ in range(8)):
                 raise ClientError("the world was not stopped over ROS, so only a client on its socket can resume it.")
+        elif request.startswith("soft_"):
+            raise ClientError("this call needs the simulator's socket. Over ROS, subscribe to a soft body's Nodes.")
         else:
             raise ClientError(f"'{request}' has no ROS topic. Connect through the simulator's socket.")
 

@@ -1,0 +1,74 @@
+"""Between the deformable solver and Bullet: poses come in, and impulses go out, for the bodies that are near."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+
+import numpy as np
+
+from ambf_sim.deformable.kernels.records import Scene
+from ambf_sim.physics.engine import Engine
+from ambf_sim.physics.exchange import Exchange
+from ambf_sim.physics.parts import BodyPart
+from ambf_sim.poses import Array, rotations_of
+
+_LOOK_AHEAD = 30  # steps: half as many again as there are between two reviews
+_SUDDEN = 0.3  # m/s that either side may gain meanwhile
+
+
+class Coupling:
+    """`proxy_of` gives each rigid body's proxy.
+
+    Attributes:
+        near: The proxies that are read in each step, in the order of `exchange`.
+    """
+
+    def __init__(self, engine: Engine, proxy_of: Mapping[BodyPart | None, int]) -> None:
+        self._engine, self._proxy_of = engine, proxy_of
+        self._solid = [body for body in proxy_of if body and body.solid]
+        self._indices = [proxy_of[body] for body in self._solid]
+        self._rows = [engine.reader.body_rows[body] for body in self._solid]
+        bounds = np.reshape([body.solid.bounds for body in self._solid if body.solid], (-1, 2, 3))
+        self._middles, self._halves = bounds.mean(axis=1), np.diff(bounds, axis=1)[:, 0] / 2
+        self._reaches = np.linalg.norm(np.abs(bounds).max(axis=1), axis=1)
+        self._chosen: list[BodyPart] = []
+        self._loads: dict[BodyPart, tuple[float, ...]] = {}
+        self.near, self.exchange = np.zeros(0, np.int64), Exchange(engine.bodies, [])
+
+    def review(self, scene: Scene, reading: Array, tied: Collection[BodyPart]) -> None:
+        own, step, boxes = reading[self._rows], self._engine.bullet.timestep, scene.boxes[scene.bodies["tree"] + 1]
+        axes = rotations_of(own[:, 3:7])
+        # Each soft body's box against each rigid one's, along the world's axes and then along the rigid body's.
+        offsets = (boxes[:, :3] + boxes[:, 3:])[:, None] / 2 - own[:, :3] - (axes @ self._middles[..., None])[..., 0]
+        halves = (boxes[:, 3:] - boxes[:, :3])[:, None] / 2
+        in_world = np.abs(offsets) - halves - (np.abs(axes) @ self._halves[..., None])[..., 0]
+        in_body = np.abs(offsets[..., None, :] @ axes) - halves[..., None, :] @ np.abs(axes) - self._halves[:, None]
+        gaps = np.maximum(in_world.max(axis=2), in_body.max(axis=(2, 3)))
+        speeds = np.abs(own[:, 7:10]).sum(axis=1) + np.abs(own[:, 10:]).sum(axis=1) * self._reaches + _SUDDEN
+        margins = scene.bodies["radius"] + scene.bodies["drift"] + _LOOK_AHEAD * step * scene.bodies["speed"]
+        is_near = (gaps < margins[:, None] + _LOOK_AHEAD * step * speeds) & scene.meets_rigid[:, self._indices]
+        near = {*tied, *(self._solid[index] for index in np.flatnonzero(is_near.any(axis=0)))}
+        near.update(body for body in self._engine.bodies.moved if body in self._proxy_of)
+        chosen = sorted(near, key=self._proxy_of.__getitem__)
+        if chosen != self._chosen or self.exchange.moved != self._engine.bodies.moved:
+            self._chosen, self.exchange = chosen, Exchange(self._engine.bodies, chosen)
+            self.near = np.array([self._proxy_of[body] for body in self.exchange.bodies], np.int64)
+            scene.proxies["is_near"] = 0
+            scene.proxies["is_near"][self.near] = 1
+            scene.proxies["is_known"] &= scene.proxies["is_near"]
+        self._weigh(scene, chosen)
+
+    def _weigh(self, scene: Scene, bodies: Sequence[BodyPart]) -> None:
+        """A body also has the mass of what it is welded to, or of the jaws that pinch it."""
+        holders = {each.held: each.holder for each in self._engine.bodies.constraints if each.holder}
+        for body in (body for body in bodies if body.spec.mass):
+            added = holders[body].spec.mass or 1e3 * body.spec.mass if body in holders else 0.0
+            pinch = self._engine.aids.pinches.get(body)
+            load = (added, pinch.factor if pinch and pinch.is_on else 1.0)
+            if self._loads.get(body) != load:
+                self._loads[body], proxy = load, scene.proxies[self._proxy_of[body]]
+                factor = load[1] + added / body.spec.mass
+                proxy["inverse_mass"], proxy["inverse_moments"] = (
+                    1 / (body.spec.mass * factor),
+                    1 / (body.moments * factor),
+                )

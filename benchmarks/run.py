@@ -14,6 +14,7 @@ import over_ros
 import pictures
 import sensing
 import served
+import soft
 from scenes import LAUNCH_FILE
 
 GROUPS = {
@@ -23,6 +24,7 @@ GROUPS = {
         *(served.paced, served.latency, served.lock_step, served.start_up, served.memory),
         *(over_ros.ros_topics, over_ros.ros_latency, over_ros.recording, pictures.cameras, pictures.viewer),
         *(sensing.ghosts, sensing.rays, sensing.vehicle, sensing.needle_drift),
+        *(soft.suturing_scene, soft.cloth, soft.block, soft.retraction, soft.soft_scaling, soft.soft_start_up),
     )
 }
 

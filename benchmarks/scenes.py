@@ -53,16 +53,16 @@ def boxes(count: int, folder: Path) -> Path:
 
 
 @contextlib.contextmanager
-def simulator(name: str, *flags: str, **environment: str) -> Iterator[tuple[Client, psutil.Process]]:
+def simulator(name: str | Path, *flags: str, **environment: str) -> Iterator[tuple[Client, psutil.Process]]:
     """A model on the floor of AMBF's own world, and a client that has its first state."""
     with tempfile.TemporaryDirectory() as folder:
         endpoint = f"{folder}/bench.sock"
         command = [sys.executable, "-m", "ambf_sim.cli.simulator", "-g0", "--ros=off", *flags]
-        command += ["--launch_file", str(LAUNCH_FILE), "-a", str(model(name))]
+        command += ["--launch_file", str(LAUNCH_FILE), "-a", str(name if isinstance(name, Path) else model(name))]
         variables = os.environ | environment | {"AMBF_ENDPOINT": endpoint}
         with subprocess.Popen(command, env=variables, stderr=subprocess.DEVNULL) as process:
             try:
-                with Client("bench", 60, endpoint=endpoint) as client:
+                with Client("bench", 180, endpoint=endpoint) as client:
                     yield client, psutil.Process(process.pid)
             finally:
                 process.terminate()

@@ -6,11 +6,10 @@ from typing import Any
 
 import yaml
 
-from ambf_sim import World
-
 MODULUS, RATIO, DENSITY = 5e3, 0.45, 1000.0  # of the tissue
 CLOTH = {"youngs modulus": 1e4, "poissons ratio": 0.3, "thickness": 1e-3, "density": 1000.0}
 CLOTH_SIDE, BALL_RADIUS = 0.3, 0.08
+CLOTH_MASS = CLOTH_SIDE**2 * CLOTH["thickness"] * CLOTH["density"]
 BLOCK, TOOL_RADIUS, PRESSED = (0.1, 0.02, 0.02), 0.008, 0.004
 
 
@@ -32,13 +31,30 @@ def _ball(radius: float, *position: float) -> dict[str, Any]:
     return {"mass": 0, "collision shape": "sphere", "collision geometry": {"radius": radius}, **at(*position)}
 
 
-def cloth_on_ball(folder: Path, across: int = 32, *, uses_bullet: bool = False, has_self_contact: bool = False) -> Path:
-    """`across` nodes along each side. A finer cloth is also larger, so that its elements stay the same."""
+def cloth_on_ball(folder: Path, across: int = 32, *, has_self_contact: bool = False) -> Path:
+    """`across` nodes along each side. A cloth with more is larger, so that its elements stay the same."""
     scale = (across - 1) / 31
     side, radius = CLOTH_SIDE * scale, BALL_RADIUS * scale
     sheet = {"shape": "box", "geometry": xyz(side, side, 0), **at(0, 0, 0.005), "self contact": has_self_contact}
     sheet["cloth"] = CLOTH | {"element size": side / (across - 1)}
     return write(folder / "cloth.yaml", bodies={"ball": _ball(radius, 0, 0, -radius)}, soft_bodies={"sheet": sheet})
+
+
+def write_obj(path: Path, points: Any, triangles: Any) -> Path:
+    rows = [f"v {x} {y} {z}" for x, y, z in points.tolist()] + [
+        f"f {a} {b} {c}" for a, b, c in (triangles + 1).tolist()
+    ]
+    path.write_text("\n".join(rows))
+    return path
+
+
+def ambf_cloth_on_ball(mesh: Path, solver: str) -> Path:
+    """With the settings that pybullet fixes."""
+    sheet = {"mesh": str(mesh), "mass": CLOTH_MASS, "collision margin": 0.002, "solver": solver}
+    sheet["config"] = {"kLST": 1, "piterations": 20, "kDF": 0.5, "bending constraint": 2}
+    return write(
+        mesh.with_suffix(".yaml"), bodies={"ball": _ball(BALL_RADIUS, 0, 0, -BALL_RADIUS)}, soft_bodies={"sheet": sheet}
+    )
 
 
 def _tissue(size: tuple[float, ...], element: float) -> dict[str, Any]:
@@ -58,7 +74,7 @@ def tool_height(time: float) -> float:
     return BLOCK[2] + TOOL_RADIUS + 3e-4 - PRESSED * (1 - math.cos(2 * math.pi * time)) / 2
 
 
-def pad_under(folder: Path, world: World, tip: Any) -> Path:
+def pad_under(folder: Path, tip: Any) -> Path:
     """Fixed along its far edge, with the middle of its near edge just under `tip`."""
     x, y, z = tip.tolist()
     pad = _tissue((0.08, 0.08, 0.01), 0.005) | at(x + 0.03, y, z - 0.007)

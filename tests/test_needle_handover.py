@@ -6,24 +6,12 @@ from scipy.optimize import least_squares
 from scipy.spatial.transform import Rotation
 
 from ambf_sim import World
-
-MENU = [10, 11, 6, 7, 8, 9]
-WRIST_AT_ZERO, WRIST_LENGTH, JAW_LENGTH = 0.0229, 0.009, 0.0087  # m; the last is to where the needle should lie
-TOOL_AXES = Rotation.from_matrix([[-1, 0, 0], [0, 0, 1], [0, 1, 0]])  # its jaws point along -y, and open along x
-OPEN, CLOSED = 0.3, 0.0
+from psm import CLOSED, MENU, OPEN, tool_in_base
 
 
 def pose_of(handle):
     at = handle.get_pos()
     return np.array((at.x, at.y, at.z)), Rotation.from_euler("xyz", handle.get_rpy())
-
-
-def tool_in_base(joints):
-    shaft = Rotation.from_euler("YXZ", np.negative(joints)[[0, 1, 3]])
-    wrist = shaft * Rotation.from_euler("x", -joints[4])
-    jaws = wrist * Rotation.from_euler("y", -joints[5])
-    pieces = zip((shaft, wrist, jaws), (joints[2] - WRIST_AT_ZERO, WRIST_LENGTH, JAW_LENGTH), strict=True)
-    return sum(turn.apply((0, 0, -length)) for turn, length in pieces), jaws * TOOL_AXES
 
 
 class Arm:

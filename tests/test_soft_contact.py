@@ -22,7 +22,7 @@ def test_a_cube_dropped_a_metre_rests_on_the_floor(build, modulus):
     cube = tissue((0.04, 0.04, 0.04), (0, 0, 1), (0.2, 0.1, 0), youngs_modulus=modulus, element_size=0.01)
     world = build({"floor": floor()}, soft_bodies={"cube": cube})
     lowest = trace(world, lambda: soft(world, "cube").positions[:, 2].min(), 4000)
-    assert lowest.min() > -1e-3 and 0 <= lowest[-1] < 5e-4
+    assert lowest.min() > -0.25 * 0.01 and 0 <= lowest[-1] < 5e-4
     assert np.abs(soft(world, "cube").velocities).max() < 1e-3
     assert volume_of(soft(world, "cube")) == pytest.approx(0.04**3, rel=0.01)
 
@@ -171,19 +171,22 @@ def crossings(points, triangles):
     return int((is_through & ~(edges[:, None, :, None] == triangles[:, None]).any(axis=(2, 3))).sum())
 
 
-def test_a_falling_strip_folds_onto_itself_and_not_through(build):
+@pytest.mark.parametrize("tilt", [1.4, 1.55])
+def test_a_strip_that_is_lowered_folds_onto_itself_and_not_through(build, tilt):
     def crossed(is_on):
+        held, keys = [slab(0, -0.1, "hand")], {"self contact": is_on}
         strip = cloth(
-            (0.3, 0.02),
-            (0, 0, 0.16),
-            (0, 1.55, 0),
-            keys={"self contact": is_on},
+            (0.2, 0.02),
+            (0, 0, 0.105),
+            (0, tilt, 0),
+            held,
+            keys,
             element_size=0.005,
             thickness=1e-3,
             bending_stiffness=1e-7,
         )
-        world = build({"floor": floor()}, soft_bodies={"strip": strip})
-        world.step(1500)
+        world = build({"floor": floor(), "hand": body(0)}, soft_bodies={"strip": strip})
+        ramp(world, named(world, "hand").set_pose, (0, 0, 0), (0.015, 0, -0.185), 0.8)
         return crossings(soft(world, "strip").positions, soft(world, "strip").triangles)
 
     assert crossed(True) == 0 < crossed(False)
@@ -257,3 +260,26 @@ def test_a_contact_sensor_feels_a_soft_body(build):
     (contact,) = world["skin"].contacts
     assert contact.body is soft(world, "pad") and contact.force == pytest.approx((0, 0, -0.016 * G), abs=1e-3)
     assert contact.normals[0] == pytest.approx((0, 0, -1))
+
+
+@pytest.mark.parametrize(
+    "tool",
+    [
+        ball(0.004),
+        box((0.05, 0.05, 0.004)),
+        box((0.002, 0.01, 0.006), rpy=(0.3, 0.2, 0.4)),
+        shaped("capsule", {"radius": 5e-4, "height": 0.01, "axis": "z"}),
+    ],
+    ids=["ball", "plate", "jaw", "pin"],
+)
+def test_tissue_that_is_crushed_flat_and_scraped_recovers(build, tool):
+    tool = tool | {"mass": 0, "location": tool["location"] | {"position": xyz((0.001, 0.0005, 0.018))}}
+    pad = tissue((0.03, 0.03, 0.01), (0, 0, 0.0052), anchors=[slab(0, -0.015)], youngs_modulus=2e4, element_size=0.0033)
+    world = build({"floor": floor(), "tool": tool}, soft_bodies={"pad": pad})
+    for velocity, steps in (((0, 0, -0.03), 500), ((0.03, 0.01, 0), 200), ((0, 0, 0.1), 150)):
+        named(world, "tool").set_twist(velocity)
+        world.step(steps)
+    named(world, "tool").set_pose((0, 0, 1))
+    world.step(500)
+    assert volume_of(soft(world, "pad")) == pytest.approx(9e-6, rel=0.002)
+    assert soft(world, "pad").positions[:, 2].max() < 0.011

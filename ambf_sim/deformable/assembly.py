@@ -98,6 +98,7 @@ class Assembly:
         for name, values in (("x", positions), ("v", velocities), ("rest", rest), ("mass", masses)):
             body["nodes"] = self._append(name, values)
         body["mass"] = masses.sum()
+        self._append("strength", np.full(len(masses), 1e30))
 
     def _add_features(self, body: Any, nodes: Indices, sizes: Any, owned: Any) -> None:
         """`owned` says which corners, and then which edges, are the first to name theirs."""
@@ -126,6 +127,8 @@ class Assembly:
     def _add_mesh(self, body: Any, part: SoftPart, state: SoftState) -> None:
         mesh = state.mesh
         self._add_nodes(body, state.positions, state.velocities, mesh.rest, part.masses(mesh))
+        if mesh.is_solid:
+            self._parts["strength"][-1] = materials.strengths_of(part, mesh)
         materials.fill_body(body, part, mesh)
         body["gravity"], body["is_solid"] = part.gravity or self._gravity, mesh.is_solid
         for field, name, rows in (
@@ -200,7 +203,7 @@ class Assembly:
         }
         count, links = len(arrays["x"]), arrays["links"]
         marks = np.zeros(count, records.MARK)
-        marks["link"] = -1
+        marks["link"], marks["strength"] = -1, np.concatenate([np.zeros(0), *self._parts["strength"]])
         marks["link"][links["node"]] = marks["link"][links["node"] + 1] = np.arange(len(links))
         arrays |= {name: np.zeros((count, 3)) for name in ("start", "before", "ahead", "force", "external", "lag")}
         meets_rigid = [[False, *(bool(body.solid) and _may_meet(each, body) for body in rigid)] for each in members]
@@ -209,6 +212,7 @@ class Assembly:
             **arrays,
             fitted=np.full((count, 3), 1e30),
             strides=np.repeat(arrays["v"][:, None], 2, axis=1),
+            kept=np.zeros((count, 2, 3)),
             own_w=1 / arrays["mass"],
             w=1 / arrays["mass"],
             excess=np.zeros(count),

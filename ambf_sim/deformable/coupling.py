@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from ambf_sim.physics.parts import BodyPart
 from ambf_sim.poses import Array, rotations_of
 
 _LOOK_AHEAD = 30  # steps: half as many again as there are between two reviews
+_FIXED = 1e3  # times its own mass, for a body that is fixed to a static one
 _SUDDEN = 0.3  # m/s that either side may gain meanwhile
 
 
@@ -32,7 +34,7 @@ class Coupling:
         self._middles, self._halves = bounds.mean(axis=1), np.diff(bounds, axis=1)[:, 0] / 2
         self._reaches = np.linalg.norm(np.abs(bounds).max(axis=1), axis=1)
         self._chosen: list[BodyPart] = []
-        self._loads: dict[BodyPart, tuple[float, ...]] = {}
+        self._loads: dict[BodyPart, tuple[BodyPart | None, float]] = {}
         self.near, self.exchange = np.zeros(0, np.int64), Exchange(engine.bodies, [])
 
     def review(self, scene: Scene, reading: Array, tied: Collection[BodyPart]) -> None:
@@ -59,16 +61,24 @@ class Coupling:
         self._weigh(scene, chosen)
 
     def _weigh(self, scene: Scene, bodies: Sequence[BodyPart]) -> None:
-        """A body also has the mass of what it is welded to, or of the jaws that pinch it."""
+        """A body also has some of the mass of what it is fixed or welded to, or of the jaws that pinch it."""
         holders = {each.held: each.holder for each in self._engine.bodies.constraints if each.holder}
         for body in (body for body in bodies if body.spec.mass):
-            added = holders[body].spec.mass or 1e3 * body.spec.mass if body in holders else 0.0
             pinch = self._engine.aids.pinches.get(body)
-            load = (added, pinch.factor if pinch and pinch.is_on else 1.0)
+            holder, factor = load = holders.get(body), pinch.factor if pinch and pinch.is_on else 1.0
             if self._loads.get(body) != load:
+                mass, moments = body.spec.mass * factor, body.moments * factor
+                for other in (*self._fixed_to(body), *([holder] if holder else ())):
+                    lever = math.dist(*(self._engine.bodies.motion(each).centre for each in (body, other)))
+                    least = float(other.moments.min())
+                    mass += 1 / (1 / other.spec.mass + lever**2 / least) if other.spec.mass else _FIXED * body.spec.mass
+                    moments = moments + (least if other.spec.mass else _FIXED * body.moments)
                 self._loads[body], proxy = load, scene.proxies[self._proxy_of[body]]
-                factor = load[1] + added / body.spec.mass
-                proxy["inverse_mass"], proxy["inverse_moments"] = (
-                    1 / (body.spec.mass * factor),
-                    1 / (body.moments * factor),
-                )
+                proxy["inverse_mass"], proxy["inverse_moments"] = 1 / mass, 1 / moments
+                free = self._engine.bodies.free_mass(body)
+                proxy["loose_mass"] = free if free < math.inf and load == (None, 1.0) else 0.0
+
+    def _fixed_to(self, body: BodyPart) -> Iterator[BodyPart]:
+        for joint in self._engine.bodies.tree_of(body).mechanism.joints:
+            if body in (joint.parent, joint.child) and all(each.is_locked for each in joint.spec.freedoms):
+                yield joint.parent if joint.child is body else joint.child

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ambf_sim.deformable import holding
+from ambf_sim.deformable import holding, searching, solver
 from ambf_sim.deformable.chain_bodies import ChainBodies
 from ambf_sim.deformable.cutting import Stroke, cut
 from ambf_sim.deformable.parts import SoftPart, SoftState
 from ambf_sim.deformable.sensing import Sensing
-from ambf_sim.deformable.solver import Solver, compile_kernels
+from ambf_sim.deformable.solver import Solver
 from ambf_sim.deformable.stitching import Stitches
 from ambf_sim.physics.bodies import Motion
-from ambf_sim.physics.bullet import Bullet
 from ambf_sim.physics.bullet_soft import BulletSoft
 from ambf_sim.physics.contacts import Touch
 from ambf_sim.physics.engine import Aids, Engine
@@ -27,6 +26,9 @@ from ambf_sim.physics.rays import Hits
 from ambf_sim.physics.ties import Pulling, Welding
 from ambf_sim.poses import Array, Pose, Vector
 
+if TYPE_CHECKING:
+    from ambf_sim.physics.bullet import Bullet
+
 
 class DeformableEngine(Engine):
     """The chains' links and joints follow Bullet's in each reading."""
@@ -36,7 +38,11 @@ class DeformableEngine(Engine):
         rigid = {each: value for each, value in state.items() if isinstance(each, Mechanism)}
         super().__init__(bullet, gravity, rigid, aids, has_soft_bodies=bool(in_bullet))
         self._members = list(state)
-        self._in_bullet = {each: self._give_to_bullet(each, state[each]) for each in in_bullet}
+        self._in_bullet = {each: self._give_to_bullet(each) for each in in_bullet}
+        if any(state[each] is not each.initial for each in in_bullet):
+            self._spend_step(rigid)  # Bullet takes a soft body's lengths at rest from where it is in its first step
+        for each, soft in self._in_bullet.items():
+            soft.place(state[each].positions, state[each].velocities.mean(axis=0))
         own = {each: value for each, value in state.items() if each not in rigid and each not in self._in_bullet}
         self.solver = Solver(self, own, gravity)
         self.stitches = Stitches(self.solver)
@@ -49,12 +55,12 @@ class DeformableEngine(Engine):
 
     @classmethod
     def prepare(cls, members: Iterable[Any]) -> None:
-        compile_kernels()
+        solver.prepare()
+        searching.prepare()
 
-    def _give_to_bullet(self, part: SoftPart, state: SoftState) -> BulletSoft:
+    def _give_to_bullet(self, part: SoftPart) -> BulletSoft:
         fixed = [pin.nodes[0] for pin in part.pins]
         soft = BulletSoft(self.bullet, part.initial.positions, part.mesh.cells, part.spec.mass, part.radius, fixed)
-        soft.place(state.positions, state.velocities.mean(axis=0))
         self.bodies.met[soft.number, -1] = part
         return soft
 

@@ -13,6 +13,8 @@ from ambf_sim.deformable.parts import SoftPart
 from ambf_sim.description.joints import AMBF_STEP
 from ambf_sim.poses import Array
 
+_STRENGTH = 6.0  # times the geometric mean of Young's modulus and the modulus under confinement
+
 
 def elements_of(part: SoftPart, mesh: SoftMesh) -> Any:
     matter, corners = part.spec.matter, mesh.cells.shape[1]
@@ -32,6 +34,15 @@ def elements_of(part: SoftPart, mesh: SoftMesh) -> Any:
         elements["shear"], elements["bulk"] = shear * volumes, (lame + shear) * volumes
         elements["rest_stiffness"] = elements["bulk"] * (np.trace(inverse, axis1=1, axis2=2) + inverse.sum(axis=(1, 2)))
     return elements
+
+
+def strengths_of(part: SoftPart, mesh: SoftMesh) -> Array:
+    """The most force that one contact puts on each node of tissue. Past it, a tool sinks in and a tie gives."""
+    (modulus, ratio, _), nodes = part.elasticities.T, mesh.cells.ravel()
+    pressures = _STRENGTH * modulus * ((1 - ratio) / ((1 + ratio) * (1 - 2 * ratio))) ** 0.5
+    forces = pressures * (6 * sizes_of(mesh.rest, mesh.cells)) ** (2 / 3)
+    strengths: Array = np.bincount(nodes, forces.repeat(4)) / np.bincount(nodes)
+    return strengths
 
 
 def _cotangents(points: Array, at: Indices, first: Indices, second: Indices) -> Array:

@@ -41,7 +41,7 @@ def _primitive(shape: Primitive, inward: Array) -> tuple[Any, Array]:
         return _piece(records.BALL if shape.kind == "sphere" else records.ROUNDED, shape.radius, frame), np.outer(
             (-1, 1), (0, 0, half[2] - shape.radius)
         )
-    rounding = min(0.1 * half.min(), 2e-4)  # cores that stay apart are quick and exact to measure
+    rounding = min(0.3 * half.min(), 3e-4)  # cores that stay apart are quick and exact to measure
     return _piece(records.BOX if shape.kind == "box" else records.CYLINDER, rounding, frame, half - rounding), np.zeros(
         (0, 3)
     )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ambf_sim.deformable.kernels import queries, records
-from ambf_sim.deformable.kernels.compiling import showing_progress
+from ambf_sim.deformable.loading import load_kernels
 from ambf_sim.deformable.meshes import Indices
 from ambf_sim.poses import Array
 
@@ -42,6 +42,17 @@ def tree_of(lows: Array, highs: Array) -> Array:
     return boxes
 
 
+def _exercise() -> None:
+    nothing = np.zeros((0, 3))
+    search = Search(np.zeros((0, 6)), np.zeros(1, records.BODY)[0], np.zeros(0, records.FEATURE), nothing)
+    search.cast(nothing, nothing)
+    search.nearest(nothing)
+
+
+def prepare() -> None:
+    load_kernels(_exercise, "the mesh queries")
+
+
 class Search:
     """Against one body's features, where they now are."""
 
@@ -51,6 +62,7 @@ class Search:
 
     @classmethod
     def of(cls, points: Array, triangles: Indices) -> Search:
+        prepare()
         triangles = triangles[tree_order(points[triangles].mean(axis=1))]
         features, body = np.zeros(len(triangles), records.FEATURE), np.zeros(1, records.BODY)
         features["nodes"], features["size"] = triangles, 3
@@ -64,17 +76,15 @@ class Search:
         hits = np.zeros((len(starts), 6))
         hits[:, 0] = 1.0
         skipped = np.full((len(starts), 2), -1) if skipped is None else skipped
-        with showing_progress(queries.cast_rays):
-            queries.cast_rays(
-                *self._tree, np.array(starts, float, order="C"), np.array(ends, float, order="C"), skipped, hits
-            )
+        queries.cast_rays(
+            *self._tree, np.array(starts, float, order="C"), np.array(ends, float, order="C"), skipped, hits
+        )
         return hits
 
     def nearest(self, points: Array) -> tuple[Indices, Array]:
         """For each point, the nodes of the nearest feature, and their weights."""
         indices, weights = np.zeros(len(points), np.int64), np.zeros((len(points), 3))
-        with showing_progress(queries.nearest_features):
-            queries.nearest_features(*self._tree, np.array(points, float, order="C"), indices, weights)
+        queries.nearest_features(*self._tree, np.array(points, float, order="C"), indices, weights)
         return self._features["nodes"][indices].astype(np.int64), weights
 
     def closest(self, points: Array) -> Array:

@@ -11,9 +11,9 @@ import numpy as np
 from ambf_sim.deformable.assembly import Assembly, Member, States
 from ambf_sim.deformable.coupling import Coupling
 from ambf_sim.deformable.kernels import records
-from ambf_sim.deformable.kernels.compiling import showing_progress
 from ambf_sim.deformable.kernels.entries import FASTEST, advance
 from ambf_sim.deformable.links import thread_pin
+from ambf_sim.deformable.loading import load_kernels
 from ambf_sim.deformable.meshes import SoftMesh
 from ambf_sim.deformable.parts import Pin, SoftPart, SoftState
 from ambf_sim.deformable.searching import Search
@@ -27,10 +27,12 @@ _SAFETY = 1.08  # on the fastest vibration, which power iteration approaches fro
 _NOTHING = np.zeros(0, np.int64), np.zeros((0, 13)), np.zeros((0, 6))
 
 
-def compile_kernels() -> None:
-    """Or loads them, once they have been compiled."""
-    with showing_progress(advance):
-        advance(Assembly({}, [], ZERO, 1.0).scene, *_NOTHING, 1.0, 0.0)
+def _exercise() -> None:
+    advance(Assembly({}, [], ZERO, 1.0).scene, *_NOTHING, 1.0, 0.0)
+
+
+def prepare() -> None:
+    load_kernels(_exercise, "the soft-body solver")
 
 
 class Solver:

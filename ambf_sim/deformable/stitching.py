@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ from ambf_sim.physics.parts import BodyPart
 from ambf_sim.poses import Array, moved, transform
 
 _SPACING = 0.5  # of an edge, between holes
-_CLEARANCE = 0.8  # of an edge: how far from a hole a thread does not touch the tissue's surface
+_LEEWAY = 0.3  # of a cell: how far outside the tissue a hole may be
 
 
 class Hole(NamedTuple):
@@ -85,9 +86,18 @@ class Stitch:
                 hole.weights,
                 first_guide + hole.guide,
             )
-            row["limit"], row["key"] = self._friction * _SPACING * hole.tissue.mesh.edge_length, hash(hole[1:3]) % 2**30
+            row["key"] = hash(hole[1:3]) % 2**30
+        holes["limit"] = self._friction * self._lengths()
         holes["guides"] = first_guide, first_guide + len(guides)
         return guides, holes
+
+    def _lengths(self) -> Array:
+        """Of the track, that each hole stands for. A long gap is outside the tissue."""
+        spacings = np.array([_SPACING * hole.tissue.mesh.edge_length for hole in self.holes])
+        gaps = np.array([math.dist(*map(self._place, pair)) for pair in itertools.pairwise(self.holes)])
+        halves = np.pad(gaps * (gaps < 2 * spacings[1:]) / 2, 1)[: len(spacings) + 1]
+        lengths: Array = np.maximum(halves[1:] + halves[:-1], spacings / 4)
+        return lengths
 
     def is_in(self, tissue: SoftPart) -> bool:
         return any(hole.tissue is tissue and hole.guide < len(self._path) - 1 for hole in self.holes)
@@ -103,10 +113,13 @@ class Stitch:
             buried = scene.features["is_buried"][slice(*scene.bodies[solver.places[thread].body]["features"])]
             buried = buried[:: -1 if is_reversed else 1]
             buried[:] = 0
-            for hole in self.holes:
-                at = hole.guide - len(self._path) + 1
-                reach = math.ceil(_CLEARANCE * hole.tissue.mesh.edge_length / thread.mesh.edge_length)
-                buried[max(at - reach, 0) : max(at + reach + 1, 0)] = 1
+            for older, newer in itertools.pairwise((*self.holes, *self.holes[-1:])):
+                first, last = (hole.guide - len(self._path) + 1 for hole in (newer, older))
+                is_inside = (
+                    math.dist(self._place(older), self._place(newer)) < 3 * _SPACING * older.tissue.mesh.edge_length
+                )
+                is_inside &= (last - first - 1) * thread.mesh.edge_length < 3 * _SPACING * older.tissue.mesh.edge_length
+                buried[max(first if is_inside else last, 0) : max(last + 1, 0)] = 1
 
     def _is_punctured(self, tissue: SoftPart, tip: Array, forwards: Array) -> bool:
         scene, nodes = self._solver.scene, self._solver.places[tissue].nodes
@@ -132,6 +145,14 @@ class Stitch:
         best = int(weights.min(axis=1).argmax())
         return Hole(tissue, int(cells[best]), tuple(weights[best].tolist()), 0)
 
+    def _next_hole(self, last: Hole, tip: Array) -> Hole | None:
+        """At intervals while the tip is inside, and where it comes out."""
+        way = math.dist(self._place(last), tip) / (_SPACING * last.tissue.mesh.edge_length)
+        hole = self._hole_at(last.tissue, tip, _LEEWAY) if way > 0.3 else None
+        if hole and (way > 1 if min(hole.weights) >= 0 else min(last.weights) >= 0):
+            return hole
+        return None
+
     def advance(self) -> None:
         """Adds the holes that the tip has made."""
         scene = self._solver.scene
@@ -146,8 +167,7 @@ class Stitch:
                 continue
             if self.is_in(tissue):
                 last = next(hole for hole in reversed(self.holes) if hole.tissue is tissue)
-                is_due = last.guide > 0 and math.dist(self._place(last), tip) > spacing
-                new = self._hole_at(tissue, tip, 0.0) if is_due else None
+                new = self._next_hole(last, tip) if last.guide > 0 else None
             else:
                 is_due = self._is_punctured(tissue, tip, (tip - behind) / math.dist(tip, behind))
                 new = self._hole_at(tissue, tip, 1.0) if is_due else None

@@ -54,16 +54,23 @@ class Bullet:
     def __init__(self, timestep: float) -> None:
         self.timestep = timestep
         self.gravity, self._favours_contacts = ZERO, False
+        self._connect(has_renderer=False)
+
+    def _connect(self, *, has_renderer: bool) -> None:
+        """The built-in renderer's copies of all shapes would take longer than the rest of a build."""
         self.id: int = pybullet.connect(pybullet.DIRECT)
         if self.id < 0:
             raise AmbfError("too many worlds are open at once. Close those that are no longer needed.")
-        self.close = weakref.finalize(self, pybullet.disconnect, self.id)
-        # The built-in software renderer would copy every shape, which takes longer than all the rest of a build.
-        pybullet.unloadPlugin(pybullet.loadPlugin("tinyRendererPlugin", physicsClientId=self.id), self.id)
+        self.close, self._has_renderer = weakref.finalize(self, pybullet.disconnect, self.id), has_renderer
+        if not has_renderer:
+            pybullet.unloadPlugin(pybullet.loadPlugin("tinyRendererPlugin", physicsClientId=self.id), self.id)
 
     def clear(self, gravity: Vector, *, has_soft_bodies: bool = False) -> None:
         """Start an empty world that remembers nothing of the last."""
         self.gravity, self._favours_contacts = gravity, False
+        if has_soft_bodies and not self._has_renderer:  # loading one would crash
+            self.close()
+            self._connect(has_renderer=True)
         pybullet.resetSimulation(0 if has_soft_bodies else pybullet.RESET_USE_DISCRETE_DYNAMICS_WORLD, self.id)
         pybullet.setGravity(*(part * FORCE for part in gravity), self.id)
         pybullet.setPhysicsEngineParameter(

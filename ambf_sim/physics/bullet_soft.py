@@ -22,27 +22,27 @@ class BulletSoft:
         self, bullet: Bullet, rest: Array, faces: Any, mass: float, margin: float, fixed: Iterable[int]
     ) -> None:
         self._bullet = bullet
-        # Bullet numbers nodes as the faces first name them.
-        self._order = faces.ravel()[np.sort(np.unique(faces, return_index=True)[1])]
-        self._numbers = np.argsort(self._order)
-        lines = [f"v {x!r} {y!r} {z!r}" for x, y, z in rest[self._order].tolist()]
-        lines += [f"f {a} {b} {c}" for a, b, c in (self._numbers[faces] + 1).tolist()]
+        lines = [f"v {x!r} {y!r} {z!r}" for x, y, z in rest.tolist()]
+        lines += [f"f {a} {b} {c}" for a, b, c in (faces + 1).tolist()]
         with tempfile.TemporaryDirectory(prefix="ambf-shapes-") as folder:
             path = write_for_bullet(folder, "soft.obj", "\n".join([*lines, ""]).encode())
             self.number: int = pybullet.loadSoftBody(path, mass=mass, collisionMargin=margin, physicsClientId=bullet.id)
-        for node in self._numbers[list(fixed)].tolist():
+        # Rigid bodies are felt through a grid of distances, whose usual cells are 25 cm wide.
+        cell = float(np.median(np.linalg.norm(rest[faces[:, 0]] - rest[faces[:, 1]], axis=1)))
+        pybullet.setPhysicsEngineParameter(sparseSdfVoxelSize=min(cell, 0.25), physicsClientId=bullet.id)
+        for node in fixed:
             pybullet.createSoftBodyAnchor(self.number, node, -1, -1, physicsClientId=bullet.id)
         self._before: Array | None = None
         self._velocity: Array = np.zeros(3)
 
     def place(self, positions: Array, velocity: Array) -> None:
-        pybullet.resetMeshData(self.number, positions[self._order].tolist(), physicsClientId=self._bullet.id)
+        pybullet.resetMeshData(self.number, positions.tolist(), physicsClientId=self._bullet.id)
         pybullet.resetBaseVelocity(self.number, (velocity * RATE).tolist(), ZERO, self._bullet.id)
         self._velocity = velocity
 
     def _positions(self) -> Array:
         nodes = pybullet.getMeshData(self.number, flags=_POSITIONS, physicsClientId=self._bullet.id)[1]
-        return np.array(nodes)[self._numbers]
+        return np.array(nodes)
 
     def mark(self) -> None:
         """Before the last step of a batch."""

@@ -159,6 +159,12 @@ class Engine:
                     driven[joint] = address
         return driven
 
+    def _spend_step(self, state: Mapping[Mechanism, Coordinates]) -> None:
+        """One that leaves the mechanisms in this state."""
+        pybullet.stepSimulation(self.bullet.id)
+        for tree in self._trees:
+            tree.write(state[tree.mechanism])
+
     def review(self, bodies: Array) -> None:
         """Given a reading now and then, picks what may need a correction: pinches, stalls and fast spins."""
         self._stalls.review()

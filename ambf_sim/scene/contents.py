@@ -72,7 +72,7 @@ class Contents:
         warnings = list(placed.warnings)
         family = object() if model.ignores_collision else None
         bodies = {**self.bodies, **_body_parts(placed, family, take_hulls, warnings)}
-        softs = {**self.softs, **_soft_parts(placed, family, bodies)}
+        softs = {**self.softs, **_soft_parts(placed, family, bodies, warnings)}
         joints = dict(self.joints)
         for entry in placed.entries:
             if isinstance(entry.spec, JointSpec):
@@ -146,16 +146,21 @@ def _body_parts(placed: PlacedModel, family: object, take_hulls: bool, warnings:
     }
 
 
-def _soft_parts(placed: PlacedModel, family: object, bodies: Mapping[Entry, BodyPart]) -> dict[Entry, SoftPart]:
+def _soft_parts(
+    placed: PlacedModel, family: object, bodies: Mapping[Entry, BodyPart], warnings: list[str]
+) -> dict[Entry, SoftPart]:
     specs = {entry: entry.spec for entry in placed.entries if isinstance(entry.spec, SoftBodySpec)}
     if not specs:
         return {}
+    from ambf_sim.deformable.pace import slowness
     from ambf_sim.deformable.parts import soft_part
 
-    return {
+    parts = {
         entry: soft_part(spec, [bodies[each] for each in entry.holders], placed.spec.gravity, family)
         for entry, spec in specs.items()
     }
+    warnings += (text for part in parts.values() for text in slowness(part))
+    return parts
 
 
 def _ghost_solids(placed: PlacedModel, take_hulls: bool, warnings: list[str]) -> dict[Entry, Solid | None]:

@@ -51,8 +51,17 @@ def place_nodes(scene: Scene) -> None:
 
 @stage
 def _count_users(scene: Scene) -> None:
+    """And what each chain weighs with the bodies that it is tied to, and with those that hang freely from it."""
+    for body in scene.bodies:
+        body.burden = body.loose_burden = body.mass
     for joint in scene.joints:
-        scene.proxies[joint.proxy].crowd += 2.0 * (joint.first < 0)
+        proxy = scene.proxies[joint.proxy]
+        if joint.first < 0 and proxy.inverse_mass:
+            proxy.crowd += 2.0
+            scene.bodies[scene.links[joint.second].body].burden += 1 / proxy.inverse_mass
+            scene.bodies[scene.links[joint.second].body].loose_burden += min(
+                proxy.loose_mass, norm(get(joint.forces)) / 5
+            )
     for sweep in range(2):
         for index in range(scene.status[0].contacts):
             contact = scene.contacts[index]
@@ -212,6 +221,7 @@ def _hand_out(scene: Scene, count: int, step: float) -> None:
         contact, force = scene.contacts[scene.rows[index].owner], NIL
         for axis in range(3):
             force = mad(force, row(scene.rows[index + axis].direction, 0), scene.rows[index + axis].force)
+        force = mul(force, min(contact.strength / (norm(force) + TINY), 1.0))
         put(contact.force, force)
         give_impulse(scene.proxies[contact.proxy], force, cross(get(contact.lever), force), -step)
         for each in range(contact.count):

@@ -18,7 +18,9 @@ _CRUSH_STIFFENING = 16.0
 
 
 @stage
-def _tets(elements: Any, first: int, last: int, x: Any, force: Any, excess: Any, is_gauged: bool) -> None:
+def _tets(elements: Any, first: int, last: int, x: Any, force: Any, excess: Any, is_gauged: bool) -> float:
+    """Returns how crushed the worst one is: 0 for not at all, and 1 for flat."""
+    least = _CRUSHED
     for index in range(first, last):
         tet = elements[index]
         i, j, k, n, g = tet.nodes[0], tet.nodes[1], tet.nodes[2], tet.nodes[3], tet.metric
@@ -28,6 +30,7 @@ def _tets(elements: Any, first: int, last: int, x: Any, force: Any, excess: Any,
         ratio, stiffening = dot(a, bc) * tet.inverse_size, 1.0
         swelling = tet.bulk * (ratio - 1)
         if ratio < _CRUSHED:
+            least = min(least, ratio)
             stiffening += _CRUSH_STIFFENING * min(1 - ratio / _CRUSHED, 1.0)
             swelling += tet.bulk * (stiffening - 1) * (ratio - _CRUSHED) / 2
         pressure = (swelling - tet.shear) * tet.inverse_size
@@ -41,12 +44,13 @@ def _tets(elements: Any, first: int, last: int, x: Any, force: Any, excess: Any,
         if is_gauged:
             fourth = add(add(bc, ca), ab)
             areas = dot(bc, bc) + dot(ca, ca) + dot(ab, ab) + dot(fourth, fourth)
-            more = max(stiffening * tet.bulk * tet.inverse_size**2 * areas - tet.rest_stiffness, 0.0) / 4
+            more = max(stiffening * tet.bulk * tet.inverse_size**2 * areas - tet.rest_stiffness, 0.0) / 2.5
             more += abs(swelling) * tet.inverse_size * math.sqrt(dot(a, a) + dot(b, b) + dot(c, c)) / 4
             excess[i] += more
             excess[j] += more
             excess[k] += more
             excess[n] += more
+    return 1 - least / _CRUSHED
 
 
 @stage
@@ -109,7 +113,7 @@ def add_pressure(body: Any, features: Any, x: Any, force: Any, pressure: float) 
 @stage
 def add_elastic_forces(scene: Scene, body: Any, x: Any, is_gauged: bool) -> None:
     """If `is_gauged`, each node also learns by how much its elements have stiffened."""
-    _tets(scene.elements, body.tets[0], body.tets[1], x, scene.force, scene.excess, is_gauged)
+    body.crush = _tets(scene.elements, body.tets[0], body.tets[1], x, scene.force, scene.excess, is_gauged)
     _panels(scene.elements, body.panels[0], body.panels[1], x, scene.force, scene.excess, is_gauged)
     _hinges(scene.hinges, body.hinges[0], body.hinges[1], x, scene.force)
 

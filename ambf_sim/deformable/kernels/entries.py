@@ -39,8 +39,6 @@ def _survey(scene: Scene, body: Any, step: float) -> None:
     body.speed = body.speed if math.isfinite(mean[0] + mean[1] + mean[2]) else math.inf
     body.spread = math.sqrt(spread)
     body.odometer += 1.2 * step * body.spread
-    if body.tets[1] > body.tets[0]:
-        scene.status[0].shaking = max(scene.status[0].shaking, step * body.spread / body.edge)
     if not body.drift < _LOOSEST_FIT * body.edge:
         refit(scene.boxes, body, scene.features, scene.x)
         body.drift = 0.0
@@ -105,7 +103,6 @@ def advance(scene: Scene, near: Any, readings: Any, impulses: Any, rate: float, 
         for body in scene.bodies:
             add_elastic_forces(scene, body, scene.ahead, True)
     place_nodes(scene)
-    scene.status[0].shaking = 0.0
     for body in scene.bodies:
         _survey(scene, body, step)
     return bool(scene.status[0].overflow)

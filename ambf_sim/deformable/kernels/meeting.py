@@ -31,6 +31,7 @@ from ambf_sim.deformable.kernels.vectors import (
 
 _SKIN = 0.4  # of an edge: how far a node looks for its own body, and how deep it is still pushed out of a solid
 _OWN_SKIN = 0.08  # of an edge: a node that is deeper behind its own body's face is on the far side of a thin part
+_MOUTH = 0.3  # of an edge: how far from a hole a thread does not touch the tissue's surface
 _THICKEST = 0.2  # of an edge, for a mesh against itself
 
 
@@ -110,6 +111,8 @@ def find_nodes_on_faces(scene: Scene, first: int, second: int, step: float) -> N
                         has_outwards = True
                     if body.is_solid and dot(unit(get(marks[node].outward)), outward) > -0.3:
                         continue
+                    if body.is_chain and _is_at_hole(scene.holes, x, p, other):
+                        continue
                     if body.is_solid or dot(normal, outward) < 0:
                         aside = mad(offset, outward, -dot(offset, outward))
                         if norm(aside) > (slack if body.is_solid else 1e-3 * slack):
@@ -133,7 +136,7 @@ def find_nodes_on_faces(scene: Scene, first: int, second: int, step: float) -> N
 @stage
 def _meet_edges(shared: Any, body: Any, other: Any, own: Any, theirs: Any, thickness: float, step: float) -> float:
     """Returns the least distance between them."""
-    (x, v, marks, contacts, status), clearance, slack = shared, math.inf, SLACK * min(body.edge, other.edge)
+    (x, v, marks, contacts, status, holes), clearance, slack = shared, math.inf, SLACK * min(body.edge, other.edge)
     for pair in range(9):
         first, second = pair // 3, pair % 3
         if not (own.owns >> (3 + first) & 1 and theirs.owns >> (3 + second) & 1):
@@ -148,6 +151,8 @@ def _meet_edges(shared: Any, body: Any, other: Any, own: Any, theirs: Any, thick
         clearance = min(clearance, distance)
         if (theirs.size == 3 and not 0 < s < 1) or (own.size == 3 and not 0 < t < 1):
             continue  # a node against a face
+        if other.is_solid and _is_at_hole(holes, x, mad(a, sub(b, a), s), other):
+            continue
         if other.is_solid and dot(normal, _facing(x, theirs)) < 0:
             if not 0 < t < 1 or dot(normal, _facing(x, theirs)) > -0.7 or distance > thickness + slack:
                 continue
@@ -174,7 +179,7 @@ def find_crossing_edges(scene: Scene, first: int, second: int, step: float) -> N
     """A segment against any edge, and a sheet's edges against another's. Each pair is found once."""
     body, other, is_own = scene.bodies[first], scene.bodies[second], first == second
     x, features, boxes = scene.x, scene.features, scene.boxes
-    shared = x, scene.v, scene.marks, scene.contacts, scene.status[0]
+    shared = x, scene.v, scene.marks, scene.contacts, scene.status[0], scene.holes
     thickness, slack = body.radius + other.radius, SLACK * min(body.edge, other.edge)
     if is_own and body.has_faces:
         thickness = min(thickness, _THICKEST * body.edge)
@@ -211,6 +216,14 @@ def _weighted(x: Any, holder: Any, count: int) -> V:
     for index in range(count):
         point = mad(point, row(x, holder.nodes[index]), holder.weights[index])
     return point
+
+
+@stage
+def _is_at_hole(holes: Any, x: Any, point: V, tissue: Any) -> bool:
+    is_near = False
+    for hole in holes:
+        is_near |= hole.guide >= 0 and norm(sub(_weighted(x, hole, 4), point)) < _MOUTH * tissue.edge
+    return is_near
 
 
 @helper

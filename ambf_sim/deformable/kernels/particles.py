@@ -35,15 +35,14 @@ _STABLE = 2 / math.sqrt(1 + 2 * _LEAD)  # rad of the fastest vibration in a sub-
 _RELAXATION = 0.01  # s: a viscoelastic body also resists the part of its motion that is about this recent
 _MEMORY = 0.998  # of a contact's force, so that those which contradict each other do not grow without end
 _FARTHEST_PUSH = 0.3  # of an edge, in a sub-step: a larger force is not remembered
-_MOST_STIFFENING = 64.0
+_LEAST_LEVER = 0.3  # a contact that is nearer than this to fixed nodes would fling the free ones
+_MOST_STIFFENING = 900.0
 _HEAVIEST_PINCH = 0.02  # kg
 
 
 @helper
-def substeps_needed(status: Any, step: float) -> int:
-    """Elements may stiffen within the step by as much as they are being shaken."""
-    squared = (status.rest_rate**2 + 2.5 * status.excess) * (1 + 40 * max(status.shaking - 0.05, 0.0))
-    squared = min(squared, _MOST_STIFFENING * status.rest_rate**2)
+def _substeps_needed(status: Any, step: float) -> int:
+    squared = min(status.rest_rate**2 + 2.5 * status.excess, _MOST_STIFFENING * status.rest_rate**2)
     return int(max(math.ceil(step * math.sqrt(squared) / _STABLE), math.ceil(step / AMBF_STEP - 1e-9)))
 
 
@@ -80,12 +79,22 @@ def _weigh_pinches(scene: Scene) -> None:
 def _prepare_contacts(scene: Scene, step: float) -> None:
     """Where the nodes outweigh a proxy, errors are corrected more slowly, as a wrong mass would make them swing."""
     contacts, count, farthest = scene.contacts, scene.status[0].contacts, 0.0
+    for proxy in scene.proxies:
+        proxy.load = 0.0
     for body in scene.bodies:
         farthest = max(farthest, _FARTHEST_PUSH * body.edge)
     for index in range(count):
-        contact, w = contacts[index], 0.0
+        contact, w, free = contacts[index], 0.0, 0.0
         for each in range(0 if contact.has_link else contact.count):
             w += contact.weights[each] ** 2 * scene.w[contact.nodes[each]]
+            free += abs(contact.weights[each]) * (scene.w[contact.nodes[each]] > 0)
+        if contact.has_link:
+            continue
+        put(contact.force, NIL)
+        if contact.kind == TOUCH:
+            contact.limit = 0.0 if 0 < free < _LEAST_LEVER else contact.strength
+        if contact.kind == TOUCH or contact.kind == TRACK:
+            contact.gap = max(contact.gap, -farthest)
         contact.rate, last, normal = w, mul(get(contact.last), _MEMORY * step**2), get(contact.normal)
         if dot(last, last) * w * w > farthest**2:
             last = mul(last, farthest / (w * norm(last)))
@@ -141,9 +150,10 @@ def _solve_contacts(scene: Scene, step: float, elapsed: float) -> None:
         giving = contact.rate + TINY + (mobility(proxy, normal, cross(lever, normal)) if proxy.inverse_mass else 0.0)
         pushed = contact.pushed - (dot(stepped, normal) if kind == TRACK else error) / giving
         if kind == TOUCH:
-            pushed = max(pushed, 0.0)
-        elif kind == TRACK:
-            pushed = min(max(pushed, -contact.limit * step**2), contact.limit * step**2)
+            pushed = min(max(pushed, 0.0), contact.limit * step**2)
+        else:
+            most = (contact.limit if kind == TRACK else contact.strength) * step**2
+            pushed = min(max(pushed, -most), most)
         slip = mad(moved, get(contact.slip), share) if kind in (TIE, TRACK) else stepped
         slip, rubbed = mad(slip, normal, -dot(slip, normal)), NIL
         if kind != SLIDE and (kind != TOUCH or contact.friction):
@@ -151,8 +161,9 @@ def _solve_contacts(scene: Scene, step: float, elapsed: float) -> None:
             if proxy.inverse_mass:
                 giving += mobility(proxy, slip, cross(lever, slip)) / (dot(slip, slip) + TINY)
             rubbed = mad(get(contact.rubbed), slip, -1 / giving)
-            if kind == TOUCH and dot(rubbed, rubbed) > (contact.friction * pushed) ** 2:
-                rubbed = mul(rubbed, contact.friction * pushed / norm(rubbed))
+            most = contact.friction * pushed if kind == TOUCH else contact.strength * step**2
+            if dot(rubbed, rubbed) > most**2:
+                rubbed = mul(rubbed, most / norm(rubbed))
         if contact.rate or proxy.inverse_mass:
             push = mad(sub(rubbed, get(contact.rubbed)), normal, pushed - contact.pushed)
             _shift(contact, proxy, x, w, push, step)
@@ -184,20 +195,18 @@ def _advance(scene: Scene, body: Any, step: float, is_gauged: bool) -> None:
 
 
 @stage
-def step_particles(scene: Scene, whole: float) -> None:
-    status, x, v = scene.status[0], scene.x, scene.v
-    count = status.substeps = substeps_needed(status, whole)
-    step = whole / count
-    _weigh_pinches(scene)
+def _try_step(scene: Scene, whole: float, count: int) -> None:
+    status, x, v, step = scene.status[0], scene.x, scene.v, whole / count
     _prepare_contacts(scene, step)
     for proxy in scene.proxies:
-        if proxy.is_near:
-            add_response(proxy, proxy.gain, proxy.last_impulse, -1.0)
-            add_response(proxy, proxy.gain, proxy.impulse, 1.0)
-            for half in range(2):
-                put_row(proxy.velocity, half, row(proxy.twist, half))
+        for half in range(2 * proxy.is_near):
+            put_row(proxy.velocity, half, row(proxy.twist, half))
+            put_row(proxy.moved, half, NIL)
+            put_row(proxy.impulse, half, row(proxy.chain_impulse, half))
     for node in range(len(x)):
-        put_row(scene.start, node, row(x, node))
+        put_row(x, node, row(scene.start, node))
+        put_row(v, node, row(scene.kept[node], 0))
+        put_row(scene.lag, node, row(scene.kept[node], 1))
         scene.excess[node] = 0.0
     sweeps = 1
     for index in range(status.contacts):  # more are needed only where contacts act on each other
@@ -221,10 +230,37 @@ def step_particles(scene: Scene, whole: float) -> None:
                 put_row(v, node, mul(sub(row(x, node), row(scene.before, node)), 1 / step))
     status.excess = 0.0
     for body in scene.bodies:
+        for node in range(body.nodes[0], body.nodes[0] if body.is_chain else body.nodes[1]):
+            excess = scene.excess[node] * scene.own_w[node] * (1 + body.viscosity)
+            status.excess = max(status.excess, excess if math.isfinite(excess) else math.inf)
+
+
+@stage
+def step_particles(scene: Scene, whole: float) -> None:
+    """If the elements have stiffened too much for its sub-steps, the step is taken again with more."""
+    status, x = scene.status[0], scene.x
+    _weigh_pinches(scene)
+    for proxy in scene.proxies:
+        if proxy.is_near:
+            add_response(proxy, proxy.gain, proxy.last_impulse, -1.0)
+            add_response(proxy, proxy.gain, proxy.impulse, 1.0)
+            for half in range(2):
+                put_row(proxy.chain_impulse, half, row(proxy.impulse, half))
+    for node in range(len(x)):
+        put_row(scene.start, node, row(x, node))
+        put_row(scene.kept[node], 0, row(scene.v, node))
+        put_row(scene.kept[node], 1, row(scene.lag, node))
+    count = _substeps_needed(status, whole)
+    while True:
+        _try_step(scene, whole, count)
+        if _substeps_needed(status, whole) <= count + count // 8:
+            break
+        count = min(_substeps_needed(status, whole), 2 * count)
+    status.substeps, step = count, whole / count
+    for body in scene.bodies:
         if not body.is_chain:
             damp(scene, body, whole)
             for node in range(body.nodes[0], body.nodes[1]):
-                status.excess = max(status.excess, scene.excess[node] * scene.own_w[node] * (1 + body.viscosity))
                 put_row(scene.external, node, NIL)
             for node in range(body.nodes[0], body.nodes[1] if len(scene.links) else 0):
                 stride = mul(sub(row(x, node), row(scene.start, node)), 1 / whole)

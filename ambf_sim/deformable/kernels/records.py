@@ -24,7 +24,7 @@ def _record(floats: str = "", integers: str = "", **arrays: Any) -> np.dtype[Any
 # A soft body or a chain. Each pair of integers is a range in one of the scene's arrays.
 BODY = _record(
     "radius edge friction damping drag pressure gas firmness inflation rest_volume rest_area matching link_stiffness "
-    "viscosity mass speed spread drift odometer",
+    "viscosity mass crush burden loose_burden speed spread drift odometer",
     "iterations tree leaves is_chain is_solid has_faces self_gap",
     **dict.fromkeys(("nodes", "features", "tets", "panels", "hinges", "springs"), ("i8", 2)),
     gravity=3,
@@ -37,23 +37,25 @@ SPRING = _record("rest_squared", nodes=("u4", 2))
 # A surface triangle, or a segment with its second node twice. `owns` has bits for the nodes and edges it answers for.
 FEATURE = _record("due", "size owns ignores is_buried", nodes=("u4", 3))
 # What detection knows of a node. The rest of it is in plain arrays.
-MARK = _record("distance due crowd pinch_mass", "stamp link pressed_by", local=3, normal=3, outward=3, press=3)
+MARK = _record("distance due crowd pinch_mass strength", "stamp link pressed_by", local=3, normal=3, outward=3, press=3)
 # A convex part of a rigid body, in the body's inertial frame.
 PIECE = _record("radius", "kind", axes=(3, 3), centre=3, half=3, points=("i8", 2), planes=("i8", 2))
 # A rigid body as this solver sees it. Rows of the twists and impulses are linear, then angular.
 PROXY = _record(
-    "inverse_mass own_mass friction crowd load",
+    "inverse_mass own_mass loose_mass friction crowd load",
     "first_piece piece_count tree leaves is_known is_near",
     centre=3,
     quaternion=4,
     axes=(3, 3),
     inverse_moments=3,
     inverse_inertia=(3, 3),
-    **dict.fromkeys(("twist", "gain", "impulse", "last_impulse", "velocity", "moved", "stepped"), (2, 3)),
+    **dict.fromkeys(
+        ("twist", "gain", "impulse", "last_impulse", "chain_impulse", "velocity", "moved", "stepped"), (2, 3)
+    ),
 )
 # The weighted nodes, less the point `lever` from the proxy's centre, are `gap` along `normal` and `slip` across it.
 CONTACT = _record(
-    "gap friction limit rate pushed scale",
+    "gap friction limit strength rate pushed scale",
     "kind count proxy key has_link",
     nodes=("u4", 6),
     weights=6,
@@ -88,7 +90,7 @@ JOINT = _record(
 MEMORY = _record("scale", "key tick", force=3)  # of a contact in the last step
 # One scalar force on one or two links: `scale` (bias - damping jacobian . velocities).
 ROW = _record("bias damping scale force limit", "kind first second owner part", jacobian=12, direction=(2, 3))
-STATUS = _record("rest_rate excess shaking", "contacts tick mask overflow substeps stamp is_pinching joint_rows solves")
+STATUS = _record("rest_rate excess", "contacts tick mask overflow substeps stamp is_pinching joint_rows solves")
 
 
 class Scene(NamedTuple):
@@ -105,6 +107,7 @@ class Scene(NamedTuple):
     fitted: Any
     strides: Any
     lag: Any
+    kept: Any
     mass: Any
     own_w: Any
     w: Any

@@ -37,6 +37,7 @@ from ambf_sim.deformable.kernels.vectors import (
 
 _FIRM = 1e4  # times mass / step: the damping of a row that should not give way
 _MEMORY = 0.999  # of a row's force, so that rows which contradict each other do not grow without end
+_CAUTION = 3.0  # a side that proves immovable is a spring, and correcting it any faster would pump the mass on it
 _NEAR_STOP = 0.1  # rad
 _X, _Y, _Z = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
 
@@ -107,7 +108,12 @@ def joint_rows(scene: Scene, step: float) -> int:
         error, rate = sub(add(get(second.centre), other), add(centre, own)), 0.5
         if joint.first < 0 and proxy.inverse_mass:
             side = cross(own, across(unit(own)))
-            load = scene.bodies[second.body].mass * proxy.crowd * mobility(proxy, _X, side)
+            load = (
+                _CAUTION
+                * (scene.bodies[second.body].burden - 1 / proxy.inverse_mass)
+                * proxy.crowd
+                * mobility(proxy, _X, side)
+            )
             rate = min(CORRECTION, 1 / max(load, proxy.crowd))
         stiffness = joint.stretching or _FIRM * second.mass / step**2
         for axis in range(3):
@@ -195,7 +201,7 @@ def contact_rows(scene: Scene, count: int, step: float) -> int:
             _aim(line, 1, mul(d, other_weight), cross(other, d))
             put_row(line.direction, 0, d)
             yielding = giving + step * proxy.crowd * mobility(proxy, d, cross(lever, d))
-            rate = min(CORRECTION, 1 / max(crowd, body.mass * yielding / step))
+            rate = min(CORRECTION, 1 / max(crowd, _CAUTION * body.loose_burden * yielding / step))
             error, line.kind, line.scale = contact.gap if axis == 0 else dot(get(contact.slip), d), FIRM, 1.0
             if contact.kind == TOUCH:
                 line.kind, line.scale = GRIP if axis == 0 else FRICTION, contact.scale
@@ -204,7 +210,9 @@ def contact_rows(scene: Scene, count: int, step: float) -> int:
                 line.kind, line.scale = FRICTION, contact.scale * (contact.kind == TRACK)
             line.damping = 1 / (yielding + 1 / links[second].firmness)
             line.force = dot(get(contact.last), d)
-            memory = 1.0 if line.kind == FRICTION or contact.kind == TIE else _MEMORY
+            memory = (
+                1.0 if line.kind == FRICTION or contact.kind == TIE else 1 - (1 - _MEMORY) * min(rate / CORRECTION, 1.0)
+            )
             line.bias = memory * line.force - line.damping * (rate * error / step + dot(velocity, d))
         count += 3
     return count

@@ -28,6 +28,7 @@ from ambf_sim.deformable.kernels.vectors import (
 )
 
 AMBF_STEP = 0.001  # s, for which a file's fractions are meant
+_CRUSH_DAMPING = 3000.0  # 1/s: what crushed tissue has stored would otherwise be let loose at many m/s
 _INFLATING = 5.0  # rest volumes per second
 
 
@@ -115,8 +116,10 @@ def damp(scene: Scene, body: Any, step: float) -> None:
     trace = -(a[0] + b[1] + c[2]) * (1 + 1e-9) + TINY
     a, b, c = add(a, (trace, 0.0, 0.0)), add(b, (0.0, trace, 0.0)), add(c, (0.0, 0.0, trace))
     spin = mul((dot(spin, cross(b, c)), dot(spin, cross(c, a)), dot(spin, cross(a, b))), 1 / dot(a, cross(b, c)))
-    lost, kept = 1 - math.exp(-body.damping * step), math.exp(-body.drag * step)
+    lost, kept = 1 - math.exp(-(body.damping + _CRUSH_DAMPING * body.crush**2) * step), math.exp(-body.drag * step)
     for node in range(first, last):
         if scene.own_w[node]:
             own, rigid = row(v, node), add(velocity, cross(spin, sub(row(x, node), centre)))
             put_row(v, node, mul(mad(own, sub(rigid, own), lost), kept))
+    for node in range(first, last if body.crush else first):
+        put_row(scene.lag, node, NIL)

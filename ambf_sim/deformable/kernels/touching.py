@@ -12,7 +12,7 @@ from ambf_sim.deformable.kernels.compiling import helper, stage
 from ambf_sim.deformable.kernels.memory import mixed
 from ambf_sim.deformable.kernels.nearest import on_triangle, support, to_feature, to_point
 from ambf_sim.deformable.kernels.proxies import at_lever
-from ambf_sim.deformable.kernels.records import BALL, TOUCH, Scene
+from ambf_sim.deformable.kernels.records import BALL, TOUCH, TRACK, Scene
 from ambf_sim.deformable.kernels.trees import after, corners, find
 from ambf_sim.deformable.kernels.vectors import (
     NIL,
@@ -34,6 +34,8 @@ from ambf_sim.deformable.kernels.vectors import (
 )
 
 SLACK = 0.03  # of an edge: how much farther than its velocity says a node may get in a step
+_SUNK = 0.1  # of an edge: beside a node that is deeper than this in a piece, the way out is not to be trusted
+_TEARING = 0.25  # of a node's strength: past this, a needle or thread strays from its track
 _SMOOTH = 0.04  # of an edge: how far a piece may bulge between nodes. Most pieces are then left to the nodes
 
 
@@ -46,7 +48,7 @@ def new_contact(contacts: Any, status: Any, kind: int, proxy: int, key: int) -> 
     contact = contacts[index]
     contact.kind, contact.proxy, contact.key, contact.count, contact.has_link = kind, proxy, key, 0, 0
     contact.friction = contact.limit = contact.gap = 0.0
-    contact.scale = 1.0
+    contact.scale, contact.strength = 1.0, 1e30
     for axis in range(3):
         contact.slip[axis] = contact.force[axis] = contact.last[axis] = contact.lever[axis] = 0.0
     return contact
@@ -57,6 +59,7 @@ def add_node(contact: Any, marks: Any, node: int, weight: float) -> None:
     if weight != 0:
         contact.nodes[contact.count], contact.weights[contact.count] = node, weight
         contact.count += 1
+        contact.strength = min(contact.strength, marks[node].strength * (_TEARING if contact.kind == TRACK else 1.0))
         contact.has_link |= marks[node].link >= 0
 
 
@@ -121,8 +124,15 @@ def _meet_between(
             guess = normal
             if distance > max(most, 0.0):
                 return
-        if distance == 0:
-            distance, normal, weights = _overlapping(piece, points, p, q, r, unit(cross(sub(b, a), sub(c, a))), guess)
+        outward = unit(cross(sub(b, a), sub(c, a)))
+        if body.is_solid and (distance == 0 or dot(normal, outward) > 0.3):  # the piece has got under the skin
+            if part > 3:
+                continue
+            normal = mul(outward, -1.0)
+            deepest = support(piece, points, normal)
+            distance, weights = dot(sub(a, deepest), normal), on_triangle(deepest, a, b, c)
+        elif distance == 0:
+            distance, normal, weights = _overlapping(piece, points, p, q, r, outward, guess)
         if part > 3:
             u, w = weights[0], 1 - weights[0]
             weights = ((u, w, 0.0), (0.0, u, w), (w, 0.0, u))[part - 4]
@@ -182,7 +192,7 @@ def _meet_piece(scene: Scene, pair: Any, leaf: int, low: V, high: V, reach: floa
         bulge = allowed if feature.size == 3 else _SMOOTH * body.radius
         within = min(most, nearest - bulge * (0.9 if is_ball else 0.5))  # with a margin, or a contact would come and go
         is_clear, guess = _is_clear(marks, feature, nearest, within)
-        if not is_clear:
+        if not is_clear and nearest > piece.radius - _SUNK * body.edge:
             _meet_between(shared, (scene.points, scene.scratch), pair, feature, guess, within, bulge, step)
 
 

@@ -1,0 +1,201 @@
+"""Soft bodies and long chains."""
+
+import math
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+import soft_peers
+import soft_scenes
+from ambf_sim import World
+from in_process import microseconds_per_step
+from report import Figure
+from scenes import CORPUS, simulator
+from sensing import SRC, SRC_MENU
+
+Step = Callable[[int], object]
+_ROUNDS = 7
+
+
+def _side_by_side(steps: dict[str, tuple[Step, int]]) -> dict[str, float]:
+    """Medians in us a step. They take turns, as the machine's speed wanders."""
+    rounds = [[microseconds_per_step(step, count) for step, count in steps.values()] for _ in range(_ROUNDS)]
+    return dict(zip(steps, np.median(rounds, axis=0).tolist(), strict=True))
+
+
+def _commanded(world: World, command: Callable[[float], None]) -> Step:
+    """At 100 Hz."""
+
+    def step(count: int) -> None:
+        for _ in range(count // 10):
+            command(world.time)
+            world.step(10)
+
+    return step
+
+
+def suturing_scene() -> Iterator[Figure]:
+    with World() as world:
+        world.load_launch(SRC, SRC_MENU)
+        arms, links = (
+            [world[f"psm{n}/baselink"] for n in (1, 2)],
+            [each for name, each in world.bodies.items() if "Thread" in name],
+        )
+
+        def wave(now: float) -> None:
+            swing = math.sin(math.pi * now)
+            for arm in arms:
+                arm.set_joint_positions([0.05 * swing, 0.05 * swing, 0.15, swing, 0, 0.3 * swing, 0.3, 0.3])
+
+        def length() -> float:
+            return float(np.linalg.norm(np.diff([each.position for each in links], axis=0), axis=1).sum())
+
+        step, at_load, lengths = _commanded(world, wave), length(), []
+        for name, least in (("both arms moving", 2), ("one of them dragging the needle and thread", None)):
+            step(1000)
+            costs = []
+            for _ in range(20):
+                costs.append(microseconds_per_step(step, 300))
+                lengths.append(length())
+            yield Figure(
+                f"The Challenge's scene, {name}", 1000 / float(np.median(costs)), "times real time", least=least
+            )
+            world["psm1/Actuator0"].actuate("Needle", (0, 0.0097, 0))
+        yield Figure(
+            "Its thread's greatest change of length",
+            100 * max(abs(each / at_load - 1) for each in lengths),
+            "%",
+            most=1,
+        )
+
+
+def _loaded(path: Path) -> World:
+    world = World()
+    world.load(path)
+    return world
+
+
+def cloth() -> Iterator[Figure]:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        ours, folding = (_loaded(soft_scenes.cloth_on_ball(folder, has_self_contact=each)) for each in (False, True))
+        mesh = soft_scenes.write_obj(folder / "sheet.obj", ours["sheet"].positions, ours["sheet"].triangles)
+        worlds = {"ours": ours, "ours with self-contact": folding}
+        worlds |= {
+            f"Bullet's fixed settings, solver: {each}": _loaded(soft_scenes.ambf_cloth_on_ball(mesh, each))
+            for each in ("ambf", "bullet")
+        }
+        with soft_peers.pybullet_cloth(mesh) as deformable:
+            peers = {name: (world.step, lambda world=world: world["sheet"].positions) for name, world in worlds.items()}
+            peers |= {"pybullet's deformable world": deformable, "MuJoCo": soft_peers.mujoco_cloth()}
+            for name, (step, nodes) in peers.items():
+                step(400)
+                assert abs(nodes()[:, 2].max()) < 0.01 and -0.25 < nodes()[:, 2].min() < -0.08, f"{name} does not drape"
+            costs = _side_by_side({name: (step, 200 if name in worlds else 20) for name, (step, _) in peers.items()})
+    for name, cost in costs.items():
+        yield Figure(f"1,024-node cloth on a sphere, {name}", cost, "us per step")
+    for name in ("pybullet's deformable world", "Bullet's fixed settings, solver: bullet", "MuJoCo"):
+        yield Figure(f"Our cloth's speed over {name}", costs[name] / costs["ours"], "times", least=8)
+
+
+def _pressing(world: World) -> Step:
+    tool = world["tool"]
+    return _commanded(
+        world, lambda now: tool.set_twist((0, 0, (soft_scenes.tool_height(now + 0.01) - tool.position[2]) / 0.01))
+    )
+
+
+def block() -> Iterator[Figure]:
+    with tempfile.TemporaryDirectory() as folder, _loaded(soft_scenes.pressed_block(Path(folder))) as ours:
+        points, cells = ours["block"].positions, ours["block"]._part.mesh.cells
+        top = np.linalg.norm(points - (0, 0, 0.0202), axis=1).argmin()
+        with soft_peers.pybullet_block(Path(folder), points, cells) as deformable:
+            peers = {
+                "ours": (_pressing(ours), lambda: ours["block"].positions),
+                "pybullet": deformable,
+                "MuJoCo": soft_peers.mujoco_block(),
+            }
+            for name, (step, nodes) in peers.items():
+                top = (
+                    np.linalg.norm(points - (0, 0, 0.0202), axis=1).argmin()
+                    if name != "MuJoCo"
+                    else 10 * 25 + 2 * 5 + 4
+                )
+                step(300)
+                assert 0.012 < nodes()[top, 2] < 0.0195, f"{name} is not pressed"
+            costs = _side_by_side({name: (step, 60) for name, (step, _) in peers.items()})
+    for name, cost in costs.items():
+        yield Figure(f"{len(cells):,} tetrahedra under a tool, {name}", cost, "us per step")
+    yield Figure("Our block's speed over pybullet's", costs["pybullet"] / costs["ours"], "times", least=5)
+    yield Figure("Our block's speed over MuJoCo's", costs["MuJoCo"] / costs["ours"], "times")
+
+
+def retraction() -> Iterator[Figure]:
+    """A running simulator, with a client that has a PSM lift the pad's edge by 2 cm and lower it, once a second."""
+    arm_files = [
+        CORPUS / "src" / "ADF" / "PSMs" / "LND_420006" / name for name in ("psm1.yaml", "ghosts_actuators_psm1.yaml")
+    ]
+    down = [0, 0, 0.15, 0, 0, 0, 0.1, 0.1]
+    with World() as world, tempfile.TemporaryDirectory() as folder:
+        for path in arm_files:
+            world.load(path)
+        world["psm1/baselink"].set_joint_positions(down)
+        world.step(3000)
+        tip = world["psm1/Actuator0"]._frame()[:3, 3]
+        pad = soft_scenes.pad_under(Path(folder), tip)
+        with simulator(arm_files[0]) as (client, process):
+            remote, base = client.get_world_handle(), client.get_obj_handle("psm1/baselink")
+            remote.load_model(arm_files[1])
+            base.set_multiple_joint_pos(down, range(8))
+            time.sleep(3)
+            remote.load_model(pad)
+            client.get_obj_handle("psm1/Actuator0").actuate("pad")
+            time.sleep(0.5)
+            rate, lifts = client.create_rate(100), []
+            steps, start, cpu = remote.get_sim_step(), time.monotonic(), sum(process.cpu_times()[:2])
+            while (elapsed := time.monotonic() - start) < 10:
+                base.set_joint_pos(2, 0.13 + 0.02 * math.cos(math.pi * elapsed))
+                if round(elapsed * 100) % 20 == 0:
+                    lifts.append(remote.get_soft_body_nodes("pad")[:, 2].max() - tip[2])
+                rate.sleep()
+            assert max(lifts) > 0.015, "the pad is not lifted"
+            yield Figure(
+                "A PSM retracting a pad of 3,072 tetrahedra",
+                (remote.get_sim_step() - steps) / elapsed,
+                "steps per s",
+                least=990,
+            )
+            yield Figure("CPU meanwhile", 100 * (sum(process.cpu_times()[:2]) - cpu) / elapsed, "% of a core")
+
+
+def soft_scaling() -> Iterator[Figure]:
+    with tempfile.TemporaryDirectory() as name:
+        cloths = [_loaded(soft_scenes.cloth_on_ball(Path(name), across)).step for across in (32, 102)]
+        blocks = [_pressing(_loaded(soft_scenes.pressed_block(Path(name), scale))) for scale in (1, 10.5)]
+    for name, (small, large) in (("cloth", cloths), ("tissue", blocks)):
+        small(1500), large(1500)
+        costs = _side_by_side({"small": (small, 1000), "large": (large, 100)})
+        yield Figure(f"A step with ten times the nodes, {name}", costs["large"] / costs["small"], "times", most=12)
+
+
+def soft_start_up() -> Iterator[Figure]:
+    def seconds_to_first_nodes(cache: str) -> float:
+        start = time.perf_counter()
+        with simulator(Path(__file__).resolve().parents[1] / "adf" / "soft_bodies.yaml", AMBF_CACHE_DIR=cache) as (
+            client,
+            _,
+        ):
+            client.get_world_handle().get_soft_body_nodes("pad")
+            return time.perf_counter() - start
+
+    with tempfile.TemporaryDirectory() as cache:
+        yield Figure("Start to first nodes, soft_bodies.yaml, cold cache", seconds_to_first_nodes(cache), "s")
+        yield Figure(
+            "The same with the kernels cached",
+            float(np.median([seconds_to_first_nodes(cache) for _ in range(5)])),
+            "s",
+            most=3,
+        )

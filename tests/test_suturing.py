@@ -1,0 +1,231 @@
+"""Needles in tissue, and stitches made by the Surgical Robotics Challenge's two arms."""
+
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation, Slerp
+
+from adf import attached, body, box, joint_of, named, pose, shaped, trace, xyz
+from ambf_sim import World
+from psm import CLOSED, MENU, OPEN, ScriptedArm
+from soft import NO_GRAVITY, length_of, ramp, slab, slider, soft, thread, tissue
+
+UPRIGHT = Rotation.from_euler("x", -np.pi / 2)  # the needle's axis along y
+
+
+def straight_needle(build, force, **matter):
+    needle = shaped("capsule", {"radius": 4e-4, "height": 0.03, "axis": "z"}, mass=0.05, at=(0.0011, 0.0007, 0.021))
+    tip = attached("Needle", "needle", path=[xyz((0, 0, -0.015)), xyz((0, 0, 0.015))], puncture_force=force, friction=5)
+    rim = [slab(axis, side) for axis in (0, 1) for side in (-0.015, 0.015)]
+    pad = tissue((0.03, 0.03, 0.01), anchors=rim, youngs_modulus=5e4, element_size=0.0033, **matter)
+    return build(
+        *slider("needle", needle, (0, 0, -1)), gravity=NO_GRAVITY, soft_bodies={"pad": pad}, actuators={"tip": tip}
+    )
+
+
+@pytest.mark.parametrize("force", [0.1, 0.3])
+def test_a_needle_punctures_at_its_force_then_slides_with_friction_and_comes_out(build, force):
+    world = straight_needle(build, force)
+    rail, slide = named(world, "needle_rail"), joint_of(world, "needle_slide")
+    rail.set_joint_velocities([0.01])
+    world.step(20)
+    efforts, is_in = trace(world, lambda: (-slide.effort, world["tip"].is_actuated), 1700).T
+    assert efforts[: is_in.argmax()].max() == pytest.approx(force, rel=0.1)
+    assert efforts[-200:].mean() == pytest.approx(5 * 0.01, rel=0.25)
+    assert world["tip"].track[:, :2] == pytest.approx(np.tile((0.0011, 0.0007), (len(world["tip"].track), 1)), abs=2e-5)
+    track = world["tip"].track
+    world.snapshot()
+    assert np.array_equal(world["tip"].track, track)
+    rail.set_joint_velocities([-0.03])
+    world.step(800)
+    assert not world["tip"].is_actuated and abs(slide.effort) < 1e-3
+
+
+class Surgeon:
+    """The needle's arc has this radius around its origin, from `tip` up to `tail`, which are angles about its z."""
+
+    def __init__(self, world, needle, radius, tip, tail, centre):
+        self.world, self.needle, self._radius, self._tip, self._tail, self._centre = (
+            world,
+            needle,
+            radius,
+            tip,
+            tail,
+            centre,
+        )
+        self._driver, self._puller = (ScriptedArm(world, name, centre) for name in ("psm2", "psm1"))
+
+    def _pose(self):
+        return self.needle.position, Rotation.from_quat(self.needle.quaternion)
+
+    def _turned(self, angle):
+        """With its tip at this angle past the lowest point."""
+        return self._centre, UPRIGHT * Rotation.from_euler("z", np.pi / 2 - self._tip - angle)
+
+    def _tool(self, needle, angle, height=0.0):
+        position, turn = needle[0], needle[1] * Rotation.from_euler("z", angle)
+        return position + turn.apply((self._radius, 0, height)), turn * Rotation.from_euler("x", np.pi / 2)
+
+    def _move(self, arm, path, seconds, until=lambda: False):
+        for part in np.linspace(0, 1, round(seconds / 0.05) + 1)[1:]:
+            arm.aim(path(part), 0.05)
+            self.world.step(50)
+            if until():
+                break
+        arm.aim(path(part))
+
+    def _take(self, arm, angle):
+        arm.aim(self._tool(self._pose(), angle, 0.01))
+        self.world.step(1400)
+        start = self._pose()
+        self._move(arm, lambda part: self._tool(start, angle, 0.01 - 0.0096 * part), 0.3)
+        self.world.step(200)
+        arm.actuator.actuate(self.needle)
+        arm.jaws, self._grip = CLOSED + 0.05, angle
+
+    def _carry(self, arm, goal, seconds, until=lambda: False):
+        start = self._pose()
+        turns = Slerp([0, 1], Rotation.concatenate([start[1], goal[1]]))
+        self._move(
+            arm,
+            lambda part: self._tool((start[0] + part * (goal[0] - start[0]), turns(part)), self._grip, 4e-4),
+            seconds,
+            until,
+        )
+
+    def drive(self, start, end):
+        """From where it lies, through the tissue, with the tip going from one angle to the other."""
+        self._take(self._driver, self._tail - 0.25)
+        position, turn = self._pose()
+        self._carry(self._driver, (position + (0, 0, 0.015), turn), 0.3)
+        self._carry(self._driver, (self._centre + (0, 0, 0.012), self._turned(start)[1]), 1.0)
+        self._carry(self._driver, self._turned(start), 0.4)
+        self._carry(self._driver, self._turned(end), 1.5)
+
+    def draw_out(self, end):
+        self._take(self._puller, self._tip + 0.15)
+        self._driver.actuator.release()
+        self._driver.jaws, held = OPEN, self._pose()
+        self._move(
+            self._driver,
+            lambda part: self._tool(
+                (held[0] + part * np.array((-0.015, 0, 0.01)), held[1]), self._tail - 0.25, 0.03 * part**0.5
+            ),
+            0.5,
+        )
+        self._carry(self._puller, self._turned(end), 1.2)
+
+    def pull(self, offset, seconds, until=lambda: False):
+        position, turn = self._pose()
+        self._carry(self._puller, (position + offset, turn), seconds, until)
+        self.world.step(200)
+
+
+def passes_through(ring, points):
+    """The indices at which a line crosses the square of a Challenge's entry or exit, which is 5 mm wide."""
+    local = Rotation.from_quat(ring.quaternion).inv().apply(points - ring.position)
+    before, after = local[:-1], local[1:]
+    crossings = before + (after - before) * (before[:, 2] / (before[:, 2] - after[:, 2]))[:, None]
+    return np.flatnonzero((before[:, 2] * after[:, 2] < 0) & (np.abs(crossings[:, :2]).max(axis=1) < 0.0025)).tolist()
+
+
+def test_in_the_challenges_scene_the_needle_goes_from_entry_to_exit_and_the_thread_follows(corpus):
+    with World() as world:
+        world.load_launch(corpus / "src" / "launch.yaml", MENU)
+        entry, exit_, needle = (world[f"phantom/{name}"] for name in ("Entry1", "Exit1", "Needle"))
+        links = [each for name, each in world.bodies.items() if "Thread" in name]
+        length = length_of([each.position for each in links])
+        surgeon = Surgeon(world, needle, 0.0097, 0.8, 3.09, (entry.position + exit_.position) / 2 + (0, 0, 0.0089))
+        surgeon.drive(-0.8, 1.05)
+        arc = np.linspace(0.8, 3.09, 30)
+        arc = needle.position + Rotation.from_quat(needle.quaternion).apply(
+            0.0097 * np.column_stack((np.cos(arc), np.sin(arc), 0 * arc))
+        )
+        assert passes_through(exit_, arc) < passes_through(entry, arc) and passes_through(exit_, arc)
+        surgeon.draw_out(3.0)
+        surgeon.pull((0.025, 0, 0.025), 1.5)
+        points = np.array([each.position for each in links])
+        (at_exit,), (at_entry,) = passes_through(exit_, points), passes_through(entry, points)
+        assert 10 < at_exit < at_entry
+        assert length_of(points) == pytest.approx(length, rel=0.01)
+
+
+def stitching_scene(model_file, site):
+    """A pad, stretched across the plane x = 0 that a blade cuts; a needle; and its thread, whose far end is fixed."""
+    arc = np.linspace(0.17, np.pi, 13)
+    arc = 0.01 * np.column_stack((np.cos(arc), np.sin(arc), 0 * arc))
+    pieces = [
+        {
+            "shape": "capsule",
+            "geometry": {"radius": 3e-4, "height": 0.0031, "axis": "x"},
+            "offset": pose((a + b) / 2, (0, 0, np.arctan2(*(b - a)[1::-1]))),
+        }
+        for a, b in zip(arc, arc[1:], strict=False)
+    ]
+    at = site + (-0.025, 0, 0.012)
+    needle = body(
+        0.002,
+        at,
+        inertia=None,
+        compound_collision_shape=pieces,
+        compound_shape=pieces,
+        gravity=xyz((0, 0, 0)),
+        damping=(0.999, 0.999),
+    )
+    path = [at + arc[-1], at + (-0.01, -0.015, 0), site + (-0.02, -0.03, 0.012), site + (0.015, -0.012, 0.006)]
+    sides = [slab(0, -0.02, "left"), slab(0, 0.02, "right")]
+    return model_file(
+        {
+            "needle": needle,
+            "table": box((0.1, 0.1, 0.01), mass=0, at=site - (0, 0, 0.0151), friction={"static": 0}),
+            "left": body(0),
+            "right": body(0),
+            "knife": body(0, site + (0, 0, 0), (0, 0, np.pi / 2)),
+        },
+        soft_bodies={
+            "pad": tissue(
+                (0.04, 0.02, 0.01), site - (0, 0, 0.005), anchors=sides, youngs_modulus=2e4, element_size=0.0033
+            ),
+            "suture": thread(
+                path,
+                [{"nodes": [0], "parent": "needle"}, {"nodes": [-1]}],
+                radius=2e-4,
+                segments=40,
+                bending_stiffness=1e-9,
+            ),
+        },
+        actuators={
+            "tip": attached("Needle", "needle", path=[xyz(point) for point in arc], puncture_force=0.03, friction=1),
+            "edge": attached("Blade", "knife", length=0.03, width=0.014),
+        },
+    )
+
+
+def test_a_stitch_across_a_cut_closes_it_when_pulled(corpus, model_file):
+    site = np.array((0.03, 0.2, 0.72))
+    with World() as world:
+        world.load_launch(corpus / "src" / "launch.yaml", MENU[2:])
+        world.load(stitching_scene(model_file, site))
+        pad, suture = soft(world, "pad"), soft(world, "suture")
+        lip, count, length = (
+            np.linalg.norm(pad.positions - site, axis=1).argmin(),
+            len(pad.positions),
+            length_of(suture.positions),
+        )
+        world["edge"].actuate()
+        world.step(5)
+        world["edge"].release()
+        other_lip = count + np.linalg.norm(pad.positions[count:] - pad.positions[lip], axis=1).argmin()
+
+        def gap():
+            return abs(pad.positions[lip, 0] - pad.positions[other_lip, 0])
+
+        for name, side in (("left", -1), ("right", 1)):
+            ramp(world, named(world, name).set_pose, (0, 0, 0), (side * 0.0015, 0, 0), 0.1)
+        surgeon = Surgeon(world, named(world, "needle"), 0.01, 0.17, np.pi, site + (0, 0, 0.005))
+        surgeon.drive(-1.2, 1.35)
+        surgeon.draw_out(4.2)
+        track, open_gap = world["tip"].track - site, gap()
+        assert open_gap > 0.0015 and track[:, 0].min() < -0.006 and track[:, 0].max() > 0.006
+        surgeon.pull((-0.05, 0.015, 0.02), 3, until=lambda: gap() < 1e-4)
+        assert gap() < 0.1 * open_gap
+        assert len(world["tip"].track) == len(track) and length_of(suture.positions) == pytest.approx(length, rel=0.01)

@@ -55,6 +55,8 @@ def suturing_scene() -> Iterator[Figure]:
 
         step, at_load, lengths = _commanded(world, wave), length(), []
         for name, least in (("both arms moving", 2), ("one of them dragging the needle and thread", None)):
+            if least is None:
+                world["psm1/Actuator0"].actuate("Needle", (0, 0.0097, 0))
             step(1000)
             costs = []
             for _ in range(20):
@@ -63,7 +65,6 @@ def suturing_scene() -> Iterator[Figure]:
             yield Figure(
                 f"The Challenge's scene, {name}", 1000 / float(np.median(costs)), "times real time", least=least
             )
-            world["psm1/Actuator0"].actuate("Needle", (0, 0.0097, 0))
         yield Figure(
             "Its thread's greatest change of length",
             100 * max(abs(each / at_load - 1) for each in lengths),
@@ -111,7 +112,6 @@ def _pressing(world: World) -> Step:
 def block() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder, _loaded(soft_scenes.pressed_block(Path(folder))) as ours:
         points, cells = ours["block"].positions, ours["block"]._part.mesh.cells
-        top = np.linalg.norm(points - (0, 0, 0.0202), axis=1).argmin()
         with soft_peers.pybullet_block(Path(folder), points, cells) as deformable:
             peers = {
                 "ours": (_pressing(ours), lambda: ours["block"].positions),
@@ -125,7 +125,7 @@ def block() -> Iterator[Figure]:
                     else 10 * 25 + 2 * 5 + 4
                 )
                 step(300)
-                assert 0.012 < nodes()[top, 2] < 0.0195, f"{name} is not pressed"
+                assert 0.012 < nodes()[top, 2] < 0.0195, f"{name} is not pressed: {nodes()[top]}"
             costs = _side_by_side({name: (step, 60) for name, (step, _) in peers.items()})
     for name, cost in costs.items():
         yield Figure(f"{len(cells):,} tetrahedra under a tool, {name}", cost, "us per step")
@@ -136,7 +136,8 @@ def block() -> Iterator[Figure]:
 def retraction() -> Iterator[Figure]:
     """A running simulator, with a client that has a PSM lift the pad's edge by 2 cm and lower it, once a second."""
     arm_files = [
-        CORPUS / "src" / "ADF" / "PSMs" / "LND_420006" / name for name in ("psm1.yaml", "ghosts_actuators_psm1.yaml")
+        CORPUS / "src" / "ADF" / "PSMs" / "LND_400006_SIMPLE" / name
+        for name in ("psm1.yaml", "ghosts_actuators_psm1.yaml")
     ]
     down = [0, 0, 0.15, 0, 0, 0, 0.1, 0.1]
     with World() as world, tempfile.TemporaryDirectory() as folder:

@@ -79,7 +79,7 @@ def pybullet_block(folder: Path, points: Any, tetrahedra: Any) -> Iterator[Peer]
         "useNeoHookean": 1,
         "NeoHookeanMu": shear,
         "NeoHookeanLambda": shear * 2 * RATIO / (1 - 2 * RATIO),
-        "NeoHookeanDamping": 1e-4,
+        "NeoHookeanDamping": 1e-3,
     }
     with _deformable_world() as client:
         _static(client, (0, 0, -0.05), pybullet.GEOM_BOX, halfExtents=(1, 1, 0.05))
@@ -134,7 +134,8 @@ def mujoco_cloth() -> Peer:
 def mujoco_block() -> Peer:
     """Its elasticity is explicit, and needs two sub-steps here, as ours does."""
     return _mujoco(
-        f'<geom type="plane" size="0 0 1"/><body mocap="true" pos="0 0 {tool_height(0)}"><geom size="{TOOL_RADIUS}"/></body>'
+        '<geom type="plane" size="0 0 1"/>'
+        f'<body mocap="true" pos="0 0 {tool_height(0)}"><geom size="{TOOL_RADIUS}"/></body>'
         f'<flexcomp name="block" type="grid" dim="3" count="21 5 5" spacing=".005 .005 .005" pos="0 0 0.0102"'
         f' mass="{DENSITY * np.prod(BLOCK)}" radius="0.0001"><contact selfcollide="none"/>'
         f'<elasticity young="{MODULUS}" poisson="{RATIO}" damping="1e-4"/></flexcomp>',

@@ -36,7 +36,8 @@ def test_model_example_loads_without_a_warning_and_moves(tmp_path, caplog, code)
     with World() as world:
         world.load(tmp_path / "example.yaml")
         world.step(100)
-        assert any(each.velocity for each in world.joints.values())
+        moving = [each.velocity for each in world.joints.values()]
+        assert any(moving + [each.velocities.any() for each in world.soft_bodies.values()])
     assert not caplog.text
 
 
@@ -64,4 +65,4 @@ def test_links_lead_somewhere(page):
     for target, heading in re.findall(r"\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)", page.read_text()):
         text = (page.parent / target if target else page).read_text(errors="replace")
         headings = re.findall(r"(?m)^#+ (.*)", text)
-        assert not heading or heading in [text.lower().replace(" ", "-") for text in headings]
+        assert not heading or heading in [text.lower().replace(" ", "-").replace("'", "") for text in headings]

@@ -1,10 +1,13 @@
 """Needles in tissue, and stitches made by the Surgical Robotics Challenge's two arms."""
 
+import itertools
+import re
+
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation, Slerp
 
-from adf import attached, body, box, joint_of, named, pose, shaped, trace, xyz
+from adf import ROOT, attached, body, box, joint_of, named, pose, shaped, trace, xyz
 from ambf_sim import World
 from psm import CLOSED, MENU, OPEN, ScriptedArm
 from soft import NO_GRAVITY, length_of, ramp, slab, slider, soft, thread, tissue
@@ -96,8 +99,8 @@ class Surgeon:
         """From where it lies, through the tissue, with the tip going from one angle to the other."""
         self._take(self._driver, self._tail - 0.25)
         position, turn = self._pose()
-        self._carry(self._driver, (position + (0, 0, 0.015), turn), 0.3)
-        self._carry(self._driver, (self._centre + (0, 0, 0.012), self._turned(start)[1]), 1.0)
+        self._carry(self._driver, (np.add(position, (0, 0, 0.015)), turn), 0.3)
+        self._carry(self._driver, (np.add(self._centre, (0, 0, 0.012)), self._turned(start)[1]), 1.0)
         self._carry(self._driver, self._turned(start), 0.4)
         self._carry(self._driver, self._turned(end), 1.5)
 
@@ -159,9 +162,9 @@ def stitching_scene(model_file, site):
             "geometry": {"radius": 3e-4, "height": 0.0031, "axis": "x"},
             "offset": pose((a + b) / 2, (0, 0, np.arctan2(*(b - a)[1::-1]))),
         }
-        for a, b in zip(arc, arc[1:], strict=False)
+        for a, b in itertools.pairwise(arc)
     ]
-    at = site + (-0.025, 0, 0.012)
+    at = np.add(site, (-0.025, 0, 0.012))
     needle = body(
         0.002,
         at,
@@ -171,7 +174,12 @@ def stitching_scene(model_file, site):
         gravity=xyz((0, 0, 0)),
         damping=(0.999, 0.999),
     )
-    path = [at + arc[-1], at + (-0.01, -0.015, 0), site + (-0.02, -0.03, 0.012), site + (0.015, -0.012, 0.006)]
+    path = [
+        at + arc[-1],
+        np.add(at, (-0.01, -0.015, 0)),
+        np.add(site, (-0.02, -0.03, 0.012)),
+        np.add(site, (0.015, -0.012, 0.006)),
+    ]
     sides = [slab(0, -0.02, "left"), slab(0, 0.02, "right")]
     return model_file(
         {
@@ -179,7 +187,7 @@ def stitching_scene(model_file, site):
             "table": box((0.1, 0.1, 0.01), mass=0, at=site - (0, 0, 0.0151), friction={"static": 0}),
             "left": body(0),
             "right": body(0),
-            "knife": body(0, site + (0, 0, 0), (0, 0, np.pi / 2)),
+            "knife": body(0, site, (0, 0, np.pi / 2)),
         },
         soft_bodies={
             "pad": tissue(
@@ -221,7 +229,7 @@ def test_a_stitch_across_a_cut_closes_it_when_pulled(corpus, model_file):
 
         for name, side in (("left", -1), ("right", 1)):
             ramp(world, named(world, name).set_pose, (0, 0, 0), (side * 0.0015, 0, 0), 0.1)
-        surgeon = Surgeon(world, named(world, "needle"), 0.01, 0.17, np.pi, site + (0, 0, 0.005))
+        surgeon = Surgeon(world, named(world, "needle"), 0.01, 0.17, np.pi, np.add(site, (0, 0, 0.005)))
         surgeon.drive(-1.2, 1.35)
         surgeon.draw_out(4.2)
         track, open_gap = world["tip"].track - site, gap()
@@ -229,3 +237,16 @@ def test_a_stitch_across_a_cut_closes_it_when_pulled(corpus, model_file):
         surgeon.pull((-0.05, 0.015, 0.02), 3, until=lambda: gap() < 1e-4)
         assert gap() < 0.1 * open_gap
         assert len(world["tip"].track) == len(track) and length_of(suture.positions) == pytest.approx(length, rel=0.01)
+
+
+def test_the_documented_needle_threads_its_pad(tmp_path):
+    (tmp_path / "pad.yaml").write_text(
+        re.search(r"(?ms)^```yaml\n(.*?)^```", (ROOT / "docs" / "suturing.md").read_text())[1]
+    )
+    with World() as world:
+        world.load(tmp_path / "pad.yaml")
+        world["base"].set_joint_velocities([0.02])
+        world.step(4000)
+        track, line = world["point"].track, world["suture"].positions
+        assert np.ptp(track[:, 0]) > 0.018 and world["needle"].position[0] > 0.04
+        assert np.interp(track[:, 0], line[::-1, 0], line[::-1, 2]) == pytest.approx(track[:, 2], abs=1e-4)

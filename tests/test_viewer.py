@@ -10,9 +10,11 @@ import psutil
 import pytest
 
 from adf import ARM, attached, body, rays
+from ambf_sim import World
 from pictures import ball, camera, centre_of, model_with, paint
 from processes import run, wait_until
 from screens import PANEL_WIDTH, Screen
+from soft import tissue
 
 pytestmark = pytest.mark.usefixtures("opengl")
 
@@ -224,3 +226,23 @@ def test_sensors_and_actuators_show_as_their_files_and_the_keys_say(screen, star
     wait_until(lambda: redder_by(-1) > 40, "the actuator")
     window.key("s")
     wait_until(lambda: not redder_by(1), "the ray's going")
+
+
+def test_dragging_moves_a_soft_body(screen, start, model_file):
+    lump = tissue(
+        (0.2, 0.2, 0.2),
+        (0, 0.3, 1),
+        keys={"gravity": {"x": 0, "y": 0, "z": 0}} | paint(1, 0, 0),
+        element_size=0.1,
+        drag=20,
+    )
+    path = model_with(model_file, {}, cameras={"eye": camera((2, 0, 1), (0, 0, 1))}, soft_bodies={"lump": lump})
+    World().load(path)  # so that the simulator need not compile
+    simulator = start("-g1", "-a", path, **screen.environment)
+    window, world = screen.window(), simulator.client().get_world_handle()
+    window.key("p")
+    start_place = centre_of(window.red())
+    window.press(start_place)
+    window.point_at(*(start_place + np.array((-100, 0))))
+    wait_until(lambda: world.get_soft_body_nodes("lump")[:, 1].mean() < 0.1, "the lump")
+    wait_until(lambda: centre_of(window.red())[0] < start_place[0] - 60, "the picture")

@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ambf_sim.description.common import Color
 from ambf_sim.description.fields import Document
@@ -14,6 +15,9 @@ from ambf_sim.description.layout import Entry, reported_joints
 from ambf_sim.description.model import READERS
 from ambf_sim.errors import AmbfError
 from ambf_sim.scene.contents import Contents, import_model
+
+if TYPE_CHECKING:
+    from ambf_sim.deformable.parts import SoftPart
 
 _YAML = (".yaml", ".yml")
 
@@ -57,6 +61,19 @@ def _joint_lines(contents: Contents, joints: Sequence[Entry]) -> Iterator[str]:
             yield f"    {index:>3}  {spec.name:<{width}}  {spec.type}{limits}"
 
 
+def _soft_summary(part: SoftPart) -> str:
+    mesh, held = part.mesh, len({pin.nodes for pin in part.pins})
+    cells = (
+        _counted(len(mesh.cells), "tetrahedron", "tetrahedra")
+        if mesh.is_solid
+        else _counted(len(mesh.cells), "triangle")
+    )
+    parts = [cells] * bool(len(mesh.cells)) + [_counted(len(mesh.lines), "segment")] * bool(len(mesh.lines))
+    return ", ".join(
+        ("", f"{part.masses(mesh).sum():.3g} kg", _counted(len(mesh.rest), "node"), *parts, f"{held} anchored")
+    )
+
+
 def _describe(contents: Contents, entries: Sequence[Entry]) -> Iterator[str]:
     bodies = [entry for entry in entries if entry in contents.bodies]
     joints = [entry for entry in entries if entry in contents.joints]
@@ -81,7 +98,9 @@ def _describe(contents: Contents, entries: Sequence[Entry]) -> Iterator[str]:
     yield from _joint_lines(contents, joints)
     for entry in entries:
         if entry not in contents.bodies and entry not in contents.joints:
-            yield f"  {entry.spec.kind.capitalize()}: {entry.name}"
+            yield f"  {entry.spec.kind.capitalize()}: {entry.name}" + (
+                _soft_summary(contents.softs[entry]) if entry in contents.softs else ""
+            )
 
 
 def _file_kind(path: Path) -> str:

@@ -204,9 +204,6 @@ def _try_step(scene: Scene, whole: float, count: int) -> None:
             put_row(proxy.moved, half, NIL)
             put_row(proxy.impulse, half, row(proxy.chain_impulse, half))
     for node in range(len(x)):
-        put_row(x, node, row(scene.start, node))
-        put_row(v, node, row(scene.kept[node], 0))
-        put_row(scene.lag, node, row(scene.kept[node], 1))
         scene.excess[node] = 0.0
     sweeps = 1
     for index in range(status.contacts):  # more are needed only where contacts act on each other
@@ -256,6 +253,10 @@ def step_particles(scene: Scene, whole: float) -> None:
         if _substeps_needed(status, whole) <= count + count // 8:
             break
         count = min(_substeps_needed(status, whole), 2 * count)
+        for node in range(len(x)):
+            put_row(x, node, row(scene.start, node))
+            put_row(scene.v, node, row(scene.kept[node], 0))
+            put_row(scene.lag, node, row(scene.kept[node], 1))
     status.substeps, step = count, whole / count
     for body in scene.bodies:
         if not body.is_chain:

@@ -24,7 +24,8 @@ GROUPS = {
         *(served.paced, served.latency, served.lock_step, served.start_up, served.memory),
         *(over_ros.ros_topics, over_ros.ros_latency, over_ros.recording, pictures.cameras, pictures.viewer),
         *(sensing.ghosts, sensing.rays, sensing.vehicle, sensing.needle_drift),
-        *(soft.suturing_scene, soft.cloth, soft.block, soft.retraction, soft.soft_scaling, soft.soft_start_up),
+        *(soft.suturing_scene, soft.knot_scene),
+        *(soft.cloth, soft.block, soft.retraction, soft.soft_scaling, soft.soft_start_up),
     )
 }
 

@@ -13,11 +13,11 @@ import soft_scenes
 from ambf_sim import World
 from in_process import microseconds_per_step
 from report import Figure
-from scenes import CORPUS, simulator
+from scenes import CORPUS, DESCRIPTIONS, LAUNCH_FILE, simulator
 from sensing import SRC, SRC_MENU
 
 Step = Callable[[int], object]
-_ROUNDS = 7
+_ROUNDS = 21
 
 
 def _side_by_side(steps: dict[str, tuple[Step, int]]) -> dict[str, float]:
@@ -73,6 +73,14 @@ def suturing_scene() -> Iterator[Figure]:
         )
 
 
+def knot_scene() -> Iterator[Figure]:
+    with World() as world:
+        world.load_launch(LAUNCH_FILE)
+        world.load(DESCRIPTIONS / "multi-bodies" / "environments" / "KnotEnv" / "env.yaml")
+        world.step(1000)
+        yield Figure("AMBF's KnotEnv", _side_by_side({"": (world.step, 100)})[""], "us per step")
+
+
 def _loaded(path: Path) -> World:
     world = World()
     world.load(path)
@@ -95,7 +103,7 @@ def cloth() -> Iterator[Figure]:
             for name, (step, nodes) in peers.items():
                 step(400)
                 assert abs(nodes()[:, 2].max()) < 0.01 and -0.25 < nodes()[:, 2].min() < -0.08, f"{name} does not drape"
-            costs = _side_by_side({name: (step, 200 if name in worlds else 20) for name, (step, _) in peers.items()})
+            costs = _side_by_side({name: (step, 50 if name in worlds else 10) for name, (step, _) in peers.items()})
     for name, cost in costs.items():
         yield Figure(f"1,024-node cloth on a sphere, {name}", cost, "us per step")
     for name in ("pybullet's deformable world", "Bullet's fixed settings, solver: bullet", "MuJoCo"):
@@ -126,7 +134,7 @@ def block() -> Iterator[Figure]:
                 )
                 step(300)
                 assert 0.012 < nodes()[top, 2] < 0.0195, f"{name} is not pressed: {nodes()[top]}"
-            costs = _side_by_side({name: (step, 60) for name, (step, _) in peers.items()})
+            costs = _side_by_side({name: (step, 30) for name, (step, _) in peers.items()})
     for name, cost in costs.items():
         yield Figure(f"{len(cells):,} tetrahedra under a tool, {name}", cost, "us per step")
     yield Figure("Our block's speed over pybullet's", costs["pybullet"] / costs["ours"], "times", least=5)
@@ -178,7 +186,7 @@ def soft_scaling() -> Iterator[Figure]:
         blocks = [_pressing(_loaded(soft_scenes.pressed_block(Path(name), scale))) for scale in (1, 10.5)]
     for name, (small, large) in (("cloth", cloths), ("tissue", blocks)):
         small(1500), large(1500)
-        costs = _side_by_side({"small": (small, 1000), "large": (large, 100)})
+        costs = _side_by_side({"small": (small, 500), "large": (large, 50)})
         yield Figure(f"A step with ten times the nodes, {name}", costs["large"] / costs["small"], "times", most=12)
 
 

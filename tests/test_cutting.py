@@ -5,6 +5,7 @@ import pytest
 import trimesh
 
 from adf import attached, body, floor, named
+from ambf_sim.render.skins import Skin
 from soft import NO_GRAVITY, cloth, ramp, slab, soft, tissue, volume_of, write_obj
 
 
@@ -125,3 +126,31 @@ def test_cameras_see_the_surface_part_along_a_cut(build, tmp_path, has_fine_mesh
     seen = top_face()
     assert seen.sum() * pixel**2 == pytest.approx(0.04**2, rel=0.04)
     assert not seen[100 - round(0.0095 / pixel) : 100 - round(0.0025 / pixel)].any()
+
+
+def test_a_piece_that_is_cut_off_falls_freely(build):
+    thing = tissue((0.04, 0.02, 0.01), anchors=[slab(0, -0.02)], element_size=0.005, youngs_modulus=5e4)
+    blade = attached("Blade", "knife", length=0.1, width=0.1, always_on=True)
+    knife = body(0, (0.0101, 0, 0), (0, 0, np.pi / 2))
+    world = build({"knife": knife}, soft_bodies={"thing": thing}, actuators={"edge": blade})
+    world.step(200)
+    before = soft(world, "thing").velocities[:, 2].min()
+    world.step(100)
+    assert before < -1.5 and soft(world, "thing").velocities[:, 2].min() - before == pytest.approx(-0.981, rel=0.05)
+
+
+@pytest.mark.parametrize("angle", [0.2, 0.6, 1.3])
+def test_a_flat_cut_through_a_round_organ_is_drawn_flat_and_leaves_no_crumb(build, tmp_path, angle):
+    surface = trimesh.creation.icosphere(3).apply_scale((0.04, 0.025, 0.015))
+    organ = {
+        "mesh": write_obj(tmp_path / "organ.obj", surface.vertices, surface.faces),
+        "tissue": {"youngs modulus": 5e3},
+    }
+    blade = attached("Blade", "knife", length=0.2, width=0.2, always_on=True)
+    knife = body(0, (0.003, 0.002, 0), (0, 0, angle))
+    world = build({"knife": knife}, gravity=NO_GRAVITY, soft_bodies={"organ": organ}, actuators={"edge": blade})
+    world.step(5)
+    form = soft(world, "organ")._form()
+    opened = Skin(form.uncut, form.mesh, [], 1.0, 0.0).surfaces(form.positions)[-1].vertices[:, :3]
+    assert soft(world, "organ").pieces.max() == 1
+    assert np.abs((opened - (0.003, 0.002, 0)) @ (-np.sin(angle), np.cos(angle), 0)).max() < 2e-4

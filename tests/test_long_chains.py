@@ -125,3 +125,15 @@ def test_a_chain_keeps_its_state_when_a_sensor_moves_it_to_bullet_and_back(build
     world.remove(added)
     assert state_of(world)[:, :3] == pytest.approx(before[:, :3], abs=0.005 * COUNT * LENGTH)
     assert state_of(world)[:, 7:10] == pytest.approx(before[:, 7:10], abs=0.05)
+
+
+def test_a_chain_keeps_its_joint_positions_through_a_snapshot_and_a_load(build, model_file):
+    world = build(*chain())
+    world.step(150)
+    base, tip = named(world, "link0"), named(world, f"link{COUNT}")
+    positions, velocities, place = base.joint_positions, base.joint_velocities, tip.position
+    assert positions[0] > 0.5 and positions.sum() == pytest.approx(2 * np.arcsin(tip.quaternion[1]), abs=1e-6)
+    world.snapshot()
+    assert base.joint_positions == pytest.approx(positions) and base.joint_velocities == pytest.approx(velocities)
+    world.load(model_file({}, actuators={"hook": attached("Constraint", "link10")}))
+    assert tip.position == pytest.approx(place, abs=1e-3)

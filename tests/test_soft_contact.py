@@ -171,7 +171,7 @@ def crossings(points, triangles):
     return int((is_through & ~(edges[:, None, :, None] == triangles[:, None]).any(axis=(2, 3))).sum())
 
 
-@pytest.mark.parametrize("tilt", [1.4, 1.55])
+@pytest.mark.parametrize("tilt", [1.4, 1.5, 1.55])
 def test_a_strip_that_is_lowered_folds_onto_itself_and_not_through(build, tilt):
     def crossed(is_on):
         held, keys = [slab(0, -0.1, "hand")], {"self contact": is_on}

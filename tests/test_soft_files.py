@@ -1,5 +1,7 @@
 """AMBF's soft bodies as files have them, Bullet's own solver, meshing, and what is refused."""
 
+import re
+
 import numpy as np
 import pytest
 import trimesh
@@ -7,7 +9,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from adf import MODELS, G, attached, body, box, floor, named, pose, shaped, state_of, trace, write_model, xyz
+from adf import MODELS, G, attached, body, box, floor, joint, named, pose, shaped, state_of, trace, write_model, xyz
 from ambf_sim import CommandError, DescriptionError, World
 from soft import NO_GRAVITY, cloth, length_of, slab, soft, thread, tissue, volume_of, write_obj
 
@@ -208,6 +210,13 @@ CUBE = (0.02, 0.02, 0.02)
         (sheet(config={"fixed nodes": [625]}), "node 625 does not exist; they run from 0 to 624"),
         (sheet(config={"kLST": 2}), "from 0 to 1"),
         ({"config": {}}, "needs a 'mesh'"),
+        ({"mesh": "livr.obj", "config": {}}, "mesh 'livr.obj' is not in /"),
+        (sheet(config={"kDF": -1}), "kDF"),
+        (cloth((0.1, 0)), "has a size of 0"),
+        (tissue((0.1, 0.1, 0)), "Give the box a height"),
+        (tissue(CUBE, element_size=1e-200), "from 1e-09"),
+        (thread([(0, 0, 0), (1, 0, 0)], radius=1e-320), "from 1e-09"),
+        (tissue(CUBE, regions=[slab(0, 15) | {"youngs modulus": 1e4}]), "regions.0.*no element"),
     ],
 )
 def test_what_is_impossible_is_refused_by_name(build, block, cause):
@@ -260,3 +269,57 @@ def test_an_actuator_says_what_it_cannot_do_to_a_soft_body(build):
         world["hook"].actuate("ours", (0, 0, 1))
     with pytest.raises(CommandError, match="solver: bullet"):
         world["hook"].actuate("theirs")
+
+
+@pytest.mark.parametrize(
+    ("block", "doubt"),
+    [
+        (tissue((80, 60, 40), element_size=20), "80 m across.*scale: 0.001"),
+        (tissue(CUBE, youngs_modulus=5, element_size=0.01), "5 kPa is 5000"),
+        (tissue(CUBE, density=1.05, element_size=0.01), "Water has 1000"),
+        (cloth((1, 1), pressure=101325) | {"shape": "sphere", "geometry": {"radius": 0.02}}, "'pressure'.*burst"),
+        (thread([(0, 0, 0), (0.1, 0, 0)], radius=0.2), "'radius' is in m"),
+        (cloth((0.1, 0.1), keys={"collision margin": 0.1}), "spans many elements"),
+        (cloth((0.1, 0.1), keys={"fixed nodes": [0]}), "Write 'anchors"),
+    ],
+)
+def test_a_likely_slip_of_units_or_indentation_is_named(build, caplog, block, doubt):
+    build({}, soft_bodies={"culprit": block})
+    assert re.search(f"'culprit'.*{doubt}", caplog.text)
+
+
+def test_any_number_of_anchors_may_hold_one_segment(build):
+    anchors = [{"nodes": [0, 1], "clamped": True}] * 40
+    world = build({}, soft_bodies={"line": thread([(0, 0, 0), (0.1, 0, 0)], anchors, segments=1)})
+    world.step(50)
+    assert soft(world, "line").positions == pytest.approx(np.array([(0, 0, 0), (0.1, 0, 0)]), abs=1e-6)
+
+
+def test_an_anchor_goes_by_where_a_joint_has_put_its_parent(build):
+    line = thread([(0.2, 0, 0), (0.3, 0, 0)], [{"nodes": [0], "parent": "arm", "clamped": True}])
+    hinge = {"hinge": joint("revolute", "base", "arm", (0.2, 0, 0))}
+    world = build({"base": body(0), "arm": body(rpy=(0.5, 0, 0.5))}, hinge, NO_GRAVITY, soft_bodies={"line": line})
+    world.step(100)
+    assert soft(world, "line").positions[[0, -1]] == pytest.approx(np.array([(0.2, 0, 0), (0.3, 0, 0)]), abs=1e-6)
+
+
+def test_shape_matching_leaves_alone_a_body_that_is_turned_half_round(build):
+    ball = {"shape": "sphere", "geometry": {"radius": 0.05}, "location": pose(rpy=(0, 0, np.pi))}
+    world = build({}, gravity=NO_GRAVITY, soft_bodies={"ball": ball | {"config": {"kMT": 0.5}}})
+    start = soft(world, "ball").positions
+    world.step(20)
+    assert soft(world, "ball").positions == pytest.approx(start, abs=1e-9)
+
+
+def test_snapshots_do_not_change_how_viscous_tissue_swings(build):
+    beam = tissue((0.06, 0.02, 0.01), anchors=[slab(0, -0.03)], youngs_modulus=2e4, element_size=0.005, damping=0)
+    left, saved = (build({}, soft_bodies={"beam": beam}) for _ in range(2))
+    for _ in range(20):
+        left.step(10), saved.step(10), saved.snapshot()
+    assert soft(saved, "beam").positions == pytest.approx(soft(left, "beam").positions, abs=5e-5)
+
+
+def test_what_falls_out_of_the_scene_is_no_divergence(build):
+    world = build({}, gravity=(0, 0, -200), soft_bodies={"crumb": tissue(CUBE, element_size=0.01)})
+    world.step(2000)
+    assert soft(world, "crumb").velocities[:, 2] == pytest.approx(-20, abs=0.3)

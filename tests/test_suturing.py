@@ -234,8 +234,9 @@ def test_a_stitch_across_a_cut_closes_it_when_pulled(corpus, model_file):
         surgeon.draw_out(4.2)
         track, open_gap = world["tip"].track - site, gap()
         assert open_gap > 0.0015 and track[:, 0].min() < -0.006 and track[:, 0].max() > 0.006
-        surgeon.pull((-0.05, 0.015, 0.02), 3, until=lambda: gap() < 1e-4)
-        assert gap() < 0.1 * open_gap
+        gaps = []
+        surgeon.pull((-0.05, 0.015, 0.02), 3, until=lambda: gaps.append(gap()) or max(gaps[-3:]) < 1e-4)
+        assert np.median(trace(world, gap, 200)) < 0.1 * open_gap  # its lips quiver under a taut thread
         assert len(world["tip"].track) == len(track) and length_of(suture.positions) == pytest.approx(length, rel=0.01)
 
 

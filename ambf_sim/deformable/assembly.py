@@ -19,15 +19,17 @@ from ambf_sim.deformable.pieces import pieces_of
 from ambf_sim.deformable.searching import leaves_for, tree_of, tree_order
 from ambf_sim.physics.long_chains import Chain, core_of
 from ambf_sim.physics.parts import BodyPart
-from ambf_sim.poses import NO_TURN, Array, Vector
+from ambf_sim.poses import NO_TURN, Array, Quaternion, Vector, quaternion_of
 
 Member = SoftPart | Chain
 States = Mapping[Member, Any]  # a `SoftState`, or a chain's rows of link states
 
+_USUAL_LINKS = 500  # up to this many, the matrix starts large enough for each to touch any other
 _SEGMENT_OWNS = (1, 0, 0, 1, 0, 0)
 _EMPTY = {
-    **dict.fromkeys(("x", "v", "rest", "points"), np.zeros((0, 3))),
+    **dict.fromkeys(("x", "v", "rest", "lag", "points"), np.zeros((0, 3))),
     "mass": np.zeros(0),
+    "by_piece": np.zeros((0, 2), np.int64),
     "planes": np.zeros((0, 4)),
     "boxes": np.zeros((0, 6)),
     **{
@@ -51,6 +53,12 @@ def _firsts(values: Indices) -> Indices:
     firsts = np.zeros(values.size, np.int64)
     firsts[np.unique(values, return_index=True)[1]] = 1
     return firsts.reshape(-1, 3)
+
+
+def _best_turn(rest: Array, positions: Array) -> Quaternion:
+    """Shape matching only refines this, and would stay stuck half a turn away."""
+    left, _, right = np.linalg.svd(np.nan_to_num(positions - positions.mean(axis=0)).T @ (rest - rest.mean(axis=0)))
+    return quaternion_of(left * (1, 1, np.linalg.det(left @ right)) @ right)
 
 
 def _traits(member: Member) -> tuple[frozenset[int], object]:
@@ -95,10 +103,11 @@ class Assembly:
         return self._lengths[name] - len(rows), self._lengths[name]
 
     def _add_nodes(self, body: Any, positions: Array, velocities: Array, rest: Array, masses: Array) -> None:
-        for name, values in (("x", positions), ("v", velocities), ("rest", rest), ("mass", masses)):
+        for name, values in (("x", positions), ("v", velocities), ("rest", rest), ("lag", 0 * rest), ("mass", masses)):
             body["nodes"] = self._append(name, values)
         body["mass"] = masses.sum()
         self._append("strength", np.full(len(masses), 1e30))
+        self._append("by_piece", np.zeros((len(masses), 2), np.int64))
 
     def _add_features(self, body: Any, nodes: Indices, sizes: Any, owned: Any) -> None:
         """`owned` says which corners, and then which edges, are the first to name theirs."""
@@ -129,7 +138,13 @@ class Assembly:
         self._add_nodes(body, state.positions, state.velocities, mesh.rest, part.masses(mesh))
         if mesh.is_solid:
             self._parts["strength"][-1] = materials.strengths_of(part, mesh)
+        if state.lag is not None:
+            self._parts["lag"][-1] = state.lag
+        order = np.argsort(mesh.pieces, kind="stable")
+        ends = np.cumsum(np.bincount(mesh.pieces))[mesh.pieces[order]]
+        self._parts["by_piece"][-1] = np.column_stack((order, ends)) + body["nodes"][0]
         materials.fill_body(body, part, mesh)
+        body["turn"] = _best_turn(mesh.rest, state.positions) if body["matching"] else NO_TURN
         body["gravity"], body["is_solid"] = part.gravity or self._gravity, mesh.is_solid
         for field, name, rows in (
             ("tets" if mesh.is_solid else "panels", "elements", materials.elements_of(part, mesh)),
@@ -205,7 +220,7 @@ class Assembly:
         marks = np.zeros(count, records.MARK)
         marks["link"], marks["strength"] = -1, np.concatenate([np.zeros(0), *self._parts["strength"]])
         marks["link"][links["node"]] = marks["link"][links["node"] + 1] = np.arange(len(links))
-        arrays |= {name: np.zeros((count, 3)) for name in ("start", "before", "ahead", "force", "external", "lag")}
+        arrays |= {name: np.zeros((count, 3)) for name in ("start", "before", "ahead", "force", "external")}
         meets_rigid = [[False, *(bool(body.solid) and _may_meet(each, body) for body in rigid)] for each in members]
         meets_soft = [[_may_meet(each, other) and _may_meet(other, each) for other in members] for each in members]
         return Scene(
@@ -227,7 +242,7 @@ class Assembly:
             contacts=np.zeros(1024 + 8 * count, records.CONTACT),
             older=np.zeros(4 * (1024 + 8 * count), records.MEMORY),
             rows=np.zeros(120 * len(links), records.ROW),
-            matrix=np.zeros(18 * len(links) * (len(links) + 1)),
+            matrix=np.zeros(18 * len(links) * (min(len(links), _USUAL_LINKS) + 1)),
             profile=np.zeros((len(links), 2), np.int64),
             solution=np.zeros(6 * len(links)),
             scratch=np.zeros((5, 5)),

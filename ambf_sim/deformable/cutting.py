@@ -37,7 +37,11 @@ def _severed(part: SoftPart, state: SoftState, stroke: Stroke, sides: Any) -> In
     centres = np.zeros((len(sides), 3))
     centres[is_near] = local[state.mesh.cells[is_near]].mean(axis=1)
     pairs = part.mesh.sides[0] // state.mesh.cells.shape[1]
-    now = np.where(sides, sides, np.where(centres[:, 1] > 0, 1, -1) * is_near)
+    heights = local[state.mesh.cells, 1]  # a cell whose middle is on the plane must not be left to rounding
+    is_above = centres[:, 1] + 1e-3 * (heights.max(axis=1) + heights.min(axis=1)) > 1e-6 * reach
+    now = np.where(sides, sides, np.where(is_above, 1, -1) * is_near)
+    is_alone = np.bincount(pairs[now[pairs].prod(axis=1) >= 0].ravel(), minlength=len(now)) == 0
+    now = np.where(is_alone & (sides == 0), -now, now)  # or it would drop out as a crumb
     across = np.setdiff1d(np.flatnonzero(now[pairs].prod(axis=1) < 0), state.mesh.severed)
     middles = centres[pairs[across]].mean(axis=1)[:, ::2]
     across = across[((middles >= stroke.low) & (middles <= stroke.high)).all(axis=1)]
@@ -71,6 +75,18 @@ def _onto_plane(part: SoftPart, state: SoftState, nodes: Indices, frame: Array) 
     return SoftState(replace(mesh, rest=rest), positions, velocities)
 
 
+def _trim(mesh: SoftMesh, positions: Array, nodes: Indices, frame: Array) -> Array:
+    """The shortest way at rest that takes each of `nodes` onto the blade's plane."""
+    heights, cells = (positions - frame[:3, 3]) @ frame[:3, 1], mesh.cells[np.isin(mesh.cells, nodes).any(axis=1)]
+    edges, rises = (each[cells[:, 1:]] - each[cells[:, :1]] for each in (mesh.rest, heights))
+    slopes, trim = np.zeros_like(mesh.rest), mesh.trim.copy()
+    np.add.at(slopes, cells, (np.linalg.pinv(edges) @ rises[..., None]).transpose(0, 2, 1))
+    slopes = slopes[nodes] / np.bincount(cells.ravel())[nodes, None]
+    steepness = np.linalg.norm(slopes, axis=1, keepdims=True) + 1e-12
+    trim[nodes] = -slopes / steepness * np.clip(heights[nodes, None] / steepness, -mesh.edge_length, mesh.edge_length)
+    return trim
+
+
 def _parted(part: SoftPart, mesh: SoftMesh) -> tuple[Indices, Indices]:
     """New cells, in which a node has become one for each group of cells around it; and what each node was."""
     pairs, corners, uncut = part.mesh.sides[0], mesh.cells.shape[1], part.mesh.cells.ravel()
@@ -92,8 +108,9 @@ def cut(part: SoftPart, state: SoftState, stroke: Stroke, sides: Any) -> SoftSta
         return None
     corners, new = state.mesh.cells.shape[1], part.mesh.sides[0][across, 0]
     nodes = state.mesh.cells[:, SIDES[corners]].reshape(-1, corners - 1)[new]
-    mesh, positions, velocities, _ = _onto_plane(part, state, nodes.ravel(), stroke.frame)
+    mesh, positions, velocities, *_ = _onto_plane(part, state, nodes.ravel(), stroke.frame)
+    trim = _trim(mesh, positions, np.unique(nodes), stroke.frame)
     mesh = replace(mesh, severed=np.union1d(mesh.severed, across))
     cells, were = _parted(part, mesh)
-    mesh = replace(mesh, rest=mesh.rest[were], cells=cells, sources=mesh.sources[were])
-    return SoftState(mesh, positions[were], velocities[were])
+    mesh = replace(mesh, rest=mesh.rest[were], cells=cells, sources=mesh.sources[were], trim=trim[were])
+    return SoftState(mesh, positions[were], velocities[were], lag=None if state.lag is None else state.lag[were])

@@ -73,7 +73,7 @@ def thread_pin(part: SoftPart, links: Any, pin: Pin) -> Any:
     )
     joint["stretching"] = 2 * matter.elasticity.youngs_modulus * math.pi * part.radius**2 / length
     if pin.is_clamped:
-        holder = Pose.of(pin.holder.initial_pose) if pin.holder else Pose()
+        holder = Pose(quaternion=pin.holder_turn)
         joint["frames"][0, 0] = (
             holder.inverse().times(Pose(quaternion=tuple(thread_state(part)[index, 3:7]))).quaternion
         )

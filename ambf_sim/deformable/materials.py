@@ -99,7 +99,7 @@ def fill_body(body: Any, part: SoftPart, mesh: SoftMesh) -> None:
     matter, config = part.spec.matter, part.spec.config
     is_whole = len(mesh.rest) == len(part.mesh.rest)  # a cut lets the gas out
     body["rest_volume"] = np.linalg.det(mesh.rest[mesh.faces] - mesh.rest[0]).sum() / 6
-    body["rest_area"], body["turn"] = sizes_of(mesh.rest, mesh.faces).sum(), (0, 0, 0, 1)
+    body["rest_area"] = sizes_of(mesh.rest, mesh.faces).sum()
     if matter:
         body["damping"], body["drag"] = matter.damping, matter.drag
         body["viscosity"] = matter.viscoelasticity

@@ -60,6 +60,7 @@ class SoftMesh:
         lines: Those of a rope or a thread.
         sources: For each node, the one of the uncut mesh that it came from.
         severed: Which of the uncut mesh's pairs of sides have been parted.
+        trim: For each node, the way to the blade's plane that it could not be slid. It is drawn there.
     """
 
     rest: Array
@@ -67,13 +68,13 @@ class SoftMesh:
     lines: Indices
     sources: Indices
     severed: Indices
+    trim: Array
 
     @classmethod
     def of(cls, rest: Array, cells: Any = (), lines: Any = ()) -> SoftMesh:
         cells = np.asarray(cells, np.int64) if len(cells) else np.zeros((0, 3), np.int64)
-        return cls(
-            rest, cells, np.reshape(lines, (-1, 2)).astype(np.int64), np.arange(len(rest)), np.zeros(0, np.int64)
-        )
+        lines = np.reshape(lines, (-1, 2)).astype(np.int64)
+        return cls(rest, cells, lines, np.arange(len(rest)), np.zeros(0, np.int64), np.zeros_like(rest))
 
     @property
     def is_solid(self) -> bool:

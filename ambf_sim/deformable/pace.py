@@ -28,6 +28,9 @@ def _substeps_per_second(part: SoftPart) -> float:
 
 def slowness(part: SoftPart) -> Iterator[str]:
     """A warning if it cannot keep up with the clock. Raises `DescriptionError` if it would all but stand still."""
+    if (margin := part.spec.margin or 0.0) > 3 * part.mesh.edge_length:
+        problem = f"a 'collision margin' of {margin:g} m spans many elements, which all touch, so it will be slow."
+        yield part.spec.origin.describe(problem)
     if not (part.spec.matter and len(part.mesh.cells)):
         return
     rate, describe = _substeps_per_second(part), part.spec.matter.origin.describe

@@ -16,7 +16,7 @@ from ambf_sim.description.soft_bodies import Anchor, SoftBodySpec
 from ambf_sim.errors import DescriptionError
 from ambf_sim.geometry.primitives import frame_of, half_extents
 from ambf_sim.physics.parts import BodyPart, Part
-from ambf_sim.poses import ZERO, Array, Vector, invert, moved, vector
+from ambf_sim.poses import IDENTITY, NO_TURN, ZERO, Array, Pose, Quaternion, Vector, invert, moved, vector
 
 _THINNEST = 0.02  # of an edge: the least distance at which a surface stays from others
 
@@ -30,6 +30,7 @@ class Pin(NamedTuple):
     point: Vector
     along: Vector = ZERO
     is_clamped: bool = False
+    holder_turn: Quaternion = NO_TURN  # at load
 
 
 class SoftState(NamedTuple):
@@ -39,6 +40,7 @@ class SoftState(NamedTuple):
     positions: Array
     velocities: Array
     links: Array | None = None
+    lag: Array | None = None  # what viscoelasticity adds to the positions
 
 
 def is_inside(shape: Primitive, points: Array) -> Any:
@@ -85,7 +87,7 @@ class SoftPart(Part):
         """Young's modulus, Poisson's ratio and density of each cell."""
         assert self.spec.matter
         values = np.tile(self.spec.matter.elasticity, (len(self.mesh.cells), 1))
-        for shape, elasticity in self.spec.matter.regions:
+        for shape, elasticity, _ in self.spec.matter.regions:
             values[is_inside(shape, self.mesh.rest[self.mesh.cells].mean(axis=1))] = elasticity
         return values
 
@@ -113,6 +115,11 @@ class SoftPart(Part):
         return SoftState(self.mesh, moved(self.spec.location.matrix, self.mesh.rest), np.zeros_like(self.mesh.rest))
 
 
+def _extent(mesh: SoftMesh) -> str:
+    low, high = (", ".join(f"{each:.4g}" for each in side) for side in (mesh.rest.min(axis=0), mesh.rest.max(axis=0)))
+    return f"They lie from ({low}) to ({high})."
+
+
 def _anchored(anchor: Anchor, spec: SoftBodySpec, mesh: SoftMesh, numbering: Indices) -> dict[int, Vector | None]:
     nodes: dict[int, Vector | None] = {}
     for index, offset in anchor.nodes:
@@ -125,24 +132,25 @@ def _anchored(anchor: Anchor, spec: SoftBodySpec, mesh: SoftMesh, numbering: Ind
     if anchor.shape:
         inside = np.flatnonzero(is_inside(anchor.shape, mesh.rest)).tolist()
         if not inside:
-            low, high = (
-                ", ".join(f"{each:.4g}" for each in side) for side in (mesh.rest.min(axis=0), mesh.rest.max(axis=0))
-            )
-            raise DescriptionError(
-                anchor.origin.describe(f"its shape holds no node. They lie from ({low}) to ({high}).")
-            )
+            raise DescriptionError(anchor.origin.describe(f"its shape holds no node. {_extent(mesh)}"))
         nodes = dict.fromkeys(inside) | nodes
     return nodes
 
 
-def soft_part(spec: SoftBodySpec, holders: Sequence[BodyPart], gravity: Vector | None, family: object) -> SoftPart:
-    """`holders` are the bodies that its anchors name, in order."""
+def soft_part(
+    spec: SoftBodySpec, holders: Sequence[tuple[BodyPart, Array]], gravity: Vector | None, family: object
+) -> SoftPart:
+    """`holders` are the bodies that its anchors name, in order, with their inertial frames at load."""
     (mesh, numbering), pins, remaining = mesh_of(spec), [], iter(holders)
+    for region in spec.matter.regions if spec.matter else ():
+        if not is_inside(region.shape, mesh.rest[mesh.cells].mean(axis=1)).any():
+            problem = f"its shape holds the middle of no element, which are {mesh.edge_length:.3g} m long."
+            raise DescriptionError(region.origin.describe(f"{problem} {_extent(mesh)}"))
     for anchor in spec.anchors:
-        holder = next(remaining) if anchor.parent else None
-        inward = invert(holder.initial_pose) @ spec.location.matrix if holder else spec.location.matrix
+        holder, frame = next(remaining) if anchor.parent else (None, IDENTITY)
+        inward = invert(frame) @ spec.location.matrix
         along = vector(inward[:3, :3] @ anchor.along)
         for node, offset in _anchored(anchor, spec, mesh, numbering).items():
             point = offset or vector(moved(inward, mesh.rest[node]))
-            pins.append(Pin((node,), (1.0,), holder, point, along, anchor.is_clamped))
+            pins.append(Pin((node,), (1.0,), holder, point, along, anchor.is_clamped, Pose.of(frame).quaternion))
     return SoftPart(spec, mesh, tuple(pins), spec.gravity or gravity, family)

@@ -21,9 +21,10 @@ from ambf_sim.physics.engine import Engine
 from ambf_sim.physics.feedback import Load
 from ambf_sim.physics.long_chains import STATE_COLUMNS, Chain
 from ambf_sim.physics.parts import BodyPart
-from ambf_sim.poses import ZERO, Array, Vector
+from ambf_sim.poses import ZERO, Array, Pose, Vector
 
 _SAFETY = 1.08  # on the fastest vibration, which power iteration approaches from below
+_JOINT_ROWS = 10  # at most, for each joint
 _NOTHING = np.zeros(0, np.int64), np.zeros((0, 13)), np.zeros((0, 6))
 
 
@@ -60,9 +61,20 @@ class Solver:
         self.scene, self.places, self.proxy_of = assembly.scene, assembly.places, assembly.proxy_of
         self._own_joints, self.may_meet = len(self.scene.joints), self.scene.meets_rigid.copy()
         self._coupling = Coupling(self._engine, self.proxy_of)
+        self._place_chain_ends()
         self._anchor()
         self._gauge()
         self.retie()
+
+    def _chain_ends(self) -> set[BodyPart]:
+        ends = (joint for member in self._states if isinstance(member, Chain) for joint in member.ends)
+        return {body for joint in ends for body in (joint.parent, joint.child) if body in self.proxy_of}
+
+    def _place_chain_ends(self) -> None:
+        """Their joints can be read before the first step."""
+        for body in self._chain_ends():
+            motion, proxy = self._engine.bodies.motion(body), self.scene.proxies[self.proxy_of[body]]
+            proxy["quaternion"], proxy["twist"] = Pose.of(motion.frame @ body.frame).quaternion, motion[2:]
 
     def _anchor(self) -> None:
         """What an anchor holds stays held in both halves after a cut."""
@@ -72,7 +84,7 @@ class Solver:
                 pins, first = [], self.places[part].nodes.start
                 for pin in (pin for pin in part.pins if pin.holder in self.proxy_of):
                     for node in np.flatnonzero(state.mesh.sources == pin.nodes[0]).tolist():
-                        is_in_place = np.array_equal(pin.point, state.positions[node])
+                        is_in_place = math.dist(pin.point, state.positions[node]) < 1e-12
                         if pin.holder is None and pin.along == ZERO and is_in_place and part.kind != "thread":
                             self.scene.own_w[first + node] = self.scene.w[first + node] = 0.0
                         else:
@@ -122,12 +134,12 @@ class Solver:
                 joints[-1]["second"] += place.links.start
                 joints[-1]["proxy"] = self.proxy_of[tie.holder]
                 self._ignore(member, joints[-1][0])
-        for chain in (member for member in self._states if isinstance(member, Chain)):
-            self._tied.update(
-                body for joint in chain.ends for body in (joint.parent, joint.child) if body in self.proxy_of
-            )
+        self._tied.update(self._chain_ends())
         all_pins = np.concatenate([self.scene.pins[:0], *pins], dtype=records.PIN)
-        self.scene = self.scene._replace(pins=all_pins, joints=np.concatenate(joints, dtype=records.JOINT))
+        all_joints, rows = np.concatenate(joints, dtype=records.JOINT), self.scene.rows
+        if len(rows) < 2 * _JOINT_ROWS * len(all_joints):
+            rows = np.zeros(4 * _JOINT_ROWS * len(all_joints), records.ROW)
+        self.scene = self.scene._replace(pins=all_pins, joints=all_joints, rows=rows)
         self._is_due = True
 
     def records_of(self, owner: object) -> Any:
@@ -169,7 +181,7 @@ class Solver:
 
     def _grow(self) -> None:
         scene = self.scene
-        full = {name: getattr(scene, name) for name in ("contacts", "older", "rows")}
+        full = {name: getattr(scene, name) for name in ("contacts", "older", "rows", "matrix")}
         self.scene = scene._replace(
             **{name: np.concatenate((each, np.zeros_like(each)), dtype=each.dtype) for name, each in full.items()}
         )
@@ -203,9 +215,9 @@ class Solver:
 
     def state_of(self, part: SoftPart) -> SoftState:
         positions, velocities = self.nodes(part, self.scene.x), self.nodes(part, self.scene.v)
-        return SoftState(
-            self.mesh_of(part), positions, velocities, self.link_states(part) if part.kind == "thread" else None
-        )
+        if part.kind == "thread":
+            return SoftState(self.mesh_of(part), positions, velocities, links=self.link_states(part))
+        return SoftState(self.mesh_of(part), positions, velocities, lag=self.nodes(part, self.scene.lag))
 
     def states(self) -> Mapping[Member, Any]:
         return {

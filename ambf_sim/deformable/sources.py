@@ -14,7 +14,7 @@ from ambf_sim.description.shapes import MeshFile, Primitive
 from ambf_sim.description.soft_bodies import Matter, SoftBodySpec
 from ambf_sim.errors import DescriptionError
 from ambf_sim.geometry.meshes import MAX_FILE_BYTES, MeshError, load_mesh, plain_obj
-from ambf_sim.geometry.primitives import frame_of
+from ambf_sim.geometry.primitives import frame_of, half_extents
 from ambf_sim.geometry.surfaces import distinct, primitive_triangles
 from ambf_sim.poses import Array, moved
 
@@ -113,9 +113,14 @@ def _surface(spec: SoftBodySpec) -> tuple[SoftMesh, Indices]:
         return _from_triangles(mesh.vertices[mesh.faces] * geometry.scale)
     if not geometry or len(geometry) > 1 or geometry[0].kind == "plane":
         raise MeshError("it needs a 'mesh' that exists, or one 'shape' other than a plane")
+    half = half_extents(geometry[0])
+    if not (half[:2].all() and (half[2] or geometry[0].kind == "box")):
+        raise MeshError("its 'geometry' has a size of 0. Only a box's z may, which makes it a sheet")
     if spec.matter and spec.matter.kind == "tissue":
+        if not half[2]:
+            raise MeshError("tissue needs a volume. Give the box a height, or use 'cloth' for a sheet")
         return _from_triangles(primitive_triangles(geometry[0]))
-    if geometry[0].kind == "box" and geometry[0].size[2] == 0 and all(geometry[0].size[:2]):
+    if geometry[0].kind == "box" and not half[2]:
         sheet = _sheet(geometry[0], size)
         return sheet, sheet.sources
     return _from_triangles(_shell(geometry[0], size))
@@ -146,8 +151,11 @@ def _mesh(spec: SoftBodySpec) -> tuple[SoftMesh, Indices]:
     if len(mesh.lines) and (matter or spec.uses_bullet):
         raise MeshError("it has lines, which only a 'config' on the default solver can simulate. Use 'thread'")
     is_filled = matter and (matter.pressure or matter.inflation)
-    if is_filled and enclosed_volume(mesh.rest, mesh.cells) < 0:
-        mesh = SoftMesh.of(mesh.rest, mesh.cells[:, ::-1].copy())
+    try:
+        if is_filled and enclosed_volume(mesh.rest, mesh.cells) < 0:
+            mesh = SoftMesh.of(mesh.rest, mesh.cells[:, ::-1].copy())
+    except MeshError as error:
+        raise MeshError(f"'pressure' and 'inflation' need a closed surface, but {error}") from None
     return mesh, numbering
 
 

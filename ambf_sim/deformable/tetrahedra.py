@@ -102,7 +102,10 @@ def _fill(points: Array, faces: Indices, size: float | None) -> cache.Arrays:
     size = size or min((volume / _USUAL_CELLS) ** (1 / 3), 2 * volume / sizes_of(points, faces).sum())
     counts = np.maximum(np.round(np.ptp(points, axis=0) / size), 1)
     if 6 * volume / size**3 > MAX_TETRAHEDRA or counts.prod() > _MOST_LATTICE_CELLS:
-        raise MeshError(f"elements of {size:.3g} m are too many; the limit is {MAX_TETRAHEDRA:,}. Raise 'element size'")
+        raise MeshError(
+            f"it is {np.ptp(points, axis=0).max():.3g} m across, so elements of {size:.3g} m are too many; "
+            f"the limit is {MAX_TETRAHEDRA:,}. Raise 'element size', or correct its size with 'scale'"
+        )
     lattice, tets = _lattice(points.min(axis=0), points.max(axis=0), counts.astype(np.int64))
     tets = tets[search.contains(lattice[tets].mean(axis=1))]
     if not abs(sizes_of(lattice, tets).sum() / volume - 1) < 0.3:

@@ -23,6 +23,11 @@ _COEFFICIENTS = (
 )
 _COUNTS = ("piterations", "viterations", "diterations", "citerations", "bending constraint", "clusters", "flags")
 _MOST_ITERATIONS = 1000
+_SHORTEST = 1e-9  # m
+_MISPLACED = {
+    "regions": "Indent it under 'tissue' or 'cloth'.",
+    "fixed nodes": "Write 'anchors: [{nodes: [...]}]', or put it under 'config'.",
+}
 _AGAINST_RIGID, _AGAINST_SOFT, _AGAINST_ITSELF = 0b11, 0b110000, 0b1000000
 
 
@@ -31,14 +36,11 @@ class Elasticity(NamedTuple):
     poissons_ratio: float
     density: float
 
-    @property
-    def shear_modulus(self) -> float:
-        return self.youngs_modulus / (2 * (1 + self.poissons_ratio))
-
 
 class Region(NamedTuple):
     shape: Primitive
     elasticity: Elasticity
+    origin: Origin
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,6 +111,11 @@ class SoftBodySpec(ObjectSpec):
     meets_itself: bool
 
 
+def _length(value: Value) -> float:
+    value.positive()
+    return value.number(_SHORTEST)
+
+
 def _nodes(items: list[Value]) -> tuple[tuple[int, None], ...]:
     return tuple((item.integer(), None) for item in items)
 
@@ -144,7 +151,8 @@ def _elasticity(block: Block, usual: Elasticity | None, ratio: float = 0.3) -> E
 
 def _regions(block: Block, usual: Elasticity) -> tuple[Region, ...]:
     return tuple(
-        Region(read_primitive(item.block()), _elasticity(item.block(), usual)) for item in block.each("regions")
+        Region(read_primitive(item.block()), _elasticity(item.block(), usual), item.origin)
+        for item in block.each("regions")
     )
 
 
@@ -157,13 +165,13 @@ def _tissue(block: Block) -> Matter:
         damping=block.get("damping", Value.non_negative, 20.0),
         drag=block.get("drag", Value.non_negative, 0.0),
         viscoelasticity=block.get("viscoelasticity", Value.non_negative, 0.3),
-        element_size=block.optional("element size", Value.positive),
+        element_size=block.optional("element size", _length),
         regions=_regions(block, elasticity),
     )
 
 
 def _cloth(block: Block) -> Matter:
-    elasticity, thickness = _elasticity(block, None), block["thickness"].positive()
+    elasticity, thickness = _elasticity(block, None), _length(block["thickness"])
     plate = elasticity.youngs_modulus * thickness**3 / (12 * (1 - elasticity.poissons_ratio**2))
     return Matter(
         kind="cloth",
@@ -171,7 +179,7 @@ def _cloth(block: Block) -> Matter:
         elasticity=elasticity,
         damping=block.get("damping", Value.non_negative, 5.0),
         drag=block.get("drag", Value.non_negative, 1.0),
-        element_size=block.optional("element size", Value.positive),
+        element_size=block.optional("element size", _length),
         regions=_regions(block, elasticity),
         thickness=thickness,
         bending=block.get("bending stiffness", Value.non_negative, plate),
@@ -181,10 +189,10 @@ def _cloth(block: Block) -> Matter:
 
 
 def _thread(block: Block) -> Matter:
-    elasticity, radius = _elasticity(block, Elasticity(1e9, 0.3, 1000.0)), block["radius"].positive()
-    path = tuple(item.xyz() for item in block.each("path")) or (ZERO, (block["length"].positive(), 0.0, 0.0))
+    elasticity, radius = _elasticity(block, Elasticity(1e9, 0.3, 1000.0)), _length(block["radius"])
+    path = tuple(item.xyz() for item in block.each("path")) or (ZERO, (_length(block["length"]), 0.0, 0.0))
     length = sum(map(math.dist, path, path[1:]))
-    if block.find("path") and (block.find("length") or not length):
+    if block.find("path") and (block.find("length") or length < _SHORTEST):
         raise block["path"].error("needs two or more different points, and takes the place of 'length'.")
     count = block.get("segments", Value.integer, min(max(round(length / (10 * radius)), 10), 100))
     if not 1 <= count <= MAX_SEGMENTS:
@@ -219,6 +227,7 @@ def _config(config: Block) -> dict[str, float]:
     for key, most in (*((key, 1) for key in _FRACTIONS), ("piterations", _MOST_ITERATIONS), ("bending constraint", 8)):
         if not 0 <= numbers.get(key, 0) <= most:
             raise config[key].error(f"must be from 0 to {most}.")
+    config.optional("kDF", Value.non_negative)
     if not int(numbers.get("flags", 1)) & _AGAINST_RIGID:
         config["flags"].warn("has neither bit 1 nor bit 2, so this body falls through floors and other rigid bodies.")
     return numbers
@@ -233,6 +242,9 @@ def read_soft_body(block: Block, context: FileContext) -> SoftBodySpec:
         "randomize constraints",
         *(() if matter else ("gravity", "friction", "damping")),
     )
+    for key, advice in _MISPLACED.items():
+        if misplaced := block.find(key):
+            misplaced.warn(f"has no effect here. {advice}")
     uses_bullet = read_uses_bullet(block)
     if uses_bullet and matter:
         raise block["solver"].error(
@@ -250,7 +262,9 @@ def read_soft_body(block: Block, context: FileContext) -> SoftBodySpec:
         config.warn(
             f"pybullet fixes its own settings, so with 'solver: bullet' these have no effect: {', '.join(ignored)}."
         )
-    collision = read_collision(block, context, Pose())
+    collision, named = read_collision(block, context, Pose()), block.find("collision mesh") or block.find("mesh")
+    if named and named.text() and not (collision or (matter and matter.kind == "thread")):
+        raise DescriptionError(block.document.warnings[-1].replace("touches nothing", "cannot be made"))
     return SoftBodySpec(
         **read_common(block, context),
         mass=block.get("mass", Value.non_negative, 1.0),

@@ -111,7 +111,8 @@ def _runs(bodies: Iterable[BodyPart], joints: Iterable[JointPart], kept: Contain
             yield _Run(tuple(run), tuple(between), ends)
 
 
-def _assembled_poses(mechanism: Mechanism) -> dict[BodyPart, Array]:
+def assembled_poses(mechanism: Mechanism) -> dict[BodyPart, Array]:
+    """The inertial frames at load, where the joints put them."""
     plan, poses = mechanism.plan, [body.initial_pose for body in mechanism.bodies]
     frames = link_frames(plan.links, followed(assembled(plan.links, plan.welds, plan.edges, poses), plan.couplings))
     homes = (link for link in plan.links if not link.is_twin)
@@ -127,7 +128,7 @@ def split_off_chains(mechanism: Mechanism, kept: Container[BodyPart], known: Spl
         return known
     if not (runs := list(_runs(mechanism.bodies, mechanism.joints, staying))):
         return None
-    poses, gone = _assembled_poses(mechanism), {part for run in runs for parts in run for part in parts}
+    poses, gone = assembled_poses(mechanism), {part for run in runs for parts in run for part in parts}
     bodies, joints = (
         [each for each in mechanism.bodies if each not in gone],
         [each for each in mechanism.joints if each not in gone],

@@ -15,6 +15,7 @@ from ambf_sim.poses import Array
 
 _MOST_TRIANGLES = 200_000  # that subdividing may make
 _TUBE_SIDES = 8
+_SINKING = 0.5  # of an edge
 
 
 def _subdivided(corners: Array, longest: float) -> Array:
@@ -75,9 +76,18 @@ class _Carried:
         return replace(self._surface, vertices=rows)
 
 
-def _own(mesh: SoftMesh, faces: Indices) -> _Carried:
-    surface = surface_of(mesh.rest[faces], is_closed=False)
-    return _Carried(surface, mesh, surface.vertices[surface.indices].astype(float), *_at_nodes(faces))
+def _sunk(mesh: SoftMesh, outer: Indices, opened: Indices) -> Array:
+    normals, corners = np.zeros_like(mesh.rest), mesh.rest[outer]
+    np.add.at(normals, outer, np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])[:, None])
+    normals[opened] = 0.0
+    return mesh.rest - _SINKING * mesh.edge_length * unit(normals)
+
+
+def _own(mesh: SoftMesh, faces: Indices, places: Array) -> _Carried:
+    surface = surface_of((mesh.rest + mesh.trim)[faces], is_closed=False, by_area=bool(len(mesh.severed)))
+    rows = surface.vertices[surface.indices].astype(float)
+    rows[:, :3] = places[faces.ravel()]
+    return _Carried(surface, mesh, rows, *_at_nodes(faces))
 
 
 def _at_nodes(faces: Indices) -> tuple[Indices, Array]:
@@ -117,16 +127,20 @@ class Skin:
             longest = np.linalg.norm(np.diff(uncut.rest[uncut.edges], axis=1), axis=2).max()
             corners = _subdivided(corners, longest * (0.5 if len(mesh.severed) else 1.01))
             self._carried.append(_Carried(surface, mesh, *_bound(corners, mesh, outer)))
-        self._carried += [_own(mesh, faces) for faces in ([opened] if visual else [outer, opened]) if len(faces)]
+        places = mesh.rest
+        if visual:  # the mesh's own faces along a cut fill the notches that trimming leaves, from under the surface
+            places, outer = _sunk(mesh, outer, opened), outer[np.isin(outer, opened).any(axis=1)]
+        self._carried += [_own(mesh, faces, places) for faces in (outer, opened) if len(faces)]
         self._inverse_edges = np.linalg.inv(_edges(mesh.rest, cells))
         shares = 1 / np.bincount(cells.ravel())[cells.ravel()]
-        places = cells.ravel(), np.arange(len(cells)).repeat(cells.shape[1])
-        self._averaging = sparse.csr_array((shares, places), shape=(len(mesh.rest), len(cells)))
+        entries = cells.ravel(), np.arange(len(cells)).repeat(cells.shape[1])
+        self._averaging = sparse.csr_array((shares, entries), shape=(len(mesh.rest), len(cells)))
 
     def surfaces(self, positions: Array) -> list[Surface]:
         """Those of `visual` come first, if the mesh has cells to carry them."""
         drawn: list[Any] = []
         if self._carried:
             gradients = self._averaging @ (self._inverse_edges @ _edges(positions, self.mesh.cells)).reshape(-1, 9)
-            drawn += [each.moved(positions, gradients) for each in self._carried]
+            trimmed = positions + (self.mesh.trim[:, None] @ gradients.reshape(-1, 3, 3))[:, 0]
+            drawn += [each.moved(trimmed, gradients) for each in self._carried]
         return [*drawn, _tubes(positions[self.mesh.lines], self._radius)] if len(self.mesh.lines) else drawn

@@ -20,7 +20,7 @@ from ambf_sim.description.soft_bodies import SoftBodySpec
 from ambf_sim.errors import DescriptionError, NameLookupError, Origin, quote, suggestion
 from ambf_sim.geometry.ray_layouts import rays_of
 from ambf_sim.geometry.solids import Solid, inertial_of, load_collision_meshes, solids_of
-from ambf_sim.physics.long_chains import Chain, Split, split_off_chains
+from ambf_sim.physics.long_chains import Chain, Split, assembled_poses, split_off_chains
 from ambf_sim.physics.parts import BodyPart, JointPart, Mechanism, mechanisms_of
 from ambf_sim.poses import Array
 from ambf_sim.registry import IMPORTERS, OBJECTS
@@ -72,7 +72,6 @@ class Contents:
         warnings = list(placed.warnings)
         family = object() if model.ignores_collision else None
         bodies = {**self.bodies, **_body_parts(placed, family, take_hulls, warnings)}
-        softs = {**self.softs, **_soft_parts(placed, family, bodies, warnings)}
         joints = dict(self.joints)
         for entry in placed.entries:
             if isinstance(entry.spec, JointSpec):
@@ -81,6 +80,7 @@ class Contents:
         ghosts = {**self.ghosts, **_ghost_solids(placed, take_hulls, warnings)}
         rays = _with_rays(self.rays, placed)
         mechanisms = self._compiled(bodies, joints, (*self.entries, *placed.entries))
+        softs = {**self.softs, **_soft_parts(placed, family, bodies, mechanisms, warnings)}
         warnings += (*_misfits(mechanisms), *_orphans(placed, self.entries))
         names = (model.path.stem + str(number or "") for number in range(len(self.models) + 1))
         name = next(name for name in names if name not in self.models)
@@ -147,19 +147,27 @@ def _body_parts(placed: PlacedModel, family: object, take_hulls: bool, warnings:
 
 
 def _soft_parts(
-    placed: PlacedModel, family: object, bodies: Mapping[Entry, BodyPart], warnings: list[str]
+    placed: PlacedModel,
+    family: object,
+    bodies: Mapping[Entry, BodyPart],
+    mechanisms: Sequence[Mechanism],
+    warnings: list[str],
 ) -> dict[Entry, SoftPart]:
     specs = {entry: entry.spec for entry in placed.entries if isinstance(entry.spec, SoftBodySpec)}
     if not specs:
         return {}
     from ambf_sim.deformable.pace import slowness
     from ambf_sim.deformable.parts import soft_part
+    from ambf_sim.deformable.units import unit_doubts
 
+    holders = {bodies[each] for entry in specs for each in entry.holders}
+    holding = (assembled_poses(each) for each in mechanisms if not holders.isdisjoint(each.bodies))
+    placings = {body: (body, pose) for poses in holding for body, pose in poses.items()}
     parts = {
-        entry: soft_part(spec, [bodies[each] for each in entry.holders], placed.spec.gravity, family)
+        entry: soft_part(spec, [placings[bodies[each]] for each in entry.holders], placed.spec.gravity, family)
         for entry, spec in specs.items()
     }
-    warnings += (text for part in parts.values() for text in slowness(part))
+    warnings += (text for part in parts.values() for text in (*unit_doubts(part), *slowness(part)))
     return parts
 
 

@@ -269,6 +269,7 @@ class Client:
             print(
                 f"WARNING! No object is called {a_name!r}.",
                 f"Did you mean {close[0]!r}?" if close else "get_obj_names() lists them.",
+                "Soft bodies have no handle: the world's has get_soft_body_nodes()." * (not close),
             )
         if len(matches) != 1:
             return None

@@ -243,10 +243,15 @@ def step_chains(scene: Scene, step: float) -> None:
             values[6 * index + 3 + axis] = links[index].twist[1, axis]
     _switch(scene, count, step, 0)
     for number in range(_MOST_SOLVES):
-        _assemble(scene, count, _lay_out(scene, count), step)
+        size = _lay_out(scene, count)
+        if size > len(scene.matrix):  # until it has grown, links do not touch each other
+            status.overflow = 1
+            for index in range(status.joint_rows, count):
+                scene.rows[index].scale *= scene.rows[index].first < 0
+            size = _lay_out(scene, count)
+        _assemble(scene, count, size, step)
         solve(scene.matrix, scene.profile, values)
         has_jumped = _take_forces(scene, count, step)
-        status.solves = number + 1
         if not (_switch(scene, count, step, number + 1) | (has_jumped and number < _USUAL_SOLVES)):
             break
     _hand_out(scene, count, step)

@@ -13,6 +13,7 @@ from ambf_sim.deformable.kernels.memory import recall, remember
 from ambf_sim.deformable.kernels.particles import step_particles
 from ambf_sim.deformable.kernels.proxies import take_reading
 from ambf_sim.deformable.kernels.records import Scene
+from ambf_sim.deformable.kernels.rows import measure_joints
 from ambf_sim.deformable.kernels.touching import find_rigid_contacts
 from ambf_sim.deformable.kernels.trees import refit
 from ambf_sim.deformable.kernels.vectors import NIL, dot, mad, put_row, row, sub
@@ -66,6 +67,9 @@ def _find_contacts(scene: Scene, near: Any, step: float) -> None:
         for proxy in near:
             if scene.meets_rigid[first, proxy]:
                 find_rigid_contacts(scene, first, proxy, step)
+    room = max(len(scene.contacts) - len(scene.pins) - 2 * len(scene.holes) - 1, 0)
+    if scene.status[0].contacts > room:  # what is held must not be what is left out
+        scene.status[0].contacts, scene.status[0].overflow = room, 1
     add_holes(scene)
     add_pins(scene)
 
@@ -103,6 +107,7 @@ def advance(scene: Scene, near: Any, readings: Any, impulses: Any, rate: float, 
         for body in scene.bodies:
             add_elastic_forces(scene, body, scene.ahead, True)
     place_nodes(scene)
+    measure_joints(scene, step)
     for body in scene.bodies:
         _survey(scene, body, step)
     return bool(scene.status[0].overflow)

@@ -47,20 +47,33 @@ def _facing(x: Any, feature: Any) -> V:
 
 
 @helper
+def _between(x: Any, own: Any, theirs: Any) -> V:
+    (a, b, c), (d, e, f) = corners(x, own), corners(x, theirs)
+    return sub(add(add(a, b), c), add(add(d, e), f))
+
+
+@helper
 def _lie_flat(scene: Scene, body: Any, own: Any, facing: V, theirs: Any) -> bool:
-    """Two of a body's triangles that are neighbours, and face the same way, are far from touching."""
+    """Two of a body's triangles that are neighbours, and face the same way, are far from touching.
+
+    A sheet may be crumpled between them, so its triangles must also have kept their distance.
+    """
     offset = sub(row(scene.rest, own.nodes[0]), row(scene.rest, theirs.nodes[0]))
     if own.size + theirs.size < 6 or dot(offset, offset) > (4 * body.edge) ** 2:
         return False
     a, b, c = corners(scene.x, theirs)
     normal = cross(sub(b, a), sub(c, a))
-    return dot(normal, facing) > 0 and dot(normal, facing) ** 2 > 0.1 * dot(normal, normal)
+    if dot(normal, facing) <= 0 or dot(normal, facing) ** 2 < (0.1 if body.is_solid else 0.5) * dot(normal, normal):
+        return False
+    now, at_rest = _between(scene.x, own, theirs), _between(scene.rest, own, theirs)
+    return bool(body.is_solid) or dot(now, now) >= 0.7 * dot(at_rest, at_rest)
 
 
 @helper
 def _closing(own: V, theirs: V, body: Any, other: Any) -> float:
-    """How fast two points may approach in this step, in which one of them may be stopped."""
-    return float(norm(sub(own, theirs)) + min(max(norm(own), norm(theirs)), max(body.spread, other.spread)))
+    """How fast two points may approach in this step, in which one of them may be stopped, or a sheet whipped."""
+    spread, is_sheet = max(body.spread, other.spread), body.has_faces and not body.is_solid
+    return float(norm(sub(own, theirs)) + (spread if is_sheet else min(max(norm(own), norm(theirs)), spread)))
 
 
 @stage
@@ -128,6 +141,7 @@ def find_nodes_on_faces(scene: Scene, first: int, second: int, step: float) -> N
                     for each in range(3):
                         add_node(contact, marks, face.nodes[each], -weights[each])
                     contact.gap, contact.friction = distance - thickness, body.friction * other.friction
+                    contact.thickness = thickness * (body.has_faces and not (body.is_solid or other.is_solid))
                     put(contact.normal, normal)
             if is_own:
                 marks[node].due = body.odometer + (clearance - thickness - slack) / 2
@@ -170,6 +184,7 @@ def _meet_edges(shared: Any, body: Any, other: Any, own: Any, theirs: Any, thick
             add_node(contact, marks, k, t - 1)
             add_node(contact, marks, n, -t)
             contact.gap, contact.friction = distance - thickness, body.friction * other.friction
+            contact.thickness = thickness * (body.has_faces and not other.is_solid)
             put(contact.normal, normal)
     return clearance
 

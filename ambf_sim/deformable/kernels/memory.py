@@ -6,7 +6,7 @@ from typing import Any
 
 from ambf_sim.deformable.kernels.compiling import helper, stage
 from ambf_sim.deformable.kernels.records import Scene
-from ambf_sim.deformable.kernels.vectors import dot, get, put
+from ambf_sim.deformable.kernels.vectors import dot, get, mul, put
 
 
 @helper
@@ -32,6 +32,10 @@ def recall(scene: Scene) -> None:
         if older.tick == status.tick:
             contact.scale = older.scale
             put(contact.last, get(older.force))
+            # A sheet has no inside to tell that something has just passed through it.
+            if contact.thickness and contact.count == 4 and dot(get(older.normal), get(contact.normal)) < -0.5:
+                put(contact.normal, mul(get(contact.normal), -1.0))
+                contact.gap = -contact.gap - 2 * contact.thickness
 
 
 @stage
@@ -42,7 +46,8 @@ def remember(scene: Scene) -> None:
         status.mask = 2 * status.mask + 1
     for index in range(status.contacts):
         contact = scene.contacts[index]
-        if contact.has_link or dot(get(contact.last), get(contact.last)):
+        if contact.has_link or contact.thickness or dot(get(contact.last), get(contact.last)):
             older = table[_slot(table, status, contact.key)]
             older.tick, older.key, older.scale = status.tick, contact.key, contact.scale
             put(older.force, get(contact.last))
+            put(older.normal, get(contact.normal))

@@ -257,7 +257,7 @@ def step_particles(scene: Scene, whole: float) -> None:
             put_row(x, node, row(scene.start, node))
             put_row(scene.v, node, row(scene.kept[node], 0))
             put_row(scene.lag, node, row(scene.kept[node], 1))
-    status.substeps, step = count, whole / count
+    step = whole / count
     for body in scene.bodies:
         if not body.is_chain:
             damp(scene, body, whole)

@@ -54,8 +54,9 @@ PROXY = _record(
     ),
 )
 # The weighted nodes, less the point `lever` from the proxy's centre, are `gap` along `normal` and `slip` across it.
+# Only one between sheets has a `thickness`.
 CONTACT = _record(
-    "gap friction limit strength rate pushed scale",
+    "gap friction limit strength rate pushed scale thickness",
     "kind count proxy key has_link",
     nodes=("u4", 6),
     weights=6,
@@ -87,10 +88,10 @@ JOINT = _record(
     forces=6,
     **dict.fromkeys(("stiffness", "damping", "rest", "low", "high"), 3),
 )
-MEMORY = _record("scale", "key tick", force=3)  # of a contact in the last step
+MEMORY = _record("scale", "key tick", force=3, normal=3)  # of a contact in the last step
 # One scalar force on one or two links: `scale` (bias - damping jacobian . velocities).
 ROW = _record("bias damping scale force limit", "kind first second owner part", jacobian=12, direction=(2, 3))
-STATUS = _record("rest_rate excess", "contacts tick mask overflow substeps stamp is_pinching joint_rows solves")
+STATUS = _record("rest_rate excess", "contacts tick mask overflow stamp is_pinching joint_rows")
 
 
 class Scene(NamedTuple):
@@ -113,6 +114,7 @@ class Scene(NamedTuple):
     w: Any
     excess: Any
     marks: Any
+    by_piece: Any  # a body's nodes sorted by piece, each with the row at which its piece ends
 
     bodies: Any
     elements: Any

@@ -97,6 +97,19 @@ def _joint_row(
 
 
 @stage
+def measure_joints(scene: Scene, step: float) -> None:
+    """After a step, which the proxies have yet to take."""
+    for joint in scene.joints:
+        second, proxy = scene.links[joint.second], scene.proxies[joint.proxy]
+        first = scene.links[joint.first].quaternion if joint.first >= 0 else proxy.quaternion
+        own_spin = row(scene.links[joint.first].twist if joint.first >= 0 else proxy.twist, 1)
+        angles, _, _, z = _angles(joint, first, second.quaternion)
+        z = mul(z, -1.0 if joint.is_swapped else 1.0)
+        joint.angle = angles[2] - (joint.first < 0) * step * dot(z, own_spin)
+        joint.rate = dot(z, sub(row(second.twist, 1), own_spin))
+
+
+@stage
 def joint_rows(scene: Scene, step: float) -> int:
     """Returns how many there are."""
     count, rows, links = 0, scene.rows, scene.links
@@ -125,7 +138,6 @@ def joint_rows(scene: Scene, step: float) -> int:
         if joint.is_swapped:
             x, y, z = mul(x, -1.0), mul(y, -1.0), mul(z, -1.0)
         spin = sub(row(second.twist, 1), row(links[joint.first].twist if joint.first >= 0 else proxy.twist, 1))
-        joint.angle, joint.rate = angles[2], dot(z, spin)
         firm = (
             _FIRM * (second.moments[0] + second.mass * dot(other, other)) / step
             + step * stiffness * dot(other, other) / 100

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from ambf_sim.deformable.kernels.compiling import stage
+from ambf_sim.deformable.kernels.compiling import helper, stage
 from ambf_sim.deformable.kernels.elastic import add_pressure, volume_and_area
 from ambf_sim.deformable.kernels.records import Scene
 from ambf_sim.deformable.kernels.vectors import (
@@ -15,6 +15,7 @@ from ambf_sim.deformable.kernels.vectors import (
     add_to_row,
     cross,
     dot,
+    get,
     mad,
     mul,
     norm,
@@ -29,6 +30,7 @@ from ambf_sim.deformable.kernels.vectors import (
 
 AMBF_STEP = 0.001  # s, for which a file's fractions are meant
 _CRUSH_DAMPING = 3000.0  # 1/s: what crushed tissue has stored would otherwise be let loose at many m/s
+_FASTEST_FALL = 20.0  # m/s: a piece that has dropped out of the scene is no divergence
 _INFLATING = 5.0  # rest volumes per second
 
 
@@ -101,15 +103,18 @@ def inflate(scene: Scene, body: Any, step: float) -> None:
         add_to_row(x, node, row(gradient, node), push * w[node])
 
 
-@stage
-def damp(scene: Scene, body: Any, step: float) -> None:
-    """`damping` slows only the motion that is not rigid, so it keeps momentum. `drag` slows all."""
-    x, v, mass, first, last = scene.x, scene.v, scene.mass, body.nodes[0], body.nodes[1]
+@helper
+def _damp_piece(scene: Scene, body: Any, first: int, last: int, step: float) -> None:
+    x, v, mass, nodes = scene.x, scene.v, scene.mass, scene.by_piece
     centre = velocity = spin = a = b = c = NIL
-    for node in range(first, last):
+    total = 0.0
+    for index in range(first, last):
+        node = nodes[index, 0]
         centre, velocity = mad(centre, row(x, node), mass[node]), mad(velocity, row(v, node), mass[node])
-    centre, velocity = mul(centre, 1 / body.mass), mul(velocity, 1 / body.mass)
-    for node in range(first, last):
+        total += mass[node]
+    centre, velocity = mul(centre, 1 / total), mul(velocity, 1 / total)
+    for index in range(first, last):
+        node = nodes[index, 0]
         r = sub(row(x, node), centre)
         spin = mad(spin, cross(r, row(v, node)), mass[node])
         a, b, c = mad(a, r, -r[0] * mass[node]), mad(b, r, -r[1] * mass[node]), mad(c, r, -r[2] * mass[node])
@@ -117,9 +122,21 @@ def damp(scene: Scene, body: Any, step: float) -> None:
     a, b, c = add(a, (trace, 0.0, 0.0)), add(b, (0.0, trace, 0.0)), add(c, (0.0, 0.0, trace))
     spin = mul((dot(spin, cross(b, c)), dot(spin, cross(c, a)), dot(spin, cross(a, b))), 1 / dot(a, cross(b, c)))
     lost, kept = 1 - math.exp(-(body.damping + _CRUSH_DAMPING * body.crush**2) * step), math.exp(-body.drag * step)
-    for node in range(first, last):
+    gravity = get(body.gravity)
+    relief = mul(gravity, -step * (dot(velocity, gravity) > _FASTEST_FALL * norm(gravity)))
+    for index in range(first, last):
+        node = nodes[index, 0]
         if scene.own_w[node]:
             own, rigid = row(v, node), add(velocity, cross(spin, sub(row(x, node), centre)))
-            put_row(v, node, mul(mad(own, sub(rigid, own), lost), kept))
-    for node in range(first, last if body.crush else first):
+            put_row(v, node, mad(relief, mad(own, sub(rigid, own), lost), kept))
+
+
+@stage
+def damp(scene: Scene, body: Any, step: float) -> None:
+    """`damping` slows only the motion that is not a piece's rigid one, so it keeps momentum. `drag` slows all."""
+    first = body.nodes[0]
+    while first < body.nodes[1]:
+        _damp_piece(scene, body, first, scene.by_piece[first, 1], step)
+        first = scene.by_piece[first, 1]
+    for node in range(body.nodes[0], body.nodes[1] if body.crush else 0):
         put_row(scene.lag, node, NIL)

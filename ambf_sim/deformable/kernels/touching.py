@@ -47,7 +47,7 @@ def new_contact(contacts: Any, status: Any, kind: int, proxy: int, key: int) -> 
     status.contacts = index + 1
     contact = contacts[index]
     contact.kind, contact.proxy, contact.key, contact.count, contact.has_link = kind, proxy, key, 0, 0
-    contact.friction = contact.limit = contact.gap = 0.0
+    contact.friction = contact.limit = contact.gap = contact.thickness = 0.0
     contact.scale, contact.strength = 1.0, 1e30
     for axis in range(3):
         contact.slip[axis] = contact.force[axis] = contact.last[axis] = contact.lever[axis] = 0.0

@@ -1,4 +1,5 @@
-# A four-joint arm with a parallel gripper, and a block for it to pick up. At zero the arm points straight up.
+# A four-joint arm with a gripper, a wrist camera and a block.
+# At zero it points straight up.
 namespace: /ambf/env/arm/
 bodies: [BODY base, BODY turret, BODY upper arm, BODY forearm, BODY hand, BODY left finger, BODY right finger, BODY block]
 joints: [JOINT waist, JOINT shoulder, JOINT elbow, JOINT wrist, JOINT left finger, JOINT right finger]

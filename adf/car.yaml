@@ -1,4 +1,5 @@
-# A small four-wheeled car on ray-cast wheels, with an IMU and a fan of distance rays. It faces +x.
+# A small car on ray-cast wheels, with an IMU and distance rays.
+# It faces +x.
 # Wheels 0 and 1 are at the front and steer; 2 and 3 drive. Each spring sinks by g / (4 x 100) = 25 mm.
 namespace: /ambf/env/car/
 bodies: [BODY chassis, BODY cabin, BODY front left, BODY front right, BODY rear left, BODY rear right]

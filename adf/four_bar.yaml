@@ -1,4 +1,5 @@
-# A crank-rocker in the x-z plane: frame 0.25 m, crank 0.1 m, coupler 0.3 m, rocker 0.2 m.
+# A four-bar linkage with a driven crank.
+# It lies in the x-z plane: frame 0.25 m, crank 0.1 m, coupler 0.3 m, rocker 0.2 m.
 # Each bar lies along its own x, so the crank's and the rocker's positions are their angles above the frame.
 namespace: /ambf/env/four_bar/
 ignore inter-collision: true

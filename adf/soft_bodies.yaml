@@ -1,4 +1,5 @@
-# One soft body of each kind, at true scale: a pad with a stiff lump, a cloth over a ball, a balloon and a thread.
+# A pad, a cloth, a balloon and a thread.
+# They are at true scale. The pad has a stiff lump.
 namespace: /ambf/env/soft/
 bodies: [BODY ball, BODY weight]
 soft bodies: [pad, cloth, balloon, thread]

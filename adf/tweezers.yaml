@@ -1,4 +1,5 @@
-# Tweezers on a lift, at true scale, over a needle that is 1 mm thick and weighs 0.2 g. They can take it by friction
+# Tweezers with sensors, over a needle.
+# They are on a lift, at true scale. The needle is 1 mm thick and weighs 0.2 g. They can take it by friction
 # or with the actuator. The left jaw presses with 2 N, against the right one, which is stronger and holds the middle.
 namespace: /ambf/env/tweezers/
 bodies: [BODY stand, BODY palm, BODY left jaw, BODY right jaw, BODY needle]

@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING, Any
 from ambf_sim.errors import AmbfError, CommandError, DescriptionError, DivergenceError, NameLookupError
 
 if TYPE_CHECKING:
+    from ambf_sim.scene.arm import Arm
     from ambf_sim.scene.joint import Joint
+    from ambf_sim.scene.kinematics import Kinematics
     from ambf_sim.scene.objects import SceneObject as afObject
     from ambf_sim.scene.rigid_body import RigidBody
     from ambf_sim.scene.soft_body import SoftBody
@@ -21,10 +23,12 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "AmbfError",
+    "Arm",
     "CommandError",
     "DescriptionError",
     "DivergenceError",
     "Joint",
+    "Kinematics",
     "NameLookupError",
     "RigidBody",
     "SoftBody",
@@ -34,7 +38,9 @@ __all__ = [
 ]
 
 _LAZY = {
+    "Arm": ("arm", "Arm"),
     "Joint": ("joint", "Joint"),
+    "Kinematics": ("kinematics", "Kinematics"),
     "RigidBody": ("rigid_body", "RigidBody"),
     "SoftBody": ("soft_body", "SoftBody"),
     "World": ("world", "World"),

@@ -1,8 +1,40 @@
-"""Where the bundled models and launch file lie."""
+"""The bundled models. The launch file's menu lists them, and each file's first line says what it is."""
 
+from __future__ import annotations
+
+import os
+from functools import cache
 from pathlib import Path
+
+from ambf_sim.description.launch import read_launch
+from ambf_sim.errors import DescriptionError, quote, suggestion
 
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries them inside the package; a checkout keeps them at its root.
 ROOT = _PACKAGE / "data" if (_PACKAGE / "data" / "launch").is_dir() else _PACKAGE.parent
 LAUNCH_FILE = ROOT / "launch" / "launch.yaml"
+DEFAULT_SCENE = "surgery"
+
+
+@cache
+def models() -> dict[str, Path]:
+    """By name, in the menu's order."""
+    return {path.stem: Path(os.path.normpath(path)) for path in read_launch(LAUNCH_FILE).menu}
+
+
+def summary_of(path: Path) -> str:
+    with path.open(encoding="utf-8") as file:
+        return file.readline().lstrip("# ").rstrip()
+
+
+def locate(model: str | os.PathLike[str]) -> Path:
+    """A bare word is a name in the library, unless there is a file of that name."""
+    path = Path(model)
+    if str(path) != path.stem or os.path.isfile(path):
+        return path
+    if (found := models().get(path.stem.lower().replace("-", "_"))) is None:
+        hint = suggestion(path.stem, [*models(), *(each.name for each in Path().glob("*.*"))])
+        raise DescriptionError(
+            f"{quote(path.stem)} is neither a file nor a model of the library, which `ambf models` lists.{hint}"
+        )
+    return found

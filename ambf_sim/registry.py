@@ -56,6 +56,7 @@ OBJECTS = Registry(
         "actuator": "ambf_sim.scene.actuator:create_actuator",
         "ghost object": "ambf_sim.scene.ghost:Ghost",
         "vehicle": "ambf_sim.scene.vehicle:Vehicle",
+        "arm": "ambf_sim.scene.arm:Arm",
         "camera": "ambf_sim.scene.mounted:Camera",
         "light": "ambf_sim.scene.mounted:Light",
         "volume": "ambf_sim.scene.mounted:Mounted",

@@ -57,9 +57,17 @@ def add_model_flags(parser: argparse.ArgumentParser) -> None:
         "--load_multibodies",
         type=_indices,
         metavar="I,J",
-        help="entries of that menu (default: 1, unless -a is given)",
+        help="entries of that menu (default, unless -a is given: the surgery scene, or 1 of another launch file)",
     )
-    add("-a", "--load_multibody_files", type=_paths, action="extend", default=[], metavar="A,B", help="model files")
+    add(
+        "-a",
+        "--load_multibody_files",
+        type=_paths,
+        action="extend",
+        default=[],
+        metavar="A,B",
+        help="model files, or names from `ambf models`",
+    )
     add("--ns", default="", metavar="PREFIX", help="put before every namespace")
     add("--hulls", action="store_true", help="take convex hulls of moving meshes: a quick look, with holes closed")
 

@@ -29,7 +29,9 @@ def load_models(world: World, options: argparse.Namespace) -> None:
     from ambf_sim.description.launch import read_launch
 
     files, indices = options.load_multibody_files, options.load_multibodies
-    wanted = [*files, *([1] if indices is None and not files else indices or [])]
+    is_bundled = os.path.realpath(launch_file(options)) == str(library.LAUNCH_FILE)
+    usual = library.models()[library.DEFAULT_SCENE] if is_bundled else 1
+    wanted = [*files, *([usual] if indices is None and not files else indices or [])]
     launch = read_launch(launch_file(options))
     loaded = 0
     for choice in wanted:

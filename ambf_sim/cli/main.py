@@ -12,7 +12,7 @@ from pathlib import Path
 from ambf_client import ClientError
 from ambf_client.ros_environment import without_ros_arguments
 from ambf_sim import __version__
-from ambf_sim.cli import bags, render, view
+from ambf_sim.cli import bags, demo, models, render, view
 from ambf_sim.cli.message_package import write_package
 from ambf_sim.cli.messages import log_to_terminal
 from ambf_sim.errors import AmbfError
@@ -22,12 +22,6 @@ def _check(options: argparse.Namespace) -> int:
     from ambf_sim.cli.check import check_files
 
     return check_files(options.files, is_strict=options.strict)
-
-
-def _demo(options: argparse.Namespace) -> int:
-    from ambf_sim.cli.demo import run_demo
-
-    return run_demo()
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -40,7 +34,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     check.add_argument("--strict", action="store_true", help="fail on warnings too")
     check.set_defaults(run=_check)
-    commands.add_parser("demo", help="start a simulator, and script its arm to move a block").set_defaults(run=_demo)
+    demo.add_command(commands)
+    models.add_command(commands)
     view.add_command(commands)
     render.add_command(commands)
     bags.add_commands(commands)

@@ -35,6 +35,7 @@ class ActuatorSpec(MountedSpec):
 class BladeSpec(ActuatorSpec):
     size: tuple[float, float]
     is_always_on: bool
+    closing: Reference | None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -131,7 +132,8 @@ def read_actuator(block: Block, context: FileContext) -> ActuatorSpec:
     }
     if common["type"] == "blade":
         size = block["length"].positive(), block["width"].positive()
-        return BladeSpec(**common, size=size, is_always_on=block.get("always on", Value.flag, False))
+        is_always_on, closing = block.get("always on", Value.flag, False), block.optional("on closing", reference)
+        return BladeSpec(**common, size=size, is_always_on=is_always_on, closing=closing)
     if common["type"] == "needle":
         force, friction = block["puncture force"].non_negative(), block.get("friction", Value.non_negative, 2.0)
         return NeedleSpec(**common, path=_needle_path(block), puncture_force=force, friction=friction)

@@ -76,6 +76,8 @@ class JointSpec(ObjectSpec):
     gains: Gains = Gains()
     output: Output = "velocity"
     max_effort: float = 100.0
+    max_speed: float = math.inf
+    has_brake: bool = False
     has_motor: bool = True
     has_feedback: bool = False
     ignores_collision: bool = True
@@ -216,6 +218,8 @@ def read_joint(block: Block, context: FileContext) -> JointSpec:
         gains=gains or Gains(),
         output=block.get("controller output type", read_output, "effort" if gains else "velocity"),
         max_effort=block.get("max motor impulse", Value.non_negative, 0.1) / AMBF_STEP,
+        max_speed=block.get("max velocity", Value.positive, math.inf),
+        has_brake=block.get("brake", Value.flag, False),
         has_motor=block.get("enable motor", Value.flag, True),
         has_feedback=block.get("enable feedback", Value.flag, False),
         ignores_collision=block.get("ignore inter-collision", Value.flag, True),

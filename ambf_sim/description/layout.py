@@ -7,7 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ambf_sim.description.attachments import ActuatorSpec, VehicleSpec
+from ambf_sim.description.arms import ArmSpec
+from ambf_sim.description.attachments import ActuatorSpec, BladeSpec, VehicleSpec
 from ambf_sim.description.bodies import BodySpec
 from ambf_sim.description.common import ObjectSpec, Reference, collapse_slashes
 from ambf_sim.description.joints import JointSpec
@@ -27,7 +28,7 @@ class Entry:
         key: Namespace + identifier + duplicate suffix. References in files match against this.
         name: Namespace + name + duplicate suffix. Clients use this.
         ends: What it cannot exist without: a joint's parent and child; the parent of a sensor or actuator, and then
-            the joint that it measures; a vehicle's chassis, and then its wheels' bodies.
+            the joint that it follows; a vehicle's chassis, and then its wheels' bodies; an arm's base, tip and joints.
         holders: The bodies that a soft body's anchors name. It outlives them.
     """
 
@@ -154,10 +155,29 @@ class _Placer:
         if isinstance(spec, ForceTorqueSpec):
             joint = self._joints.require(spec.joint, namespace, suffix)
             return joint.ends[1], joint
+        if isinstance(spec, BladeSpec) and spec.parent and spec.closing:
+            return self._bodies.require(spec.parent, namespace, suffix), *self._motors(
+                [spec.closing], namespace, suffix
+            )
+        if isinstance(spec, ArmSpec):
+            bodies = [self._bodies.require(each, namespace, suffix) for each in (spec.base, spec.tip)]
+            return *bodies, *self._motors((*spec.joints, *spec.jaw), namespace, suffix)
         if not isinstance(spec, SensorSpec | ActuatorSpec | VehicleSpec):
             return ()
         wheels = [wheel.body for wheel in spec.wheels] if isinstance(spec, VehicleSpec) else []
         return tuple(self._bodies.require(each, namespace, suffix) for each in (spec.parent, *wheels) if each)
+
+    def _motors(self, wanted: Sequence[Reference], namespace: str, suffix: str) -> list[Entry]:
+        joints: list[Entry] = []
+        for each in wanted:
+            joint = self._joints.require(each, namespace, suffix)
+            if joint in joints:
+                raise DescriptionError(each.origin.describe(f"{quote(each.text)} is listed twice."))
+            if not (isinstance(joint.spec, JointSpec) and joint.spec.is_motorised and joint.spec.has_motor):
+                problem = f"{quote(each.text)} takes no positions. It must be revolute or prismatic, with its motor on."
+                raise DescriptionError(each.origin.describe(problem))
+            joints.append(joint)
+        return joints
 
     def _ends(self, joint: JointSpec, suffix: str) -> tuple[Entry, Entry] | None:
         parent, child = (

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from ambf_sim.description.arms import read_arm
 from ambf_sim.description.attachments import read_actuator, read_ghost, read_vehicle
 from ambf_sim.description.bodies import read_body
 from ambf_sim.description.common import Color, Extras, FileContext, ObjectSpec, read_extras
@@ -27,6 +28,7 @@ READERS: dict[str, Callable[[Block, FileContext], ObjectSpec]] = {
     "sensors": read_sensor,
     "actuators": read_actuator,
     "vehicles": read_vehicle,
+    "arms": read_arm,
     "cameras": read_camera,
     "lights": read_light,
     "volumes": read_volume,

@@ -100,8 +100,9 @@ class Driven(Protocol):
 class Drive:
     """In Bullet. A boost is an extra velocity for a motor, and an extra effort for a servo: see `stalls`."""
 
-    def __init__(self, bullet: Bullet, address: Address, lightest: float) -> None:
+    def __init__(self, bullet: Bullet, address: Address, lightest: float, max_speed: float) -> None:
         self._bullet = bullet
+        self._max_speed = max_speed
         self.address = address
         self._lightest = lightest
         self._servo: Spring | None = None
@@ -123,12 +124,14 @@ class Drive:
         if effort != self._effort:
             self._effort, self._aim = effort, None
             speed = math.copysign(_OUT_OF_REACH, effort)
-            _motor(*self.address, _VELOCITY, 0.0, speed, abs(effort) * FORCE, 0.0, 1.0, -1.0, self._bullet.id)
+            # In position mode, since only that can lift a limit of speed.
+            _motor(*self.address, _POSITION, 0.0, speed, abs(effort) * FORCE, 0.0, 1.0, _OUT_OF_REACH, self._bullet.id)
 
     def _run(self, aim: _Aim, boost: float = 0.0) -> None:
         (target, rate, velocity, max_effort), client = aim, self._bullet.id
         self._effort, self._aim, gain = None, aim, rate * self._bullet.timestep
-        _motor(*self.address, _POSITION, target, (velocity + boost) * RATE, max_effort * FORCE, gain, 1.0, -1.0, client)
+        most = min((self._max_speed + abs(boost)) * RATE, _OUT_OF_REACH)
+        _motor(*self.address, _POSITION, target, (velocity + boost) * RATE, max_effort * FORCE, gain, 1.0, most, client)
 
     def push(self, effort: float) -> None:
         """A constant effort. Zero leaves the joint limp."""
@@ -154,6 +157,12 @@ class Drive:
         """What `push` or `pull` exerted on the child in the last step."""
         return (self._effort or 0.0) + (self._servo.effort() if self._servo and self._servo_effort is not None else 0.0)
 
+    def motor_effort(self) -> float:
+        """On the child in the last step, whatever the command."""
+        if self._aim:
+            return float(pybullet.getJointState(*self.address, self._bullet.id)[3]) / FORCE
+        return self.commanded_effort()
+
     @property
     def can_stall(self) -> bool:
         return self._aim is not None or self._servo_effort is not None
@@ -165,6 +174,7 @@ class Drive:
         before = position - velocity * self._bullet.timestep
         if self._aim:
             wanted = self._aim.velocity + self._aim.rate * (self._aim.target - before)
+            wanted = min(max(wanted, -self._max_speed), self._max_speed)
             return wanted, wanted - velocity, abs(effort) >= self._aim.max_effort * FORCE * (1 - 1e-9)
         if self._servo and self._servo_effort is not None:
             wanted = self._servo.law(before, velocity)

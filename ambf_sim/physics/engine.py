@@ -89,7 +89,8 @@ class Engine:
             bullet.add_gear(addresses[follower], addresses[leader], -ratio, offset, _GEAR_ERP)
         driven = self._create_springs()
         drives = {
-            joint: Drive(bullet, address, _lightest(joint, joint.freedoms[0])) for joint, address in driven.items()
+            joint: Drive(bullet, address, _lightest(joint, joint.freedoms[0]), joint.spec.max_speed)
+            for joint, address in driven.items()
         }
         self.reader = Reader(bullet, self._trees, joints, driven)
         self.drives: Mapping[JointPart, Driven] = drives

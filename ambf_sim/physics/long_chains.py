@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -74,7 +75,8 @@ def _is_round(body: BodyPart) -> bool:
 def _only_turns(joint: JointPart) -> bool:
     free = [each for each in joint.spec.freedoms if not each.is_locked]
     is_centred = all(each.low == 0 for each in joint.spec.freedoms if each.is_locked)
-    return bool(free) and is_centred and all(each.motion != "slide" for each in free) and not joint.spec.has_feedback
+    needs_bullet = joint.spec.has_feedback or joint.spec.max_speed < math.inf
+    return bool(free) and is_centred and all(each.motion != "slide" for each in free) and not needs_bullet
 
 
 def _is_even(bodies: Sequence[BodyPart]) -> bool:

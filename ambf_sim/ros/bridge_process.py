@@ -21,6 +21,7 @@ from ambf_client.transports.listing import Listing
 from ambf_client.transports.pictures import send_points
 from ambf_sim.helpers import defer_to_simulator
 from ambf_sim.ros import standard_topics
+from ambf_sim.ros.arm_topics import ArmTopics
 from ambf_sim.ros.camera_topics import CameraTopics
 from ambf_sim.ros.encoding import StateEncoder
 from ambf_sim.ros.launcher import HOPELESS
@@ -57,6 +58,7 @@ class RosBridge(Bridge):
         super().__init__(node, connection)
         CameraTopics(node, connection, lambda: self._listings, has_sim_stamps="clock" in extras)
         SoftTopics(node, connection, has_sim_stamps="clock" in extras)
+        ArmTopics(node, connection, has_sim_stamps="clock" in extras)
 
     def _listen(self, base: str, listing: Listing) -> None:
         if listing.kind == "World":

@@ -13,6 +13,7 @@ from typing import Any
 from ambf_client import wire
 from ambf_sim.errors import AmbfError, CommandError, listing
 from ambf_sim.geometry import workers
+from ambf_sim.runtime.arm_requests import arm_requests
 from ambf_sim.runtime.camera_process import CameraProcess
 from ambf_sim.runtime.frames import Frames
 from ambf_sim.runtime.loop import Loop, LoopSettings
@@ -108,7 +109,7 @@ class Service:
             "remove_body": self._remove_body,
             "quit": _immediate(self.stop),
             "cameras": lambda peer, arguments, reply: reply(self._camera_address()),
-            **{name: _answered(request) for name, request in self._viewing.requests.items()},
+            **{name: _answered(request) for name, request in (self._viewing.requests | arm_requests(world)).items()},
         }
 
     def stop(self) -> None:

@@ -6,9 +6,9 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from ambf_sim import library
 from ambf_sim.description.attachments import GhostSpec, VehicleSpec
 from ambf_sim.description.bodies import BodySpec
 from ambf_sim.description.common import Color, Extras
@@ -127,7 +127,7 @@ class Contents:
 
 
 def import_model(path: str | os.PathLike[str], colors: Mapping[str, Color]) -> ModelSpec:
-    path = Path(path)
+    path = library.locate(path)
     try:
         importer = IMPORTERS[path.suffix.lower() if path.is_file() else ".yaml"]
     except (NameLookupError, OSError) as error:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ambf_sim.deformable.stitching import Hole, Stitch
 
 _INTERVAL = 5  # steps between two looks at the soft bodies
+_CLOSING = 0.05  # rad/s or m/s
 
 
 class Instrument(Switched):
@@ -48,12 +49,14 @@ class Blade(Instrument):
         super().__init__(entry, site)
         assert isinstance(entry.spec, BladeSpec)
         self._half, self._is_always_on = np.array(entry.spec.size) / 2, entry.spec.is_always_on
+        self._jaw = site.joints[entry.ends[1]] if entry.spec.closing else None
         self._is_on = False
         self._sides: dict[str, Any] = {}
 
     @property
     def is_actuated(self) -> bool:
-        return self._is_on or self._is_always_on
+        jaw = self._stage.engine.drives.get(self._jaw) if self._jaw else None
+        return self._is_on or self._is_always_on or (jaw is not None and jaw.state()[1] < -_CLOSING)
 
     def actuate(self) -> None:
         self._stage  # noqa: B018 - refuses one that has been removed

@@ -10,7 +10,7 @@ import numpy as np
 
 from ambf_sim.description.layout import Entry
 from ambf_sim.errors import quote
-from ambf_sim.physics.drives import Driven
+from ambf_sim.physics.drives import Drive, Driven
 from ambf_sim.physics.kinematics import separation
 from ambf_sim.physics.readings import reporting_range
 from ambf_sim.poses import Array, wrap
@@ -24,7 +24,7 @@ _log = logging.getLogger(__name__)
 
 
 class Joint(SceneObject):
-    """A joint. Positions are in rad or m, and positive along the parent's axis. It starts limp."""
+    """A joint. Positions are in rad or m, and positive along the parent's axis. It starts limp, or braked."""
 
     def __init__(self, entry: Entry, site: Site) -> None:
         super().__init__(entry, site)
@@ -35,6 +35,8 @@ class Joint(SceneObject):
         self._target = 0.0  # as Bullet counts, whole turns included
         self._has_refused = False
         spec = self._part.spec
+        self._has_brake = self._is_braked = spec.has_brake and spec.is_motorised and spec.has_motor
+        self._braked_at: float | None = None
         self._is_motorised = spec.is_motorised
         self._limits = (spec.freedoms[0].low, spec.freedoms[0].high) if spec.has_position else (-math.inf, math.inf)
         self._range = reporting_range(self._part) if spec.has_position else (-math.inf, math.inf)
@@ -81,6 +83,18 @@ class Joint(SceneObject):
     def _row(self) -> int:
         return self._stage.engine.joint_rows[self._part]
 
+    @property
+    def _setpoint(self) -> float:
+        """The position that it is being held at, or else the one that it has."""
+        if self._mode != "position":
+            return self.position
+        return min(max(self._value, self._limits[0]), self._limits[1])
+
+    @property
+    def _motor_effort(self) -> float:
+        drive = self._stage.engine.drives.get(self._part)
+        return drive.motor_effort() if isinstance(drive, Drive) else 0.0
+
     def _set(self, mode: Mode, value: float) -> None:
         """The value has been checked. Joints that cannot follow are skipped, as scripts command whole lists."""
         drive = self._stage.engine.drives.get(self._part)
@@ -94,6 +108,7 @@ class Joint(SceneObject):
                 _log.warning("%s commands to joint %s are ignored: it %s.", mode, quote(self.name), reason)
             self._has_refused = True
             return
+        self._is_braked = False
         if mode != self._mode:
             self._mode, self._integral = mode, 0.0
             self._stage.controllers.pop(self, None)
@@ -136,21 +151,33 @@ class Joint(SceneObject):
         self._servo(drive)
 
     def _save(self) -> Any:
-        return self._mode, self._value, self._integral, self._stage.aids.boosts.get(self._part)
+        boost = self._stage.aids.boosts.get(self._part)
+        return self._mode, self._value, self._integral, boost, self._is_braked, self._braked_at
 
     def _restore(self, saved: Any) -> None:
         self._reset()
-        self._mode, self._value, self._integral, boost = saved
+        self._mode, self._value, self._integral, boost, self._is_braked, self._braked_at = saved
         if boost is not None:
             self._stage.aids.boosts[self._part] = boost
 
     def _reset(self) -> None:
-        self._integral = 0.0
+        self._integral, self._braked_at = 0.0, None
         self._stage.aids.boosts.pop(self._part, None)
 
     def _resume(self) -> None:
-        if (self._mode != "effort" or self._value) and (drive := self._stage.engine.drives.get(self._part)):
+        if (drive := self._stage.engine.drives.get(self._part)) and self._is_braked:
+            self._brake(drive)
+        elif drive and (self._mode != "effort" or self._value):
             self._apply(drive)
 
+    def _brake(self, drive: Driven) -> None:
+        if self._braked_at is None:
+            self._braked_at = drive.state()[0]
+        self._target = self._braked_at
+        self._servo(drive)
+
     def _release(self) -> None:
-        self._set("effort", 0.0)
+        if not self._is_braked:
+            self._set("effort", 0.0)
+            self._is_braked, self._braked_at = self._has_brake, None
+            self._resume()

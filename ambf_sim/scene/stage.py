@@ -71,6 +71,7 @@ class Stage:
         self.followers: list[Callable[[], None]] = []
         self.is_acting = False
         self.objects: Sequence[SceneObject] = ()
+        self.mechanisms: Sequence[Mechanism] = ()
         self.owners: Mapping[BodyPart, RigidBody] = {}
         self.touchable: Mapping[Part, RigidBody | SoftBody] = {}
         self.aids = Aids({}, {})

@@ -20,12 +20,13 @@ from ambf_sim.description.common import Color
 from ambf_sim.description.launch import read_launch
 from ambf_sim.description.layout import Entry, public_name, reported_joints
 from ambf_sim.errors import CommandError, NameLookupError, Origin, listing, quote, suggestion
-from ambf_sim.poses import Array, Numbers, Vector
+from ambf_sim.poses import IDENTITY, Array, Numbers, Vector
 from ambf_sim.registry import OBJECTS, SERVICES
 from ambf_sim.scene import checks
 from ambf_sim.scene.clouds import with_cloud
 from ambf_sim.scene.contents import Contents, import_model
 from ambf_sim.scene.joint import Joint
+from ambf_sim.scene.kinematics import Kinematics, checked_frame
 from ambf_sim.scene.looks import Cloud, Forms, Looks, Node
 from ambf_sim.scene.mounted import Mounted, Posed
 from ambf_sim.scene.objects import SceneObject, Site
@@ -179,6 +180,31 @@ class World:
         for each in self._objects.values():
             each._release()
 
+    def kinematics(
+        self,
+        tip: RigidBody | str,
+        base: RigidBody | str | None = None,
+        *,
+        offset: Any = None,
+        joints: Iterable[Joint | str] | None = None,
+    ) -> Kinematics:
+        """Of the frame at `offset` on the body `tip`, seen from the body `base` or the world.
+
+        `joints` are its variables. By default, those that move it, are not passive, and do not follow earlier ones.
+        """
+        if joints is not None and (isinstance(joints, str) or not isinstance(joints, Iterable)):
+            raise CommandError(f"the joints must be a list, such as [{joints!r}].")
+        bodies = list(self._bodies.values())
+        end = checks.refer(tip, bodies, "a body")
+        parts = next(each.joints for each in self._contents.mechanisms if end._part in each.bodies)
+        own = [joint for joint in self._joints.values() if joint._part in parts]
+        return Kinematics(
+            end,
+            None if base is None else checks.refer(base, bodies, "a body"),
+            None if joints is None else [checks.refer(each, own, "a joint of that mechanism") for each in joints],
+            (IDENTITY, IDENTITY if offset is None else checked_frame(offset)),
+        )
+
     def show_points(
         self, name: str, points: Any, *, parent: str | None = None, size: float | None = None, color: Any = None
     ) -> None:
@@ -274,7 +300,7 @@ class World:
             self._objects[entry]._site_stage = None
         self._contents, self._objects = contents, objects
         self._index_objects()
-        self._stage.objects = list(objects.values())
+        self._stage.objects, self._stage.mechanisms = list(objects.values()), contents.mechanisms
         self._stage.owners = {body._part: body for body in self._bodies.values()}
         touchable: list[RigidBody | SoftBody] = [*self._bodies.values(), *self._soft_bodies.values()]
         self._stage.touchable = {each._part: each for each in touchable}

@@ -45,8 +45,9 @@ class World(Handle):
         self._transport.call(self, "reset_bodies")
 
     def load_model(self, path: str | os.PathLike[str]) -> str:
-        """Add a model file, and return the name by which `remove_model` knows it."""
-        return str(self._transport.call(self, "load", path=os.path.abspath(path)))
+        """Add a model file or one of the library's, and return the name by which `remove_model` knows it."""
+        is_name = isinstance(path, str) and path.replace("-", "_").isidentifier() and not os.path.isfile(path)
+        return str(self._transport.call(self, "load", path=path if is_name else os.path.abspath(path)))
 
     def remove_model(self, name: str) -> None:
         self._transport.call(self, "remove", name=name)

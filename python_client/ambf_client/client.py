@@ -23,6 +23,7 @@ from ambf_client.ambf_rigid_body import RigidBody
 from ambf_client.ambf_sensor import ContactSensor, Sensor
 from ambf_client.ambf_vehicle import Vehicle
 from ambf_client.ambf_world import World
+from ambf_client.crtk import RemoteArm
 from ambf_client.errors import ClientError, CommandRefused, SimulatorLost, SimulatorNotFound
 from ambf_client.handle import Handle, finite
 from ambf_client.jointed import JointedBody
@@ -283,6 +284,14 @@ class Client:
 
     def get_world_handle(self) -> Any:
         return next((handle for handle in self._objects_dict.values() if isinstance(handle, World)), None)
+
+    def get_arm_names(self) -> list[str]:
+        return list(self._connected().call(self.get_world_handle(), "arms"))
+
+    def get_arm(self, name: str) -> RemoteArm:
+        """The CRTK interface of the arm with this name, or of the only one whose name contains it."""
+        world = self.get_world_handle()
+        return RemoteArm(self._connected().call(world, "read_arm", name=str(name))["name"], world)
 
     def get_common_namespace(self) -> str:
         return os.path.commonprefix([f"{name}/State" for name in self._objects_dict])  # noqa: RUF071

@@ -158,6 +158,8 @@ class TopicTransport(Transport):
                 raise ClientError("the world was not stopped over ROS, so only a client on its socket can resume it.")
         elif request.startswith("soft_"):
             raise ClientError("this call needs the simulator's socket. Over ROS, subscribe to a soft body's Nodes.")
+        elif "arm" in request:
+            raise ClientError("arms need the simulator's socket. Over ROS, use their CRTK topics.")
         else:
             raise ClientError(f"'{request}' has no ROS topic. Connect through the simulator's socket.")
 

@@ -1,0 +1,137 @@
+"""Writing ADF as tidy text that AMBF reads too, and saving files whole or not at all."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import os
+import secrets
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+
+from ambf_sim.description.joints import align
+from ambf_sim.errors import AmbfError, listing
+from ambf_sim.poses import Array, Numbers, invert, rotation_vector, rpy_of
+
+_DIGITS = 12
+_WIDTH = 120
+
+
+def tidy(number: float) -> int | float:
+    """Without the noise of arithmetic, and without a point if it is whole."""
+    rounded = float(f"{number:.{_DIGITS}g}")
+    return int(rounded) if rounded.is_integer() and abs(rounded) < 1e15 else rounded
+
+
+def _named(keys: str, values: Numbers) -> dict[str, float]:
+    return {key: tidy(round(float(value), _DIGITS)) for key, value in zip(keys, values, strict=True)}
+
+
+def xyz(values: Numbers) -> dict[str, float]:
+    return _named("xyz", values)
+
+
+def pose(frame: Array) -> dict[str, Any]:
+    return {"position": xyz(frame[:3, 3]), "orientation": _named("rpy", rpy_of(frame[:3, :3]))}
+
+
+def joint_geometry(child_in_parent: Array, pivot: Numbers, axis: Numbers) -> dict[str, Any]:
+    """The keys that put a child at this pose when the joint is at zero. `pivot` and `axis` are in the parent."""
+    rotation, parent_axis = child_in_parent[:3, :3], xyz(np.divide(axis, np.linalg.norm(axis)))
+    along = np.array(list(parent_axis.values()), float)
+    child_axis = xyz(rotation.T @ along)
+    # From the axes as they are written, since a reader's choice of half-turn depends on their rounding.
+    offset = rotation_vector(rotation @ align(list(child_axis.values()), along).T) @ along
+    keys = {
+        "parent pivot": xyz(pivot),
+        "parent axis": parent_axis,
+        "child pivot": xyz((invert(child_in_parent) @ (*pivot, 1.0))[:3]),
+        "child axis": child_axis,
+    }
+    return keys | {"offset": offset} if abs(offset) > 1e-11 else keys
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {str(key): _plain(each) for key, each in value.items()}
+    if isinstance(value, np.generic | np.ndarray):
+        return _plain(value.tolist())
+    if isinstance(value, float):
+        return tidy(value)
+    if isinstance(value, Path):
+        return value.as_posix()
+    return [_plain(each) for each in value] if isinstance(value, list | tuple) else value
+
+
+def _entry(key: str, value: Any, indent: int) -> str:
+    """On one line where that fits. Top-level blocks always get a line for each key."""
+    margin, line = " " * indent, _flow({key: value})[1:-1]
+    is_block = isinstance(value, dict) and value and indent == 0 and len(value) > 3
+    if not isinstance(value, dict | list) or (indent + len(line) <= _WIDTH and not is_block):
+        return margin + line
+    head = margin + _flow({key: 0})[1:-3]
+    if isinstance(value, dict):
+        return "\n".join((head, *(_entry(name, each, indent + 2) for name, each in value.items())))
+    if not any(isinstance(each, dict | list) for each in value):
+        rows = [f"{margin}  ["]
+        for word in (_flow([each])[1:-1] for each in value):
+            rows += [f"{margin}   "] * (len(rows[-1]) + len(word) >= _WIDTH)
+            rows[-1] += f"{word}, "
+        return "\n".join((head, *map(str.rstrip, rows)))[:-1] + "]"
+    return "\n".join((head, *(_item(each, indent + 2) for each in value)))
+
+
+def _item(value: Any, indent: int) -> str:
+    line = _flow([value])[1:-1]
+    if indent + 2 + len(line) > _WIDTH and isinstance(value, dict):
+        line = "\n".join(_entry(key, each, indent + 2) for key, each in value.items()).lstrip()
+    return f"{' ' * indent}- {line}"
+
+
+def _flow(value: Any) -> str:
+    text: str = yaml.safe_dump(value, default_flow_style=True, sort_keys=False, allow_unicode=True, width=math.inf)
+    return text.rstrip("\n")
+
+
+def to_text(model: Mapping[str, Any], comment: str = "") -> str:
+    """The keys in their order, with an empty line before each object's block."""
+    lines = [f"# {''.join(filter(str.isprintable, line))}".rstrip() for line in comment.splitlines()]
+    for key, value in _plain(model).items():
+        is_object = isinstance(value, dict) and "name" in value
+        lines += [""] * is_object + [_entry(key, value, 0)]
+    return "\n".join(lines) + "\n"
+
+
+def _missing_folders(paths: Sequence[Path]) -> list[Path]:
+    """Parents come first."""
+    return sorted({folder for path in paths for folder in path.absolute().parents if not folder.exists()})
+
+
+def save_files(files: Mapping[Path, bytes], *, overwrite: bool = False, how_to_ask: str = "") -> None:
+    """All are written beside their places first, so a full disk changes nothing. `how_to_ask` ends the refusal."""
+    if folders := [str(path) for path in files if os.path.isdir(path)]:
+        raise AmbfError(f"cannot write {listing(folders)}: a folder has that name.")
+    if not overwrite and (taken := [str(path) for path in files if os.path.lexists(path)]):
+        raise AmbfError(f"nothing was written, as this would overwrite {listing(taken)}. {how_to_ask}".rstrip())
+    drafts = {path: path.with_name(f".{secrets.token_hex(8)}.part") for path in files}
+    made: list[Path] = []
+    path = Path()
+    try:
+        for path in _missing_folders(list(files)):
+            path.mkdir(exist_ok=True)
+            made.append(path)
+        for path, draft in drafts.items():
+            draft.write_bytes(files[path])
+        for path, draft in drafts.items():
+            draft.replace(path)
+    except BaseException as error:
+        for remove in (*(draft.unlink for draft in drafts.values()), *(folder.rmdir for folder in reversed(made))):
+            with contextlib.suppress(OSError):
+                remove()
+        if isinstance(error, OSError):
+            raise AmbfError(f"cannot write {path}: {error.strerror}.") from None
+        raise

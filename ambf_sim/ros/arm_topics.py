@@ -1,0 +1,151 @@
+"""Each arm's CRTK topics, as a dVRK from release 2.2 has them."""
+
+from __future__ import annotations
+
+import contextlib
+import threading
+import time
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ambf_client import CommandRefused, SimulatorLost, wire
+from ambf_client.messages import build, flatten, message_class, stamp
+from ambf_client.topics.names import TopicNames
+from ambf_client.topics.node import End, Node, Rate
+from ambf_client.transports.connection import Connection
+from ambf_sim.errors import CommandError
+from ambf_sim.poses import Pose
+from ambf_sim.scene import checks
+
+_RATE = 200.0  # Hz
+_IDLE_INTERVAL = 0.05  # s
+_JOINTS, _POSE = "sensor_msgs/JointState", "geometry_msgs/PoseStamped"
+_READINGS = {
+    **dict.fromkeys(("measured_js", "setpoint_js", "jaw/measured_js", "jaw/setpoint_js"), _JOINTS),
+    **dict.fromkeys(("measured_cp", "setpoint_cp", "local/measured_cp", "local/setpoint_cp"), _POSE),
+    "measured_cv": "geometry_msgs/TwistStamped",
+}
+_EVENTS = {"operating_state": "crtk_msgs/OperatingState", "goal_reached": "std_msgs/Bool", "warning": "std_msgs/String"}
+_COMMANDS = {
+    **dict.fromkeys(("servo_jp", "servo_jr", "move_jp", "move_jr", "jaw/servo_jp", "jaw/move_jp"), _JOINTS),
+    **dict.fromkeys(("servo_cp", "move_cp"), _POSE),
+    "hold": "std_msgs/Empty",
+    "state_command": "crtk_msgs/StringStamped",
+}
+
+
+def _values(message: Any, message_type: str) -> Any:
+    if message_type == _POSE:
+        numbers = flatten(message.pose)
+        return checks.pose(numbers[:3], numbers[3:], "the tip").matrix.tolist()
+    return [float(each) for each in message.position] if message_type == _JOINTS else getattr(message, "string", None)
+
+
+class _Arm:
+    def __init__(self, topics: ArmTopics, base: str, name: str, joint_names: list[str], has_jaw: bool) -> None:
+        self._connection, self._has_sim_stamps = topics.connection, topics.has_sim_stamps
+        self._name, self._joint_names, self._frame = name, joint_names, f"{base.lstrip('/')}_base"
+        self._lock = threading.RLock()  # an older operating state must not overtake a newer one
+        self._state: list[Any] | None = None
+        self._is_reachable, self._warning = True, ""
+        self._publishers = {
+            ending: topics.node.publisher(f"{base}/{ending}", message_class(kind), 10, ending == "operating_state")
+            for ending, kind in (_READINGS | _EVENTS).items()
+            if has_jaw or not ending.startswith("jaw/")
+        }
+        self._subscribers: list[End] = [
+            topics.node.subscriber(
+                f"{base}/{ending}",
+                message_class(kind),
+                partial(self._hear, ending),
+                1 if "servo_" in ending and ending[-1] == "p" else 100,
+            )
+            for ending, kind in _COMMANDS.items()
+            if has_jaw or not ending.startswith("jaw/")
+        ]
+
+    def close(self) -> None:
+        for end in (*self._subscribers, *self._publishers.values()):
+            end.unregister()
+
+    def _hear(self, command: str, message: Any, sender: str) -> None:
+        with self._lock, contextlib.suppress(SimulatorLost):
+            try:
+                arguments = {"name": self._name, "command": command, "values": _values(message, _COMMANDS[command])}
+                is_reachable = self._connection.call("command_arm", arguments)
+                self._warn("" if is_reachable else f"{command} is out of reach, so the arm goes as near as it can.")
+            except (CommandRefused, CommandError) as error:
+                is_reachable = False
+                self._connection.on_notice(f"refused a command: {error}")
+                self._warn(str(error))
+            if "servo" not in command:
+                self._is_reachable = is_reachable
+                self.publish(is_answer=True)
+
+    def _warn(self, text: str) -> None:
+        if text and text != self._warning:
+            self._publishers["warning"].publish(message_class(_EVENTS["warning"])(text))
+        self._warning = text
+
+    def _message(self, ending: str, header: Any, reading: Any) -> Any:
+        kind = _READINGS[ending]
+        if kind == _JOINTS:
+            names = ["jaw"] if ending.startswith("jaw/") else self._joint_names
+            return message_class(kind)(header, names, *reading[:3])
+        if kind == _POSE:
+            return message_class(kind)(header, build("geometry_msgs/Pose", sum(Pose.of(np.array(reading)), ())))
+        return message_class(kind)(header, build("geometry_msgs/Twist", reading))
+
+    def publish(self, *, is_answer: bool = False) -> bool:
+        """Says whether anyone listens. A command is answered with the operating state, as clients wait for that."""
+        heard = {ending for ending, publisher in self._publishers.items() if publisher.get_num_connections()}
+        if not (heard or is_answer or self._state is None):
+            return False
+        sources = {ending: ending.removeprefix("local/") for ending in heard & _READINGS.keys()}
+        wanted = ["operating_state", *set(sources.values())]
+        with self._lock, contextlib.suppress(CommandRefused):  # it has just been removed
+            readings = self._connection.call("read_arm", {"name": self._name, "wanted": wanted})
+            moment = stamp(readings["time"] if self._has_sim_stamps else time.time())
+            header = message_class("std_msgs/Header")(stamp=moment, frame_id=self._frame)
+            for ending, source in sources.items():
+                self._publishers[ending].publish(self._message(ending, header, readings[source]))
+            before, self._state = self._state, readings["operating_state"]
+            if before and before[2] and not readings["operating_state"][2]:
+                self._publishers["goal_reached"].publish(message_class(_EVENTS["goal_reached"])(self._is_reachable))
+            if is_answer or self._state != before:
+                state = message_class(_EVENTS["operating_state"])(header, *readings["operating_state"])
+                self._publishers["operating_state"].publish(state)
+        return bool(heard)
+
+
+class ArmTopics:
+    def __init__(self, node: Node, connection: Connection, *, has_sim_stamps: bool) -> None:
+        self.node, self.connection, self.has_sim_stamps = node, connection, has_sim_stamps
+        self._arms: dict[str, tuple[Any, _Arm]] = {}
+        self._names, self._revision = TopicNames(node.version), -1.0
+        threading.Thread(target=self._run, name="arm topics", daemon=True).start()
+
+    def _follow(self) -> None:
+        revision = self.connection.view[1][wire.REVISION]
+        if revision == self._revision or not self.node.can_register():
+            return
+        self._revision, listed = revision, self.connection.call("arms", {})
+        wanted: dict[str, list[Any]] = {
+            base: [name, *listed[name]] for name, base in self._names.assign(listed).items()
+        }
+        for base in [base for base, (known, _) in self._arms.items() if known != wanted.get(base)]:
+            self._arms.pop(base)[1].close()
+        for base in wanted.keys() - self._arms.keys():
+            self._arms[base] = wanted[base], _Arm(self, base, *wanted[base])
+
+    def _run(self) -> None:
+        rate = Rate(_RATE)
+        with contextlib.suppress(SimulatorLost):
+            while not self.node.is_shutdown():
+                self._follow()
+                if sum(arm.publish() for _, arm in self._arms.values()):
+                    rate.sleep()
+                else:
+                    time.sleep(_IDLE_INTERVAL)

@@ -1,0 +1,88 @@
+"""Each generated file: what it is, and the models in it. Those around the origin fit together in any combination."""
+
+from __future__ import annotations
+
+import math
+
+from ambf_sim.description.writing import xyz
+from ambf_sim.poses import Numbers
+from modelling import grippers, industrial, master, patient_side, puzzles, soft
+from modelling.assembly import Model, at
+from modelling.patient_side import Tool
+from modelling.solids import block
+
+# Seen from +x, where the surgeon is: each remote centre, how far its linkage is swung to the right, and its aim.
+_PORTS = {
+    1: ((0.02, 0.085, 0.135), 55, (0.005, 0.03, 0.055)),
+    2: ((0.02, -0.085, 0.135), -55, (0.005, -0.03, 0.055)),
+    3: ((-0.1, 0.09, 0.135), 25, (-0.04, 0.02, 0.06)),
+}
+
+
+def _psm(number: int, tool: Tool) -> Model:
+    port, swing, aim = _PORTS[number]
+    return patient_side.psm(number, tool, at(port, -math.radians(90 + swing)), aim)
+
+
+def _ecm() -> Model:
+    return patient_side.ecm(at((0.13, 0, 0.175), -math.pi / 2), (0, 0, 0.015), 0.15)
+
+
+def _room(eye: Numbers, target: Numbers, *, has_drape: bool = True) -> Model:
+    model = Model("", "room")
+    if has_drape:
+        model.body(
+            "drape", 0, (0, 0, 0), [block("teal", (-0.2, -0.22, -0.001), (0.17, 0.22, 0.0002), 0.03)], passive=True
+        )
+    lens = {"clipping_plane": {"near": 0.01, "far": 20}, "field_view_angle": 0.75}
+    model.add("cameras", "default_camera", location=xyz(eye), look_at=xyz(target), up=xyz((0, 0, 1)), **lens)
+    return model
+
+
+def _theatre(*things: Model) -> list[Model]:
+    arms = [_psm(1, "needle_driver"), _psm(2, "needle_driver"), _ecm()]
+    return [_room((0.62, 0.26, 0.34), (0, 0, 0.15)), *arms, *things]
+
+
+def catalogue() -> dict[str, tuple[str, list[Model]]]:
+    here = at()
+    gripper = grippers.gripper(at((0.1, -0.16, 0.1)), has_sensors=False)
+    sensing = grippers.gripper(at((0.1, 0.16, 0.1)), has_sensors=True)
+    seven = industrial.seven_joint_arm(at((-0.7, 0, 0)))
+    return {
+        "scenes/surgery": ("Two PSMs and an ECM over a peg board.", _theatre(puzzles.peg_transfer(here))),
+        "scenes/suturing": (
+            "Two PSMs and an ECM over a tissue pad, with a needle and thread.",
+            _theatre(soft.tissue_pad(here), soft.needle_and_thread(at((-0.012, 0.015, soft.PAD_TOP + 0.0005)))),
+        ),
+        "scenes/playground": (
+            "Both grippers over the three puzzles.",
+            [
+                _room((0.55, 0.1, 0.33), (0, 0, 0.04), has_drape=False),
+                *(gripper, sensing, puzzles.peg_transfer(here)),
+                *(puzzles.ring_on_wire(at((-0.03, -0.17, 0))), puzzles.hinged_puzzle(at((-0.03, 0.17, 0)))),
+            ],
+        ),
+        "robots/psm": ("The dVRK's PSM with a needle driver, as PSM1.", [_psm(1, "needle_driver")]),
+        "robots/psm_scissors": ("A PSM with scissors that cut as they close, as PSM2.", [_psm(2, "scissors")]),
+        "robots/psm_suction": ("A PSM with a suction tool, which has no roll or jaw, as PSM3.", [_psm(3, "suction")]),
+        "robots/ecm": ("The dVRK's ECM with a stereo endoscope.", [_ecm()]),
+        "robots/mtm": ("The dVRK's right MTM.", [master.mtm(at((0.6, -0.7, 0.55), math.pi / 2))]),
+        "robots/seven_joint_arm": ("A redundant arm with a reach of 0.9 m.", [seven]),
+        "robots/delta": ("A delta robot: three motors and five closed loops.", [industrial.delta(at((0, 1.1, 0)))]),
+        "grippers/gripper": ("A weightless gripper that follows pose commands.", [gripper]),
+        "grippers/sensing_gripper": ("That gripper with ray and contact sensors, and an actuator.", [sensing]),
+        "puzzles/peg_transfer": (
+            "Six blocks to move from the pegs on the left to those on the right.",
+            [puzzles.peg_transfer(here)],
+        ),
+        "puzzles/ring_on_wire": ("A ring to lead along a bent wire.", [puzzles.ring_on_wire(here)]),
+        "puzzles/hinged_puzzle": ("Three hinged frames to fit over three posts.", [puzzles.hinged_puzzle(here)]),
+        "soft/cloth": ("A square of gauze between four clips.", [soft.cloth(here)]),
+        "soft/tissue_pad": ("A pad of 10 kPa tissue, fixed to its tray.", [soft.tissue_pad(here)]),
+        "soft/balloon": ("A balloon of 6 cm.", [soft.balloon(at((0, -0.12, 0)))]),
+        "soft/needle_and_thread": (
+            "A half-circle needle with 12 cm of thread.",
+            [soft.needle_and_thread(at((0.06, 0.05, 0)))],
+        ),
+    }

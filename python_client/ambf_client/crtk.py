@@ -1,0 +1,168 @@
+"""The CRTK interface of an arm, with the names that the dVRK's Python client uses. The simulator does the work."""
+
+from __future__ import annotations
+
+import time
+from typing import Any, Sequence
+
+import numpy as np
+
+from ambf_client.errors import CommandRefused
+from ambf_client.handle import Handle
+
+_OPEN, _SQUEEZED = 1.0471975511965976, -0.3490658503988659  # rad: the dVRK's 60 and -20 degrees
+_POLL = 0.005  # s
+
+
+class Move:
+    """A move that has begun. `is_reachable` is False if it goes to the nearest place within the limits instead."""
+
+    def __init__(self, arm: CrtkArm, is_reachable: bool) -> None:
+        self._arm = arm
+        self.is_reachable = is_reachable
+
+    def is_busy(self) -> bool:
+        return self._arm.is_busy()
+
+    def wait(self, timeout: float = 30.0) -> bool:
+        """Until the arm and its jaw have ended their moves. False if `timeout` seconds were not enough."""
+        waited = 0.0
+        while self.is_busy():
+            if waited >= timeout:
+                return False
+            waited += self._arm._pass_time()
+        return True
+
+
+class _Joints:
+    _prefix = ""
+    _arm: CrtkArm
+
+    def measured_js(self) -> tuple[Any, Any, Any, float]:
+        """Positions, velocities, the motors' efforts, and the simulated time."""
+        positions, velocities, efforts, now = self._arm._read(self._prefix + "measured_js")
+        return np.array(positions), np.array(velocities), np.array(efforts), now
+
+    def measured_jp(self) -> Any:
+        return self.measured_js()[0]
+
+    def setpoint_jp(self) -> Any:
+        return np.array(self._arm._read(self._prefix + "setpoint_js")[0])
+
+    def servo_jp(self, positions: Sequence[float]) -> bool:
+        """Aim the joints there at once. False if that is beyond a limit, where they then stop."""
+        return self._arm._command(self._prefix + "servo_jp", positions)
+
+    def move_jp(self, positions: Sequence[float]) -> Move:
+        """Go there smoothly."""
+        return Move(self._arm, self._arm._command(self._prefix + "move_jp", positions))
+
+
+class Jaw(_Joints):
+    """Its one position is the angle between the jaws."""
+
+    _prefix = "jaw/"
+
+    def __init__(self, arm: CrtkArm) -> None:
+        self._arm = arm
+
+    def open(self, angle: float = _OPEN) -> Move:
+        return self.move_jp([angle])
+
+    def close(self) -> Move:
+        return self.move_jp([_SQUEEZED])
+
+
+def _matrix(pose: Any) -> Any:
+    """From a PyKDL frame too."""
+    if hasattr(pose, "M") and hasattr(pose, "p"):
+        return [*([*(pose.M[row, column] for column in range(3)), pose.p[row]] for row in range(3)), [0, 0, 0, 1]]
+    return pose
+
+
+class CrtkArm(_Joints):
+    """Poses are 4 x 4 transforms of the tip in the arm's base frame. Commands hold until they are replaced."""
+
+    def _read(self, what: str) -> Any:
+        raise NotImplementedError
+
+    def _command(self, what: str, values: Any) -> bool:
+        raise NotImplementedError
+
+    def _pass_time(self) -> float:
+        """A little of it; and say how many seconds."""
+        raise NotImplementedError
+
+    @property
+    def _arm(self) -> CrtkArm:  # type: ignore[override]
+        return self
+
+    @property
+    def jaw(self) -> Jaw:
+        return Jaw(self)
+
+    @property
+    def joint_names(self) -> list[str]:
+        return list(self._read("joint_names"))
+
+    def measured_cp(self) -> Any:
+        return np.array(self._read("measured_cp"))
+
+    def measured_cv(self) -> Any:
+        """Linear, then angular velocity, in the base's axes."""
+        return np.array(self._read("measured_cv"))
+
+    def setpoint_cp(self) -> Any:
+        return np.array(self._read("setpoint_cp"))
+
+    def servo_cp(self, pose: Any) -> bool:
+        """Aim the tip there at once. False if that is out of reach; it then goes as near as it can."""
+        return self._command("servo_cp", _matrix(pose))
+
+    def move_cp(self, pose: Any) -> Move:
+        """Go there smoothly. The path is straight for the joints, not for the tip."""
+        return Move(self, self._command("move_cp", _matrix(pose)))
+
+    def hold(self) -> None:
+        """End any move where it is."""
+        self._command("hold", None)
+
+    def is_busy(self) -> bool:
+        return bool(self._read("operating_state")[2])
+
+    def enable(self, timeout: float = 0.0) -> bool:
+        return self._command("state_command", "enable")
+
+    def disable(self, timeout: float = 0.0) -> bool:
+        return self._command("state_command", "disable")
+
+    def home(self, timeout: float = 0.0) -> bool:
+        """A simulated arm knows where it is, so this moves nothing."""
+        return self._command("state_command", "home")
+
+
+class RemoteArm(CrtkArm):
+    def __init__(self, name: str, world: Handle) -> None:
+        self.name, self._world = name, world
+
+    def __repr__(self) -> str:
+        return f"<Arm {self.name}>"
+
+    def _call(self, request: str, **arguments: Any) -> Any:
+        return self._world._transport.call(self._world, request, **arguments)
+
+    def _read(self, what: str) -> Any:
+        return self._call("read_arm", name=self.name, wanted=[what])[what]
+
+    def _command(self, what: str, values: Any) -> bool:
+        try:
+            plain = values if values is None or isinstance(values, str) else np.asarray(values, float).tolist()
+        except (TypeError, ValueError):
+            raise CommandRefused(f"{what} for {self.name} takes numbers, not {values!r}.") from None
+        return bool(self._call("command_arm", name=self.name, command=what, values=plain))
+
+    def _pass_time(self) -> float:
+        if self._world._lock_step_time() is not None:
+            return float(self._call("step", count=1))
+        time.sleep(_POLL)
+        return _POLL

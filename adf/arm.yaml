@@ -103,6 +103,7 @@ JOINT waist:
   joint limits: {low: -3, high: 3}
   controller: *servo
   controller output type: VELOCITY
+  brake: true
 
 JOINT shoulder:
   name: shoulder
@@ -116,6 +117,7 @@ JOINT shoulder:
   joint limits: {low: -1.6, high: 1.6}
   controller: *servo
   controller output type: VELOCITY
+  brake: true
 
 JOINT elbow:
   name: elbow
@@ -129,6 +131,7 @@ JOINT elbow:
   joint limits: {low: -2.4, high: 2.4}
   controller: *servo
   controller output type: VELOCITY
+  brake: true
 
 JOINT wrist:
   name: wrist
@@ -142,6 +145,7 @@ JOINT wrist:
   joint limits: {low: -2, high: 2}
   controller: *servo
   controller output type: VELOCITY
+  brake: true
 
 # A finger's position is its distance from the middle. Springs close them, so they squeeze with a bounded force.
 JOINT left finger:
@@ -155,6 +159,7 @@ JOINT left finger:
   child axis: *across
   joint limits: {low: 0.005, high: 0.045}
   controller: &squeeze {P: 500, I: 0, D: 20}
+  brake: true
 
 JOINT right finger:
   name: right_finger
@@ -167,6 +172,7 @@ JOINT right finger:
   child axis: {x: 0, y: -1, z: 0}
   joint limits: {low: 0.005, high: 0.045}
   controller: *squeeze
+  brake: true
 
 CAMERA wrist:
   name: wrist_camera

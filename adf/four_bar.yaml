@@ -56,6 +56,7 @@ JOINT crank:
   child pivot: {x: 0, y: 0, z: 0}
   parent axis: *axis
   child axis: *axis
+  brake: true
 
 JOINT rocker:
   name: rocker

@@ -9,6 +9,7 @@ import sys
 os.environ |= {"AMBF_ROS": "off", "OPENBLAS_NUM_THREADS": "1"}
 
 import against_mujoco
+import bundled
 import in_process
 import over_ros
 import pictures
@@ -24,6 +25,7 @@ GROUPS = {
         *(served.paced, served.latency, served.lock_step, served.start_up, served.memory),
         *(over_ros.ros_topics, over_ros.ros_latency, over_ros.recording, pictures.cameras, pictures.viewer),
         *(sensing.ghosts, sensing.rays, sensing.vehicle, sensing.needle_drift),
+        *(bundled.scenes, bundled.psm_accuracy, bundled.inverse_kinematics),
         *(soft.suturing_scene, soft.knot_scene),
         *(soft.cloth, soft.block, soft.retraction, soft.soft_scaling, soft.soft_start_up),
     )

@@ -36,7 +36,7 @@ def _arm(model: Model, base: Body) -> tuple[Body, list[Item]]:
         disc("steel", (0, 0, 0), X, 0.014, 0.096),
     ]
     upper = model.body(
-        "upper_arm", 0.4, (0, 0, 0), looks, [capsule((0, 0, -0.07), _ELBOW + np.multiply(Z, 0.05), 0.02)]
+        "upper_arm", 0.3, (0, 0, 0), looks, [capsule((0, 0, -0.07), _ELBOW + np.multiply(Z, 0.05), 0.02)]
     )
     spine = (_LEVER[1], _ELBOW[2], 0.014), (0, _ELBOW[2], 0.021), (_PLATFORM[1], _ELBOW[2], 0.014)
     looks = [
@@ -46,7 +46,7 @@ def _arm(model: Model, base: Body) -> tuple[Body, list[Item]]:
         disc("slate", _ELBOW + _LEVER, X, 0.024, 0.034),
     ]
     forearm = model.body(
-        "forearm", 0.6, _ELBOW, looks, [capsule(_ELBOW, _PLATFORM, 0.018)], centre=_ELBOW - (0, 0.02, 0)
+        "forearm", 0.4, _ELBOW, looks, [capsule(_ELBOW, _PLATFORM, 0.018)], centre=_ELBOW - (0, 0.02, 0)
     )
     looks = [plate("grey", 0, (0.017, 0.025), (0, 0, 0.02), (_LEVER[1], 0, 0.012))]
     lever = model.body("lever", 0.1, (0, 0, 0), looks, passive=True)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import yaml
+from scipy.spatial.transform import Rotation
 
 ROOT = Path(__file__).resolve().parents[1]
 CORPUS = Path(os.environ.get("AMBF_CORPUS") or ROOT.parent / "shared" / "corpus")
@@ -81,6 +82,12 @@ def write_model(path, bodies, joints=None, **header):
 
 def named(world, name):
     return world.bodies[f"/ambf/env/{name}"]
+
+
+def frame_of(body):
+    frame = np.eye(4)
+    frame[:3, :3], frame[:3, 3] = Rotation.from_quat(body.quaternion).as_matrix(), body.position
+    return frame
 
 
 def joint_of(world, name):

@@ -94,10 +94,11 @@ def socket_folder():
 
 @pytest.fixture
 def start(socket_folder):
-    """Starts `ambf_simulator` with these flags, on a socket of its own."""
+    """Starts `ambf_simulator` with these flags, on a socket of its own. If they name no model, it loads the arm."""
     simulators = []
 
     def launch(*flags, **environment):
+        flags += ("-l1",) * (not any(str(flag).startswith(("-a", "-l", "--la", "--load_m")) for flag in flags))
         simulators.append(Simulator(socket_folder / f"{len(simulators)}.sock", flags, environment))
         return simulators[-1]
 

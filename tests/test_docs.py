@@ -24,7 +24,8 @@ def examples(language):
 def test_python_example_runs(request, start, code):
     if "capture(" in code:
         request.getfixturevalue("opengl")
-    environment = start().environment if "ambf_client" in code or "ambf_msgs" in code else None
+    flags = ("-a", "surgery") if "get_arm" in code else ()
+    environment = start(*flags).environment if "ambf_client" in code or "ambf_msgs" in code else None
     result = subprocess.run([sys.executable, "-c", code], cwd=ROOT, env=environment, capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")
     assert "ERROR" not in result.stdout

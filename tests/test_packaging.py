@@ -35,6 +35,7 @@ def test_the_wheel_runs_the_demo_and_shadows_no_ros_package(installed, tmp_path)
     assert result.returncode == 0, result.stderr
     assert "from its goal" in result.stdout
     assert (tmp_path / "site" / "ambf_sim" / "render" / "shaders" / "common.glsl").is_file()
+    assert sum(path.stat().st_size for path in (tmp_path / "site").rglob("*") if path.suffix != ".pyc") < 15e6
     assert not {"launch", "adf", "tests"} & set(os.listdir(tmp_path / "site"))
 
 

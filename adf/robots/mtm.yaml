@@ -36,9 +36,9 @@ BODY turret:
 
 BODY upper_arm:
   name: upper_arm
-  mass: 0.4
+  mass: 0.3
   location: {position: {x: 0.6, y: -0.7, z: 0.55}, orientation: {r: 0, p: 0, y: 1.5707963268}}
-  inertia: {ix: 0.0038, iy: 0.004, iz: 0.00044}
+  inertia: {ix: 0.0029, iy: 0.003, iz: 0.00033}
   inertial offset: {position: {x: 0, y: 0, z: -0.1347}, orientation: {r: 0, p: 0, y: 0}}
   mesh: mtm_upper_arm.obj
   use material: false
@@ -51,9 +51,9 @@ BODY upper_arm:
 
 BODY forearm:
   name: forearm
-  mass: 0.6
+  mass: 0.4
   location: {position: {x: 0.6, y: -0.7, z: 0.2706}, orientation: {r: 0, p: 0, y: 1.5707963268}}
-  inertia: {ix: 0.012, iy: 0.00025, iz: 0.012}
+  inertia: {ix: 0.0082, iy: 0.00017, iz: 0.0082}
   inertial offset: {position: {x: 0, y: -0.02, z: 0}, orientation: {r: 0, p: 0, y: 0}}
   mesh: mtm_forearm.obj
   use material: false

@@ -11,7 +11,7 @@ import numpy as np
 
 from ambf_sim.description.fields import LARGEST_NUMBER
 from ambf_sim.errors import CommandError
-from ambf_sim.poses import Array, rotation_vector
+from ambf_sim.poses import Array, rotation_vector, transform
 
 # The pose and its Jacobian, or None where a mechanism cannot be assembled.
 Evaluate = Callable[[Array], tuple[Array, Array] | None]
@@ -67,6 +67,11 @@ def checked_place(place: Any) -> Array:
             left, _, right = np.linalg.svd(rotation)
             array[:3, :3] = left @ right
     return array
+
+
+def checked_frame(place: Any) -> Array:
+    array = checked_place(place)
+    return transform(None, array) if array.ndim == 1 else array
 
 
 def _error(target: Array, pose: Array) -> Array:

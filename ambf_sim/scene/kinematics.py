@@ -14,16 +14,11 @@ from ambf_sim.physics.kinematics import Values
 from ambf_sim.physics.parts import Mechanism
 from ambf_sim.physics.placement import assembled
 from ambf_sim.physics.plan import Link
-from ambf_sim.poses import IDENTITY, Array, Numbers, transform
+from ambf_sim.poses import IDENTITY, Array, Numbers
 from ambf_sim.scene.joint import Joint
 from ambf_sim.scene.rigid_body import RigidBody
 
 __all__ = ["Kinematics"]
-
-
-def checked_frame(place: Any) -> Array:
-    array = checked_place(place)
-    return transform(None, array) if array.ndim == 1 else array
 
 
 class Kinematics:

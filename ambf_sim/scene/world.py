@@ -20,13 +20,14 @@ from ambf_sim.description.common import Color
 from ambf_sim.description.launch import read_launch
 from ambf_sim.description.layout import Entry, public_name, reported_joints
 from ambf_sim.errors import CommandError, NameLookupError, Origin, listing, quote, suggestion
+from ambf_sim.kinematics.solver import checked_frame
 from ambf_sim.poses import IDENTITY, Array, Numbers, Vector
 from ambf_sim.registry import OBJECTS, SERVICES
 from ambf_sim.scene import checks
 from ambf_sim.scene.clouds import with_cloud
 from ambf_sim.scene.contents import Contents, import_model
 from ambf_sim.scene.joint import Joint
-from ambf_sim.scene.kinematics import Kinematics, checked_frame
+from ambf_sim.scene.kinematics import Kinematics
 from ambf_sim.scene.looks import Cloud, Forms, Looks, Node
 from ambf_sim.scene.mounted import Mounted, Posed
 from ambf_sim.scene.objects import SceneObject, Site

@@ -1,0 +1,222 @@
+"""Arms and brakes: in process, through the client, and on ROS."""
+
+import subprocess
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import yaml
+
+import ros
+from adf import G, body, joint, joint_of, named, state_of, trace
+from ambf_client import CommandRefused
+from ambf_sim import CommandError, DescriptionError, World
+from ambf_sim.kinematics import PSM
+from processes import wait_until
+
+GOAL = (0.3, -0.2, 0.15, 0.5, 0.4, -0.6)
+MOTOR = {"controller": {"P": 50, "I": 0, "D": 0}, "controller output type": "VELOCITY"}
+
+
+@pytest.fixture
+def world():
+    with World() as world:
+        world.load("psm")
+        yield world
+
+
+def lift(build, header=None, **keys):
+    joints = {"lift": joint("prismatic", "post", "load", axis=(0, 0, 1), **MOTOR | keys)}
+    return build({"post": body(0), "load": body(2.0)}, joints, **header or {})
+
+
+def test_a_brake_holds_whenever_there_is_no_command(build):
+    world = lift(build, brake=True)
+    post, slide = named(world, "post"), joint_of(world, "lift")
+    world.step(200)
+    assert slide.position == pytest.approx(0, abs=1e-6)
+    post.set_joint_efforts([0])
+    world.step(100)
+    assert slide.velocity == pytest.approx(-0.1 * G)
+    post.release()
+    caught = slide.position
+    world.step(500)
+    assert slide.position == pytest.approx(caught, abs=1e-5)
+    world.reset()
+    world.step(100)
+    assert slide.position == pytest.approx(0, abs=1e-6)
+
+
+def test_max_velocity_limits_a_motor_and_not_an_effort(build):
+    world = lift(build, max_velocity=0.2)
+    post = named(world, "post")
+    for command in (post.set_joint_positions, post.set_joint_velocities):
+        command([5])
+        assert trace(world, lambda: post.joint_velocities[0], 100).max() == pytest.approx(0.2)
+    post.set_joint_efforts([2 * (G + 10)])
+    world.step(100)
+    assert post.joint_velocities[0] == pytest.approx(1.2)
+
+
+def test_any_robot_can_be_an_arm_and_reports_its_motors_effort(build):
+    arm = {"name": "hoist", "base": "post", "tip": "load", "joints": ["lift"]}
+    world = lift(build, {"arms": ["hoist"], "hoist": arm})
+    assert world["hoist"].move_cp((0, 0, 0.1)).wait() and not world["hoist"].servo_cp((0.1, 0, 0.1))
+    world.step(300)
+    positions, _, efforts, now = world["hoist"].measured_js()
+    assert (*positions, *efforts, now) == pytest.approx((0.1, 2 * G, world.time), rel=1e-4)
+    with pytest.raises(CommandError, match="has no jaw"):
+        world["hoist"].jaw.close()
+    for joints, cause in ((["lfit"], "Did you mean"), (["lift", "lift"], "twice"), ([], "needs its 'joints'")):
+        with pytest.raises(DescriptionError, match=cause):
+            lift(build, {"arms": ["hoist"], "hoist": arm | {"joints": joints}})
+
+
+def test_a_move_is_smooth_and_ends_where_it_was_sent(world):
+    arm = world["PSM1"]
+    move = arm.move_jp(GOAL)
+    speeds = trace(world, lambda: arm.measured_js()[1], 400)
+    assert np.abs(np.diff(speeds[:, 0])).max() < 0.01 and 0.5 < np.abs(speeds[:, 0]).max() < 0.8
+    assert arm.measured_cv() == pytest.approx(PSM.jacobian(arm.measured_jp()) @ speeds[-1], abs=1e-3)
+    assert move.is_reachable and move.is_busy() and not move.wait(0.01)
+    assert move.wait() and arm.measured_jp() == pytest.approx(GOAL, abs=1e-4)
+    assert arm.setpoint_jp() == pytest.approx(GOAL) and arm.setpoint_cp() == pytest.approx(PSM.forward(GOAL))
+    assert arm.jaw.open(0.8).wait() and arm.jaw.measured_jp() == pytest.approx([0.8], abs=0.01)
+    assert arm.jaw.close().is_reachable and not arm.jaw.servo_jp([2])
+
+
+def test_servo_cp_takes_a_kdl_frame_and_says_when_it_misses(world, caplog):
+    arm, target = world["PSM1"], PSM.forward(GOAL)
+    assert arm.servo_cp(SimpleNamespace(M=target[:3, :3], p=target[:3, 3])) and not caplog.text
+    assert arm.setpoint_jp() == pytest.approx(GOAL) and arm._kinematics is PSM
+    for distance, insertion in ((0.5, 0.24), (0.02, 0.0606)):
+        assert not arm.servo_cp((0, 0, -distance)) and arm.setpoint_jp()[2] == pytest.approx(insertion)
+    assert caplog.text.count("cannot reach") == 1
+
+
+def test_the_suction_tool_reaches_poses_without_roll():
+    with World() as world:
+        world.load("psm_suction")
+        target = PSM.forward((0.3, -0.2, 0.15, 0, 0.4, -0.6))
+        assert world["PSM3"].move_cp(target).wait() and world["PSM3"].measured_cp() == pytest.approx(target, abs=1e-3)
+
+
+def test_a_move_survives_a_snapshot_and_ends_with_a_reset_or_when_disabled(world):
+    arm = world["PSM1"]
+    start = arm.measured_jp()
+    arm.move_jp(GOAL), world.step(300)
+    saved = world.snapshot()
+    world.step(300)
+    went_on = state_of(world)
+    world.restore(saved), world.step(300)
+    assert np.array_equal(state_of(world), went_on)
+    assert arm.disable() and not arm.is_busy()
+    with pytest.raises(CommandError, match="until it is told to enable"):
+        arm.servo_jp(GOAL)
+    arm.enable(), arm.move_jp(GOAL), world.reset(), world.step(300)
+    assert arm.measured_jp() == pytest.approx(start, abs=1e-4)
+
+
+def test_the_client_drives_it_in_lock_step(start):
+    client = start("-a", "psm", "--lock-step").client()
+    arm = client.get_arm("PSM1")
+    above_the_floor = PSM.forward((0.3, -0.2, 0.11, 0.5, 0.4, -0.6))
+    assert arm.move_cp(above_the_floor).wait() and arm.jaw.open().wait()
+    assert arm.joint_names == PSM.joint_names and arm.measured_cp() == pytest.approx(above_the_floor, abs=1e-4)
+    for attempt, cause in (
+        (lambda: arm.servo_jp([0, 0]), "6 joint positions"),
+        (lambda: arm.servo_jp([np.nan] * 6), "finite"),
+        (lambda: arm.servo_cp({}), "takes numbers"),
+        (lambda: client.get_arm("PSM2"), "Known: '/PSM1'"),
+    ):
+        with pytest.raises(CommandRefused, match=cause):
+            attempt()
+
+
+def test_a_braked_arm_stays_when_its_client_leaves(start):
+    simulator = start("-a", "psm")
+    driver, base = simulator.client(), simulator.client().get_obj_handle("psm1/base")
+    driver.get_obj_handle("psm1/base").set_joint_pos("insertion", 0.07)
+    wait_until(lambda: abs(base.get_joint_pos("insertion") - 0.07) < 1e-4)
+    driver.clean_up()
+    then = base.get_sim_step()
+    wait_until(lambda: base.get_sim_step() > then + 300)
+    assert base.get_joint_pos("insertion") == pytest.approx(0.07, abs=2e-4)
+
+
+CIRCLE = """
+import copy, math, time, genpy.dynamic, rospy
+from geometry_msgs.msg import PoseStamped
+from sensor_msgs.msg import JointState
+
+HEADER = "\\n" + "=" * 80 + "\\nMSG: std_msgs/Header\\nuint32 seq\\ntime stamp\\nstring frame_id\\n"
+State, Text = (
+    genpy.dynamic.generate_dynamic(name, "Header header\\n" + fields + HEADER)[name]
+    for name, fields in (
+        ("crtk_msgs/OperatingState", "string state\\nbool is_homed\\nbool is_busy"),
+        ("crtk_msgs/StringStamped", "string string"),
+    )
+)
+assert (State._md5sum, Text._md5sum) == ("b1bd4021639d9d9c5fbfff78d6ff3158", "5e3e46086181199270f1ac3a28a5977f")
+
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.002)
+
+rospy.init_node("circle")
+last, states = {}, []
+for name, kind in (("measured_cp", PoseStamped), ("measured_js", JointState), ("jaw/measured_js", JointState)):
+    rospy.Subscriber("/PSM1/" + name, kind, lambda message, name=name: last.update({name: message}))
+rospy.Subscriber("/PSM1/operating_state", State, states.append)
+kinds = {"state_command": Text, "move_jp": JointState, "jaw/servo_jp": JointState, "servo_cp": PoseStamped}
+send = {name: rospy.Publisher("/PSM1/" + name, kind, queue_size=10) for name, kind in kinds.items()}
+until(lambda: len(last) == 3 and states and all(each.get_num_connections() for each in send.values()))
+for command, state in (("disable", "DISABLED"), ("enable", "ENABLED")):
+    send["state_command"].publish(string=command)
+    until(lambda: states[-1].state == state)
+send["jaw/servo_jp"].publish(position=[1.0])
+send["move_jp"].publish(position=[0, 0, 0.11, 0, 0, 0])
+until(lambda: any(each.is_busy for each in states) and not states[-1].is_busy)
+goal, path = copy.deepcopy(last["measured_cp"]), []
+for step in range(25):
+    angle = step * math.pi / 12
+    goal.pose.position.x, goal.pose.position.y = 0.02 * math.cos(angle), 0.02 * math.sin(angle)
+    send["servo_cp"].publish(goal)
+    place = lambda message: [getattr(message.pose.position, axis) for axis in "xyz"]
+    until(lambda: math.dist(place(last["measured_cp"]), place(goal)) < 5e-5)
+    path.append(place(last["measured_cp"]))
+path = [[f"{each:f}" for each in point] for point in path]
+print({"path": path, "names": last["measured_js"].name, "jaw": last["jaw/measured_js"].position[0]})
+"""
+
+
+def test_a_rospy_script_that_knows_only_crtk_draws_a_circle(on_ros):
+    script = on_ros("-a", "psm").script(f"import sys; sys.path.append({ros.DEBIAN_PACKAGES!r})\n{CIRCLE}")
+    seen = yaml.safe_load(script.communicate(timeout=120)[0])
+    path = np.array(seen["path"], float)
+    assert seen["names"] == PSM.joint_names and seen["jaw"] == pytest.approx(1.0, abs=0.01)
+    assert (
+        np.hypot(path[:, 0], path[:, 1]) == pytest.approx(0.02, abs=1e-4) and np.ptp(path[:, :2], axis=0).min() > 0.039
+    )
+    assert path[:, 2] == pytest.approx(-0.1035, abs=2e-4)
+
+
+def test_rclpy_moves_the_ecm(on_ros2, tmp_path):
+    source = """
+import time, rclpy
+from geometry_msgs.msg import PoseStamped
+from sensor_msgs.msg import JointState
+rclpy.init()
+node, depths, deadline = rclpy.create_node("mover"), [0.0], time.monotonic() + 60
+node.create_subscription(PoseStamped, "/ECM/measured_cp", lambda message: depths.append(message.pose.position.z), 1)
+publisher = node.create_publisher(JointState, "/ECM/servo_jp", 1)
+while abs(depths[-1] + 0.1007) > 1e-5 and time.monotonic() < deadline:
+    publisher.publish(JointState(position=[0.0, 0.0, 0.1, 0.0]))
+    rclpy.spin_once(node, timeout_sec=0.1)
+print(depths[-1])
+"""
+    command, simulator = [ros.peer_python("ros2"), "-c", source], on_ros2("-a", "ecm")
+    depth = float(subprocess.check_output(command, env=ros.rclpy_environment(tmp_path, simulator)))
+    assert depth == pytest.approx(-0.1007, abs=1e-5)

@@ -86,6 +86,7 @@ ACTUATORS = Registry(
 IMPORTERS = Registry(
     "model file extension",
     "ambf_sim.importers",
-    dict.fromkeys((".yaml", ".yml", ".ambf", ".adf"), "ambf_sim.description.model:read_model"),
+    dict.fromkeys((".yaml", ".yml", ".ambf", ".adf"), "ambf_sim.description.model:read_model")
+    | dict.fromkeys((".urdf", ".xacro"), "ambf_sim.description.urdf:read_urdf"),
 )
 SERVICES = Registry("service", "ambf_sim.services", {"photography": "ambf_sim.render.photography:photograph"})

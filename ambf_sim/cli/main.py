@@ -12,7 +12,7 @@ from pathlib import Path
 from ambf_client import ClientError
 from ambf_client.ros_environment import without_ros_arguments
 from ambf_sim import __version__
-from ambf_sim.cli import bags, demo, models, render, view
+from ambf_sim.cli import bags, convert, demo, models, render, view
 from ambf_sim.cli.message_package import write_package
 from ambf_sim.cli.messages import log_to_terminal
 from ambf_sim.errors import AmbfError
@@ -28,12 +28,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="ambf", description="Tools that go with ambf_simulator.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    check = commands.add_parser("check", help="validate ADF files, and print their bodies, loops and joint indices")
+    check = commands.add_parser(
+        "check", help="validate ADF and URDF files, and print their bodies, loops and joint indices"
+    )
     check.add_argument(
         "files", nargs="+", type=Path, metavar="FILE", help="models, in load order; or launch, world and colour files"
     )
     check.add_argument("--strict", action="store_true", help="fail on warnings too")
     check.set_defaults(run=_check)
+    convert.add_command(commands)
     demo.add_command(commands)
     models.add_command(commands)
     view.add_command(commands)

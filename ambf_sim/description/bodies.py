@@ -5,11 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple
 
+import numpy as np
+
 from ambf_sim.description.common import FileContext, ObjectSpec, read_common
 from ambf_sim.description.fields import Block, Value
-from ambf_sim.description.shapes import Appearance, Geometry, read_appearance, read_collision
+from ambf_sim.description.parts import Part, read_collision_parts, read_visual_parts
+from ambf_sim.description.shapes import Appearance, Geometry, Primitive, read_appearance, read_collision
 from ambf_sim.errors import quote, suggestion
-from ambf_sim.poses import Pose, Vector
+from ambf_sim.poses import Array, Pose, Vector, quaternion_of, vector
 
 Output = Literal["effort", "velocity"]
 
@@ -36,7 +39,10 @@ class CartesianControl:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class BodySpec(ObjectSpec):
-    """A rigid body. `inertia` and `inertial_offset` are None where they must be estimated from the geometry."""
+    """A rigid body. `inertia` and `inertial_offset` are None where they must be estimated from the geometry.
+
+    `collision_parts` replace `collision`, and `visual_parts` are drawn as well as `appearance`.
+    """
 
     kind: ClassVar[str] = "rigid body"
 
@@ -57,6 +63,8 @@ class BodySpec(ObjectSpec):
     control: CartesianControl = CartesianControl()
     appearance: Appearance = Appearance()
     uses_bullet: bool = False
+    collision_parts: tuple[Part, ...] = ()
+    visual_parts: tuple[Part, ...] = ()
 
 
 def read_gains(value: Value) -> Gains:
@@ -98,9 +106,21 @@ def _control(block: Block) -> CartesianControl:
     )
 
 
-def _inertia(value: Value) -> Vector:
+def _inertia(value: Value) -> Array:
     x, y, z = (value.block()[key].non_negative() for key in ("ix", "iy", "iz"))
-    return x, y, z
+    xy, xz, yz = (value.block().get(key, Value.number, 0.0) for key in ("ixy", "ixz", "iyz"))
+    tensor = np.array(((x, xy, xz), (xy, y, yz), (xz, yz, z)))
+    if (xy or xz or yz) and np.linalg.eigvalsh(tensor)[0] <= 0:
+        raise value.error("no body has such an inertia: ixy, ixz or iyz is too large beside ix, iy and iz.")
+    return tensor
+
+
+def _principal(tensor: Array, frame: Pose | None) -> tuple[Vector, Pose | None]:
+    """The principal moments of a tensor that is given in `frame`, and the frame of their axes."""
+    if not np.triu(tensor, 1).any():
+        return vector(tensor.diagonal()), frame
+    moments, axes = np.linalg.eigh(tensor)
+    return vector(moments), (frame or Pose()).times(Pose(quaternion=quaternion_of(axes * np.linalg.det(axes))))
 
 
 def _fraction(value: Value) -> float:
@@ -112,13 +132,16 @@ def read_body(block: Block, context: FileContext) -> BodySpec:
     for key in ("publish joint names", "publish joint positions", "publish children names"):
         block.optional(key, Value.flag)  # these are always published
     mass = block.optional("mass", Value.non_negative)
-    inertia = block.optional("inertia", _inertia)
+    tensor = block.optional("inertia", _inertia)
     inertial_offset = block.optional("inertial offset", Value.pose)
     gravity = block.optional("gravity", Value.xyz)
     if mass is None:
-        inertia = inertial_offset = gravity = None
+        tensor = inertial_offset = gravity = None
     collision = read_collision(block, context, inertial_offset or Pose())
-    if mass != 0 and isinstance(collision, tuple) and any(part.kind == "plane" for part in collision):
+    inertia, inertial_offset = (None, inertial_offset) if tensor is None else _principal(tensor, inertial_offset)
+    parts = read_collision_parts(block, context)
+    shapes = (*(collision if isinstance(collision, tuple) else ()), *(part.geometry for part in parts))
+    if mass != 0 and any(isinstance(shape, Primitive) and shape.kind == "plane" for shape in shapes):
         raise (block.find("mass") or block).error("only a static body can have a plane. Set 'mass: 0', or use a box.")
     friction, damping = block.child("friction"), block.child("damping")
     return BodySpec(
@@ -134,7 +157,9 @@ def read_body(block: Block, context: FileContext) -> BodySpec:
         restitution=block.get("restitution", Value.non_negative, BodySpec.restitution),
         linear_damping=damping.get("linear", _fraction, BodySpec.linear_damping),
         angular_damping=damping.get("angular", _fraction, BodySpec.angular_damping),
-        collision=collision,
+        collision=None if parts else collision,
+        collision_parts=parts,
+        visual_parts=read_visual_parts(block, context),
         margin=block.get("collision margin", Value.non_negative, DEFAULT_MARGIN),
         groups=read_groups(block),
         control=_control(block),

@@ -254,12 +254,12 @@ class Block(Value):
 
 
 class Document:
-    """One file being read, and the warnings it has earned."""
+    """One file being read, and the warnings it has earned. `node` stands for a file that is not YAML."""
 
-    def __init__(self, path: Path, what: str) -> None:
+    def __init__(self, path: Path, what: str, node: Node | None = None) -> None:
         self.warnings: list[str] = []
         self._blocks: dict[int, Block] = {}
-        node = read_yaml(path)
+        node = node or read_yaml(path)
         if not isinstance(node.value, dict):
             raise DescriptionError(
                 Origin(path, node.line).describe(f"expected the keys of {what}, found {_described(node)}.")

@@ -11,7 +11,7 @@ import numpy as np
 from ambf_sim.description.bodies import Gains, Output, read_gains, read_output
 from ambf_sim.description.common import FileContext, ObjectSpec, Reference, read_common, reference
 from ambf_sim.description.fields import Block, Value
-from ambf_sim.poses import ZERO, Array, Numbers, Vector, X, Y, Z, cross, rotation_about, transform
+from ambf_sim.poses import ZERO, Array, Numbers, Vector, X, Y, Z, cross, rotation_about, rotation_from_rpy, transform
 
 Motion = Literal["slide", "turn", "ball"]
 
@@ -57,9 +57,23 @@ class Freedom:
         return span < math.tau if self.motion == "turn" else math.isfinite(self.low) or math.isfinite(self.high)
 
 
+@dataclass(frozen=True)
+class Mimic:
+    """position = multiplier x that of `joint` + offset"""
+
+    joint: Reference
+    multiplier: float = 1.0
+    offset: float = 0.0
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class JointSpec(ObjectSpec):
-    """A joint. `freedoms` are applied in order, from the parent's joint frame to the child's."""
+    """A joint. `freedoms` are applied in order, from the parent's joint frame to the child's.
+
+    Attributes:
+        child_orientation: Roll, pitch and yaw of the child in the parent at zero. It replaces what the axes imply.
+        viscous_friction, dry_friction: The effort against motion per unit of speed, and at any speed.
+    """
 
     kind: ClassVar[str] = "joint"
 
@@ -81,6 +95,10 @@ class JointSpec(ObjectSpec):
     has_motor: bool = True
     has_feedback: bool = False
     ignores_collision: bool = True
+    child_orientation: Vector | None = None
+    viscous_friction: float = 0.0
+    dry_friction: float = 0.0
+    mimic: Mimic | None = None
 
     @property
     def is_motorised(self) -> bool:
@@ -90,10 +108,16 @@ class JointSpec(ObjectSpec):
     def has_position(self) -> bool:
         return self.type in ("revolute", "prismatic", "linear spring", "torsion spring")
 
+    @property
+    def can_be_geared(self) -> bool:
+        return self.has_position and not self.freedoms[0].is_locked
+
     def frames(self, parent_scale: float, child_scale: float) -> tuple[Array, Array]:
         """The joint frame in the parent and in the child. They coincide at position zero."""
         axis = self.parent_axis
         child_in_parent = rotation_about(axis, self.child_offset) @ align(self.child_axis, axis)
+        if self.child_orientation:
+            child_in_parent = rotation_from_rpy(*self.child_orientation)
         in_parent = rotation_about(axis, self.joint_offset) @ align(X if self.type == "prismatic" else Z, axis)
         # `align` gives up a milliradian near 0 and pi, but the motion must follow the parent axis exactly.
         nominal = in_parent[:, 0 if self.type == "prismatic" else 2]
@@ -197,13 +221,27 @@ def _freedoms(block: Block, joint_type: str) -> tuple[Freedom, ...]:
     return (_one_axis(block, joint_type),)
 
 
+def _mimic(value: Value) -> Mimic:
+    block = value.block()
+    multiplier = block.get("multiplier", Value.number, 1.0)
+    if multiplier == 0:
+        raise block["multiplier"].error("cannot be 0. To hold a joint still, give it equal limits.")
+    return Mimic(reference(block["joint"]), multiplier, block.get("offset", Value.number, 0.0))
+
+
+def _rpy(value: Value) -> Vector:
+    roll, pitch, yaw = (value.block()[key].number() for key in "rpy")
+    return roll, pitch, yaw
+
+
 def read_joint(block: Block, context: FileContext) -> JointSpec:
     block.accept(*_WITHOUT_EFFECT)
     joint_type = block.get("type", lambda value: value.choice(_TYPES), "revolute")
     gains = block.optional("controller", read_gains)
     has_axes = joint_type != "p2p"
     block.accept("parent axis", "child axis")
-    return JointSpec(
+    friction = block.child("joint friction")
+    spec = JointSpec(
         **read_common(block, context),
         type=joint_type,
         parent_pivot=block["parent pivot"].xyz(),
@@ -223,4 +261,13 @@ def read_joint(block: Block, context: FileContext) -> JointSpec:
         has_motor=block.get("enable motor", Value.flag, True),
         has_feedback=block.get("enable feedback", Value.flag, False),
         ignores_collision=block.get("ignore inter-collision", Value.flag, True),
+        child_orientation=block.optional("child orientation", _rpy),
+        viscous_friction=friction.get("viscous", Value.non_negative, 0.0),
+        dry_friction=friction.get("dry", Value.non_negative, 0.0),
+        mimic=block.optional("mimic", _mimic),
     )
+    if spec.mimic and not spec.can_be_geared:
+        raise block["mimic"].error("only a joint that turns or slides on one axis can follow another.")
+    if friction.keys() and not spec.has_position:
+        friction.warn("acts only on a joint with one axis, so it has no effect.")
+    return spec

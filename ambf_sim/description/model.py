@@ -79,8 +79,11 @@ def _require_a_list(root: Block) -> None:
 
 
 def read_model(path: Path, colors: Mapping[str, Color] | None = None) -> ModelSpec:
-    document = Document(path, "an ADF model")
-    root = document.root
+    return model_of(Document(path, "an ADF model"), colors)
+
+
+def model_of(document: Document, colors: Mapping[str, Color] | None = None) -> ModelSpec:
+    root, path = document.root, document.root.origin.file
     _require_a_list(root)
     context = FileContext(
         namespace=root.get("namespace", Value.text, ""),

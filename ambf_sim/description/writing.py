@@ -15,7 +15,7 @@ import yaml
 
 from ambf_sim.description.joints import align
 from ambf_sim.errors import AmbfError, listing
-from ambf_sim.poses import Array, Numbers, invert, rotation_vector, rpy_of
+from ambf_sim.poses import Array, Numbers, invert, rotation_about, rotation_vector, rpy_of
 
 _DIGITS = 12
 _WIDTH = 120
@@ -53,6 +53,15 @@ def joint_geometry(child_in_parent: Array, pivot: Numbers, axis: Numbers) -> dic
         "child axis": child_axis,
     }
     return keys | {"offset": offset} if abs(offset) > 1e-11 else keys
+
+
+def exact_joint_geometry(child_in_parent: Array, pivot: Numbers, axis: Numbers) -> dict[str, Any]:
+    """With `child orientation` where the axes are nearly in line, as AMBF's keys then miss by a milliradian or so."""
+    keys = joint_geometry(child_in_parent, pivot, axis)
+    along, child_axis = (list(keys[key].values()) for key in ("parent axis", "child axis"))
+    implied = rotation_about(along, keys.get("offset", 0.0)) @ align(child_axis, along)
+    is_exact = np.abs(implied - child_in_parent[:3, :3]).max() < 1e-9
+    return keys if is_exact else keys | {"child orientation": pose(child_in_parent)["orientation"]}
 
 
 def _plain(value: Any) -> Any:

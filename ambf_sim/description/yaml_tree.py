@@ -37,8 +37,12 @@ class Node:
     key_lines: dict[str, int] = field(default_factory=dict)
 
 
+def read_text(path: Path) -> str:
+    return _decode(_read_bytes(path))
+
+
 def read_yaml(path: Path) -> Node:
-    text = _decode(_read_bytes(path))
+    text = read_text(path)
     if not _TAB_INDENT.search(text):
         return _parse(_tidy(text, 8), path)
     # A tab that is taken too wide breaks the syntax, and one taken too narrow leaves its parent key empty.

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ambf_sim.geometry import cache, workers
+from ambf_sim.geometry.collada import read_collada
 from ambf_sim.poses import Array, moved
 
 MAX_FILE_BYTES = 256 * 2**20
@@ -53,7 +54,8 @@ def load_mesh(path: Path) -> Mesh:
     key = cache.key_of(b"mesh", path.suffix.lower().encode(), data)
     arrays = cache.read(key, "vertices", "faces", "parts")
     if arrays is None:
-        arrays = _welded(list(_read_3ds(path) if path.suffix.lower() == ".3ds" else _read_with_trimesh(path, data)))
+        reader = {".3ds": _read_3ds, ".dae": _read_dae}.get(path.suffix.lower())
+        arrays = _welded(list(reader(path) if reader else _read_with_trimesh(path, data)))
         cache.write(key, arrays)
     return Mesh(arrays["vertices"], arrays["faces"], arrays["parts"], key)
 
@@ -63,7 +65,7 @@ def _read_with_trimesh(path: Path, data: bytes) -> Iterator[Array]:
 
     extension = path.suffix.lower().lstrip(".")
     if extension not in trimesh.available_formats():
-        raise MeshError(f"'{path.suffix}' is not a known mesh format; use STL, OBJ, 3DS, PLY or GLB")
+        raise MeshError(f"'{path.suffix}' is not a known mesh format; use STL, OBJ, 3DS, DAE, PLY or GLB")
     if data.startswith(b"version https://git-lfs"):
         raise MeshError("it is a Git LFS pointer; run 'git lfs pull'")
     if extension == "obj":
@@ -97,6 +99,13 @@ def _read_3ds(path: Path) -> Iterator[Array]:
         yield from workers.run_one(f"{__name__}:import_with_assimp", {"path": np.array(os.path.abspath(path))}).values()
     except workers.JobError as error:
         raise MeshError(f"it is not a readable 3DS file ({error})") from None
+
+
+def _read_dae(path: Path) -> Iterator[Array]:
+    try:
+        yield from (patch.triangles for patch in read_collada(path))
+    except workers.JobError as error:
+        raise MeshError(f"it is not a readable COLLADA file ({error})") from None
 
 
 def import_with_assimp(job: cache.Arrays) -> cache.Arrays:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -11,13 +11,14 @@ import numpy as np
 
 from ambf_sim.description.bodies import BodySpec
 from ambf_sim.description.joints import align
+from ambf_sim.description.parts import Part
 from ambf_sim.description.shapes import MeshFile, Primitive
 from ambf_sim.errors import DescriptionError, quote
 from ambf_sim.geometry.decomposition import decompose
 from ambf_sim.geometry.meshes import Mesh, MeshError, load_mesh
 from ambf_sim.geometry.primitives import box_corners, half_extents, hull_points
 from ambf_sim.geometry.workers import JobError
-from ambf_sim.poses import ZERO, Array, Pose, Vector, Z, transform, vector
+from ambf_sim.poses import ZERO, Array, Pose, Vector, Z, moved, transform, vector
 
 Warn = Callable[[str], None]
 
@@ -66,11 +67,26 @@ def require_mesh(file: MeshFile) -> Mesh:
         raise DescriptionError(file.origin.describe(f"cannot use mesh {file.path}: {error}.")) from None
 
 
+def _files_of(body: BodySpec) -> list[MeshFile]:
+    geometries = (body.collision, *(part.geometry for part in body.collision_parts))
+    return [each for each in geometries if isinstance(each, MeshFile)]
+
+
+def _split_parts(
+    parts: Iterable[Part], meshes: Mapping[Path, Mesh]
+) -> tuple[tuple[Primitive, ...], list[tuple[MeshFile, Array]]]:
+    """The primitives; and the meshes that have triangles, each with its placement."""
+    placed = [(part.geometry, part.placement) for part in parts]
+    return tuple(shape for shape, _ in placed if isinstance(shape, Primitive)), [
+        (file, placement) for file, placement in placed if isinstance(file, MeshFile) and file.path in meshes
+    ]
+
+
 def load_collision_meshes(bodies: Iterable[BodySpec], warn: Warn) -> dict[Path, Mesh]:
     """The meshes that have triangles, by path."""
     meshes: dict[Path, Mesh] = {}
-    for file in (body.collision for body in bodies):
-        if isinstance(file, MeshFile) and file.path not in meshes:
+    for file in (file for body in bodies for file in _files_of(body)):
+        if file.path not in meshes:
             meshes[file.path] = require_mesh(file)
             if not len(meshes[file.path].faces):
                 warn(
@@ -92,6 +108,9 @@ def _bounding_points(body: BodySpec, meshes: Mapping[Path, Mesh]) -> tuple[Array
             box_corners(shape, 1 / body.scale, 2 * body.margin * (shape.kind == "cone")) for shape in body.collision
         ]
         return np.concatenate(corners), 0.0
+    shapes, files = _split_parts(body.collision_parts, meshes)
+    if points := [*map(box_corners, shapes), *(moved(at, meshes[file.path].vertices) for file, at in files)]:
+        return np.concatenate(points), body.margin * bool(files)
     return None
 
 
@@ -100,7 +119,7 @@ def inertial_of(body: BodySpec, meshes: Mapping[Path, Mesh]) -> Inertial:
     if body.mass == 0:
         return Inertial(ZERO, Pose())
     bounds = _bounding_points(body, meshes)
-    has_mesh = bounds and isinstance(body.collision, MeshFile)
+    has_mesh = bounds and _files_of(body)
     frame = body.inertial_offset or (Pose(vector(bounds[0].mean(axis=0))) if bounds and has_mesh else Pose())
     if body.inertia is not None:
         return Inertial(body.inertia, frame)
@@ -141,27 +160,42 @@ def solids_of(
         for body in bodies
         if isinstance(body.collision, MeshFile) and body.collision.path in meshes
     }
-    concave = [meshes[file.path] for body, file in files.items() if file.use == "concave" and body.mass > 0]
-    pieces = {} if take_hulls else decompose(concave)
+    moving = [file for body in bodies if body.mass > 0 for file in _files_of(body) if file.path in meshes]
+    pieces = {} if take_hulls else decompose(meshes[file.path] for file in moving if file.use == "concave")
+
+    def hulls_of(file: MeshFile) -> list[Array]:
+        mesh = meshes[file.path]
+        if file.use != "concave":
+            return mesh.part_vertices() if file.use == "hull" else list(mesh.vertices[:, None])
+        hulls = pieces.get(mesh.key, [mesh.vertices])
+        if not isinstance(hulls, JobError):
+            return hulls
+        warn(file.origin.describe(f"mesh {quote(file.path.name)} could not be split ({hulls}), so its hull is used."))
+        return [mesh.vertices]
 
     def mesh_solid(body: BodySpec, file: MeshFile) -> Solid:
         mesh = meshes[file.path]
         if file.use == "concave" and body.mass == 0:
             return Solid(body.margin, triangles=mesh.vertices[mesh.faces] * file.scale)
-        if file.use == "concave":
-            hulls = pieces.get(mesh.key, [mesh.vertices])
-        else:
-            hulls = mesh.part_vertices() if file.use == "hull" else list(mesh.vertices[:, None])
-        if isinstance(hulls, JobError):
-            warn(
-                file.origin.describe(f"mesh {quote(file.path.name)} could not be split ({hulls}), so its hull is used.")
-            )
-            hulls = [mesh.vertices]
-        return Solid(body.margin, hulls=tuple(hull * file.scale for hull in hulls))
+        return Solid(body.margin, hulls=tuple(hull * file.scale for hull in hulls_of(file)))
+
+    def solid_of_parts(body: BodySpec) -> Solid | None:
+        shapes, placed = _split_parts(body.collision_parts, meshes)
+        solid = _primitive_solid(shapes, body.margin)
+        if not placed:
+            return solid
+        solid = solid or Solid(body.margin)
+        if body.mass == 0:
+            triangles = [moved(at, meshes[file.path].vertices)[meshes[file.path].faces] for file, at in placed]
+            return replace(solid, triangles=np.concatenate(triangles))
+        return replace(solid, hulls=(*solid.hulls, *(moved(at, h) for file, at in placed for h in hulls_of(file))))
 
     shared: dict[object, Solid | None] = {}
     solids = {}
     for body in bodies:
+        if body.collision_parts:
+            solids[body] = solid_of_parts(body)
+            continue
         file = files.get(body)
         key = (body.margin, (file.path, file.scale, file.use, body.mass > 0) if file else body.collision)
         if key not in shared:

@@ -6,15 +6,16 @@ import io
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ambf_sim.description.shapes import Primitive
+from ambf_sim.description.shapes import Primitive, existing_spelling
 from ambf_sim.geometry import cache
+from ambf_sim.geometry.collada import Patch, read_collada
 from ambf_sim.geometry.meshes import Mesh, MeshError, load_mesh, plain_obj
 from ambf_sim.geometry.primitives import frame_of, half_extents
 from ambf_sim.poses import Array, moved
@@ -162,6 +163,16 @@ def _painted(part: Any, material: str) -> Surface:
     return Surface(plain.vertices, plain.indices, plain.is_closed, material, image)
 
 
+def _from_patch(patch: Patch, folder: Path) -> Surface:
+    from PIL import Image
+
+    written = Path(patch.texture.replace("\\", "/"))
+    if patch.texture and (texture := existing_spelling(folder / written) or existing_spelling(folder / written.name)):
+        with Image.open(texture) as image:
+            return replace(surface_of(patch.triangles, patch.uv), image=np.array(image.convert("RGBA")))
+    return surface_of(patch.triangles, colors=np.tile(patch.color, (3 * len(patch.triangles), 1)))
+
+
 def _read(path: Path, mesh: Mesh) -> Iterator[Surface]:
     extension = path.suffix.lower().lstrip(".")
     if not len(mesh.faces):
@@ -176,6 +187,9 @@ def _read(path: Path, mesh: Mesh) -> Iterator[Surface]:
     except OSError as error:
         raise MeshError(error.strerror) from None
     try:
+        if extension == "dae":
+            yield from [_from_patch(patch, path.parent) for patch in read_collada(path)]
+            return
         if extension == "obj":
             parts = _obj_parts(data)
         else:

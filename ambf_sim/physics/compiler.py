@@ -9,8 +9,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from ambf_sim.physics.chains import joint_links
+from ambf_sim.physics.couplings import stated_couplings
 from ambf_sim.physics.loops import Closed, close_loops
 from ambf_sim.physics.partition import Partition
 from ambf_sim.physics.plan import Edge, Link, Plan, Weld
@@ -130,6 +132,7 @@ def compile_mechanism(
     links = _grow_forest(masses, edges, inside, roots)
     closed = close_loops(links, masses, poses, edges, closing, largest - _LONGEST_CHAIN) if closing else Closed(links)
     twins, splices = _split_large_trees(closed.links, largest)
-    twins += [] if closing or twins else _split_static_roots(links)
+    twins += [] if closing or twins or any(edge.gear for edge in edges) else _split_static_roots(links)
     ordered = _depth_first(closed.links + twins)
-    return Plan(tuple(edges), ordered, (*closed.welds, *splices), tuple(closed.couplings), tuple(closed.loops))
+    plan = Plan(tuple(edges), ordered, (*closed.welds, *splices), loops=tuple(closed.loops))
+    return replace(plan, couplings=(*stated_couplings(plan), *closed.couplings))

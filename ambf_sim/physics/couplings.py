@@ -12,7 +12,7 @@ import numpy as np
 
 from ambf_sim.physics.closures import TOLERANCE, Closures
 from ambf_sim.physics.kinematics import Values
-from ambf_sim.physics.plan import Coupling, Edge, Link, Weld
+from ambf_sim.physics.plan import Coupling, Edge, Link, Plan, Weld
 from ambf_sim.poses import Array
 
 _TRIALS = 12
@@ -39,7 +39,21 @@ def _candidates(links: Sequence[Link], motions: Array, values: Values, edges: Se
 
 
 def followed(values: Values, couplings: Sequence[Coupling]) -> Values:
-    return values | {each.follower: each.ratio * values[each.leader] + each.offset for each in couplings}
+    values = dict(values)
+    for follower, leader, ratio, offset in couplings:
+        values[follower] = ratio * values[leader] + offset
+    return values
+
+
+def stated_couplings(plan: Plan) -> list[Coupling]:
+    """Those that the joints ask for. A gear works within one multibody, so any other is left out."""
+    couplings = []
+    for tree in plan.trees:
+        axes = {link.edge: link for link in tree if link.edge is not None and link.freedom is not None}
+        for edge, link in axes.items():
+            if (gear := plan.edges[edge].gear) and gear.leader in axes:
+                couplings.append(Coupling(link, axes[gear.leader], gear.ratio, gear.offset))
+    return couplings
 
 
 def find_couplings(

@@ -16,7 +16,7 @@ from ambf_sim.description.joints import Freedom
 from ambf_sim.physics.bodies import Bodies, Motion, mobility_at
 from ambf_sim.physics.bullet import Address, Bullet, pybullet
 from ambf_sim.physics.contacts import Touch, contact_forces, touches_of
-from ambf_sim.physics.drives import Drive, Driven, Spring
+from ambf_sim.physics.drives import Drive, Driven, Spring, add_dry_friction
 from ambf_sim.physics.feedback import Feedback, Load, WeldRecord
 from ambf_sim.physics.filters import Filters, collision_filters
 from ambf_sim.physics.forces import Grip, Hand, Remainder, Tumble
@@ -158,6 +158,10 @@ class Engine:
                     )
                 if joint.spec.has_position:
                     driven[joint] = address
+                    if joint.spec.viscous_friction:
+                        Spring(self.bullet, address, 0.0, joint.spec.viscous_friction, _lightest(joint, freedom))
+                    if joint.spec.dry_friction:
+                        add_dry_friction(self.bullet, address, joint.spec.dry_friction)
         return driven
 
     def _spend_step(self, state: Mapping[Mechanism, Coordinates]) -> None:

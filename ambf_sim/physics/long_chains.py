@@ -75,7 +75,8 @@ def _is_round(body: BodyPart) -> bool:
 def _only_turns(joint: JointPart) -> bool:
     free = [each for each in joint.spec.freedoms if not each.is_locked]
     is_centred = all(each.low == 0 for each in joint.spec.freedoms if each.is_locked)
-    needs_bullet = joint.spec.has_feedback or joint.spec.max_speed < math.inf
+    spec = joint.spec
+    needs_bullet = spec.has_feedback or spec.max_speed < math.inf or spec.viscous_friction or spec.dry_friction
     return bool(free) and is_centred and all(each.motion != "slide" for each in free) and not needs_bullet
 
 
@@ -123,7 +124,7 @@ def assembled_poses(mechanism: Mechanism) -> dict[BodyPart, Array]:
 
 def split_off_chains(mechanism: Mechanism, kept: Container[BodyPart], known: Split | None) -> Split | None:
     """None if it has no chain. Every body starts where it would in the whole mechanism."""
-    if len(mechanism.bodies) < SHORTEST:
+    if len(mechanism.bodies) < SHORTEST or any(joint.follows for joint in mechanism.joints):
         return None
     staying = frozenset(body for body in mechanism.bodies if body in kept or body.spec.uses_bullet)
     if known and known.kept == staying:

@@ -16,7 +16,7 @@ from ambf_sim.geometry.solids import Inertial, Solid
 from ambf_sim.physics.compiler import compile_mechanism
 from ambf_sim.physics.partition import Partition
 from ambf_sim.physics.placement import place, place_beyond_stops
-from ambf_sim.physics.plan import Coordinates, Edge, Plan
+from ambf_sim.physics.plan import Coordinates, Edge, Gear, Plan
 from ambf_sim.poses import Array, Vector, invert
 
 _IMMOVABLE = 1e6  # m^2: the squared radius of gyration that stands for ADF's "cannot rotate"
@@ -63,9 +63,12 @@ class BodyPart(Part):
 
 @dataclass(frozen=True, eq=False)
 class JointPart:
+    """`follows` has the joint that it mimics, the ratio and the offset."""
+
     spec: JointSpec
     parent: BodyPart
     child: BodyPart
+    follows: tuple[JointPart, float, float] | None = None
 
     @cached_property
     def frames(self) -> tuple[Array, Array]:
@@ -124,6 +127,10 @@ def _compile(bodies: tuple[BodyPart, ...], joints: tuple[JointPart, ...], measur
     children = {joint.child for joint in joints if joint.parent.spec.origin.file == first_file}
     root = next((index[body] for body in bodies if body not in children), None)
     edges = [joint.edge(index[joint.parent], index[joint.child], joint in measured) for joint in joints]
+    numbers = {joint: number for number, joint in enumerate(joints)}
+    for number, joint in enumerate(joints):
+        if joint.follows and joint.follows[0] in numbers:
+            edges[number] = replace(edges[number], gear=Gear(numbers[joint.follows[0]], *joint.follows[1:]))
     plan = compile_mechanism([body.spec.mass for body in bodies], poses, edges, root=root)
     placed, stated = place(plan, poses), place_beyond_stops(plan, poses) if joints else None
     return Mechanism(bodies, joints, measured, plan, stated or placed, placed if stated else None)

@@ -14,6 +14,14 @@ LinkMotion = Literal["static", "free", "fixed", "slide", "turn", "ball"]
 DEGREES: dict[LinkMotion, int] = {"static": 0, "free": 6, "fixed": 0, "slide": 1, "turn": 1, "ball": 3}
 
 
+class Gear(NamedTuple):
+    """A joint's position is `ratio` times that of the joint with the index `leader`, plus `offset`."""
+
+    leader: int
+    ratio: float
+    offset: float
+
+
 @dataclass(frozen=True, eq=False)
 class Edge:
     """A joint between the bodies with these indices, with its frame in each."""
@@ -25,6 +33,7 @@ class Edge:
     freedoms: tuple[Freedom, ...]
     is_passive: bool = False
     has_feedback: bool = False
+    gear: Gear | None = None
 
     @property
     def degrees(self) -> int:

@@ -53,10 +53,11 @@ def _stl_of(triangles: Array) -> bytes:
 
 def _divide(solid: Solid) -> tuple[Sequence[Primitive], Sequence[Primitive]]:
     """The primitives that stay exact, and those that must become hulls. Boxes lose nothing by that."""
-    if len(solid.primitives) + bool(solid.hulls) <= _MOST_PARTS:
+    room = _MOST_PARTS - (solid.triangles is not None)
+    if len(solid.primitives) + bool(solid.hulls) <= room:
         return solid.primitives, ()
     ordered = sorted(solid.primitives, key=lambda shape: shape.kind == "box")
-    return ordered[: _MOST_PARTS - 1], ordered[_MOST_PARTS - 1 :]
+    return ordered[: room - 1], ordered[room - 1 :]
 
 
 def _part(kind: int, frame: Array, shape: Primitive | None = None, file: str = "", flags: int = 0) -> dict[str, Any]:
@@ -92,7 +93,7 @@ def _create(bullet: Bullet, solid: Solid, frame: Array, folder: str) -> int:
     if solid.triangles is not None:
         file = write_for_bullet(folder, "shape.stl", _stl_of(solid.triangles))
         parts.append(_part(pybullet.GEOM_MESH, frame, file=file, flags=pybullet.GEOM_FORCE_CONCAVE_TRIMESH))
-    elif solid.hulls or surplus:
+    if solid.hulls or surplus:
         if solid not in _files:
             _files[solid] = _obj_of([*solid.hulls, *(hull_points(shape, solid.margin) for shape in surplus)])
         parts.append(_part(pybullet.GEOM_MESH, frame, file=write_for_bullet(folder, "shape.obj", _files[solid])))

@@ -22,7 +22,7 @@ from ambf_sim.geometry.meshes import MeshError
 from ambf_sim.geometry.simplification import LEAST_ERROR, coarser_levels
 from ambf_sim.geometry.surfaces import Surface, load_surfaces, primitive_triangles, surface_of
 from ambf_sim.poses import IDENTITY, Array, Z, moved, transform
-from ambf_sim.render import gl
+from ambf_sim.render import gl, parts
 from ambf_sim.render.materials import Finish, read_image, read_library, warn_once
 from ambf_sim.render.volumes import load_voxels
 from ambf_sim.scene.looks import Form, Forms, Looks
@@ -204,6 +204,7 @@ class Stock:
             yield from self._volume(index, spec)
         if not (isinstance(spec, BodySpec | ShownSpec) and spec.appearance.visible):
             return
+        yield from parts.items_of(spec, index, self._shared, self._texture)
         geometry, material = spec.appearance.geometry, spec.appearance.material
         if isinstance(geometry, MeshFile):
             scaling = transform(np.eye(3) * geometry.scale)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
@@ -14,12 +14,14 @@ from ambf_sim.description.bodies import BodySpec
 from ambf_sim.description.common import Color, Extras
 from ambf_sim.description.joints import JointSpec
 from ambf_sim.description.layout import Entry, PlacedModel, place_model
+from ambf_sim.description.mimics import resolve_mimics
 from ambf_sim.description.model import ModelSpec
 from ambf_sim.description.sensors import MAX_RAYS, ForceTorqueSpec, RaySensorSpec
 from ambf_sim.description.soft_bodies import SoftBodySpec
 from ambf_sim.errors import DescriptionError, NameLookupError, Origin, quote, suggestion
 from ambf_sim.geometry.ray_layouts import rays_of
 from ambf_sim.geometry.solids import Solid, inertial_of, load_collision_meshes, solids_of
+from ambf_sim.physics.compiler import MAX_TREE_SIZE
 from ambf_sim.physics.long_chains import Chain, Split, assembled_poses, split_off_chains
 from ambf_sim.physics.parts import BodyPart, JointPart, Mechanism, mechanisms_of
 from ambf_sim.poses import Array
@@ -72,14 +74,12 @@ class Contents:
         warnings = list(placed.warnings)
         family = object() if model.ignores_collision else None
         bodies = {**self.bodies, **_body_parts(placed, family, take_hulls, warnings)}
-        joints = dict(self.joints)
-        for entry in placed.entries:
-            if isinstance(entry.spec, JointSpec):
-                joints[entry] = JointPart(entry.spec, bodies[entry.ends[0]], bodies[entry.ends[1]])
+        joints = {**self.joints, **_joint_parts(placed, bodies)}
         _check_vehicles((*self.entries, *placed.entries))
         ghosts = {**self.ghosts, **_ghost_solids(placed, take_hulls, warnings)}
         rays = _with_rays(self.rays, placed)
         mechanisms = self._compiled(bodies, joints, (*self.entries, *placed.entries))
+        _check_mimics(mechanisms, {joints[entry] for entry in placed.entries if entry in joints})
         softs = {**self.softs, **_soft_parts(placed, family, bodies, mechanisms, warnings)}
         warnings += (*_misfits(mechanisms), *_orphans(placed, self.entries))
         names = (model.path.stem + str(number or "") for number in range(len(self.models) + 1))
@@ -144,6 +144,29 @@ def _body_parts(placed: PlacedModel, family: object, take_hulls: bool, warnings:
         entry: BodyPart(spec, inertial_of(spec, meshes), solids[spec], spec.gravity or placed.spec.gravity, family)
         for entry, spec in specs.items()
     }
+
+
+def _joint_parts(placed: PlacedModel, bodies: Mapping[Entry, BodyPart]) -> dict[Entry, JointPart]:
+    joints = {
+        entry: JointPart(entry.spec, bodies[entry.ends[0]], bodies[entry.ends[1]])
+        for entry in placed.entries
+        if isinstance(entry.spec, JointSpec)
+    }
+    for entry, (leader, ratio, offset) in resolve_mimics(placed.entries).items():
+        joints[entry] = replace(joints[entry], follows=(joints[leader], ratio, offset))
+    return joints
+
+
+def _check_mimics(mechanisms: Sequence[Mechanism], new: Container[JointPart]) -> None:
+    for mechanism in mechanisms:
+        geared = {each.follower.edge for each in mechanism.plan.couplings}
+        for number, joint in enumerate(mechanism.joints):
+            if joint.follows and number not in geared and (joint in new or joint.follows[0] in mechanism.joints):
+                problem = (
+                    f"it cannot follow {quote(joint.follows[0].spec.name)}. The two must hang from one base, "
+                    f"and in a tree of over {MAX_TREE_SIZE} links they must be on one small branch."
+                )
+                raise DescriptionError(joint.spec.origin.describe(problem))
 
 
 def _soft_parts(

@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 import ros
-from adf import G, body, joint, joint_of, named, state_of, trace
+from adf import G, body, frame_of, joint, joint_of, named, state_of, trace
 from ambf_client import CommandRefused
 from ambf_sim import CommandError, DescriptionError, World
 from ambf_sim.kinematics import PSM
@@ -88,7 +88,7 @@ def test_a_move_is_smooth_and_ends_where_it_was_sent(world):
 def test_servo_cp_takes_a_kdl_frame_and_says_when_it_misses(world, caplog):
     arm, target = world["PSM1"], PSM.forward(GOAL)
     assert arm.servo_cp(SimpleNamespace(M=target[:3, :3], p=target[:3, 3])) and not caplog.text
-    assert arm.setpoint_jp() == pytest.approx(GOAL) and arm._kinematics is PSM
+    assert arm.setpoint_jp() == pytest.approx(GOAL) and arm._parts.kinematics is PSM
     for distance, insertion in ((0.5, 0.24), (0.02, 0.0606)):
         assert not arm.servo_cp((0, 0, -distance)) and arm.setpoint_jp()[2] == pytest.approx(insertion)
     assert caplog.text.count("cannot reach") == 1
@@ -115,6 +115,61 @@ def test_a_move_survives_a_snapshot_and_ends_with_a_reset_or_when_disabled(world
         arm.servo_jp(GOAL)
     arm.enable(), arm.move_jp(GOAL), world.reset(), world.step(300)
     assert arm.measured_jp() == pytest.approx(start, abs=1e-4)
+
+
+@pytest.mark.parametrize(("model", "name"), [("psm", "PSM1"), ("ecm", "ECM"), ("mtm", "MTMR")])
+def test_a_freed_arm_floats_and_falls_without_compensation_until_it_is_held(model, name):
+    with World() as world:
+        world.load(model)
+        arm = world[name]
+        start = arm.measured_jp()
+        arm.free(), world.step(200), world.snapshot(), world.step(200)
+        assert arm.measured_jp() == pytest.approx(start, abs=2e-4)
+        arm.use_gravity_compensation(False), world.step(100), arm.hold(), world.step(300)
+        fallen = arm.measured_jp()
+        world.step(100)
+        assert np.abs(fallen - start).max() > 0.01 and arm.measured_jp() == pytest.approx(fallen, abs=1e-4)
+
+
+@pytest.mark.parametrize("frame", ["body", "absolute", "spatial"])
+def test_a_wrench_balances_the_same_push_from_outside(world, frame):
+    arm, force = world["PSM1"], np.array((0.5, -1.0, 1.5))
+    pose, base = arm.measured_cp(), frame_of(world["psm1/base"])
+    wrench = {
+        "body": (*force @ pose[:3, :3], 0, 0, 0),
+        "absolute": (*force, 0, 0, 0),
+        "spatial": (*force, *np.cross(pose[:3, 3], force)),
+    }[frame]
+    wrenches = arm.spatial if frame == "spatial" else arm.body
+    arm.free(), arm.body_set_cf_orientation_absolute(frame == "absolute"), wrenches.servo_cf(wrench)
+    saved, tip = world.snapshot(), world["psm1/tip"]
+    world.step(30)
+    moved = arm.measured_cp()[:3, 3] - pose[:3, 3]
+    assert moved @ force > 1e-3
+    world.restore(saved)
+    push = -base[:3, :3] @ force
+    world["psm1/wrist"].set_wrench(
+        push, np.cross(tip.position - world._stage.inertial_pose(world["psm1/wrist"]._part)[:3, 3], push)
+    )
+    world.step(30)
+    assert np.linalg.norm(arm.measured_cp()[:3, 3] - pose[:3, 3]) < 0.02 * np.linalg.norm(moved)
+
+
+def test_measured_cf_is_the_load_and_a_ratio_slows_a_move():
+    with World(gravity=(0, 0, 0)) as world:
+        world.load("seven_joint_arm")
+        arm, flange = world["seven/arm"], world["flange"]
+        flange.set_wrench((0, 0, 0), (0.3, 0.2, -0.1)), world.step(300)
+        assert arm.body.measured_cf() == pytest.approx(
+            (0, 0, 0, *-((0.3, 0.2, -0.1) @ (frame_of(world["seven/base"]) @ arm.measured_cp())[:3, :3])), abs=1e-3
+        )
+        times = []
+        for ratio, turn in ((1.0, 1), (0.25, -1)):
+            arm.trajectory_j_set_ratio(ratio)
+            begun = world.time
+            arm.move_jp(arm.setpoint_jp() + np.eye(7)[0] * turn).wait()
+            times.append(world.time - begun - 0.1)
+        assert times[1] == pytest.approx(4 * times[0], rel=0.03)
 
 
 def test_the_client_drives_it_in_lock_step(start):
@@ -201,6 +256,45 @@ def test_a_rospy_script_that_knows_only_crtk_draws_a_circle(on_ros):
         np.hypot(path[:, 0], path[:, 1]) == pytest.approx(0.02, abs=1e-4) and np.ptp(path[:, :2], axis=0).min() > 0.039
     )
     assert path[:, 2] == pytest.approx(-0.1035, abs=2e-4)
+
+
+DVRK_PACKAGE = """
+import time, rospy
+from geometry_msgs.msg import WrenchStamped
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Bool, Empty, Float64, Float64MultiArray
+
+rospy.init_node("forces")
+heard = {"trajectory_j/ratio": Float64, "body/jacobian": Float64MultiArray, "spatial/jacobian": Float64MultiArray}
+heard.update(dict.fromkeys(("body/measured_cf", "spatial/measured_cf"), WrenchStamped))
+sent = {"free": Empty, "servo_jf": JointState, "jaw/servo_jf": JointState, "trajectory_j/set_ratio": Float64}
+for name in ("use_gravity_compensation", "body/set_cf_orientation_absolute", "emulate_tool_present"):
+    sent[name] = Bool
+sent.update(dict.fromkeys(("body/servo_cf", "spatial/servo_cf"), WrenchStamped))
+last, deadline = {}, time.monotonic() + 60
+for name, kind in heard.items():
+    rospy.Subscriber("/PSM1/" + name, kind, lambda message, name=name: last.update({name: message}))
+send = {name: rospy.Publisher("/PSM1/" + name, kind, queue_size=1) for name, kind in sent.items()}
+while len(last) < len(heard) or not all(each.get_num_connections() for each in send.values()):
+    assert time.monotonic() < deadline
+    time.sleep(0.01)
+jacobian, push = last["body/jacobian"], WrenchStamped()
+push.wrench.force.z = -0.25
+send["trajectory_j/set_ratio"].publish(0.5)
+send["body/servo_cf"].publish(push)
+while last["trajectory_j/ratio"].data != 0.5 or abs(last["body/measured_cf"].wrench.force.z + 0.25) > 1e-3:
+    assert time.monotonic() < deadline
+    time.sleep(0.01)
+print(*(each.size for each in jacobian.layout.dim), *jacobian.data)
+"""
+
+
+def test_the_force_and_jacobian_topics_that_the_dvrk_package_waits_for(on_ros):
+    script = on_ros("-a", "psm").script(f"import sys; sys.path.append({ros.DEBIAN_PACKAGES!r})\n{DVRK_PACKAGE}")
+    rows, columns, *numbers = map(float, script.communicate(timeout=120)[0].split())
+    rest = (0.5, -0.38, 0.11, 0, 0, 0)
+    in_tip = np.kron(np.eye(2), PSM.forward(rest)[:3, :3].T) @ PSM.jacobian(rest)
+    assert (rows, columns) == (6, 6) and numbers == pytest.approx(in_tip.ravel(), abs=1e-3)
 
 
 def test_rclpy_moves_the_ecm(on_ros2, tmp_path):

@@ -51,8 +51,12 @@ def _finite(values: Any, shapes: tuple[tuple[int, ...], ...], wanted: str) -> Ar
     return array.astype(float)
 
 
+def checked_numbers(values: Any, count: int, noun: str) -> Array:
+    return _finite(values, ((count,),), f"{count} {noun}{'s' * (count != 1)}")
+
+
 def checked_positions(values: Any, count: int) -> Array:
-    return _finite(values, ((count,),), f"{count} joint position{'s' * (count != 1)}")
+    return checked_numbers(values, count, "joint position")
 
 
 def checked_place(place: Any) -> Array:

@@ -21,26 +21,51 @@ from ambf_sim.scene import checks
 
 _RATE = 200.0  # Hz
 _IDLE_INTERVAL = 0.05  # s
-_JOINTS, _POSE = "sensor_msgs/JointState", "geometry_msgs/PoseStamped"
+_JOINTS, _POSE, _WRENCH = "sensor_msgs/JointState", "geometry_msgs/PoseStamped", "geometry_msgs/WrenchStamped"
+_MATRIX, _NUMBER, _FLAG = "std_msgs/Float64MultiArray", "std_msgs/Float64", "std_msgs/Bool"
+_LATCHED = ("operating_state", "trajectory_j/ratio")
 _READINGS = {
     **dict.fromkeys(("measured_js", "setpoint_js", "jaw/measured_js", "jaw/setpoint_js"), _JOINTS),
     **dict.fromkeys(("measured_cp", "setpoint_cp", "local/measured_cp", "local/setpoint_cp"), _POSE),
     "measured_cv": "geometry_msgs/TwistStamped",
+    **dict.fromkeys(("body/measured_cf", "spatial/measured_cf"), _WRENCH),
+    **dict.fromkeys(("body/jacobian", "spatial/jacobian"), _MATRIX),
 }
-_EVENTS = {"operating_state": "crtk_msgs/OperatingState", "goal_reached": "std_msgs/Bool", "warning": "std_msgs/String"}
+_EVENTS = {
+    "operating_state": "crtk_msgs/OperatingState",
+    "trajectory_j/ratio": _NUMBER,
+    "goal_reached": _FLAG,
+    "warning": "std_msgs/String",
+}
 _COMMANDS = {
     **dict.fromkeys(("servo_jp", "servo_jr", "move_jp", "move_jr", "jaw/servo_jp", "jaw/move_jp"), _JOINTS),
     **dict.fromkeys(("servo_cp", "move_cp"), _POSE),
-    "hold": "std_msgs/Empty",
+    **dict.fromkeys(("servo_jf", "jaw/servo_jf"), _JOINTS),
+    **dict.fromkeys(("body/servo_cf", "spatial/servo_cf"), _WRENCH),
+    **dict.fromkeys(("hold", "free"), "std_msgs/Empty"),
+    **dict.fromkeys(("use_gravity_compensation", "body/set_cf_orientation_absolute", "emulate_tool_present"), _FLAG),
+    "trajectory_j/set_ratio": _NUMBER,
     "state_command": "crtk_msgs/StringStamped",
 }
 
 
-def _values(message: Any, message_type: str) -> Any:
-    if message_type == _POSE:
+def _values(message: Any, command: str) -> Any:
+    if (message_type := _COMMANDS[command]) == _POSE:
         numbers = flatten(message.pose)
         return checks.pose(numbers[:3], numbers[3:], "the tip").matrix.tolist()
-    return [float(each) for each in message.position] if message_type == _JOINTS else getattr(message, "string", None)
+    if message_type == _JOINTS:
+        return [float(each) for each in (message.effort if command.endswith("jf") else message.position)]
+    if message_type == _WRENCH:
+        return flatten(message.wrench)
+    return getattr(message, "string", getattr(message, "data", None))
+
+
+def _matrix(rows: list[list[float]]) -> Any:
+    dimension, (height, width) = message_class("std_msgs/MultiArrayDimension"), np.shape(rows)
+    layout = message_class("std_msgs/MultiArrayLayout")(
+        [dimension("rows", height, 1), dimension("cols", width, height)], 0
+    )
+    return message_class(_MATRIX)(layout, np.ravel(rows).tolist())
 
 
 class _Arm:
@@ -49,9 +74,9 @@ class _Arm:
         self._name, self._joint_names, self._frame = name, joint_names, f"{base.lstrip('/')}_base"
         self._lock = threading.RLock()  # an older operating state must not overtake a newer one
         self._state: list[Any] | None = None
-        self._is_reachable, self._warning = True, ""
+        self._is_reachable, self._warning, self._ratio = True, "", 0.0
         self._publishers = {
-            ending: topics.node.publisher(f"{base}/{ending}", message_class(kind), 10, ending == "operating_state")
+            ending: topics.node.publisher(f"{base}/{ending}", message_class(kind), 10, ending in _LATCHED)
             for ending, kind in (_READINGS | _EVENTS).items()
             if has_jaw or not ending.startswith("jaw/")
         }
@@ -60,7 +85,7 @@ class _Arm:
                 f"{base}/{ending}",
                 message_class(kind),
                 partial(self._hear, ending),
-                1 if "servo_" in ending and ending[-1] == "p" else 100,
+                1 if "servo_" in ending and ending[-1] != "r" else 100,
             )
             for ending, kind in _COMMANDS.items()
             if has_jaw or not ending.startswith("jaw/")
@@ -73,7 +98,7 @@ class _Arm:
     def _hear(self, command: str, message: Any, sender: str) -> None:
         with self._lock, contextlib.suppress(SimulatorLost):
             try:
-                arguments = {"name": self._name, "command": command, "values": _values(message, _COMMANDS[command])}
+                arguments = {"name": self._name, "command": command, "values": _values(message, command)}
                 is_reachable = self._connection.call("command_arm", arguments)
                 self._warn("" if is_reachable else f"{command} is out of reach, so the arm goes as near as it can.")
             except (CommandRefused, CommandError) as error:
@@ -94,9 +119,10 @@ class _Arm:
         if kind == _JOINTS:
             names = ["jaw"] if ending.startswith("jaw/") else self._joint_names
             return message_class(kind)(header, names, *reading[:3])
-        if kind == _POSE:
-            return message_class(kind)(header, build("geometry_msgs/Pose", sum(Pose.of(np.array(reading)), ())))
-        return message_class(kind)(header, build("geometry_msgs/Twist", reading))
+        if kind == _MATRIX:
+            return _matrix(reading)
+        numbers = sum(Pose.of(np.array(reading)), ()) if kind == _POSE else reading
+        return message_class(kind)(header, build(kind.removesuffix("Stamped"), numbers))
 
     def publish(self, *, is_answer: bool = False) -> bool:
         """Says whether anyone listens. A command is answered with the operating state, as clients wait for that."""
@@ -104,7 +130,7 @@ class _Arm:
         if not (heard or is_answer or self._state is None):
             return False
         sources = {ending: ending.removeprefix("local/") for ending in heard & _READINGS.keys()}
-        wanted = ["operating_state", *set(sources.values())]
+        wanted = [*_LATCHED, *set(sources.values())]
         with self._lock, contextlib.suppress(CommandRefused):  # it has just been removed
             readings = self._connection.call("read_arm", {"name": self._name, "wanted": wanted})
             moment = stamp(readings["time"] if self._has_sim_stamps else time.time())
@@ -117,6 +143,9 @@ class _Arm:
             if is_answer or self._state != before:
                 state = message_class(_EVENTS["operating_state"])(header, *readings["operating_state"])
                 self._publishers["operating_state"].publish(state)
+            if (ratio := readings["trajectory_j/ratio"]) != self._ratio:
+                self._ratio = ratio
+                self._publishers["trajectory_j/ratio"].publish(message_class(_NUMBER)(ratio))
         return bool(heard)
 
 

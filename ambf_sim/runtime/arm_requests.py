@@ -30,6 +30,6 @@ def arm_requests(world: World) -> dict[str, Callable[[object, dict[str, Any]], A
         return named(arguments)._command(str(arguments.get("command")), arguments.get("values"))
 
     def listed(peer: object, arguments: dict[str, Any]) -> dict[str, Any]:
-        return {name: [arm.joint_names, bool(arm._groups[1].joints)] for name, arm in arms().items()}
+        return {name: [arm.joint_names, bool(arm._parts.jaw.joints)] for name, arm in arms().items()}
 
     return {"arms": listed, "read_arm": read, "command_arm": command}

@@ -43,11 +43,11 @@ class JointGroup:
         self.path = None
         self._aim(positions.tolist())
 
-    def move(self, positions: Array, timestep: float) -> None:
-        """Along 3t^2 - 2t^3, whose peaks of speed and acceleration are 1.5 and 6."""
+    def move(self, positions: Array, timestep: float, ratio: float) -> None:
+        """Along 3t^2 - 2t^3, whose peaks of speed and acceleration are 1.5 and 6. `ratio` scales both limits."""
         start, speeds = self.setpoints(), [joint._part.spec.max_speed for joint in self.joints]
         speeds = [_USUAL_SPEEDS[j.type] if math.isinf(top) else top for j, top in zip(self.joints, speeds, strict=True)]
-        cruise = float((np.abs(positions - start) / speeds).max()) / _CRUISE
+        cruise = float((np.abs(positions - start) / speeds).max()) / (_CRUISE * ratio)
         seconds = max(1.5 * cruise, math.sqrt(6 * cruise * _RAMP))
         self.path = Path(tuple(start.tolist()), tuple(positions.tolist()), max(math.ceil(seconds / timestep), 1))
 

@@ -87,7 +87,7 @@ class Stage:
         self._checked_speeds = np.zeros(0)
 
     def close(self) -> None:
-        self._engine = self._joints = None
+        self._engine = None
         self.forget_readings()
         self._bullet.close()
 
@@ -118,7 +118,7 @@ class Stage:
 
     def set_state(self, state: State, reactions: Mapping[JointPart, Reaction]) -> None:
         self._state, self._reactions = state, reactions
-        self._engine = self._joints = None
+        self._engine = None
         self.forget_readings()
 
     def set_members(self, members: Iterable[Any]) -> None:
@@ -191,7 +191,7 @@ class Stage:
         )
 
     def forget_readings(self) -> None:
-        self._bodies = None
+        self._bodies = self._joints = None
         self.memo.clear()
 
     def bodies(self) -> Array:

@@ -57,6 +57,26 @@ class _Joints:
         """Go there smoothly."""
         return Move(self._arm, self._arm._command(self._prefix + "move_jp", positions))
 
+    def servo_jf(self, efforts: Sequence[float]) -> None:
+        self._arm._command(self._prefix + "servo_jf", efforts)
+
+
+class Wrenches:
+    """Force, then torque: at the tip in its own axes for `body`, and at the base in its axes for `spatial`."""
+
+    def __init__(self, arm: CrtkArm, frame: str) -> None:
+        self._arm, self._frame = arm, frame
+
+    def jacobian(self) -> Any:
+        return np.array(self._arm._read(f"{self._frame}/jacobian"))
+
+    def measured_cf(self) -> Any:
+        """What the motors' efforts amount to."""
+        return np.array(self._arm._read(f"{self._frame}/measured_cf"))
+
+    def servo_cf(self, wrench: Sequence[float]) -> None:
+        self._arm._command(f"{self._frame}/servo_cf", wrench)
+
 
 class Jaw(_Joints):
     """Its one position is the angle between the jaws."""
@@ -102,6 +122,14 @@ class CrtkArm(_Joints):
         return Jaw(self)
 
     @property
+    def body(self) -> Wrenches:
+        return Wrenches(self, "body")
+
+    @property
+    def spatial(self) -> Wrenches:
+        return Wrenches(self, "spatial")
+
+    @property
     def joint_names(self) -> list[str]:
         return list(self._read("joint_names"))
 
@@ -124,8 +152,23 @@ class CrtkArm(_Joints):
         return Move(self, self._command("move_cp", _matrix(pose)))
 
     def hold(self) -> None:
-        """End any move where it is."""
+        """End any move, or force control, where it is."""
         self._command("hold", None)
+
+    def free(self) -> None:
+        """No efforts, and gravity compensation."""
+        self._command("free", None)
+
+    def use_gravity_compensation(self, gravity_compensation: bool) -> None:
+        self._command("use_gravity_compensation", gravity_compensation)
+
+    def body_set_cf_orientation_absolute(self, absolute: bool) -> None:
+        """Whether `body.servo_cf` is in the base's axes."""
+        self._command("body/set_cf_orientation_absolute", absolute)
+
+    def trajectory_j_set_ratio(self, ratio: float) -> None:
+        """Slows later moves."""
+        self._command("trajectory_j/set_ratio", ratio)
 
     def is_busy(self) -> bool:
         return bool(self._read("operating_state")[2])

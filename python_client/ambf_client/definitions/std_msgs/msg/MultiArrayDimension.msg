@@ -1,0 +1,3 @@
+string label
+uint32 size
+uint32 stride

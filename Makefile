@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test peers lint format bench clean
+.PHONY: demo test peers lint format bench blender-addon clean
 
 demo: $(VENV)/.has-product
 	$(BIN)/ambf demo
@@ -10,7 +10,7 @@ demo: $(VENV)/.has-product
 test: $(VENV)/.has-test
 	.ci/on-loopback $(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
-peers: $(VENV)/peers/python38/.ready $(VENV)/peers/ros2/.ready
+peers: $(foreach peer,python38 ros2 blender,$(VENV)/peers/$(peer)/.ready)
 
 $(VENV)/peers/%/.ready: tests/peers.sh | $(BIN)/python
 	PYTHON=$(PYTHON) tests/peers.sh $* $(@D)
@@ -27,6 +27,9 @@ format: $(VENV)/.has-lint
 
 bench: $(VENV)/.has-bench
 	.ci/on-loopback $(BIN)/python benchmarks/run.py $(ARGS)
+
+blender-addon: $(VENV)/.has-product
+	$(BIN)/python blender_addon/build.py dist
 
 clean:
 	rm -rf $(VENV) build dist python_client/build python_client/*.egg-info

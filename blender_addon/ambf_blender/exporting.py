@@ -1,0 +1,184 @@
+"""A model collection as an ADF file and its meshes."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ambf_sim.description.bodies import BodySpec
+from ambf_sim.description.fields import Value
+from ambf_sim.description.layout import place_model
+from ambf_sim.description.model import read_model
+from ambf_sim.description.shapes import existing_spelling
+from ambf_sim.description.writing import save_files
+from ambf_sim.errors import AmbfError, DescriptionError, quote
+
+from . import frames, joints, models, mounts, optics, soft
+from .geometry import GeometryWriter
+from .keys import Keys, file_text, folded, get, put, read, spelling
+from .mesh_export import file_stem
+from .mesh_files import bundle_at
+from .storage import LISTS, PIECES, SOLIDS, Collection, Object, keys_of, kind_of, notes_of
+
+_FOLDER_KEYS = ("high resolution path", "low resolution path")
+_OTHER_PATH_KEYS = ("path", "color lut", "environment")  # of shaders, plugins, volumes and worlds
+
+
+class Export(NamedTuple):
+    """`files` are by their paths from the model's folder. The model file comes last."""
+
+    files: dict[str, bytes]
+    identifiers: dict[Object, str]
+    warnings: list[str]
+
+
+def _block(part: Object, directory: models.Directory, geometry: GeometryWriter) -> Keys:
+    keys, kind = keys_of(part), kind_of(part)
+    if models.is_renamed(part):
+        keys = {spelling(keys, "name"): None} | keys
+        put(keys, "name", part.name)
+    others = [directory.write(part, keys, key) for key in models.references_of(part, keys)]
+    holder = next(iter(others), None)
+    if kind == "joint":
+        joints.write_joint(part, keys, others[0], others[1])
+    elif kind in ("camera", "light"):
+        optics.write_optics(part, keys, holder)
+    else:
+        mounts.write_location(part, keys, holder)
+    if kind == "soft_body":
+        soft.write_anchors(part, keys, directory)
+    if kind in SOLIDS:
+        geometry.write_solid(part, keys)
+    elif kind == "sensor":
+        geometry.write_rays(part, keys)
+    return keys
+
+
+def _maps_in(data: Any) -> Iterator[Keys]:
+    if isinstance(data, dict):
+        yield data
+    for each in data.values() if isinstance(data, dict) else data if isinstance(data, list) else ():
+        yield from _maps_in(each)
+
+
+def _carry_other_meshes(header: Keys, source: Path, geometry: GeometryWriter) -> None:
+    """Those of wheels, and of blocks that are switched off."""
+    high, low = (source / read(header, key, Value.text, "") for key in _FOLDER_KEYS)
+    for keys in _maps_in(header):
+        visual = read(keys, "mesh", Value.text, "")
+        collision = read(keys, "collision mesh", Value.text, visual)
+        if visual and (path := existing_spelling(high / visual) or existing_spelling(source / visual)):
+            put(keys, "mesh", geometry.high.add(bundle_at(path)))
+        if collision and (path := existing_spelling(low / collision)):
+            name = geometry.low.add(bundle_at(path))
+            if name != read(keys, "collision mesh", Value.text, get(keys, "mesh")):
+                put(keys, "collision mesh", name)
+
+
+def _redirect_other_paths(document: Keys, source: Path, target: Path) -> None:
+    for keys in _maps_in(document):
+        for key in _OTHER_PATH_KEYS:
+            text = get(keys, key)
+            if isinstance(text, str) and not os.path.isabs(text) and os.path.exists(source / text) and source != target:
+                try:
+                    path = os.path.relpath(source / text, target)
+                except ValueError:  # it is on another drive
+                    path = str(source / text)
+                put(keys, key, Path(path).as_posix() + "/" * text.endswith("/"))
+
+
+def _update_lists(document: Keys, model: Collection, identifiers: dict[Object, str]) -> None:
+    imported = {folded(each): each for each in notes_of(model).get("identifiers", ())}
+    for kind, key in LISTS.items():
+        present = [identifier for part, identifier in identifiers.items() if kind_of(part) == kind]
+        written = get(document, key) or []
+        meant = [each if each in document else imported.get(folded(each or ""), each) for each in written]
+        kept = [each for each in meant if each in present or each not in imported.values()]
+        if (listed := kept + [each for each in present if each not in kept]) != meant:
+            put(document, key, listed)
+    for identifier in set(imported.values()) - set(identifiers.values()):
+        del document[identifier]
+
+
+def _body_warning(spec: BodySpec, keys: Keys) -> str:
+    if get(keys, "mass") is None:
+        return "has no mass, so it gets 1 kg. Give it one."
+    if not spec.mass:
+        return "has no mass, so it is static. Give it a mass if it should move."
+    if spec.inertia is not None and not all(spec.inertia):
+        return (
+            "has zero inertia about an axis, so it cannot turn about it. Set it, or turn off Inertia for an estimate."
+        )
+    if spec.inertia is None and not spec.collision:
+        return "has zero inertia, since it has no collision geometry to estimate one from. Give it either."
+    return ""
+
+
+def _check(files: dict[str, bytes], document: Keys, identifiers: dict[Object, str]) -> list[str]:
+    """Reads it as the simulator will. That opens no mesh, so empty files stand in for them."""
+    with tempfile.TemporaryDirectory() as folder:
+        *meshes, path = (Path(folder, name) for name in files)
+        save_files(dict.fromkeys(meshes, b"") | {path: files[path.name]})
+        try:
+            described = read_model(path)
+        except DescriptionError as error:
+            raise DescriptionError(f"nothing was written: {error}".replace(folder + os.sep, "")) from None
+    try:
+        warnings = list(place_model(described, ()).warnings)
+    except DescriptionError as error:  # it may be meant to be loaded after another file
+        warnings = [*described.warnings, str(error)]
+    names = {identifier: part.name for part, identifier in identifiers.items()}
+    for spec in described.objects:
+        if isinstance(spec, BodySpec) and (problem := _body_warning(spec, document[spec.identifier])):
+            warnings.append(f"{quote(names.get(spec.identifier, spec.name))} {problem}")
+    return [each.replace(folder + os.sep, "") for each in warnings]
+
+
+def _scene_warnings(model: Collection, scene: Any) -> Iterator[str]:
+    placed = {part for each in models.models_in(scene) for part in each.all_objects}
+    for part in scene.objects:
+        if kind_of(part) in LISTS and part not in placed:
+            yield f"{quote(part.name)} is in no model's collection, so it is left out."
+    for part in model.all_objects:
+        if kind_of(part) in SOLIDS and not frames.is_identity(frames.stretch_of(part)):
+            yield f"{quote(part.name)} has an unapplied scale. It is exported as seen. Use Object > Apply > Scale."
+        if kind_of(part) in PIECES and kind_of(part.parent) not in SOLIDS:
+            yield f"{quote(part.name)} is no body's child, so it is left out."
+
+
+def prepare(scene: Any, model: Collection, path: Path) -> Export:
+    """Writes nothing."""
+    directory, document, notes = models.Directory(model, scene), keys_of(model), notes_of(model)
+    if not directory.own and not notes.get("folder"):
+        raise AmbfError(f"{quote(model.name)} has no parts. Select a mesh, and press Body in the AMBF panel.")
+    geometry = GeometryWriter(list(_scene_warnings(model, scene)))
+    try:
+        blocks = {identifier: _block(part, directory, geometry) for part, identifier in directory.own.items()}
+        if "folder" in notes:
+            _carry_other_meshes(document, Path(notes["folder"]), geometry)
+    except OSError as error:
+        raise AmbfError(f"cannot read {error.filename}: {error.strerror}.") from None
+    _update_lists(document, model, directory.own)
+    files: dict[str, bytes] = {}
+    for key, name, folder in zip(_FOLDER_KEYS, ("high_res", "low_res"), (geometry.high, geometry.low), strict=True):
+        prefix = f"{file_stem(path.stem)}_meshes/{name}/"
+        files |= {prefix + each: data for each, data in folder.files.items()}
+        if folder.files:
+            put(document, key, prefix)
+    document |= blocks
+    if "folder" in notes:
+        _redirect_other_paths(document, Path(notes["folder"]), path.resolve().parent)
+    files[path.name] = file_text(document, notes.get("comment", "")).encode()
+    warnings = _check(files, document, directory.own)
+    return Export(files, directory.own, list(dict.fromkeys((*geometry.warnings, *warnings))))
+
+
+def export_model(scene: Any, model: Collection, path: Path, *, overwrite: bool) -> list[str]:
+    """Returns the warnings."""
+    export = prepare(scene, model, path)
+    files = {path.parent / name: data for name, data in export.files.items()}
+    save_files(files, overwrite=overwrite, how_to_ask="Tick Overwrite in the export options, or choose another name.")
+    return export.warnings

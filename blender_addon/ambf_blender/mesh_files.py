@@ -1,0 +1,68 @@
+"""The files beside an exported model. A mesh that nobody has edited is copied as it is, with what it names."""
+
+from __future__ import annotations
+
+import hashlib
+import itertools
+import re
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote
+
+from ambf_sim.description.shapes import existing_spelling
+
+from .mesh_export import Bundle
+
+_NAMED_FILES = {
+    ".obj": re.compile(rb"(?m)^[ \t]*mtllib[ \t]+(.+?)\s*$"),
+    ".mtl": re.compile(rb"(?im)^[ \t]*(?:map_\w+|bump)(?:[ \t]+-\w+(?:[ \t]+(?:[-+.\d]+|on|off))*)*[ \t]+(.+?)\s*$"),
+    ".gltf": re.compile(rb'"uri"\s*:\s*"(?!data:)([^"]+)"'),
+}
+
+
+def _companions(path: Path, data: bytes) -> Bundle:
+    """Under the name by which the simulator will look for each: as it is written, or else its last part."""
+    found: Bundle = {}
+    pattern = _NAMED_FILES.get(path.suffix.lower())
+    for match in pattern.findall(data) if pattern else ():
+        text = match.decode(errors="replace").strip('"').replace("\\", "/").replace("\0", "")
+        written = PurePosixPath(unquote(text) if path.suffix.lower() == ".gltf" else text)
+        is_below = not written.is_absolute() and ".." not in written.parts and ":" not in text
+        places = [path.parent / written, path.parent / written.name, path.parent.joinpath(*written.parts[-2:])]
+        places += [path.with_suffix(".mtl")] * (path.suffix.lower() == ".obj")
+        if source := next(filter(None, map(existing_spelling, places)), None):
+            found[str(written) if is_below else written.name] = content = source.read_bytes()
+            found |= _companions(source, content) if path.suffix.lower() == ".obj" else {}
+    return found
+
+
+def bundle_at(path: Path) -> Bundle:
+    data = path.read_bytes()
+    return {path.name: data} | _companions(path, data)
+
+
+def source_note(path: Path) -> dict[str, str]:
+    return {"path": str(path.resolve()), "sha256": hashlib.sha256(path.read_bytes()).hexdigest()}
+
+
+def unchanged_bundle(source: dict[str, str]) -> Bundle:
+    """Nothing, if the file is no longer the one that was imported."""
+    try:
+        bundle = bundle_at(Path(source["path"]))
+    except OSError:
+        return {}
+    return bundle if hashlib.sha256(next(iter(bundle.values()))).hexdigest() == source["sha256"] else {}
+
+
+class MeshFolder:
+    def __init__(self) -> None:
+        self.files: Bundle = {}
+        self._by_folded_name: Bundle = {}  # some file systems ignore case
+
+    def add(self, bundle: Bundle) -> str:
+        """Returns the mesh's name. If another file has one of the names, it goes into a numbered subfolder."""
+        for prefix in itertools.chain([""], (f"{number}/" for number in itertools.count(2))):
+            if all(self._by_folded_name.get((prefix + name).casefold(), data) == data for name, data in bundle.items()):
+                break
+        self.files |= {prefix + name: data for name, data in bundle.items()}
+        self._by_folded_name |= {(prefix + name).casefold(): data for name, data in bundle.items()}
+        return prefix + next(iter(bundle))

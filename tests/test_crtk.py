@@ -78,7 +78,7 @@ def test_a_move_is_smooth_and_ends_where_it_was_sent(world):
     speeds = trace(world, lambda: arm.measured_js()[1], 400)
     assert np.abs(np.diff(speeds[:, 0])).max() < 0.01 and 0.5 < np.abs(speeds[:, 0]).max() < 0.8
     assert arm.measured_cv() == pytest.approx(PSM.jacobian(arm.measured_jp()) @ speeds[-1], abs=1e-3)
-    assert move.is_reachable and move.is_busy() and not move.wait(0.01)
+    assert move.is_reachable and move.is_busy() and not move.wait(timeout=0.01)
     assert move.wait() and arm.measured_jp() == pytest.approx(GOAL, abs=1e-4)
     assert arm.setpoint_jp() == pytest.approx(GOAL) and arm.setpoint_cp() == pytest.approx(PSM.forward(GOAL))
     assert arm.jaw.open(0.8).wait() and arm.jaw.measured_jp() == pytest.approx([0.8], abs=0.01)
@@ -92,6 +92,44 @@ def test_servo_cp_takes_a_kdl_frame_and_says_when_it_misses(world, caplog):
     for distance, insertion in ((0.5, 0.24), (0.02, 0.0606)):
         assert not arm.servo_cp((0, 0, -distance)) and arm.setpoint_jp()[2] == pytest.approx(insertion)
     assert caplog.text.count("cannot reach") == 1
+
+
+def test_a_servo_stops_at_the_rolls_limit_and_a_move_unwinds_it(world):
+    arm, past = world["PSM1"], PSM.forward((0, 0, 0.1, 4.56, 0, 0))
+    arm.servo_jp((0, 0, 0.1, 4.5, 0, 0))
+    assert not arm.servo_cp(past) and arm.setpoint_jp()[3] == pytest.approx(PSM.limits[3, 1])
+    assert arm.move_cp(past).wait() and arm.measured_jp()[3] == pytest.approx(4.56 - 2 * np.pi, abs=1e-4)
+
+
+@pytest.mark.parametrize("drift", [0, 1e-5])
+def test_a_move_that_is_sent_again_and_again_arrives(world, drift):
+    arm = world["PSM1"]
+    for count in range(120):
+        arm.move_jp(np.add(GOAL, count * drift)), world.step(10)
+    assert arm.measured_jp() == pytest.approx(np.add(GOAL, 120 * drift), abs=1e-3)
+
+
+@pytest.mark.parametrize("stop", ["hold", "disable", "unhome"])
+def test_it_stops_whatever_it_was_doing(world, stop):
+    arm = world["PSM1"]
+    for command in (arm.servo_jp, arm.move_jp, lambda _: world["psm1/base"].set_joint_velocities({"yaw": -1})):
+        world.reset(), command((-1, 0, 0.1, 0, 0, 0)), world.step(100), getattr(arm, stop)()
+        stopped = arm.measured_jp()
+        world.step(300)
+        assert arm.measured_jp() == pytest.approx(stopped, abs=1e-4)
+        assert (arm.is_enabled(), arm.is_homed()) == (stop != "disable", stop != "unhome")
+
+
+def test_goal_reached_is_false_for_a_move_that_is_cut_short_or_out_of_reach(world):
+    arm = world["PSM1"]
+    for goal, then, is_reached in (
+        (GOAL, arm.hold, False),
+        ([9] * 6, arm.jaw.open, False),
+        (GOAL, arm.jaw.close, True),
+    ):
+        move = arm.move_jp(goal)
+        world.step(10), then(), move.wait()
+        assert arm._read("goal_reached") == is_reached
 
 
 def test_the_suction_tool_reaches_poses_without_roll():

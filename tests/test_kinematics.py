@@ -1,10 +1,12 @@
 """Kinematics of loaded mechanisms, against closed forms, finite differences and the simulation itself."""
 
+import contextlib
+
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from adf import MODELS, body, frame_of, joint
+from adf import MODELS, body, frame_of, hinged, joint
 from ambf_sim import CommandError, NameLookupError, World
 from ambf_sim.kinematics import PSM
 
@@ -59,6 +61,32 @@ def test_a_four_bar_follows_the_law_of_cosines_all_the_way_round(loaded):
         diagonal, rocker = np.hypot(*to_pin), kinematics.forward([crank])[[0, 2], 0]
         angle = np.arctan2(*to_pin[::-1]) - np.arccos((diagonal**2 + 0.2**2 - 0.3**2) / (2 * 0.2 * diagonal))
         assert rocker == pytest.approx((np.cos(angle), np.sin(angle)), abs=1e-5)
+
+
+@pytest.fixture
+def five_bar(build):
+    places = {"a": (-0.05, 0), "b": (-0.12, 0.1), "c": (0, 0.2), "d": (0.12, 0.1), "e": (0.05, 0)}
+    bars = {"ground": (0, "a", "e"), "ab": (1, "a", "b"), "bc": (1, "b", "c"), "cd": (1, "c", "d"), "de": (1, "d", "e")}
+    hinges = {"left": ("ground", "ab", "a"), "right": ("ground", "de", "e")}
+    hinges |= {"jb": ("ab", "bc", "b"), "jc": ("bc", "cd", "c"), "jd": ("de", "cd", "d")}
+    bodies, joints = hinged({name: np.array((x, 0, z)) for name, (x, z) in places.items()}, bars, hinges)
+    return build(bodies, joints | {name: joints[name] | {"passive": True} for name in ("jb", "jc", "jd")})
+
+
+def test_a_five_bars_inverse_stays_in_its_assembly(five_bar):
+    kinematics, targets = five_bar.kinematics("/bc", offset=(0.06, 0, 0.05)), []
+    for positions in np.random.default_rng(0).uniform(-3, 3, (12, 2)):
+        with contextlib.suppress(CommandError):  # the loop does not close there
+            targets.append(kinematics.forward(positions)[:3, 3])
+    assert len(targets) > 4
+    for target in targets:
+        assert kinematics.forward(kinematics.inverse(target).positions)[:3, 3] == pytest.approx(target, abs=1e-6)
+
+
+def test_a_motor_that_is_left_out_stays_where_it_is(five_bar):
+    both, one = five_bar.kinematics("/bc"), five_bar.kinematics("/bc", joints=["left"])
+    assert one.forward([0.3]) == pytest.approx(both.forward([0.3, 0]), abs=1e-9)
+    assert one.jacobian([0.3]) == pytest.approx(both.jacobian([0.3, 0])[:, :1], abs=1e-7)
 
 
 def test_the_deltas_platform_stays_level_and_a_strut_length_from_each_elbow(loaded):

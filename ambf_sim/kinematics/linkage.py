@@ -63,6 +63,10 @@ class Linkage:
         self._columns = {link: slice(starts[at], starts[at + 1]) for at, link in enumerate(self.moving)}
         self._units = np.array([self._unit(link) for link in self.moving for _ in range(DEGREES[link.motion])])
 
+    @property
+    def has_loops(self) -> bool:
+        return bool(self._welds)
+
     def _unit(self, link: Link) -> float:
         return self._size if link.motion == "slide" else 1.0
 

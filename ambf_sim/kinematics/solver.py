@@ -20,6 +20,7 @@ RESTARTS = 20
 _LEVER = 0.01  # m: a miss of 1 rad counts as much as this
 _REACHED = (1e-6, 1e-5)  # m, rad
 _EXACT = 1e-12  # m
+_SAME_ASSEMBLY = 1e-7
 _MOST_STEPS = 150
 _LONGEST_STEP = 0.5  # rad or m
 
@@ -134,11 +135,26 @@ def _starts(first: Array, limits: Array, restarts: int) -> Iterator[Array]:
         yield generator.uniform(np.maximum(limits[:, 0], first - math.pi), np.minimum(limits[:, 1], first + math.pi))
 
 
-def nearest(evaluate: Evaluate, start: Array, limits: Array, target: Array, restarts: int) -> Solution:
-    """The solution that `start` leads to. Only when that misses are other, seeded starts tried."""
+def _descend_in_assembly(
+    evaluate: Evaluate, afresh: Evaluate, positions: Array, limits: Array, target: Array
+) -> Solution | None:
+    found = afresh(positions) and _descend(evaluate, positions, limits, target)
+    if not found or ((checked := afresh(found.positions)) and np.abs(checked[0] - found.pose).max() < _SAME_ASSEMBLY):
+        return found
+    return _descend(afresh, positions, limits, target)
+
+
+def nearest(
+    evaluate: Evaluate, start: Array, limits: Array, target: Array, restarts: int, afresh: Evaluate | None = None
+) -> Solution:
+    """The solution that `start` leads to. Only when that misses are other, seeded starts tried.
+
+    With loops, `evaluate` goes on from its last call, and may stray into another assembly. `afresh` cannot.
+    """
     best = None
     for positions in _starts(start, limits, restarts):
-        found = _descend(evaluate, positions, limits, target)
+        way = positions, limits, target
+        found = _descend_in_assembly(evaluate, afresh, *way) if afresh else _descend(evaluate, *way)
         if found and (best is None or found.is_reached or found._miss < 0.999 * best._miss):
             best = found
         if best and best.is_reached:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from numbers import Real
 from typing import Any
 
 from ambf_sim.errors import CommandError
@@ -12,11 +13,11 @@ from ambf_sim.poses import Array, transform
 class Teleoperation:
     """Poses are 4 x 4 transforms in matching axes, such as the display's and the endoscope's."""
 
-    def __init__(self, tool: Any, scale: float = 0.2) -> None:
+    def __init__(self, tool: Any, scale: Any = 0.2) -> None:
         """`tool` is where the tool is now."""
-        if not (isinstance(scale, int | float) and 0 < scale <= 1e3):
+        if not (isinstance(scale, Real) and 0 < float(scale) <= 1e3):
             raise CommandError(f"the scale must be a number above 0, and 1000 or less, not {scale!r}.")
-        self._tool, self._scale = checked_frame(tool), scale
+        self._tool, self._scale = checked_frame(tool), float(scale)
         self._engaged: tuple[Array, Array] | None = None
 
     def follow(self, master: Any, *, is_clutched: bool = False) -> Array:

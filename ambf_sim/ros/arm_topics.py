@@ -49,12 +49,14 @@ _COMMANDS = {
 }
 
 
-def _values(message: Any, command: str) -> Any:
+def _values(message: Any, command: str, joint_names: list[str]) -> Any:
     if (message_type := _COMMANDS[command]) == _POSE:
         numbers = flatten(message.pose)
         return checks.pose(numbers[:3], numbers[3:], "the tip").matrix.tolist()
     if message_type == _JOINTS:
-        return [float(each) for each in (message.effort if command.endswith("jf") else message.position)]
+        values, names = message.effort if command.endswith("jf") else message.position, list(message.name)
+        is_named = sorted(names) == sorted(joint_names) and len(names) == len(values)
+        return [float(values[at]) for at in (map(names.index, joint_names) if is_named else range(len(values)))]
     if message_type == _WRENCH:
         return flatten(message.wrench)
     return getattr(message, "string", getattr(message, "data", None))
@@ -74,7 +76,7 @@ class _Arm:
         self._name, self._joint_names, self._frame = name, joint_names, f"{base.lstrip('/')}_base"
         self._lock = threading.RLock()  # an older operating state must not overtake a newer one
         self._state: list[Any] | None = None
-        self._is_reachable, self._warning, self._ratio = True, "", 0.0
+        self._warning, self._ratio = "", 0.0
         self._publishers = {
             ending: topics.node.publisher(f"{base}/{ending}", message_class(kind), 10, ending in _LATCHED)
             for ending, kind in (_READINGS | _EVENTS).items()
@@ -98,15 +100,16 @@ class _Arm:
     def _hear(self, command: str, message: Any, sender: str) -> None:
         with self._lock, contextlib.suppress(SimulatorLost):
             try:
-                arguments = {"name": self._name, "command": command, "values": _values(message, command)}
+                values = _values(message, command, self._joint_names)
+                arguments = {"name": self._name, "command": command, "values": values}
                 is_reachable = self._connection.call("command_arm", arguments)
                 self._warn("" if is_reachable else f"{command} is out of reach, so the arm goes as near as it can.")
             except (CommandRefused, CommandError) as error:
-                is_reachable = False
+                if "move" in command:
+                    self._publishers["goal_reached"].publish(message_class(_FLAG)(False))
                 self._connection.on_notice(f"refused a command: {error}")
                 self._warn(str(error))
             if "servo" not in command:
-                self._is_reachable = is_reachable
                 self.publish(is_answer=True)
 
     def _warn(self, text: str) -> None:
@@ -130,7 +133,7 @@ class _Arm:
         if not (heard or is_answer or self._state is None):
             return False
         sources = {ending: ending.removeprefix("local/") for ending in heard & _READINGS.keys()}
-        wanted = [*_LATCHED, *set(sources.values())]
+        wanted = [*_LATCHED, "goal_reached", *set(sources.values())]
         with self._lock, contextlib.suppress(CommandRefused):  # it has just been removed
             readings = self._connection.call("read_arm", {"name": self._name, "wanted": wanted})
             moment = stamp(readings["time"] if self._has_sim_stamps else time.time())
@@ -139,7 +142,7 @@ class _Arm:
                 self._publishers[ending].publish(self._message(ending, header, readings[source]))
             before, self._state = self._state, readings["operating_state"]
             if before and before[2] and not readings["operating_state"][2]:
-                self._publishers["goal_reached"].publish(message_class(_EVENTS["goal_reached"])(self._is_reachable))
+                self._publishers["goal_reached"].publish(message_class(_FLAG)(readings["goal_reached"]))
             if is_answer or self._state != before:
                 state = message_class(_EVENTS["operating_state"])(header, *readings["operating_state"])
                 self._publishers["operating_state"].publish(state)

@@ -12,7 +12,7 @@ import numpy as np
 from ambf_client.crtk import CrtkArm
 from ambf_sim.description.layout import Entry
 from ambf_sim.errors import CommandError, listing, quote
-from ambf_sim.kinematics.dvrk import PSM, PSM_LEAST_INSERTION
+from ambf_sim.kinematics.dvrk import PSM, PSM_LEAST_INSERTION, DvrkArm
 from ambf_sim.kinematics.solver import RESTARTS, checked_numbers, checked_place, checked_positions
 from ambf_sim.poses import Array
 from ambf_sim.scene import checks
@@ -69,6 +69,7 @@ class Arm(SceneObject, CrtkArm):
             **{f"{frame}/jacobian": partial(parts.jacobian, frame) for frame in _FRAMES},
             **{f"{frame}/measured_cf": partial(parts.wrench, frame) for frame in _FRAMES},
             "trajectory_j/ratio": lambda: self._ratio,
+            "goal_reached": lambda: all(each.will_arrive for each in self._groups),
             "operating_state": lambda: [self._state, self._is_homed, any(each.path for each in self._groups)],
         }
 
@@ -127,13 +128,16 @@ class Arm(SceneObject, CrtkArm):
         if "servo" in what:
             group.servo(goal)
         else:
+            for each in () if self.is_busy() else self._groups:
+                each.will_arrive = True
             group.move(goal, self._stage.timestep, self._ratio)
+            group.will_arrive = is_reached
             self._stage.controllers[self] = self._advance
         return is_reached
 
     def _goal(self, what: str, group: JointGroup, values: Any) -> tuple[Array, bool]:
         if what.endswith("cp"):
-            return self._solve(checked_place(values), 0 if what == "servo_cp" else RESTARTS)
+            return self._solve(checked_place(values), is_servo=what == "servo_cp")
         if group is self._parts.jaw:  # a negative angle asks the jaws to squeeze, and so is no miss
             wanted = np.repeat(checked_positions(values, 1) / len(group.joints), len(group.joints))
             return np.clip(wanted, *group.limits.T), bool((wanted <= group.limits[:, 1] + 1e-9).all())
@@ -141,12 +145,16 @@ class Arm(SceneObject, CrtkArm):
         goal = np.clip(wanted, *group.limits.T)
         return goal, bool(np.abs(goal - wanted).max() < 1e-6)
 
-    def _solve(self, target: Array, restarts: int) -> tuple[Array, bool]:
+    def _solve(self, target: Array, *, is_servo: bool) -> tuple[Array, bool]:
+        """A servo never swings into another posture, or unwinds a joint by a turn. A closed form needs no search."""
         arm, kinematics = self._parts.arm, self._parts.kinematics
-        limits = arm.limits.copy()
+        limits, start = arm.limits.copy(), arm.setpoints()
+        restarts = 0 if is_servo or isinstance(kinematics, DvrkArm) else RESTARTS
+        if is_servo:
+            limits = np.clip(np.add.outer(start, (-np.pi, np.pi)), *limits.T[:, :, None])
         if kinematics is PSM:
             limits[2, 0] = np.clip(PSM_LEAST_INSERTION, *limits[2])
-        solution = kinematics._inverse(target, arm.setpoints(), limits, restarts)
+        solution = kinematics._inverse(target, start, limits, restarts)
         if not (solution.is_reached or self._has_missed):
             self._has_missed = True
             _log.warning(
@@ -157,11 +165,11 @@ class Arm(SceneObject, CrtkArm):
 
     def _exert(self, values: Any) -> None:
         self._forces.exert(checked_numbers(values, len(self._parts.arm.joints), "joint effort"))
-        self._parts.arm.path = None
+        self._parts.arm.abandon()
 
     def _press(self, frame: Frame, values: Any) -> None:
         self._forces.press(frame, checked_numbers(values, 6, "force and torque component"))
-        self._parts.arm.path = None
+        self._parts.arm.abandon()
 
     def _free(self) -> None:
         self._forces.change(is_weightless=True)
@@ -169,19 +177,21 @@ class Arm(SceneObject, CrtkArm):
 
     def _squeeze(self, values: Any) -> None:
         jaw, (effort,) = self._jaw(), checked_numbers(values, 1, "effort").tolist()
-        jaw.path = None
+        jaw.abandon()
         for joint in jaw.joints:
             joint._set("effort", effort)
 
     def _end_force_control(self) -> None:
         if self._forces.state.is_on:
             self._forces.change(is_on=False)
-            self._parts.arm.servo(self._parts.arm.setpoints())
+            self._parts.arm.stop()
 
     def _hold(self) -> None:
+        """The jaw keeps its target, and so its grip."""
         self._end_force_control()
-        for group in self._groups:
-            group.path = None
+        self._parts.arm.stop()
+        self._parts.jaw.abandon()
+        self._has_commanded = True
 
     def _set_ratio(self, ratio: Any) -> None:
         if not 0.001 <= checks.finite(ratio, "the ratio") <= 1:
@@ -211,10 +221,12 @@ class Arm(SceneObject, CrtkArm):
 
     def _save(self) -> Any:
         own = self._state, self._is_homed, self._has_commanded, self._ratio
-        return own, self._forces.state, self._parts.arm.path, self._parts.jaw.path
+        return own, self._forces.state, *((group.path, group.will_arrive) for group in self._groups)
 
     def _restore(self, saved: Any) -> None:
-        own, self._forces.state, self._parts.arm.path, self._parts.jaw.path = saved
+        own, self._forces.state, *moves = saved
+        for group, move in zip(self._groups, moves, strict=True):
+            group.path, group.will_arrive = move
         self._state, self._is_homed, self._has_commanded, self._ratio = own
 
     def _resume(self) -> None:
@@ -227,10 +239,12 @@ class Arm(SceneObject, CrtkArm):
         for joint in (*self._parts.arm.joints, *self._parts.jaw.joints) if self._has_commanded else ():
             joint._release()
             joint._reset()
+        self._state, self._is_homed = "ENABLED", True
         self._release()
 
     def _release(self) -> None:
         self._has_commanded = False
         if self._forces.state.is_on:
             self._forces.change(is_on=False)
-        self._hold()
+        for group in self._groups:
+            group.abandon()

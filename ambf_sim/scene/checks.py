@@ -63,8 +63,9 @@ def look_up(text: Any, by_name: Mapping[str, T], noun: str) -> T:
     """The item with this name, or the only one whose name contains it."""
     if not isinstance(text, str):
         raise NameLookupError(f"the name of {noun} must be text, not {reprlib.repr(text)}.")
-    if text in by_name:
-        return by_name[text]
+    for whole in (text, f"/{text}"):
+        if whole in by_name:
+            return by_name[whole]
     matches = [name for name in by_name if text in name]
     if len(matches) == 1:
         return by_name[matches[0]]

@@ -9,7 +9,7 @@ import numpy as np
 
 from ambf_sim.errors import CommandError, listing, quote
 from ambf_sim.kinematics.linkage import Linkage, Mark
-from ambf_sim.kinematics.solver import RESTARTS, Solution, checked_place, checked_positions, judged, nearest
+from ambf_sim.kinematics.solver import RESTARTS, Solution, checked_place, checked_positions, nearest
 from ambf_sim.physics.kinematics import Values
 from ambf_sim.physics.parts import Mechanism
 from ambf_sim.physics.placement import assembled
@@ -60,6 +60,9 @@ class Kinematics:
             if link.edge is not None and link.freedom is not None and mechanism.joints[link.edge].spec.has_position
         }
         self._links = self._chosen_links(mechanism)
+        chosen = list(self._links.values())
+        others = [link for link in self._motors(mechanism) if link not in chosen]
+        self._held = self._linkage.independent(chosen + others, self._present(mechanism))[len(chosen) :]
         self._mechanism = mechanism
 
     def _chosen_links(self, mechanism: Mechanism) -> dict[int, Link]:
@@ -78,16 +81,21 @@ class Kinematics:
     def _between(self) -> str:
         return f"{quote(self._tip.name)} in {quote(self._base.name) if self._base else 'the world'}"
 
-    def _usual_joints(self) -> list[Joint]:
-        assert self._mechanism
+    def _motors(self, mechanism: Mechanism) -> dict[Link, Joint]:
         joints = [each for each in self._tip._stage.objects if isinstance(each, Joint) and each._part in self._axes]
         shown = {self._axes[joint._part]: joint for joint in joints if not joint.passive}
-        followers = {each.follower for each in self._mechanism.plan.couplings if each.leader in shown}
-        leading = [link for link in shown if link not in followers]
-        free = self._linkage.independent(leading, self._present(self._mechanism))
-        if not free:
+        followers = {each.follower for each in mechanism.plan.couplings if each.leader in shown}
+        return {link: joint for link, joint in shown.items() if link not in followers}
+
+    def _usual_joints(self) -> list[Joint]:
+        assert self._mechanism
+        motors = self._motors(self._mechanism)
+        if not motors:
             raise CommandError(f"no joint that is not passive moves {self._between()}.")
-        return [shown[link] for link in free]
+        if not (free := self._linkage.independent(list(motors), self._present(self._mechanism))):
+            names = listing(joint.name for joint in motors.values())
+            raise CommandError(f"the loops lock {names}: always, or as this is a dead centre. Try from another pose.")
+        return [motors[link] for link in free]
 
     def _present(self, mechanism: Mechanism) -> Values:
         stage, plan = self._tip._stage, mechanism.plan
@@ -117,18 +125,22 @@ class Kinematics:
 
     def _evaluate(self, positions: Array) -> tuple[Array, Array] | None:
         """It goes on from where the last call ended."""
-        values = self._linkage.moved(self._values, {link: float(positions[at]) for at, link in self._links.items()})
-        if values is None:
+        goals = {link: float(positions[at]) for at, link in self._links.items()}
+        goals |= {link: float(self._values[link]) for link in self._held}
+        if (values := self._linkage.moved(self._values, goals)) is None:
             return None
         self._values, jacobian = values, np.zeros((6, len(self._joints)))
-        pose, columns = self._linkage.evaluate(values, list(self._links.values()), *self._marks)
-        jacobian[:, list(self._links)] = columns
+        pose, columns = self._linkage.evaluate(values, list(goals), *self._marks)
+        jacobian[:, list(self._links)] = columns[:, : len(self._links)]
         return pose, jacobian
 
-    def _at(self, positions: Numbers | None) -> tuple[Array, Array]:
+    def _evaluate_afresh(self, positions: Array) -> tuple[Array, Array] | None:
         self._start_here()
+        return self._evaluate(positions)
+
+    def _at(self, positions: Numbers | None) -> tuple[Array, Array]:
         wanted = self._checked(positions)
-        if (found := self._evaluate(wanted)) is None:
+        if (found := self._evaluate_afresh(wanted)) is None:
             raise CommandError(
                 f"the loops cannot stay closed, within their limits, on the way to {wanted.round(4).tolist()}."
             )
@@ -165,10 +177,8 @@ class Kinematics:
 
     def _inverse(self, target: Array, start: Array, limits: Array, restarts: int) -> Solution:
         self._start_here()
-        solution = nearest(self._evaluate, start, limits, target, restarts)
-        self._start_here()  # the search may have wandered into another assembly of the loops
-        found = self._evaluate(solution.positions)
-        return judged(solution.positions, found[0], target) if found else solution
+        afresh = self._evaluate_afresh if self._linkage.has_loops else None
+        return nearest(self._evaluate, start, limits, target, restarts, afresh)
 
     def set_joint_positions(self, positions: Numbers) -> None:
         """Give targets to the joints' controllers."""

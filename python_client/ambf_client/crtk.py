@@ -24,30 +24,30 @@ class Move:
     def is_busy(self) -> bool:
         return self._arm.is_busy()
 
-    def wait(self, timeout: float = 30.0) -> bool:
-        """Until the arm and its jaw have ended their moves. False if `timeout` seconds were not enough."""
-        waited = 0.0
-        while self.is_busy():
-            if waited >= timeout:
-                return False
-            waited += self._arm._pass_time()
-        return True
+    def wait(self, is_busy: bool = False, timeout: float | None = 30.0) -> bool:
+        return self._arm.wait_for_busy(is_busy, timeout=timeout)
 
 
 class _Joints:
     _prefix = ""
     _arm: CrtkArm
 
+    def _joint_state(self, what: str) -> tuple[Any, Any, Any, float]:
+        positions, velocities, efforts, now = self._arm._read(self._prefix + what)
+        return np.array(positions), np.array(velocities), np.array(efforts), now
+
     def measured_js(self) -> tuple[Any, Any, Any, float]:
         """Positions, velocities, the motors' efforts, and the simulated time."""
-        positions, velocities, efforts, now = self._arm._read(self._prefix + "measured_js")
-        return np.array(positions), np.array(velocities), np.array(efforts), now
+        return self._joint_state("measured_js")
+
+    def setpoint_js(self) -> tuple[Any, Any, Any, float]:
+        return self._joint_state("setpoint_js")
 
     def measured_jp(self) -> Any:
         return self.measured_js()[0]
 
     def setpoint_jp(self) -> Any:
-        return np.array(self._arm._read(self._prefix + "setpoint_js")[0])
+        return self.setpoint_js()[0]
 
     def servo_jp(self, positions: Sequence[float]) -> bool:
         """Aim the joints there at once. False if that is beyond a limit, where they then stop."""
@@ -151,8 +151,14 @@ class CrtkArm(_Joints):
         """Go there smoothly. The path is straight for the joints, not for the tip."""
         return Move(self, self._command("move_cp", _matrix(pose)))
 
+    def servo_jr(self, changes: Sequence[float]) -> bool:
+        return self._command("servo_jr", changes)
+
+    def move_jr(self, changes: Sequence[float]) -> Move:
+        return Move(self, self._command("move_jr", changes))
+
     def hold(self) -> None:
-        """End any move, or force control, where it is."""
+        """Stop where it is."""
         self._command("hold", None)
 
     def free(self) -> None:
@@ -173,15 +179,42 @@ class CrtkArm(_Joints):
     def is_busy(self) -> bool:
         return bool(self._read("operating_state")[2])
 
+    def wait_for_busy(self, is_busy: bool = False, *, timeout: float | None = 30.0) -> bool:
+        """Until the arm and its jaw have ended their moves, or begun one. False if `timeout` seconds are not enough."""
+        waited = 0.0
+        while self.is_busy() != bool(is_busy):
+            if timeout is not None and waited >= timeout:
+                return False
+            waited += self._pass_time()
+        return True
+
+    def operating_state(self) -> str:
+        return str(self._read("operating_state")[0])
+
+    def is_enabled(self) -> bool:
+        return self.operating_state() == "ENABLED"
+
+    def is_disabled(self) -> bool:
+        return self.operating_state() == "DISABLED"
+
+    def is_homed(self) -> bool:
+        return bool(self._read("operating_state")[1])
+
+    def state_command(self, state: str) -> bool:
+        return self._command("state_command", state)
+
     def enable(self, timeout: float = 0.0) -> bool:
-        return self._command("state_command", "enable")
+        return self.state_command("enable")
 
     def disable(self, timeout: float = 0.0) -> bool:
-        return self._command("state_command", "disable")
+        return self.state_command("disable")
+
+    def unhome(self, timeout: float = 0.0) -> bool:
+        return self.state_command("unhome")
 
     def home(self, timeout: float = 0.0) -> bool:
         """A simulated arm knows where it is, so this moves nothing."""
-        return self._command("state_command", "home")
+        return self.state_command("home")
 
 
 class RemoteArm(CrtkArm):

@@ -56,7 +56,7 @@ def _node(value: Any, line: int) -> Node:
 
 
 def _robot(path: Path) -> Tag:
-    robot = Tag(read_xml(path), path, [])
+    robot = Tag(read_xml(path), path, {})
     elements = [robot.element]
     for element in elements:
         if element.tag.startswith("xacro:"):
@@ -181,7 +181,7 @@ def translate_urdf(path: Path, *, is_fixed: bool | None = None) -> Translation:
     keys |= {f"JOINT {joint.name}": joint.keys() for joint in joints}
     lines = {f"BODY {name}": tag.element.line for name, tag in links.items()}
     lines |= {f"JOINT {joint.name}": joint.tag.element.line for joint in joints}
-    warnings = tuple(dict.fromkeys(robot.warnings))
+    warnings = tuple(robot.warnings())
     return Translation(path=path, keys=keys, lines=lines, warnings=warnings, missing=tuple(geometries.missing()))
 
 

@@ -6,7 +6,7 @@ import math
 import os
 import re
 import shlex
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -23,13 +23,18 @@ _OPTIONAL_VARIABLE = re.compile(r"\$\(optenv (\w+) ([^$()]*)\)")  # old versions
 _SUBSTITUTION = re.compile(r"\$[{(]")
 
 
+def _without_slips(words: list[str], counts: tuple[int, ...]) -> list[str]:
+    """pybullet passes over a fourth number in a vector and a second point in a number, so files have them."""
+    return [re.sub(r"(\.\d+)\.$", r"\1", word) for word in (words[:3] if counts[0] == 3 and len(words) == 4 else words)]
+
+
 @dataclass(frozen=True)
 class Tag:
-    """An element. `owner` names the link or joint that it is in, and `warnings` is shared by the whole file."""
+    """An element. `owner` names the link or joint that it is in, and the whole file shares `warned`."""
 
     element: Element
     file: Path
-    warnings: list[str]
+    warned: dict[str, list[Tag]]
     owner: str = ""
 
     def describe(self, problem: str) -> str:
@@ -39,7 +44,13 @@ class Tag:
         return DescriptionError(self.describe(problem))
 
     def warn(self, problem: str) -> None:
-        self.warnings.append(self.describe(problem))
+        self.warned.setdefault(problem, []).append(self)
+
+    def warnings(self) -> Iterator[str]:
+        """The whole file's, each once however many places earned it."""
+        for problem, tags in self.warned.items():
+            others = len({tag.owner for tag in tags}) - 1
+            yield tags[0].describe(problem + f" The same goes for {others} more." * bool(others))
 
     def xacro_error(self) -> DescriptionError:
         stem = re.sub(r"(?i)(\.urdf|\.xacro)+$", "", self.file.name)
@@ -96,6 +107,9 @@ class Tag:
         text = self.text(key)
         has_decimal_comma = _DECIMAL_COMMA.search(text) and (len(text.split()) > 1 or counts == (1,))
         words = text.replace("\u2212", "-").replace(",", " ").split()
+        if not has_decimal_comma and (usable := _without_slips(words, counts)) != words:
+            self.warn(f"{quote(text)} is taken as {quote(' '.join(usable))} for {quote(key)}.")
+            words = usable
         wanted = "a number" if counts == (1,) else f"{counts[0]} numbers"
         if has_decimal_comma or len(words) not in counts or not all(map(_NUMBER.fullmatch, words)):
             hint = " Write decimals with a point." if has_decimal_comma else ""

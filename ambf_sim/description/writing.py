@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import math
 import os
 import secrets
 from collections.abc import Mapping, Sequence
@@ -19,6 +18,7 @@ from ambf_sim.poses import Array, Numbers, invert, rotation_about, rotation_vect
 
 _DIGITS = 12
 _WIDTH = 120
+_LONGEST_KEY = 1000  # YAML wants a question mark before a much longer one
 
 
 def tidy(number: float) -> int | float:
@@ -78,11 +78,12 @@ def _plain(value: Any) -> Any:
 
 def _entry(key: str, value: Any, indent: int) -> str:
     """On one line where that fits. Top-level blocks always get a line for each key."""
-    margin, line = " " * indent, _flow({key: value})[1:-1]
-    is_block = isinstance(value, dict) and value and indent == 0 and len(value) > 3
-    if not isinstance(value, dict | list) or (indent + len(line) <= _WIDTH and not is_block):
-        return margin + line
-    head = margin + _flow({key: 0})[1:-3]
+    margin, label = " " * indent, _flow([key])[1:-1]
+    head = f"{margin}{label}:" if len(label) < _LONGEST_KEY else f"{margin}? {label}\n{margin}:"
+    line = f"{head} {_flow([value])[1:-1]}"
+    is_block = isinstance(value, dict) and indent == 0 and len(value) > 3
+    if not (value and isinstance(value, dict | list)) or (len(line) <= _WIDTH and not is_block):
+        return line
     if isinstance(value, dict):
         return "\n".join((head, *(_entry(name, each, indent + 2) for name, each in value.items())))
     if not any(isinstance(each, dict | list) for each in value):
@@ -96,14 +97,20 @@ def _entry(key: str, value: Any, indent: int) -> str:
 
 def _item(value: Any, indent: int) -> str:
     line = _flow([value])[1:-1]
-    if indent + 2 + len(line) > _WIDTH and isinstance(value, dict):
+    if indent + 2 + len(line) > _WIDTH and isinstance(value, dict) and value:
         line = "\n".join(_entry(key, each, indent + 2) for key, each in value.items()).lstrip()
     return f"{' ' * indent}- {line}"
 
 
+class _Dumper(yaml.SafeDumper):
+    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
+        """Odd spaces and line breaks are escaped, since readers tidy them."""
+        return super().represent_scalar(tag, value, style if value.isprintable() else '"')
+
+
 def _flow(value: Any) -> str:
-    text: str = yaml.safe_dump(value, default_flow_style=True, sort_keys=False, allow_unicode=True, width=math.inf)
-    return text.rstrip("\n")
+    text = yaml.dump(value, None, _Dumper, default_flow_style=True, sort_keys=False, allow_unicode=True, width=2**30)
+    return str(text).rstrip("\n").replace("\u00a0", "\\_")
 
 
 def to_text(model: Mapping[str, Any], comment: str = "") -> str:

@@ -16,6 +16,7 @@ __all__ = ["Element", "read_xml"]
 MAX_ELEMENTS = 250_000
 
 _DECLARATION = re.compile(r"<\?xml\s[^<>]{0,200}\?>", re.IGNORECASE)
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 
 
@@ -74,11 +75,16 @@ def read_xml(path: Path) -> Element:
             raise refuse("entities and external references are not expanded. Remove the DOCTYPE, and write values out.")
 
     parser.StartElementHandler, parser.EndElementHandler, parser.StartDoctypeDeclHandler = start, end, doctype
+    text = _tidy(read_text(path))
+    if not text.strip():
+        raise DescriptionError(Origin(path).describe("is empty. If a command wrote it, see whether that failed."))
     try:
         with contextlib.suppress(_Finished):
-            parser.Parse(_tidy(read_text(path)), True)
+            parser.Parse(text, True)
     except expat.ExpatError as error:
         inside = f" The <{stack[-1].tag}> of line {stack[-1].line} is still open." if len(stack) > 1 else ""
         problem = f"invalid XML: {expat.ErrorString(error.code)}.{inside} Check the tags and quotes here."
+        if control := _CONTROL.search(text.split("\n", error.lineno)[error.lineno - 1]):
+            problem = f"invalid XML: remove the control character {control[0]!r}."
         raise DescriptionError(Origin(path, error.lineno).describe(problem)) from None
     return stack[0].children[0]

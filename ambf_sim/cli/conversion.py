@@ -71,7 +71,7 @@ def converted_files(translation: Translation, target: Path) -> Mapping[Path, byt
             block = keys[body.identifier] = dict(keys[body.identifier])
             visuals, collisions = block.pop("visual parts", ()), block.pop("collision parts", ())
             block |= _visual(body, visuals, folder) | _collision(body, collisions, folder)
-    meshes = f"{target.stem}_meshes"
+    meshes = target.stem.replace("\\", "_") + "_meshes"  # a reader takes a backslash for a separator
     paths = dict.fromkeys(("high resolution path", "low resolution path"), f"{meshes}/" if folder.files else "./")
     text = writing.to_text(paths | keys, f"Converted from {translation.path.name}")
     return {target.parent / meshes / name: data for name, data in folder.files.items()} | {target: text.encode()}

@@ -158,6 +158,27 @@ def test_a_followers_limit_stops_its_leader(robot):
     assert world["base"].joint_positions == pytest.approx([-0.3, 0.2], abs=1e-3)
 
 
+def test_a_leader_starts_and_is_solved_within_its_followers_limits(robot):
+    world = robot(*geared(limits=(0.3, 0.7)))
+    assert world["base"].joint_positions == pytest.approx([0.3, -0.1])
+    assert world.kinematics("/ambf/env/bot/a").limits == pytest.approx(np.array([[-0.3, -0.1]]))
+
+
+def test_geared_joints_follow_the_latest_command_to_either(robot):
+    world = robot(*geared())
+    for name, target, expected in (("follow", 0.5, [0.5, -0.2]), ("lead", 0.3, [-0.5, 0.3]), ("follow", 0.1, [0.1, 0])):
+        world["base"].set_joint_positions({name: target})
+        world.step(2000)
+        assert world["base"].joint_positions == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_follower_cannot_drive_its_leader_past_its_speed(robot):
+    world = robot(*geared()[:-1], joint("lead", "revolute", "base", "a", velocity=0.2))
+    world["base"].set_joint_velocities({"follow": 5.0})
+    world.step(300)
+    assert world["base"].joint_velocities == pytest.approx([0.4, -0.2], abs=1e-4)
+
+
 def test_limits_that_would_jam_a_follower_are_ignored(robot, caplog):
     world = robot(*geared(limits=(0, 0)))
     world["base"].set_joint_positions({"lead": 0.3})

@@ -69,6 +69,32 @@ def test_meshes_are_found_without_ros(tmp_path, monkeypatch, address, place, pac
     assert (model.warnings, model.objects[0].visual_parts[0].geometry.path.resolve()) == ((), expected)
 
 
+def test_the_mesh_of_another_package_is_not_replaced_by_a_namesake(tmp_path):
+    cube_at(tmp_path / "arm" / "meshes" / "base.stl")
+    (tmp_path / "arm" / "package.xml").write_text("<package><name>arm</name></package>")
+    path = write(tmp_path / "arm" / "a.urdf", link("a", part("visual", mesh("package://hand/meshes/base.stl"))))
+    assert "package 'hand'" in translate_urdf(path).missing[0]
+
+
+def test_convert_never_overwrites_the_meshes_that_it_reads(tmp_path):
+    original = cube_at(tmp_path / "bot_meshes" / "a.stl").read_bytes()
+    path = write(tmp_path / "bot.urdf", link("a", part("visual", mesh("bot_meshes/a.stl", "2 2 2"))))
+    assert run("ambf", "convert", "--force", path, tmp_path).returncode == 0
+    assert (tmp_path / "bot_meshes" / "a.stl").read_bytes() == original
+    assert trimesh.load_mesh(tmp_path / "bot_meshes_adf" / "a.stl").extents == pytest.approx((2, 2, 2))
+
+
+def test_what_adf_cannot_hold_is_not_converted(tmp_path):
+    cube_at(tmp_path / "a.stl")
+    ground = link("a", part("collision", mesh("a.stl")), part("collision", "<plane/>"))
+    with pytest.raises(AmbfError, match="plane a link of its own"):
+        convert(write(tmp_path / "ground.urdf", ground), tmp_path / "ground.yaml")
+    loose = (link("c", inertial()), link("d", inertial()), joint("free", "floating", "base", "c"))
+    follower = joint("far", "revolute", "c", "d", '<mimic joint="elbow"/>')
+    with pytest.raises(AmbfError, match="floating joint lies between"):
+        convert(write(tmp_path / "loose.urdf", *ARM, *loose, follower), tmp_path / "loose.yaml")
+
+
 def test_a_missing_package_is_reported_once_with_where_it_was_sought_and_the_fix(tmp_path, monkeypatch):
     monkeypatch.setenv("AMENT_PREFIX_PATH", "/opt/nowhere")
     visuals = [part("visual", mesh(f"package://lost/{name}.stl")) for name in "ab"]

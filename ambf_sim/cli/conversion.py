@@ -14,6 +14,7 @@ from ambf_sim.description.bodies import BodySpec
 from ambf_sim.description.parts import Part
 from ambf_sim.description.shapes import MeshFile
 from ambf_sim.description.urdf import Translation
+from ambf_sim.errors import DescriptionError
 from ambf_sim.geometry.solids import require_mesh
 from ambf_sim.geometry.surfaces import primitive_triangles
 from ambf_sim.poses import IDENTITY, Array, moved
@@ -34,6 +35,9 @@ def _triangles(part: Part) -> Array:
 
 def _collision(body: BodySpec, written: Sequence[_Keys], folder: MeshFolder) -> _Keys:
     if any("mesh" in part for part in written):
+        if any(part.get("shape") == "plane" for part in written):
+            problem = "ADF for AMBF cannot hold a plane and a mesh in one body. Give the plane a link of its own."
+            raise DescriptionError(body.origin.describe(problem))
         triangles = np.concatenate([_triangles(part) for part in body.collision_parts])
         return {"collision mesh": folder.stl(f"{body.name}_collision", triangles) if len(triangles) else ""}
     shapes = [part | {"offset": part.get("offset", writing.pose(IDENTITY))} for part in written]
@@ -46,7 +50,7 @@ def _collision(body: BodySpec, written: Sequence[_Keys], folder: MeshFolder) -> 
 def _visual(body: BodySpec, written: Sequence[_Keys], folder: MeshFolder) -> _Keys:
     """AMBF draws a shape only at the body's origin, and a capsule as an ellipsoid."""
     if len(written) == 1 and written[0].get("shape") in ("box", "sphere", "cylinder") and "offset" not in written[0]:
-        return {key: value for key, value in written[0].items() if key != "texture"}
+        return dict(written[0])
     for part in body.visual_parts:
         if isinstance(part.geometry, MeshFile):
             require_mesh(part.geometry)
@@ -63,6 +67,17 @@ def _visual(body: BodySpec, written: Sequence[_Keys], folder: MeshFolder) -> _Ke
     return {"mesh": folder.stl(body.name, triangles.astype(float)), "color rgba": color}
 
 
+def _mesh_folder_name(translation: Translation, target: Path) -> str:
+    """Never a folder that holds the URDF's own files, which --force would overwrite."""
+    blocks = (block for block in translation.keys.values() if isinstance(block, dict))
+    parts = (part for block in blocks for role in ("visual parts", "collision parts") for part in block.get(role, ()))
+    taken = {Path(part[key]).resolve().parent for part in parts for key in ("mesh", "texture") if key in part}
+    name = target.stem.replace("\\", "_") + "_meshes"  # a reader takes a backslash for a separator
+    while (target.parent / name).resolve() in taken:
+        name += "_adf"
+    return name
+
+
 def converted_files(translation: Translation, target: Path) -> Mapping[Path, bytes]:
     """The meshes, which go in a folder beside `target`, and last the model itself."""
     folder, keys = MeshFolder(), dict(translation.keys)
@@ -71,7 +86,7 @@ def converted_files(translation: Translation, target: Path) -> Mapping[Path, byt
             block = keys[body.identifier] = dict(keys[body.identifier])
             visuals, collisions = block.pop("visual parts", ()), block.pop("collision parts", ())
             block |= _visual(body, visuals, folder) | _collision(body, collisions, folder)
-    meshes = target.stem.replace("\\", "_") + "_meshes"  # a reader takes a backslash for a separator
+    meshes = _mesh_folder_name(translation, target)
     paths = dict.fromkeys(("high resolution path", "low resolution path"), f"{meshes}/" if folder.files else "./")
     text = writing.to_text(paths | keys, f"Converted from {translation.path.name}")
     return {target.parent / meshes / name: data for name, data in folder.files.items()} | {target: text.encode()}

@@ -89,8 +89,9 @@ class Finder:
         if scheme in ("package", "model"):
             package, _, inside = rest.lstrip("/").partition("/")
             yield from (folder / inside.lstrip("/") for folder in self._package_folders(package))
-            # A download often has another name than its package, and no package.xml.
-            yield from (folder / inside.lstrip("/") for folder in self._near[:2])
+            if not (self._own or any(map(os.path.isdir, self._package_folders(package)))):
+                # A download often has another name than its package, and no package.xml.
+                yield from (folder / inside.lstrip("/") for folder in self._near[:2])
         elif scheme in ("", "file"):
             yield from (folder / rest for folder in self._near)
 

@@ -72,11 +72,14 @@ def _robot(path: Path) -> Tag:
 
 def _by_name(robot: Tag, kind: str) -> dict[str, Tag]:
     tags: dict[str, Tag] = {}
+    public: dict[str, str] = {}
     for tag in robot.every(kind):
         name = re.sub(r"\s", " ", tag.text("name"))
         if name in tags:
             raise tag.error(f"line {tags[name].element.line} has a {kind} called {quote(name)} too. Rename one.")
         tags[name] = replace(tag, owner=f"{kind} {quote(name)}")
+        if (first := public.setdefault(name.replace(" ", ""), name)) != name:
+            tags[name].warn(f"names lose their spaces, so this one gets a number to tell it from {quote(first)}.")
     return tags
 
 
@@ -110,6 +113,15 @@ def _tree(robot: Tag, links: Mapping[str, Tag], joints: Sequence[UrdfJoint]) -> 
         circle = [joint for joint in joints if joint not in reached]
         raise circle[0].tag.error(f"{listing(each.name for each in circle)} go round in a circle, and reach no root.")
     return roots[0], ordered
+
+
+def _check_mimics(root: str, joints: Sequence[UrdfJoint]) -> None:
+    bases = {root: root}
+    for joint in joints:
+        bases[joint.child] = joint.child if joint.type == "floating" else bases[joint.parent]
+    for joint in joints:
+        if joint.leader and bases[joint.child] != bases[joint.leader.child]:
+            raise joint.tag.error(f"it cannot mimic {quote(joint.leader.name)}, as a floating joint lies between them.")
 
 
 def _weightless(links: Mapping[str, Tag], root: str, joints: Sequence[UrdfJoint], is_fixed: bool) -> list[str]:
@@ -167,6 +179,7 @@ def translate_urdf(path: Path, *, is_fixed: bool | None = None) -> Translation:
     if _WORLD not in links and (anchor := next((joint for joint in joints if joint.parent == _WORLD), None)):
         links[_WORLD] = replace(anchor.tag, element=Element("link", {}, anchor.tag.element.line))
     root, joints = _tree(robot, links, joints)
+    _check_mimics(root, joints)
     geometries = Geometries(robot)
     bodies = _bodies(links, root, joints, geometries, _is_fixed(root, links, joints) if is_fixed is None else is_fixed)
     joints = [joint for joint in joints if joint.type != "floating"]

@@ -10,7 +10,7 @@ import numpy as np
 from ambf_sim.description import writing
 from ambf_sim.description.packages import Finder
 from ambf_sim.description.urdf_tags import Tag
-from ambf_sim.errors import listing, quote
+from ambf_sim.errors import listing, quote, suggestion
 from ambf_sim.poses import IDENTITY, Z
 
 __all__ = ["Geometries"]
@@ -74,10 +74,12 @@ class Geometries:
             self._missing[self._finder.explain(address)][address] = tag
         return None
 
-    def _finish(self, material: Tag) -> dict[str, Any]:
+    def _finish(self, material: Tag, *, is_mesh: bool) -> dict[str, Any]:
         material.known("name", "color", "texture")
-        if not _is_defined(material):
-            material = self._materials.get(material.text("name", ""), material)
+        if not _is_defined(material) and (name := material.text("name", "")):
+            if name not in self._materials and (hint := suggestion(name, self._materials)):
+                material.warn(f"no material is called {quote(name)}.{hint}")
+            material = self._materials.get(name, material)
         keys: dict[str, Any] = {}
         if "rgba" in (color := material.child("color").known("rgba")):
             channels = color.numbers("rgba", 4, 3, least=0)
@@ -85,8 +87,11 @@ class Geometries:
             red, green, blue = np.minimum(np.divide(channels[:3], 255 if max(channels[:3]) > 2 else 1), 1).tolist()
             alpha = (*channels, 1.0)[3]
             keys["color rgba"] = {"r": red, "g": green, "b": blue, "a": min(alpha / 255 if alpha > 2 else alpha, 1)}
-        if "filename" in (texture := material.child("texture")) and (path := self._file(texture)):
-            keys["texture"] = path
+        if "filename" in (texture := material.child("texture")):
+            if not is_mesh:
+                texture.warn("only a mesh can carry a texture, so this shape is drawn plain.")
+            elif path := self._file(texture):
+                keys["texture"] = path
         return keys
 
     def _part(self, holder: Tag) -> dict[str, Any] | None:
@@ -105,7 +110,9 @@ class Geometries:
 
     def keys_of(self, link: Tag) -> dict[str, Any]:
         visuals = [
-            part | self._finish(tag.child("material")) for tag in link.every("visual") if (part := self._part(tag))
+            part | self._finish(tag.child("material"), is_mesh="mesh" in part)
+            for tag in link.every("visual")
+            if (part := self._part(tag))
         ]
         collisions = list(filter(None, map(self._part, link.every("collision"))))
         return {key: parts for key, parts in (("visual parts", visuals), ("collision parts", collisions)) if parts}

@@ -13,6 +13,7 @@ from ambf_sim.poses import Array
 __all__ = ["STAND_IN_MASS", "inertial_keys", "mass_of"]
 
 STAND_IN_MASS = 0.1  # kg, for a moving piece that would have none
+_STAND_IN_GYRATION = 0.05  # m
 _NEGLIGIBLE_MASS = 1e-6  # kg
 _LEAST_GYRATION = 1e-5  # m
 _FRAME_GYRATION = 1e-3  # m, of a link that is only a frame
@@ -50,9 +51,10 @@ def inertial_keys(link: Tag, *, has_shape: bool, needs_mass: bool) -> dict[str, 
     if not tensor.any():
         if stated and has_shape:
             inertial.warn("it has a mass but no inertia, so that of a box around its collision shapes is used.")
-        if (needs_mass or stated) and (has_shape or not stated):
+        if (needs_mass or stated) and has_shape:
             return keys
-        tensor = np.eye(3) * mass * (_LEAST_GYRATION if stated else _FRAME_GYRATION) ** 2
+        gyration = _LEAST_GYRATION if stated else _STAND_IN_GYRATION if needs_mass else _FRAME_GYRATION
+        tensor = np.eye(3) * mass * gyration**2
     moments, axes = np.linalg.eigh(tensor)
     if moments[0] < -1e-6 * moments[2]:
         inertial.child("inertia").warn("this inertia has a negative principal moment, which is taken as positive.")

@@ -27,6 +27,7 @@ _ADF_TYPES = {
     "floating": "",
 }
 _ELEMENTS = ("name", "type", "origin", "parent", "child", "axis", "limit", "dynamics", "mimic")
+_ONE_AXIS = ("revolute", "continuous", "prismatic")
 _FREE = (-math.inf, math.inf)
 # Reversed limits leave an axis free.
 _PLANAR_LIMITS = {
@@ -47,6 +48,7 @@ class UrdfJoint:
     origin: Array
     axis: Vector
     limits: tuple[float, float]
+    max_speed: float
     start: float = 0.0
     leader: UrdfJoint | None = None
     multiplier: float = 1.0
@@ -54,7 +56,7 @@ class UrdfJoint:
 
     @property
     def has_position(self) -> bool:
-        return self.type in ("revolute", "continuous", "prismatic")
+        return self.type in _ONE_AXIS
 
     @property
     def is_locked(self) -> bool:
@@ -75,17 +77,17 @@ class UrdfJoint:
         return next(exact, None) or writing.exact_joint_geometry(self.origin, pivot, Z)
 
     def _drive(self) -> dict[str, Any]:
-        """Exporters write 0 for an effort or velocity that nobody has filled in."""
+        """Exporters write 0 for an effort that nobody has filled in."""
         limit, dynamics = self.tag.child("limit"), self.tag.child("dynamics").known("damping", "friction")
-        effort, velocity = limit.bound("effort"), limit.bound("velocity")
+        effort = limit.bound("effort")
         friction = {"viscous": dynamics.number("damping", 0.0, 0), "dry": dynamics.number("friction", 0.0, 0)}
         keys: dict[str, Any] = {}
         if self.limits != _FREE:
             keys["joint limits"] = {"low": max(self.limits[0], -1e30), "high": min(self.limits[1], 1e30)}
         if effort > 0:
             keys["max motor impulse"] = min(effort, 1e12) * AMBF_STEP
-        if 0 < velocity < math.inf:
-            keys["max velocity"] = velocity
+        if self.max_speed < math.inf:
+            keys["max velocity"] = self.max_speed
         if any(friction.values()):
             keys["joint friction"] = {key: value for key, value in friction.items() if value}
         if self.leader:
@@ -94,7 +96,8 @@ class UrdfJoint:
 
     def keys(self) -> dict[str, Any]:
         """Joints that take no commands are passive, so that the indices count only those that do."""
-        keys = {"name": self.name, "type": _ADF_TYPES[self.type]}
+        is_bounded = self.type == "continuous" and self.limits != _FREE  # by a joint that follows it
+        keys = {"name": self.name, "type": "revolute" if is_bounded else _ADF_TYPES[self.type]}
         keys |= {"parent": f"BODY {self.parent}", "child": f"BODY {self.child}"} | self._geometry()
         if self.has_position:
             return keys | self._drive()
@@ -131,7 +134,7 @@ def _joint(name: str, tag: Tag) -> UrdfJoint:
     if joint_type not in _ADF_TYPES:
         hint = suggestion(joint_type, _ADF_TYPES)
         raise tag.error(f"the type must be one of {listing(_ADF_TYPES)}, not {quote(tag.text('type'))}.{hint}")
-    low, high = _limits(tag, joint_type)
+    speed = tag.child("limit").bound("velocity") if joint_type in _ONE_AXIS else 0.0
     return UrdfJoint(
         tag=tag,
         name=name,
@@ -140,8 +143,8 @@ def _joint(name: str, tag: Tag) -> UrdfJoint:
         child=tag.require("child").text("link"),
         origin=tag.origin(),
         axis=_axis(tag, joint_type),
-        limits=(low, high),
-        start=min(max(0.0, low), high),
+        limits=_limits(tag, joint_type),
+        max_speed=speed if speed > 0 else math.inf,
     )
 
 
@@ -157,17 +160,31 @@ def _named_leader(joint: UrdfJoint, joints: Mapping[str, UrdfJoint]) -> UrdfJoin
 
 
 def _follow(joint: UrdfJoint, leader: UrdfJoint) -> None:
+    """It follows the head of the chain directly, which takes on its limits of position and speed."""
     mimic = joint.tag.child("mimic")
     multiplier, offset = mimic.number("multiplier", 1.0), mimic.number("offset", 0.0)
-    joint.start = multiplier * leader.start + offset
     if leader.is_locked or not multiplier:
-        joint.limits = joint.start, joint.start
+        position = offset + (multiplier * leader.limits[0] if multiplier and leader.has_position else 0.0)
+        joint.limits = position, position
         return
-    joint.leader, joint.multiplier, joint.offset = leader, multiplier, offset
-    low, high = sorted(multiplier * limit + offset for limit in leader.limits)
-    if max(low, joint.limits[0]) >= min(high, joint.limits[1]):
+    head = joint.leader = leader.leader or leader
+    joint.multiplier, joint.offset = multiplier * leader.multiplier, multiplier * leader.offset + offset
+    if not 1e-12 < abs(joint.multiplier) < 1e12:
+        raise mimic.error(f"it would move {abs(joint.multiplier):g} times as far as {quote(head.name)}.")
+    head.max_speed = min(head.max_speed, joint.max_speed / abs(joint.multiplier))
+    low, high = sorted((limit - joint.offset) / joint.multiplier for limit in joint.limits)
+    low, high = max(low, head.limits[0]), min(high, head.limits[1])
+    if low < high:
+        head.limits = low, high
+    else:
         mimic.warn(f"its limits leave it no room to follow {quote(leader.name)}, so they are ignored.")
         joint.limits = _FREE
+
+
+def _settle(joint: UrdfJoint) -> None:
+    head = joint.leader or joint
+    joint.start = joint.multiplier * min(max(0.0, head.limits[0]), head.limits[1]) + joint.offset
+    joint.max_speed = abs(joint.multiplier) * head.max_speed
 
 
 def read_joints(tags: Mapping[str, Tag]) -> list[UrdfJoint]:
@@ -183,4 +200,6 @@ def read_joints(tags: Mapping[str, Tag]) -> list[UrdfJoint]:
         for follower, leader in reversed(chain.items()):
             _follow(follower, leader)
         settled.update(chain)
+    for joint in joints.values():
+        _settle(joint)
     return list(joints.values())

@@ -29,6 +29,8 @@ class Joint(SceneObject):
     def __init__(self, entry: Entry, site: Site) -> None:
         super().__init__(entry, site)
         self._part = site.joints[entry]
+        self._head = self._part.follows[0] if self._part.follows else self._part
+        self._has_gear_mates = self._head in site.leaders
         self._mode: Mode = "effort"
         self._value = 0.0
         self._integral = 0.0
@@ -108,12 +110,22 @@ class Joint(SceneObject):
                 _log.warning("%s commands to joint %s are ignored: it %s.", mode, quote(self.name), reason)
             self._has_refused = True
             return
+        if mode != "effort" and self._has_gear_mates:
+            self._relieve_gear_mates()
         self._is_braked = False
         if mode != self._mode:
             self._mode, self._integral = mode, 0.0
             self._stage.controllers.pop(self, None)
         self._value = value
         self._apply(drive)
+
+    def _relieve_gear_mates(self) -> None:
+        """Joints that are geared together follow the latest command to any of them."""
+        for mate in self._stage.objects:
+            if not isinstance(mate, Joint) or mate is self or mate._head is not self._head:
+                continue
+            if mate._mode != "effort" or mate._is_braked:
+                mate._set("effort", 0.0)
 
     def _apply(self, drive: Driven) -> None:
         if self._mode == "position":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ambf_sim.description.layout import Entry
@@ -31,6 +32,11 @@ class Site:
     rays: Mapping[Entry, Array]
     numbers: Iterator[int]
     photograph: Callable[[SceneObject, Mapping[str, Any]], Any]
+
+    @cached_property
+    def leaders(self) -> set[JointPart]:
+        """The joints that others mimic."""
+        return {joint.follows[0] for joint in self.joints.values() if joint.follows}
 
 
 class SceneObject:

@@ -33,7 +33,7 @@ tagline = "Import, edit, preview and export ADF models"
 maintainer = "The ambf-sim contributors"
 type = "add-on"
 tags = ["Import-Export", "Physics"]
-blender_version_min = "4.2.0"
+blender_version_min = "4.5.0"
 license = ["SPDX:BSD-3-Clause"]
 wheels = {wheels}
 

@@ -17,7 +17,7 @@ import pytest  # noqa: E402
 from hypothesis import HealthCheck, settings  # noqa: E402
 
 import ros  # noqa: E402
-from adf import CORPUS, attached, body, box, ghost, joint, rays, write_model  # noqa: E402
+from adf import ARM, CORPUS, attached, body, box, ghost, joint, rays, write_model  # noqa: E402
 from ambf_sim import AmbfError, World  # noqa: E402
 from ambf_sim.render import headless  # noqa: E402
 from processes import Simulator, run  # noqa: E402
@@ -92,13 +92,21 @@ def socket_folder():
     shutil.rmtree(folder)
 
 
+@pytest.fixture(scope="session")
+def limp_arm(tmp_path_factory):
+    """The bundled arm without its brakes, so that it shows when a command has ended."""
+    path = tmp_path_factory.mktemp("limp") / ARM.name
+    path.write_text(ARM.read_text().replace("  brake: true\n", ""))
+    return path
+
+
 @pytest.fixture
-def start(socket_folder):
-    """Starts `ambf_simulator` with these flags, on a socket of its own. If they name no model, it loads the arm."""
+def start(socket_folder, limp_arm):
+    """Starts `ambf_simulator` with these flags, on a socket of its own. If they name no model, it loads that arm."""
     simulators = []
 
     def launch(*flags, **environment):
-        flags += ("-l1",) * (not any(str(flag).startswith(("-a", "-l", "--la", "--load_m")) for flag in flags))
+        flags += ("-a", limp_arm) * (not any(str(flag).startswith(("-a", "-l", "--la", "--load_m")) for flag in flags))
         simulators.append(Simulator(socket_folder / f"{len(simulators)}.sock", flags, environment))
         return simulators[-1]
 

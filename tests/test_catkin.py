@@ -96,7 +96,7 @@ def test_roslaunch_starts_it_and_rostopic_pub_moves_a_joint(workspace, master, s
     arguments = ["args:=-g0 -l 1 old:=new", "ns:=/lab", "use_sim_time:=true", "joint_states:=true"]
     with shell.running("roslaunch", "ambf_sim", "simulator.launch", *arguments) as launch:
         master.wait_for_bridge()
-        assert {"/clock", f"/lab{ARM}/joint_states"} <= master.published().keys()
+        wait_until(lambda: {"/clock", f"/lab{ARM}/joint_states"} <= master.published().keys(), "the extra topics")
         command = "{joint_cmds: [0.6, 0, 0, 0], joint_cmds_types: [1, 1, 1, 1]}"
         with shell.running("rostopic", "pub", "-r", "20", f"/lab{ARM}/Command", "ambf_msgs/RigidBodyCmd", command):
             wait_until(lambda: abs(shell.state(f"/lab{ARM}")["joint_positions"][0] - 0.6) < 1e-3)

@@ -249,7 +249,7 @@ def test_a_bag_gives_the_poses_and_passive_links_follow_their_joints(start, tmp_
     ("flags", "expected"),
     [
         (["-o", "a.txt"], "must end in"),
-        (["-o", "a.png", "--camera", "wrist_camra"], "wrist_camera"),
+        (["-o", "a.png", "-a", "arm", "--camera", "wrist_camra"], "wrist_camera"),
         (["-o", "a.png", "--size", "99999x1"], "from 1 to 8192"),
         (["-o", "a.png", "--duration", "1"], "--time"),
         (["-o", "absent/a.png", "--size", "8x8"], "cannot write"),

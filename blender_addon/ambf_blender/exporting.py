@@ -18,12 +18,11 @@ from ambf_sim.errors import AmbfError, DescriptionError, quote
 
 from . import frames, joints, models, mounts, optics, soft
 from .geometry import GeometryWriter
-from .keys import Keys, file_text, folded, get, put, read, spelling
+from .keys import FOLDER_KEYS, Keys, file_text, folded, get, put, read, spelling
 from .mesh_export import file_stem
 from .mesh_files import bundle_at
 from .storage import LISTS, PIECES, SOLIDS, Collection, Object, keys_of, kind_of, notes_of
 
-_FOLDER_KEYS = ("high resolution path", "low resolution path")
 _OTHER_PATH_KEYS = ("path", "color lut", "environment")  # of shaders, plugins, volumes and worlds
 
 
@@ -66,7 +65,7 @@ def _maps_in(data: Any) -> Iterator[Keys]:
 
 def _carry_other_meshes(header: Keys, source: Path, geometry: GeometryWriter) -> None:
     """Those of wheels, and of blocks that are switched off."""
-    high, low = (source / read(header, key, Value.text, "") for key in _FOLDER_KEYS)
+    high, low = (source / read(header, key, Value.text, "") for key in FOLDER_KEYS)
     for keys in _maps_in(header):
         visual = read(keys, "mesh", Value.text, "")
         collision = read(keys, "collision mesh", Value.text, visual)
@@ -163,7 +162,7 @@ def prepare(scene: Any, model: Collection, path: Path) -> Export:
         raise AmbfError(f"cannot read {error.filename}: {error.strerror}.") from None
     _update_lists(document, model, directory.own)
     files: dict[str, bytes] = {}
-    for key, name, folder in zip(_FOLDER_KEYS, ("high_res", "low_res"), (geometry.high, geometry.low), strict=True):
+    for key, name, folder in zip(FOLDER_KEYS, ("high_res", "low_res"), (geometry.high, geometry.low), strict=True):
         prefix = f"{file_stem(path.stem)}_meshes/{name}/"
         files |= {prefix + each: data for each, data in folder.files.items()}
         if folder.files:
@@ -171,7 +170,7 @@ def prepare(scene: Any, model: Collection, path: Path) -> Export:
     document |= blocks
     if "folder" in notes:
         _redirect_other_paths(document, Path(notes["folder"]), path.resolve().parent)
-    files[path.name] = file_text(document, notes.get("comment", "")).encode()
+    files[path.name] = file_text(document, notes.get("comment", ""), notes.get("anchored", ())).encode()
     warnings = _check(files, document, directory.own)
     return Export(files, directory.own, list(dict.fromkeys((*geometry.warnings, *warnings))))
 

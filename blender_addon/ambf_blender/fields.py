@@ -91,7 +91,7 @@ class Number(Field):
         return read(keys, self.path, Value.bound, self.default)
 
     def write(self, keys: Keys, value: Any) -> None:
-        if _typed(value) != _typed(Number.read(self, keys)) or get(keys, self.path) is None:
+        if _typed(value) != _typed(read(keys, self.path, Value.bound, np.nan)):
             put(keys, self.path, _typed(value))
 
 

@@ -11,7 +11,7 @@ from ambf_sim.poses import Array, invert
 
 from . import frames, soft
 from .joints import scale_of
-from .keys import Keys, drop, get, put
+from .keys import FOLDER_KEYS, Keys, drop, get, put
 from .materials import Finish, finishes_of, write_color
 from .mesh_export import Bundle, final_mesh, fingerprint, obj_files, reduced
 from .mesh_files import MeshFolder, unchanged_bundle
@@ -51,6 +51,17 @@ def _has_new_materials(part: Object, keys: Keys) -> bool:
     return True
 
 
+def _coarse(part: Object, visual: Bundle) -> Bundle:
+    most = part.ambf.most_triangles
+    if not visual or not most or kind_of(part) == "soft_body":
+        return visual
+    with final_mesh(part) as mesh:
+        if len(mesh.loop_triangles) <= most:
+            return visual
+        with reduced(mesh, most) as coarse:
+            return obj_files(coarse, _to_file(part, part), part.name, [])
+
+
 @dataclass
 class GeometryWriter:
     """Gathers the high- and low-resolution meshes of one model."""
@@ -77,53 +88,37 @@ class GeometryWriter:
 
     def write_solid(self, part: Object, keys: Keys) -> None:
         is_soft, is_edited = kind_of(part) == "soft_body", _is_edited(part, part)
-        is_new = _has_new_materials(part, keys) or is_edited
+        has_new_materials = _has_new_materials(part, keys)
         has_new_nodes = is_soft and soft.write_fixed_nodes(part, keys)
-        if is_soft and get(keys, "thread") is not None:
-            if is_edited or not notes_of(part).get("is_drawn_from_keys"):
+        if is_soft and soft.is_drawn_as_line(part, keys):
+            if is_edited or not soft.has_line(keys):
                 with final_mesh(part) as mesh:
                     soft.write_thread_path(part, keys, mesh)
             return
         piece = next(iter(pieces_of(part, "collision_mesh")), None)
-        is_new |= has_new_nodes and not piece
-        visual = self._files(part, part, is_new)
-        if visual:
-            if (
-                not is_soft
-                and not get(keys, "mesh")
-                and get(keys, "collision mesh") is None
-                and "named" in notes_of(part)
-            ):
-                put(keys, "collision mesh", "")  # it touched nothing before, either
-            drop(keys, *_SHAPE_KEYS)
+        is_new = is_edited or has_new_materials or (has_new_nodes and not piece)
+        if visual := self._files(part, part, is_new):
+            drop(keys, *_SHAPE_KEYS, *FOLDER_KEYS)
             put(keys, "mesh", self.high.add(visual))
         elif is_new:
             drop(keys, *_SHAPE_KEYS, "mesh")
-        collision: Bundle = {}
         if write_collision_shapes(part, keys):
-            pass
-        elif piece:
+            return
+        if piece:
             is_piece_new = has_new_nodes or _is_edited(piece, part)
-            collision = self._files(piece, part, is_piece_new)
-            if is_edited and not is_piece_new and "named" in notes_of(part):
+            self._write_collision(keys, self._files(piece, part, is_piece_new))
+            if is_edited and not is_piece_new:
                 self.warnings.append(
                     f"{quote(part.name)} was edited, but still collides as {quote(piece.name)}. Edit or delete that."
                 )
         elif get(keys, "collision mesh") != "" and (is_new or not notes_of(part).get("lacks_collision_mesh")):
-            collision = self._coarse(part, visual)
-        if visual or collision:
-            drop(keys, "high resolution path", "low resolution path")
-        if collision and (
-            (name := self.low.add(collision)) != get(keys, "mesh") or get(keys, "collision mesh") is not None
-        ):
-            put(keys, "collision mesh", name)
+            self._write_collision(keys, _coarse(part, visual))
 
-    def _coarse(self, part: Object, visual: Bundle) -> Bundle:
-        most = part.ambf.most_triangles
-        if not visual or not most or kind_of(part) == "soft_body":
-            return visual
-        with final_mesh(part) as mesh:
-            if len(mesh.loop_triangles) <= most:
-                return visual
-            with reduced(mesh, most) as coarse:
-                return obj_files(coarse, _to_file(part, part), part.name, [])
+    def _write_collision(self, keys: Keys, files: Bundle) -> None:
+        if not files:
+            drop(keys, "collision mesh")
+            return
+        drop(keys, *FOLDER_KEYS)
+        name = self.low.add(files)
+        if name != get(keys, "mesh") or get(keys, "collision mesh") is not None:
+            put(keys, "collision mesh", name)

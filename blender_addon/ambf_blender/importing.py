@@ -144,14 +144,16 @@ def _opening_comment(path: Path) -> str:
 
 def import_model(context: Any, path: Path) -> list[str]:
     """Returns the warnings. A file that cannot be read changes nothing."""
-    described, document = read_model(path), data_of(read_yaml(path))
+    described, tree = read_model(path), read_yaml(path)
+    document, nodes = data_of(tree), tree.value if isinstance(tree.value, dict) else {}
     specs = {spec.identifier: spec for spec in described.objects if spec.kind in _KINDS}
     if context.object and context.object.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
     # The parts' blocks leave their keys behind, which keeps the order of the file.
     header = {key: None if key in specs else value for key, value in document.items()}
     notes = {"identifiers": list(specs), "folder": str(path.resolve().parent), "comment": _opening_comment(path)}
-    importer = _Importer(models.new_model(context.scene, path.stem, header, **notes))
+    anchored = [key for key, node in nodes.items() if node.is_anchor and key not in specs]
+    importer = _Importer(models.new_model(context.scene, path.stem, header, anchored=anchored, **notes))
     try:
         parts = [importer.add(spec, document[name] or {}, order) for order, (name, spec) in enumerate(specs.items())]
         context.view_layer.update()

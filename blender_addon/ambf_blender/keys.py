@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,11 +20,12 @@ from ambf_sim.errors import DescriptionError, Origin
 T = TypeVar("T")
 Keys = dict[str, Any]
 
+FOLDER_KEYS = ("high resolution path", "low resolution path")
 NO_FOLDERS = FileContext(visual_folder=Path(), collision_folder=Path())
 _NAMING_KEYS = {
     *READERS,
     *("name", "namespace", "parent", "child", "joint", "base", "tip", "jaw", "chassis", "body", "on closing"),
-    *("mesh", "collision mesh", "high resolution path", "low resolution path", "path", "prefix"),
+    *("mesh", "collision mesh", *FOLDER_KEYS, "path", "prefix"),
 }
 _LITERAL = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|0x[0-9a-fA-F]+|[-+]?\.inf|true|false", re.I | re.A)
 
@@ -129,8 +130,13 @@ def _unquoted(data: Any, is_name: bool = False) -> Any:
     return _Unquoted(data) if isinstance(data, str) and not is_name and _LITERAL.fullmatch(data) else data
 
 
-def file_text(keys: Keys, comment: str = "") -> str:
-    return to_text(_unquoted(keys), comment)
+def file_text(keys: Keys, comment: str, anchored: Iterable[str]) -> str:
+    """Aliases are written out. The `anchored` keys get an anchor again, which tells a reader that they are spare."""
+    text = "\n" + to_text(_unquoted(keys), comment)
+    for number, key in enumerate(anchored):
+        head = "\n" + to_text({key: 0}).removesuffix(" 0\n")
+        text = text.replace(head, f"{head} &value{number}", 1)
+    return text[1:]
 
 
 def one_line(data: Any) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -63,12 +64,25 @@ def _rows(template: str, values: Any) -> str:
     return str((template + "\n") * len(values) % tuple(values.ravel().tolist()))
 
 
+def _png_of(image: Any) -> bytes:
+    """Through a copy, since saving would tie the user's image to the file."""
+    copy, pixels = bpy.data.images.new("AMBF scratch", *image.size, alpha=True), np.empty(len(image.pixels), np.float32)
+    image.pixels.foreach_get(pixels)
+    copy.pixels.foreach_set(pixels)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "texture.png")
+        copy.save(filepath=str(path))
+        bpy.data.images.remove(copy)
+        return path.read_bytes()
+
+
 def _texture(name: str) -> Bundle:
     image = bpy.data.images[name]
     path = Path(bpy.path.abspath(image.filepath, library=image.library))
-    if image.packed_file:
-        return {file_stem(path.name or f"{name}.png"): bytes(image.packed_file.data)}
-    return {file_stem(path.name): path.read_bytes()} if path.is_file() else {}
+    if not image.is_dirty and (image.packed_file or path.is_file()):
+        data = bytes(image.packed_file.data) if image.packed_file else path.read_bytes()
+        return {file_stem(path.name or f"{name}.png"): data}
+    return {f"{file_stem(Path(name).stem)}.png": _png_of(image)} if image.size[0] else {}
 
 
 def _library(stem: str, finishes: list[Finish]) -> Bundle:

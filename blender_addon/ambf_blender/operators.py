@@ -131,7 +131,7 @@ class Release(_Action):
     def act(self, context: Any) -> None:
         if not kind_of(context.object):
             raise AmbfError("select the part to take out of its model.")
-        del context.object["ambf"]
+        context.object.property_unset("ambf")
 
 
 class ShowCollision(_Action):

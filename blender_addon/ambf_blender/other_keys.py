@@ -9,18 +9,17 @@ from typing import Any
 from ambf_sim.errors import AmbfError, DescriptionError, quote
 
 from . import shapes
-from .keys import Keys, drop, folded, get, parse, put
+from .keys import FOLDER_KEYS, Keys, drop, folded, get, parse, put
 from .storage import LISTS, Collection, Object, editing, keys_of, kind_of, notes_of
 from .tables import TABLES
 
-_FOLDERS = ("high resolution path", "low resolution path")
 _PLACE = ("name", "parent", "location")
 _SOLID = (
-    *(*_PLACE, *_FOLDERS, "scale", "mesh", "collision mesh"),
+    *(*_PLACE, *FOLDER_KEYS, "scale", "mesh", "collision mesh"),
     *("collision shape", "collision geometry", "collision offset", "compound collision shape"),
 )
 _FROM_THE_SCENE = {
-    "model": (*LISTS.values(), *_FOLDERS),
+    "model": (*LISTS.values(), *FOLDER_KEYS),
     "body": _SOLID,
     "soft_body": _SOLID,
     "ghost": _SOLID,

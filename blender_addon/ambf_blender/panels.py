@@ -123,6 +123,7 @@ class PartPanel(_Panel):
         layout.prop(part, "name")
         for key in models.references_of(part, keys_of(part)):
             layout.prop(part.ambf, f"{key}_name")
+        _draw_messages(layout, context, session.messages.edit)
         if kind == "joint":
             layout.prop(part.ambf, "is_driven")
             if part.ambf.is_driven:

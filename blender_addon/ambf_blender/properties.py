@@ -7,10 +7,13 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 
+from ambf_sim.errors import AmbfError
+
 from . import models
 from .fields import Field
 from .keys import Keys
 from .other_keys import redraw
+from .preview.session import messages
 from .storage import editing, kind_of
 from .tables import TABLES
 
@@ -41,7 +44,11 @@ def _reference(key: str) -> Any:
         return models.reference_text(self.id_data, key)
 
     def write(self: Any, text: str) -> None:
-        models.set_reference(self.id_data, key, text)
+        messages.edit = []
+        try:
+            models.set_reference(self.id_data, key, text)
+        except AmbfError as error:  # Blender would show it only in the console
+            messages.edit = [str(error)]
 
     def candidates(self: Any, context: Any, text: str) -> list[str]:
         kinds = models.kinds_for(self.id_data, key)

@@ -97,6 +97,15 @@ def write_fixed_nodes(body: Object, keys: Keys) -> bool:
     return bool(nodes)
 
 
+def has_line(keys: Keys) -> bool:
+    return bool(get(keys, "thread.length") or get(keys, "thread.path"))
+
+
+def is_drawn_as_line(body: Object, keys: Keys) -> bool:
+    """An imported thread may carry a mesh instead."""
+    return get(keys, "thread") is not None and not (notes_of(body).get("source") and has_line(keys))
+
+
 def write_thread_path(body: Object, keys: Keys, mesh: Any) -> None:
     neighbours = defaultdict(list)
     for first, second in column(mesh.edges, "vertices", 2, "i").tolist():

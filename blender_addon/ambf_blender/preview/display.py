@@ -87,4 +87,5 @@ def clear() -> None:
 def put_away() -> None:
     """The preview's next frame brings it back."""
     clear()
-    bpy.context.view_layer.update()
+    if bpy.context.view_layer:  # there is none while Blender quits
+        bpy.context.view_layer.update()

@@ -36,8 +36,9 @@ _FLOOR = {
 
 @dataclass
 class Messages:
-    """What the panels show of the last export and of the preview."""
+    """What the panels show of the last edit, the last export and the preview."""
 
+    edit: list[str] = field(default_factory=list)
     export: list[str] = field(default_factory=list)
     preview: list[str] = field(default_factory=list)
 
@@ -202,7 +203,7 @@ def _clear_display(*_: Any) -> None:
 
 def _before_loading(*_: Any) -> None:
     _end_process()
-    messages.export, messages.preview = [], []
+    messages.edit, messages.export, messages.preview = [], [], []
 
 
 _HANDLERS = {

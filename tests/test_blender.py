@@ -380,6 +380,128 @@ def test_export_warns_by_name(blender, out):
     assert warnings == ["'stiff' has zero inertia", "'stretched' has an unapplied", "'weightless' has no mass"]
 
 
+def test_export_warns_of_what_it_leaves_out(blender, model_file, out):
+    blender.load(model_file({"brick": box()}))
+    blender("""
+        select("brick")
+        bpy.ops.object.duplicate()
+        part("brick shape").data.vertices[0].co.x -= 0.02
+        bpy.context.view_layer.active_layer_collection = bpy.context.view_layer.layer_collection
+        bpy.ops.mesh.primitive_cone_add()
+        part("Cone").parent, bpy.context.scene.unit_settings.scale_length = part("brick"), 0.001
+    """)
+    warnings = "\n".join(blender.export(out))
+    for each in ("'brick.001' lacks the collision", "mesh of 'brick shape'", "'Cone' is no part", "Scale is 0.001"):
+        assert each in warnings
+
+
+@pytest.mark.parametrize("kind", ["box", "cone", "plane"])
+def test_a_shape_stays_where_it_is_when_its_transform_is_applied(blender, out, kind):
+    script = """
+        make("body", "brick").ambf.body.mass = 0
+        shape = add("shape", "brick")
+        shape.ambf.shape.shape = kind
+        shape.location, shape.rotation_euler, shape.scale = (0.1, 0.2, 1), (0.3, 0.4, 0.5), (2, 2, 3)
+    """
+    blender(script, kind=kind)
+    blender.export(out)
+    drawn = np.array(blender("return seen('brick shape')"))
+    (before,) = read_model(out).objects[0].collision
+    for then in ("pass", "part('brick shape').ambf.shape.shape = kind"):
+        blender(f"bpy.ops.object.transform_apply(); {then}", kind=kind)
+        assert len(blender.export(out, overwrite=True)) == 1  # that it is static
+        (after,) = read_model(out).objects[0].collision
+        assert after.offset.matrix == pytest.approx(before.offset.matrix, abs=1e-5)
+        assert (*after.size, after.radius, after.height) == pytest.approx(
+            (*before.size, before.radius, before.height), rel=1e-5
+        )
+        assert blender("return seen('brick shape')") == pytest.approx(drawn, abs=1e-5)
+
+
+@pytest.mark.parametrize("axis", [0, 2])
+def test_a_mirrored_cone_and_sensor_point_as_they_are_drawn(blender, out, axis):
+    script = """
+        brick = make("body", "brick")
+        add("sensor", "brick")
+        shape = add("shape", "brick").ambf.shape
+        shape.shape, shape.geometry_axis, brick.scale.y = "cone", "xyz"[axis], -1
+    """
+    blender(script, axis=axis)
+    blender.export(out)
+    brick, sensor = read_model(out).objects
+    assert (brick.location.matrix @ brick.collision[0].offset.matrix)[axis, axis] == pytest.approx(1)
+    assert (brick.location.matrix @ sensor.location.matrix)[2, 2] == pytest.approx(1)
+
+
+@pytest.mark.parametrize("hide", ["brick.hide_viewport", "bpy.context.view_layer.layer_collection.children[0].exclude"])
+def test_a_hidden_body_keeps_its_modifiers(blender, out, hide):
+    blender(f"brick = make('body', 'brick'); brick.modifiers.new('more', 'ARRAY'); {hide} = True")
+    blender.export(out)
+    assert mesh_in(out, "high", "BODY brick").extents == pytest.approx((4, 2, 2))
+    assert blender("return bpy.data.objects.keys()") == ["brick"]
+
+
+def test_the_files_of_visual_and_collision_parts_and_of_volumes_are_kept(blender, model_file, tmp_path, out):
+    (tmp_path / "art").mkdir()
+    trimesh.creation.box().export(tmp_path / "art" / "brick.stl")
+    (tmp_path / "art" / "skin.png").write_bytes(b"skin")
+    parts = {
+        "visual parts": [{"mesh": "brick.stl", "texture": "skin.png"}],
+        "collision parts": [{"mesh": "art\\brick.stl"}],
+    }
+    scan = {"name": "scan", "images": {"prefix": "slice"}}
+    blender.load(model_file({"brick": {"mass": 1} | parts}, high_resolution_path="art", volumes=["scan"], scan=scan))
+    assert not [each for each in blender.export(out) if "brick" in each]
+    brick, volume = read_model(out).objects
+    (visual,), (collision,) = brick.visual_parts, brick.collision_parts
+    assert visual.texture.read_bytes() == b"skin"
+    assert all(out.parent in path.parents for path in (visual.texture, visual.geometry.path, collision.geometry.path))
+    assert volume.image_folder.resolve() == tmp_path.resolve()
+
+
+def test_files_of_different_names_do_not_share_their_meshes(blender, tmp_path):
+    blender("make('body', 'brick')")
+    for name in ("手臂", "机器", "my arm", "my_arm"):
+        blender.export(path := tmp_path / f"{name}.yaml")
+        assert read_model(path).objects[0].collision.path.parents[1].name == f"{name}_meshes"
+
+
+def test_a_model_inside_another_keeps_its_own_parts(blender, out):
+    blender("""
+        make("body", "outer")
+        ambf.new_model()
+        make("body", "inner")
+        outer, inner = bpy.data.collections
+        bpy.context.scene.collection.children.unlink(inner)
+        outer.children.link(inner)
+    """)
+    for name in ("inner", "outer"):
+        blender("select(name)", name=name)
+        blender.export(out, overwrite=True)
+        assert values_in(out)["bodies"] == [f"BODY {name}"]
+
+
+def test_adding_a_part_leaves_edit_mode_and_an_empty_curve_is_a_body_without_a_mesh(blender, out):
+    script = (
+        "make('body', 'brick'); bpy.ops.object.editmode_toggle(); ambf.add(kind='sensor'); return part('brick').mode"
+    )
+    assert blender(script) == "OBJECT"
+    blender("bpy.ops.curve.primitive_nurbs_path_add(); part('NurbsPath').data.splines.clear(); ambf.make(kind='body')")
+    blender.export(out)
+    assert "mesh" not in values_in(out)["BODY NurbsPath"]
+
+
+def test_a_soft_body_that_is_duplicated_in_the_preview_is_put_back_too(blender):
+    script = """
+        sheet = make("soft_body", "sheet", "plane")
+        addon.session.display.show_surface(sheet, None, np.eye(3), [[0, 1, 2]])
+        bpy.ops.object.duplicate()
+        ambf.stop_preview()
+        return [(each.display_type, each.hide_render) for each in bpy.data.objects]
+    """
+    assert blender(script) == [["TEXTURED", False]] * 2
+
+
 def test_export_overwrites_only_when_asked_and_writes_all_or_nothing(blender, out):
     blender("make('body', 'brick')")
     mesh = out.parent / "model_meshes" / "low_res" / "brick.obj"
@@ -404,6 +526,10 @@ def test_export_overwrites_only_when_asked_and_writes_all_or_nothing(blender, ou
         ("ambf.make(kind='body')", "select a mesh"),
         ("make('body', 'one'); ambf.add(kind='joint')", "a joint needs two bodies"),
         ("make('body', 'flat').scale.z = 0; export('unwritten.yaml')", "'flat' has a scale of 0"),
+        ("make('body', 'flat').scale.z = 0; ambf.add(kind='sensor')", "'flat' has a scale of 0"),
+        ("make('body', 'one'); export('x' * 300)", "File name too long"),
+        ("ambf.import_adf(filepath='arm.urdf')", "is a URDF.*ambf convert"),
+        ("make('soft_body', 'a'); ambf.set_key(key='anchors', value='[{shape: box}]')", "Press Anchor"),
         ("make('body', 'one'); ambf.set_key(key='a', value='[1,')", "The value.*invalid YAML"),
         ("make('body', 'one'); ambf.set_key(key='location', value='1')", "follows from the scene"),
         ("make('soft_body', 'a').ambf.soft_body.material = 'thread'; export('unwritten.yaml')", "one open line"),

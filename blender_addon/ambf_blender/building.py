@@ -16,15 +16,14 @@ from . import frames, models, shapes, tables
 from .importing import show_as_marker
 from .joints import scale_of
 from .keys import Keys, put_all
-from .mesh_export import column, final_mesh, reduced
-from .storage import SOLIDS, Collection, Object, kind_of, pieces_of, store
+from .mesh_export import HAS_MESH, column, final_mesh, reduced
+from .storage import SOLIDS, Collection, Object, kind_of, leave_edit_mode, pieces_of, store
 
 _MOST_TRIANGLES = 2000
-_HAS_MESH = ("MESH", "CURVE", "SURFACE", "FONT")
 _TYPES = {
-    "body": (*_HAS_MESH, "EMPTY"),
-    "soft_body": _HAS_MESH,
-    "ghost": (*_HAS_MESH, "EMPTY"),
+    "body": (*HAS_MESH, "EMPTY"),
+    "soft_body": HAS_MESH,
+    "ghost": (*HAS_MESH, "EMPTY"),
     "camera": ("CAMERA",),
     "light": ("LIGHT",),
 }
@@ -48,7 +47,7 @@ def start_model(context: Any, name: str = "model") -> Collection:
 
 def _enrol(part: Object, model: Collection, kind: str, values: Keys) -> None:
     store(part, kind, _keys(values), order=models.next_order(model.all_objects))
-    if model.all_objects.get(part.name) != part:
+    if part not in models.objects_of(model):
         for collection in part.users_collection:
             collection.objects.unlink(part)
         model.objects.link(part)
@@ -84,6 +83,7 @@ def _add_marker(context: Any, kind: str, parent: Object, name: str) -> Object:
     """At the 3D cursor."""
     if not (model := models.model_of(parent, context.scene)):
         raise AmbfError(f"{quote(parent.name)} is in no model's collection. Move it into one.")
+    frames.require_sound(parent)
     part = bpy.data.objects.new(name, None)
     _enrol(part, model, kind, _STARTERS[kind])
     frames.place(part, None, np.array(context.scene.cursor.matrix))
@@ -104,6 +104,7 @@ def _add_joint(context: Any) -> Object:
 
 def _add_box(owner: Object, kind: str) -> Object:
     """Around the owner's mesh."""
+    frames.require_sound(owner)
     points = np.zeros((0, 3))
     if owner.type != "EMPTY":
         with final_mesh(owner) as mesh:
@@ -129,6 +130,7 @@ def _add_collision_mesh(owner: Object) -> Object:
 
 
 def add_part(context: Any, kind: str) -> None:
+    leave_edit_mode(context)
     if kind == "joint":
         part = _add_joint(context)
     elif kind in ("sensor", "actuator"):

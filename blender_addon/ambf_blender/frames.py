@@ -5,12 +5,13 @@ from __future__ import annotations
 import numpy as np
 from mathutils import Matrix
 
+from ambf_sim.description.fields import Value
 from ambf_sim.description.writing import xyz
 from ambf_sim.errors import AmbfError, quote
 from ambf_sim.poses import IDENTITY, Array, Numbers, invert, rpy_of, transform
 
-from .keys import Keys, get, put
-from .storage import Object, kind_of
+from .keys import Keys, get, put, read
+from .storage import Object, keys_of, kind_of
 
 PREVIEW_CONSTRAINT = "AMBF preview"
 
@@ -40,8 +41,16 @@ def _rigid(part: Object) -> Array:
     matrix = world_matrix(part)
     if not np.isfinite(matrix).all() or not (volume := np.linalg.det(matrix[:3, :3])):
         raise AmbfError(f"{quote(part.name)} has a scale of 0, or no finite place. Correct its transform.")
-    left, _, right = np.linalg.svd(matrix[:3, :3] * np.sign(volume))
+    linear = matrix[:3, :3].copy()
+    if volume < 0:  # a mirror must leave the axis that means something as it is drawn: z, or a cone's own
+        linear[:, int(read(keys_of(part), "geometry.axis", Value.text, "").lower() == "x")] *= -1
+    left, _, right = np.linalg.svd(linear)
     return transform(left @ right, matrix[:3, 3])
+
+
+def require_sound(*parts: Object | None) -> None:
+    for part in filter(None, parts):
+        _rigid(part)
 
 
 def frame_of(part: Object | None) -> Array:
@@ -65,6 +74,16 @@ def place(part: Object, parent: Object | None, frame_in_parent: Array) -> None:
     part.location, part.rotation_euler = local[:3, 3], rpy_of(local[:3, :3])
 
 
+def set_basis(part: Object, matrix: Array) -> None:
+    """What a location, a rotation and a scale cannot hold goes into the parent inverse."""
+    scale = np.linalg.norm(matrix[:3, :3], axis=0) * (np.sign(np.linalg.det(matrix)), 1, 1)
+    left, _, right = np.linalg.svd(matrix[:3, :3] / scale)
+    part.rotation_mode = "XYZ"
+    part.location, part.rotation_euler, part.scale = matrix[:3, 3], rpy_of(left @ right), scale
+    rest = matrix @ np.linalg.inv(np.array(part.matrix_basis))
+    part.matrix_parent_inverse = Matrix(np.array(part.matrix_parent_inverse) @ rest)
+
+
 def attach(part: Object, parent: Object | None) -> None:
     """It stays where it is."""
     ancestor = parent
@@ -74,6 +93,7 @@ def attach(part: Object, parent: Object | None) -> None:
                 f"{quote(parent.name if parent else '')} cannot carry {quote(part.name)}, which carries it."
             )
         ancestor = ancestor.parent
+    require_sound(part, parent)
     above = world_matrix(part) @ np.linalg.inv(np.array(part.matrix_basis))
     part.parent, part.parent_type = parent, "OBJECT"
     part.matrix_parent_inverse = Matrix(np.linalg.inv(world_matrix(parent)) @ above if parent else IDENTITY)

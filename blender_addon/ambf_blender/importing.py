@@ -20,7 +20,7 @@ from ambf_sim.description.sensors import RaySensorSpec
 from ambf_sim.description.shapes import MeshFile
 from ambf_sim.description.soft_bodies import SoftBodySpec
 from ambf_sim.description.yaml_tree import read_yaml
-from ambf_sim.errors import AmbfError
+from ambf_sim.errors import AmbfError, quote
 
 from . import frames, joints, models, mounts, optics, shapes, soft
 from .keys import Keys, data_of, read
@@ -28,7 +28,7 @@ from .materials import finishes_of, paint
 from .mesh_export import fingerprint
 from .mesh_files import source_note
 from .mesh_import import new_mesh, read_mesh
-from .storage import LISTS, Collection, Object, keys_of, kind_of, note, notes_of, store
+from .storage import LISTS, Collection, Object, keys_of, kind_of, leave_edit_mode, note, notes_of, store
 
 _KINDS = {kind.replace("_", " "): kind for kind in LISTS} | {"rigid body": "body", "ghost object": "ghost"}
 _USUAL_MARKER_SIZE = 0.05  # m
@@ -112,6 +112,8 @@ class _Importer:
                 self.pieces.append(shapes.add_piece(part, "collision_mesh", {}, mesh, **notes))
         elif spec.collision is None:
             note(part, lacks_collision_mesh=True)
+        if isinstance(spec, BodySpec) and (spec.visual_parts or spec.collision_parts):
+            self.warnings.append(f"The visual and collision parts of {quote(part.name)} are kept, but not shown.")
         if isinstance(spec, SoftBodySpec):
             self.pieces += soft.add_anchors(part, keys)
             if isinstance(spec.collision, MeshFile):
@@ -144,11 +146,12 @@ def _opening_comment(path: Path) -> str:
 
 def import_model(context: Any, path: Path) -> list[str]:
     """Returns the warnings. A file that cannot be read changes nothing."""
+    if path.suffix.lower() in (".urdf", ".xacro"):
+        raise AmbfError(f"{path.name} is a URDF. Make ADF of it with `ambf convert`, and import that.")
     described, tree = read_model(path), read_yaml(path)
     document, nodes = data_of(tree), tree.value if isinstance(tree.value, dict) else {}
     specs = {spec.identifier: spec for spec in described.objects if spec.kind in _KINDS}
-    if context.object and context.object.mode != "OBJECT":
-        bpy.ops.object.mode_set(mode="OBJECT")
+    leave_edit_mode(context)
     # The parts' blocks leave their keys behind, which keeps the order of the file.
     header = {key: None if key in specs else value for key, value in document.items()}
     notes = {"identifiers": list(specs), "folder": str(path.resolve().parent), "comment": _opening_comment(path)}

@@ -6,7 +6,7 @@ import hashlib
 import re
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from .storage import Object
 
 Bundle = dict[str, bytes]  # a mesh file, and then the files that it names
 
+HAS_MESH = ("MESH", "CURVE", "SURFACE", "FONT")
 _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.I)
 
 
@@ -37,11 +38,20 @@ def final_mesh(part: Object) -> Iterator[Any]:
         return
     if part.mode == "EDIT":
         part.update_from_editmode()
-    evaluated = part.evaluated_get(bpy.context.evaluated_depsgraph_get())
-    try:
-        yield evaluated.to_mesh(preserve_all_data_layers=True, depsgraph=bpy.context.evaluated_depsgraph_get())
-    finally:
-        evaluated.to_mesh_clear()
+    with ExitStack() as cleanup:
+        if not part.visible_get():  # Blender evaluates nothing that is disabled or excluded
+            part = part.copy()
+            cleanup.callback(bpy.data.objects.remove, part)
+            part.property_unset("ambf")
+            part.hide_viewport = False
+            bpy.context.scene.collection.objects.link(part)
+        graph = bpy.context.evaluated_depsgraph_get()
+        evaluated = part.evaluated_get(graph)
+        cleanup.callback(evaluated.to_mesh_clear)
+        if not (mesh := evaluated.to_mesh(preserve_all_data_layers=True, depsgraph=graph)):  # a curve without points
+            mesh = bpy.data.meshes.new("AMBF scratch")
+            cleanup.callback(bpy.data.meshes.remove, mesh)
+        yield mesh
 
 
 def fingerprint(mesh: Any) -> str:

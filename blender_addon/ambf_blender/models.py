@@ -25,12 +25,18 @@ def models_in(scene: Any) -> list[Collection]:
     return in_order(each for each in scene.collection.children_recursive if kind_of(each) == "model")
 
 
+def objects_of(model: Collection) -> list[Object]:
+    """With those of its subcollections, unless these are models themselves."""
+    below = (each for child in model.children if kind_of(child) != "model" for each in objects_of(child))
+    return list(dict.fromkeys((*model.objects, *below)))
+
+
 def parts_of(model: Collection) -> list[Object]:
-    return in_order(each for each in model.all_objects if kind_of(each) in LISTS)
+    return in_order(each for each in objects_of(model) if kind_of(each) in LISTS)
 
 
 def model_of(part: Object | None, scene: Any) -> Collection | None:
-    return next((model for model in models_in(scene) if part and model.all_objects.get(part.name) == part), None)
+    return next((model for model in models_in(scene) if part in objects_of(model)), None)
 
 
 def current_model(context: Any) -> Collection | None:

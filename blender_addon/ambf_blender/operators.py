@@ -13,7 +13,7 @@ from ambf_sim.errors import AmbfError, listing, quote
 from . import building, exporting, importing, models, other_keys
 from .preview import display, session
 from .properties import chosen_python
-from .storage import PIECES, kind_of
+from .storage import PIECES, kind_of, leave_edit_mode
 
 _EXTENSIONS = (".yaml", ".yml", ".ambf", ".adf")
 _FILTER = ";".join(f"*{each}" for each in _EXTENSIONS)
@@ -36,6 +36,9 @@ class _Action(bpy.types.Operator):
             warnings = self.act(context)
         except AmbfError as error:
             self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        except OSError as error:
+            self.report({"ERROR"}, f"cannot use {error.filename}: {error.strerror}." if error.filename else str(error))
             return {"CANCELLED"}
         for warning in warnings or ():
             self.report({"WARNING"}, warning)
@@ -98,6 +101,7 @@ class NewModel(_Action):
     bl_idname, bl_label = "ambf.new_model", "New Model"
 
     def act(self, context: Any) -> None:
+        leave_edit_mode(context)
         model, layer = building.start_model(context), context.view_layer
         layer.update()
         layer.active_layer_collection, layer.objects.active = layer.layer_collection.children[model.name], None

@@ -8,7 +8,7 @@ from typing import Any
 
 from ambf_sim.errors import AmbfError, DescriptionError, quote
 
-from . import shapes
+from . import shapes, soft
 from .keys import FOLDER_KEYS, Keys, drop, folded, get, parse, put
 from .storage import LISTS, Collection, Object, editing, keys_of, kind_of, notes_of
 from .tables import TABLES
@@ -68,10 +68,13 @@ def set_key(holder: Object | Collection, path: str, text: str) -> None:
     if folded(path.partition(".")[0]) in _from_the_scene(holder):
         raise AmbfError(f"{quote(path)} follows from the scene. Move or edit the object instead.")
     with editing(holder) as keys:
+        shaped = soft.shaped_anchors(keys)
         if not text.strip():
             keys.pop(path) if path in keys else drop(keys, path)
         elif path in keys and get(keys, path) is None:  # the key itself has a dot
             keys[path] = parse(text)
         else:
             put(keys, path.strip(), parse(text))
+        if kind_of(holder) == "soft_body" and any(each not in shaped for each in soft.shaped_anchors(keys)):
+            raise AmbfError("an anchor with a shape is an object. Press Anchor, or edit that object instead.")
     redraw(holder)

@@ -20,10 +20,11 @@ from ambf_sim.poses import IDENTITY, Array, Pose, Z, moved, transform
 from . import frames
 from .joints import scale_of
 from .keys import NO_FOLDERS, Keys, block_of, drop, get, put, read
-from .mesh_export import fingerprint
+from .mesh_export import column, fingerprint
 from .storage import Object, keys_of, kind_of, note, notes_of, pieces_of, store
 
 _PLANE_REACH = 2.0  # m: as much of it as is drawn
+_FIT = 1e-5  # of the largest coordinate: what several transforms in single precision may lose
 _SINGLE = {"shape": "collision shape", "geometry": "collision geometry", "offset": "collision offset"}
 _SQUARE = np.array(((-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)))
 
@@ -59,28 +60,70 @@ def _fill(mesh: Any, shapes: Sequence[Primitive], path: Sequence[Sequence[float]
     mesh.set_sharp_from_angle(angle=0.6)
 
 
+def _points_of(mesh: Any) -> Array:
+    """A flat shape gets one more, off its plane, so that they fix a whole matrix."""
+    points: Array = column(mesh.vertices, "co", 3).astype(float)
+    if len(points) != len(_SQUARE):
+        return points
+    normal = np.cross(points[1] - points[0], points[3] - points[0])
+    return np.vstack((points, points.mean(axis=0) + normal / (np.sqrt(np.linalg.norm(normal)) or 1.0)))
+
+
+def lift_transform(piece: Object) -> bool:
+    """Object > Apply and Set Origin move a shape's transform into its mesh. This moves it back to the object.
+
+    Returns whether the mesh is still the shape that its keys describe.
+    """
+    if piece.type != "MESH":
+        return False
+    if piece.data.is_editmode:
+        piece.update_from_editmode()
+    if fingerprint(piece.data) == notes_of(piece).get("fingerprint"):
+        return True
+    keys = notes_of(piece).get("drawn") or keys_of(piece)
+    drop(keys, "offset")
+    shape = read_primitive(block_of(keys, piece.name))
+    scratch = bpy.data.meshes.new("AMBF scratch")
+    _fill(scratch, (shape,))
+    drawn, now = _points_of(scratch), _points_of(piece.data)
+    bpy.data.meshes.remove(scratch)
+    if len(now) != len(drawn) or piece.data.is_editmode or not np.isfinite(now).all():
+        return False
+    matrix = np.eye(4)
+    matrix[:3] = np.linalg.lstsq(np.column_stack((drawn, np.ones(len(drawn)))), now, rcond=None)[0].T
+    basis = np.array(piece.matrix_basis) @ matrix
+    if np.abs(moved(matrix, drawn) - now).max() > _FIT * np.abs(now).max() or np.linalg.matrix_rank(basis) < 4:
+        return False
+    frames.set_basis(piece, basis)
+    _draw(piece, (shape,))
+    return True
+
+
+def _draw(part: Object, shapes: Sequence[Primitive], path: Sequence[Sequence[float]] = ()) -> None:
+    if part.data.users > 1:
+        part.data = part.data.copy()
+    _fill(part.data, shapes, path)
+    note(part, fingerprint=fingerprint(part.data))
+
+
 def draw_from_keys(part: Object) -> None:
     """Gives it the mesh that its keys describe, unless it has one from a file or from the user."""
+    if part.data.is_editmode:
+        return
     keys = keys_of(part)
-    shapes: Sequence[Primitive]
-    path: Sequence[Sequence[float]]
     if kind_of(part) in ("shape", "anchor"):
         drop(keys, "offset")
-        shapes, path = (read_primitive(block_of(keys, part.name)),), ()
+        shape = read_primitive(block_of(keys, part.name))
+        if part.data.vertices:
+            lift_transform(part)
+        _draw(part, (shape,))
+        note(part, drawn=keys)
     elif notes_of(part).get("is_drawn_from_keys") and notes_of(part)["fingerprint"] == fingerprint(part.data):
         drop(keys, "mesh", "collision mesh")
         block = block_of(keys, part.name)
         geometry = read_appearance(block, NO_FOLDERS).geometry
         matter = read_soft_body(block, NO_FOLDERS).matter if kind_of(part) == "soft_body" else None
-        shapes, path = geometry if isinstance(geometry, tuple) else (), matter.path if matter else ()
-    else:
-        return
-    if part.data.is_editmode:
-        return
-    if part.data.users > 1:
-        part.data = part.data.copy()
-    _fill(part.data, shapes, path)
-    note(part, fingerprint=fingerprint(part.data))
+        _draw(part, geometry if isinstance(geometry, tuple) else (), matter.path if matter else ())
 
 
 def add_piece(owner: Object, kind: str, keys: Keys, mesh: Any = None, **notes: Any) -> Object:

@@ -27,8 +27,12 @@ def _anchors(keys: Keys) -> list[Any]:
     return list(get(keys, "anchors") or ())
 
 
+def shaped_anchors(keys: Keys) -> list[Any]:
+    return [each for each in _anchors(keys) if get(each, "shape")]
+
+
 def _only_fixes_nodes(anchor: Any) -> bool:
-    return len(anchor) == 1 and get(anchor, "nodes") is not None
+    return get(anchor, "nodes") is not None and len(anchor) == 1
 
 
 def _integers(value: Value) -> list[int]:

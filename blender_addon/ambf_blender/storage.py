@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import bpy
+
 from ambf_sim.errors import AmbfError, quote
 
 from .keys import Keys
@@ -83,6 +85,12 @@ def in_order(holders: Any) -> list[Any]:
 def is_present(part: Object | None) -> bool:
     """A deleted object lives on, outside every collection, while something points at it."""
     return bool(part and part.users_collection)
+
+
+def leave_edit_mode(context: Any) -> None:
+    """Otherwise the object would be left in it when another becomes the active one."""
+    if context.object and context.object.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
 
 
 def pieces_of(owner: Object, kind: str) -> list[Object]:

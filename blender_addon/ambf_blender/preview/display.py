@@ -28,8 +28,7 @@ def stand_ins() -> dict[Object, Object]:
 
 def _new_stand_in(part: Object, data: Any = None) -> Object:
     stand_in = bpy.data.objects.new(f"{part.name} (preview)", data)
-    stand_in[_STANDS_FOR], stand_in[_WAS] = part, {"display_type": part.display_type, "hide_render": part.hide_render}
-    stand_in.hide_select = True
+    stand_in[_STANDS_FOR], stand_in.hide_select = part, True
     return stand_in
 
 
@@ -61,6 +60,8 @@ def show_surface(part: Object, stand_in: Object | None, points: Any, triangles: 
         stand_in = _new_stand_in(part, data)
         stand_in["size"] = count, len(triangles)
         part.users_collection[0].objects.link(stand_in)
+        if _WAS not in part:  # on the part itself, so that a duplicate has it too
+            part[_WAS] = {"display_type": part.display_type, "hide_render": part.hide_render}
         part.display_type, part.hide_render = "WIRE", True
     if stand_in.type == "CURVE":
         stand_in.data.splines[0].points.foreach_set("co", np.column_stack((points, np.ones(count))).ravel())
@@ -71,17 +72,19 @@ def show_surface(part: Object, stand_in: Object | None, points: Any, triangles: 
 
 
 def _remove(stand_in: Object) -> None:
-    if stand_in.data and (part := stand_in[_STANDS_FOR]):
-        part.display_type, part.hide_render = stand_in[_WAS]["display_type"], bool(stand_in[_WAS]["hide_render"])
     bpy.data.batch_remove([each for each in (stand_in, stand_in.data) if each])
 
 
 def clear() -> None:
     for each in list(bpy.data.objects):
-        if _WAS in each:
+        if _STANDS_FOR in each:
             _remove(each)
-        elif constraint := each.constraints.get(frames.PREVIEW_CONSTRAINT):
+            continue
+        if constraint := each.constraints.get(frames.PREVIEW_CONSTRAINT):
             each.constraints.remove(constraint)
+        if was := each.get(_WAS):
+            each.display_type, each.hide_render = was["display_type"], bool(was["hide_render"])
+            del each[_WAS]
 
 
 def put_away() -> None:

@@ -44,7 +44,8 @@ class Messages:
 
 
 def _state_of(part: Object) -> tuple[Any, ...]:
-    state = part.name, part.ambf.block, part.ambf.most_triangles, part.ambf.parent_name, part.ambf.child_name
+    references = part.ambf.parent_name, part.ambf.child_name, part.ambf.joint_name
+    state = part.name, part.ambf.block, part.ambf.most_triangles, *references
     if part.type in ("EMPTY", "CAMERA", "LIGHT"):
         return *state, frames.world_matrix(part).tobytes()
     with final_mesh(part) as mesh:

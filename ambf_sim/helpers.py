@@ -1,8 +1,9 @@
-"""Starting and ending our own processes."""
+"""Starting and ending our own processes, and how they print warnings and errors."""
 
 from __future__ import annotations
 
 import contextlib
+import logging
 import os
 import signal
 import subprocess
@@ -40,3 +41,19 @@ def wait_or_kill(process: subprocess.Popen[bytes], seconds: float) -> None:
         process.wait(seconds)
     process.kill()
     process.wait()
+
+
+class _Labelled(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        label = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
+        return label + record.getMessage()
+
+
+def log_to_terminal() -> logging.Logger:
+    logger = logging.getLogger("ambf_sim")
+    if not logger.handlers:
+        handler = logging.StreamHandler()
+        handler.setFormatter(_Labelled())
+        logger.addHandler(handler)
+        logger.setLevel(logging.INFO)
+    return logger

@@ -28,6 +28,11 @@ class Registry:
             factory = self._factories[name] = pkgutil.resolve_name(factory)
         return factory
 
+    def names(self) -> list[str]:
+        if not self._has_scanned:
+            self._scan_entry_points()
+        return list(self._factories)
+
     def __getitem__(self, name: str) -> Factory:
         factory = self.get(name)
         if factory is None:
@@ -88,5 +93,19 @@ IMPORTERS = Registry(
     "ambf_sim.importers",
     dict.fromkeys((".yaml", ".yml", ".ambf", ".adf"), "ambf_sim.description.model:read_model")
     | dict.fromkeys((".urdf", ".xacro"), "ambf_sim.description.urdf:read_urdf"),
+)
+DEVICES = Registry(
+    "device driver",
+    "ambf_sim.devices",
+    {
+        "openhaptics": "ambf_sim.devices.drivers.openhaptics:OpenHaptics",
+        "geomagic ros": "ambf_sim.devices.drivers.phantom_topics:PhantomTopics",
+        "mtm": "ambf_sim.devices.drivers.mtm:Mtm",
+        "falcon": "ambf_sim.devices.drivers.falcon:Falcon",
+        "hydra": "ambf_sim.devices.drivers.hydra:Hydra",
+        "gamepad": "ambf_sim.devices.drivers.gamepad:Gamepad",
+        "keyboard": "ambf_sim.devices.drivers.keyboard:Keyboard",
+        "replay": "ambf_sim.devices.drivers.replay:Replay",
+    },
 )
 SERVICES = Registry("service", "ambf_sim.services", {"photography": "ambf_sim.render.photography:photograph"})

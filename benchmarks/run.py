@@ -10,6 +10,7 @@ os.environ |= {"AMBF_ROS": "off", "OPENBLAS_NUM_THREADS": "1"}
 
 import against_mujoco
 import bundled
+import haptics
 import in_process
 import over_ros
 import pictures
@@ -26,6 +27,7 @@ GROUPS = {
         *(over_ros.ros_topics, over_ros.ros_latency, over_ros.recording, pictures.cameras, pictures.viewer),
         *(sensing.ghosts, sensing.rays, sensing.vehicle, sensing.needle_drift),
         *(bundled.scenes, bundled.psm_accuracy, bundled.inverse_kinematics),
+        *(haptics.device_loops, haptics.force_cut_off),
         *(soft.suturing_scene, soft.knot_scene),
         *(soft.cloth, soft.block, soft.retraction, soft.soft_scaling, soft.soft_start_up),
     )

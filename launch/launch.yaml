@@ -1,5 +1,6 @@
 world config: ../adf/world/world.yaml
 color config: ../adf/world/colors.yaml
+input devices config: ../input_devices.yaml
 multibody configs:  # Scripts choose by index, so new entries go at the end.
   - ../adf/four_bar.yaml                  # 0
   - ../adf/arm.yaml                       # 1

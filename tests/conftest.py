@@ -16,11 +16,12 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 import pytest  # noqa: E402
 from hypothesis import HealthCheck, settings  # noqa: E402
 
+import devices  # noqa: E402
 import ros  # noqa: E402
 from adf import ARM, CORPUS, attached, body, box, ghost, joint, rays, write_model  # noqa: E402
 from ambf_sim import AmbfError, World  # noqa: E402
 from ambf_sim.render import headless  # noqa: E402
-from processes import Simulator, run  # noqa: E402
+from processes import Simulator, run, wait_until  # noqa: E402
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -188,3 +189,55 @@ def workshop(model_file):
         actuators={"hook": attached("Constraint", "hoist", (0, 0, -0.2))},
         ghost_objects={"zone": ghost((0.5, 0.2, 0.04), (0.15, 0, -0.45), parent="gantry")},
     )
+
+
+@pytest.fixture(scope="session")
+def vendor_libraries(tmp_path_factory):
+    if not shutil.which("cc"):
+        pytest.skip("needs a C compiler for the stand-in devices; .ci/run installs one")
+    return devices.build_libraries(tmp_path_factory.mktemp("libraries"))
+
+
+@pytest.fixture
+def hardware(vendor_libraries, tmp_path, monkeypatch):
+    made = devices.Hardware(vendor_libraries, tmp_path)
+    for name, value in made.environment.items():
+        monkeypatch.setenv(name, value)
+    yield made
+    made.close()
+
+
+@pytest.fixture
+def wire_up(hardware, tmp_path, monkeypatch):
+    """Connects devices, as blocks or from a file, to a world in this process."""
+    rigs = []
+
+    def make(world, *blocks, file=None, **options):
+        rigs.append(devices.Rig(world, hardware, file or devices.write_devices(tmp_path, *blocks), **options))
+        for module in ("steering", "hydra", "topics"):
+            monkeypatch.setattr(f"ambf_sim.devices.drivers.{module}.time", rigs[-1])
+        rigs[-1].connect()
+        return rigs[-1]
+
+    yield make
+    for rig in rigs:
+        rig.close()
+
+
+@pytest.fixture
+def teleoperate(hardware, start, tmp_path):
+    """Starts a simulator with these blocks as its devices and forces on, and waits until they follow."""
+    watchers = []
+
+    def launch(blocks, *flags, **environment):
+        file = devices.write_devices(tmp_path, *blocks)
+        simulator = start("--input_devices_file", file, "-n", len(blocks), "-e1", *flags, **environment)
+        wait_until(lambda: "Clients connect" in simulator.log, "the simulator", 120)
+        assert "skipped" not in simulator.log
+        watchers.append(watcher := devices.Watcher(simulator.endpoint))
+        wait_until(lambda: all("forces" in watcher[n]["status"] for n in range(len(blocks))), "the devices")
+        return simulator, watcher
+
+    yield launch
+    for watcher in watchers:
+        watcher.close()

@@ -28,6 +28,31 @@ def run(command, *arguments, cwd=None, **environment):
     return subprocess.run(line, capture_output=True, text=True, timeout=200, cwd=cwd, env=os.environ | environment)
 
 
+def run_suite(python, environment, name="client_suite.py"):
+    command = [
+        python,
+        "-m",
+        "pytest",
+        "--noconftest",
+        "-c",
+        os.devnull,
+        "-p",
+        "no:cacheprovider",
+        "--show-capture=stderr",
+        "-q",
+        "--tb=short",
+    ]
+    result = subprocess.run(
+        [*command, "--rootdir", ROOT / "tests", ROOT / "tests" / name],
+        env=environment,
+        cwd="/",
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert "skipped" not in result.stdout and "Traceback" not in result.stderr
+
+
 def copy_checkout(target):
     clutter = shutil.ignore_patterns(".*", "build", "dist", "*.egg-info", "__pycache__")
     return shutil.copytree(ROOT, target, ignore=clutter)

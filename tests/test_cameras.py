@@ -174,7 +174,7 @@ def test_a_commanded_tilted_cameras_cloud_moved_by_its_published_pose_lies_on_th
 
 
 def test_the_client_sees_what_the_world_in_process_does_and_survives_the_drawing_process(start):
-    simulator = start("--lock-step")
+    simulator = start("--lock-step", "-l", "1")
     client, points = (
         simulator.client(),
         np.random.default_rng(0).uniform((-0.02, -0.02, 0.11), (0.02, 0.02, 0.13), (40_000, 3)),

@@ -11,6 +11,7 @@ import yaml
 
 import ros
 from ambf_client import Client
+from devices import shipped, write_devices
 from processes import BIN, copy_checkout, run, wait_until
 
 ARM = "/ambf/env/arm/base"
@@ -93,7 +94,7 @@ def test_the_messages_also_build_as_a_package_of_their_own_beside_it(tmp_path):
 
 def test_roslaunch_starts_it_and_rostopic_pub_moves_a_joint(workspace, master, socket_folder):
     shell = Shell(workspace["install"], master, socket_folder / "launched.sock")
-    arguments = ["args:=-g0 -l 1 old:=new", "ns:=/lab", "use_sim_time:=true", "joint_states:=true"]
+    arguments = ["args:=-g0 -l 1", "ns:=/lab", "use_sim_time:=true", "joint_states:=true"]
     with shell.running("roslaunch", "ambf_sim", "simulator.launch", *arguments) as launch:
         master.wait_for_bridge()
         wait_until(lambda: {"/clock", f"/lab{ARM}/joint_states"} <= master.published().keys(), "the extra topics")
@@ -102,6 +103,16 @@ def test_roslaunch_starts_it_and_rostopic_pub_moves_a_joint(workspace, master, s
             wait_until(lambda: abs(shell.state(f"/lab{ARM}")["joint_positions"][0] - 0.6) < 1e-3)
     assert launch.returncode == 0
     assert not list(socket_folder.glob("*.sock"))
+
+
+def test_roslaunch_teleoperates_with_an_mtm(shell, master, hardware, tmp_path):
+    (folder := tmp_path / "my devices").mkdir()
+    arguments = ["devices:=device0", f"devices_file:={write_devices(folder, shipped('MTMR'))}", "forces:=true"]
+    hardware.start_node("mtm", 0, "/MTMR", master.environment)
+    wait_until(lambda: "/MTMR/operating_state" in master.published())
+    with shell.running("roslaunch", "ambf_sim", "teleoperation.launch", *arguments, "args:=-g0 -a gripper"):
+        wait_until(lambda: any("simulated_device/palm/State" in topic for topic in master.published()))
+        wait_until(lambda: hardware.hands[0].unit.count)
 
 
 def test_roslaunch_records(shell, master, tmp_path):

@@ -98,7 +98,7 @@ def test_pub_flag_hands_the_body_to_the_watchdog(simulator, client):
 
 def test_a_slow_thinker_gets_the_same_trajectory_as_a_quick_one_and_as_a_world_in_process(start):
     def drive(pause):
-        client = start("--lock-step").client()
+        client = start("--lock-step", "-l", "1").client()
         arm, block, world = client.get_obj_handle("arm/base"), client.get_obj_handle("block"), client.get_world_handle()
         samples = []
         for number in range(3):

@@ -31,7 +31,9 @@ def installed(tmp_path):
 
 
 def test_the_wheel_runs_the_demo_and_shadows_no_ros_package(installed, tmp_path):
-    result = installed(".")("-m", "ambf_sim.cli.main", "demo")
+    python = installed(".")
+    assert "Keyboard         found" in python("-m", "ambf_sim.cli.main", "devices").stdout
+    result = python("-m", "ambf_sim.cli.main", "demo")
     assert result.returncode == 0, result.stderr
     assert "from its goal" in result.stdout
     assert (tmp_path / "site" / "ambf_sim" / "render" / "shaders" / "common.glsl").is_file()

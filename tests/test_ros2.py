@@ -10,7 +10,7 @@ import yaml
 
 import ros
 from adf import body
-from processes import run, wait_until
+from processes import run, run_suite, wait_until
 from ros import output_of, script_source
 
 RCLPY_PRELUDE = """
@@ -203,3 +203,8 @@ def test_a_missing_extra_or_a_bad_domain_is_one_line_with_the_cure(tmp_path):
         result = run(*command, **environment)
         assert (result.returncode, result.stderr.count("\n")) == (1, 1)
         assert cure in result.stderr
+
+
+def test_the_clients_suite_passes_through_rclpy_and_a_colcon_build(colcon_build, on_ros2, rig, tmp_path):
+    environment = ros.rclpy_environment(tmp_path, on_ros2("-a", rig), colcon_build)
+    run_suite(ros.peer_python("ros2"), environment | {"AMBF_TRANSPORT": "ros2"})

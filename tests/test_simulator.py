@@ -62,13 +62,13 @@ def test_lists_and_unknown_options():
         (["--launch_file", "absent.yaml"], 255, "no such file"),
         (["--launch_file", ARM], 255, "is a model"),
         (["-a", "absent.yaml"], 1, "no model could be loaded"),
-        (["-a", "absent.yaml", "-l", "9,0"], 0, "no entry 9"),
+        (["-a", "absent.yaml", "-l", "99,0"], 0, "no entry 99"),
         (["--ros", "2"], 1, "AMBF_ROS is off"),
         (["--ros", "1"], 1, "AMBF_ROS is off"),
         (["--durration", "3"], 0, "Did you mean '--duration'"),
         (["--override_max_comm_freq", "10"], 0, "50 or more"),
-        (["-n", "1", "-i", "0", "-e", "1", "-d", "500", "-f", "0", "--plugins", "a.so"], 0, "no input devices"),
-        (["--paused"], 0, "Running 9 bodies"),
+        (["-n", "1", "-i", "0", "-e", "1", "-d", "500", "-f", "0", "--plugins", "a.so"], 0, "'MTMR' is skipped"),
+        (["--paused", "-l", "1"], 0, "Running 9 bodies"),
     ],
 )
 def test_exit_status_and_message(socket_folder, arguments, status, expected):

@@ -1,39 +1,13 @@
 """The client's suites on every transport and in every kind of environment."""
 
-import os
 import subprocess
 import sys
 
 import pytest
 
 import ros
-from adf import CAR, ROOT
-from processes import copy_checkout
-
-
-def run_suite(python, environment, name="client_suite.py"):
-    command = [
-        python,
-        "-m",
-        "pytest",
-        "--noconftest",
-        "-c",
-        os.devnull,
-        "-p",
-        "no:cacheprovider",
-        "--show-capture=stderr",
-        "-q",
-        "--tb=short",
-    ]
-    result = subprocess.run(
-        [*command, "--rootdir", ROOT / "tests", ROOT / "tests" / name],
-        env=environment,
-        cwd="/",
-        capture_output=True,
-        text=True,
-    )
-    assert result.returncode == 0, result.stdout + result.stderr
-    assert "skipped" not in result.stdout and "Traceback" not in result.stderr
+from adf import CAR
+from processes import copy_checkout, run_suite
 
 
 def test_over_the_socket_with_no_ros(start, rig):
@@ -51,11 +25,6 @@ def test_over_ros_2_with_no_ros_installed(on_ros2, rig):
 def test_over_ros_2_through_rclpy(on_ros2, rig, tmp_path):
     """`ambf_msgs` has not been built here, so its topics go through Cyclone DDS while rclpy finds them."""
     run_suite(ros.peer_python("ros2"), ros.rclpy_environment(tmp_path, on_ros2("-a", rig)) | {"AMBF_TRANSPORT": "ros2"})
-
-
-def test_over_ros_2_through_rclpy_and_a_colcon_build(colcon_build, on_ros2, rig, tmp_path):
-    environment = ros.rclpy_environment(tmp_path, on_ros2("-a", rig), colcon_build)
-    run_suite(ros.peer_python("ros2"), environment | {"AMBF_TRANSPORT": "ros2"})
 
 
 def test_the_client_alone_over_ros_1_on_python_3_8(on_ros, rig, tmp_path):

@@ -11,6 +11,9 @@ import pytest
 
 from adf import ARM, attached, body, rays
 from ambf_sim import World
+from ambf_sim.devices.turns import minus, turn_between
+from ambf_sim.poses import Pose
+from devices import Watcher, device, write_devices
 from pictures import ball, camera, centre_of, model_with, paint
 from processes import run, wait_until
 from screens import PANEL_WIDTH, Screen
@@ -246,3 +249,52 @@ def test_dragging_moves_a_soft_body(screen, start, model_file):
     window.point_at(*(start_place + np.array((-100, 0))))
     wait_until(lambda: world.get_soft_body_nodes("lump")[:, 1].mean() < 0.1, "the lump")
     wait_until(lambda: centre_of(window.red())[0] < start_place[0] - 60, "the picture")
+
+
+def test_the_keyboard_and_mouse_move_a_tool_in_the_view_and_keys_tune_it(screen, start, table, tmp_path):
+    block = device("Keyboard", root_link="ball", visible=True, visible_size=0.15)
+    simulator = start(
+        "-g1", "-a", table, "--input_devices_file", write_devices(tmp_path, block), "-n1", **screen.environment
+    )
+    window, client, watcher = screen.window(), simulator.client(), Watcher(simulator.endpoint)
+
+    def motion_after(*words):
+        before = Pose(*watcher[0]["reference"])
+        screen.xdotool(*words)
+        wait_until(lambda: Pose(*watcher[0]["reference"]) != before, "motion")
+        wait_until(
+            lambda: np.allclose(sum(watcher[0]["reference"], []), time.sleep(0.2) or sum(watcher[0]["reference"], []))
+        )
+        after = Pose(*watcher[0]["reference"])
+        return np.array((*minus(after.position, before.position), *turn_between(before.quaternion, after.quaternion)))
+
+    for keys, axis in (("d", 0), ("Right", 1), ("Up", 2), ("shift+d", 3), ("shift+Up", 4), ("shift+Left", 5)):
+        motion = motion_after("keydown", keys, "sleep", 0.4, "keyup", keys.rpartition("+")[2], "keyup", "shift")
+        assert motion / np.linalg.norm(motion) == pytest.approx(np.eye(6)[axis], abs=0.05)
+    window.point_at(600, 200)
+    dragging = (
+        "keydown",
+        "r",
+        "sleep",
+        0.2,
+        "mousemove_relative",
+        100,
+        50,
+        "sleep",
+        0.2,
+        "click",
+        4,
+        "sleep",
+        0.2,
+        "keyup",
+        "r",
+    )
+    assert motion_after(*dragging) == pytest.approx((-0.01, 0.04, -0.02, 0, 0, 0), abs=1e-4)
+    assert client.get_obj_handle("ball").get_pose()[:3] == pytest.approx(watcher[0]["reference"][0], abs=0.002)
+    assert client.get_obj_handle("eye").get_pos().x == 2
+    window.key("g")
+    wait_until(lambda: watcher[0]["gripper"] == 0, "the gripper")
+    for key, said in (("8", "linear P 650"), ("Prior", "linear D 12.1"), ("t", "assist is off"), ("n", "GRIPPER_JAW")):
+        window.key(key)
+        simulator.wait_for(said)
+    watcher.close()

@@ -134,8 +134,8 @@ def test_a_failed_load_leaves_the_world_as_it_was(busy_model, model_file, tmp_pa
         world.step(300)
         with pytest.raises(DescriptionError, match=r"broken\.stl"):
             world.load(model_file({"good": box(), "bad": body(mesh="broken.stl")}))
-        with pytest.raises(DescriptionError, match="no entry 7"):
-            world.load_launch(ROOT / "launch" / "launch.yaml", [1, 7])
+        with pytest.raises(DescriptionError, match="no entry 99"):
+            world.load_launch(ROOT / "launch" / "launch.yaml", [1, 99])
         world.step(300)
         assert (list(world.bodies), world.models) == (list(plain.bodies), plain.models)
         assert fingerprint(world) == fingerprint(plain)

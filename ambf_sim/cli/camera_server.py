@@ -15,9 +15,8 @@ from typing import Any
 from ambf_client import ClientError, wire
 from ambf_client.transports.connection import Connection, find_simulator
 from ambf_client.transports.pictures import pack_picture, read_json
-from ambf_sim.cli.messages import log_to_terminal
 from ambf_sim.errors import AmbfError, CommandError
-from ambf_sim.helpers import defer_to_simulator
+from ambf_sim.helpers import defer_to_simulator, log_to_terminal
 from ambf_sim.render.photography import photograph
 from ambf_sim.render.remote import RemoteWorld
 

@@ -8,7 +8,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ambf_sim import library
 from ambf_sim.description.common import Color
+from ambf_sim.description.devices import read_devices
 from ambf_sim.description.fields import Document
 from ambf_sim.description.launch import read_colors, read_launch, read_world
 from ambf_sim.description.layout import Entry, reported_joints
@@ -161,13 +163,26 @@ class Checker:
         for index, entry in enumerate(launch.menu):
             yield f"    {index:>3}  {os.path.normpath(entry)}" + ("" if os.path.isfile(entry) else "  (missing)")
 
+    def _devices(self, path: Path) -> Iterator[str]:
+        file = read_devices(path)
+        for warning in file.warnings:
+            self._warn(warning, warning)
+        yield _counted(len(file.blocks), "input device")
+        for index, block in enumerate(file.blocks):
+            if isinstance(block, AmbfError):
+                raise block
+            targets = [each.text for each in (block.arm, None if block.model else block.root_link) if each]
+            if block.model:
+                model = library.locate(block.model)
+                targets.append(os.path.normpath(model) + " (missing)" * (not os.path.isfile(model)))
+            yield f"  {index:>3}  {block.name} [{block.hardware}] drives {', or else '.join(targets)}"
+
     def check(self, path: Path) -> list[str]:
         kind = _file_kind(path)
         if kind == "colors":
             return [_counted(len(read_colors(path)), "colour")]
-        if kind == "devices":
-            return ["valid YAML; this version does not read input devices"]
-        return list({"launch": self._launch, "world": self._world, "model": self._model}[kind](path))
+        checks = {"launch": self._launch, "world": self._world, "model": self._model, "devices": self._devices}
+        return list(checks[kind](path))
 
 
 def check_files(paths: Sequence[Path], *, is_strict: bool) -> int:

@@ -40,6 +40,10 @@ def _indices(text: str) -> list[int]:
         raise argparse.ArgumentTypeError(f"expected indices such as 0,2,3, not {text!r}. For a file, use -a") from None
 
 
+def _words(text: str) -> list[str]:
+    return [part.strip() for part in text.split(",") if part.strip()]
+
+
 def _paths(text: str) -> list[Path]:
     return [Path(part) for part in text.split(",") if part]
 
@@ -70,6 +74,17 @@ def add_model_flags(parser: argparse.ArgumentParser) -> None:
     )
     add("--ns", default="", metavar="PREFIX", help="put before every namespace")
     add("--hulls", action="store_true", help="take convex hulls of moving meshes: a quick look, with holes closed")
+
+
+def _add_device_flags(parser: argparse.ArgumentParser) -> None:
+    add, rate = parser.add_argument_group("input devices").add_argument, number_between(1, 10_000)
+    add("-i", "--load_devices", type=_words, default=[], metavar="I,J", help="numbers or names from `ambf devices`")
+    add("-n", "--ndevs", type=int, default=0, metavar="N", help="the first N of them, unless -i is given")
+    add("-e", "--enableforces", type=_boolean, default=False, metavar="0|1", help="allow force feedback (default: 0)")
+    add("-d", "--htx_frequency", type=rate, default=1000.0, metavar="HZ", help="of each device's loop (default: 1000)")
+    add("-f", "--fixed_htx_timestep", type=_boolean, default=False, metavar="0|1", help="count each tick as 1 / HZ")
+    add("--input_devices_file", type=Path, metavar="FILE", help="default: the launch file's, or the bundled one")
+    add("--record-devices", type=Path, metavar="FOLDER", help="write each hand's motion there, to replay")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -116,13 +131,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--ros-joint-states", action="store_true", help="publish a sensor_msgs/JointState for each robot")
     add("--override_max_comm_freq", type=rate, metavar="HZ", help="State rate of commanded objects (default: 1000)")
     add("--override_min_comm_freq", type=rate, metavar="HZ", help="State rate of idle objects (default: 50)")
-    add = parser.add_argument_group("accepted for AMBF's sake; this version has no devices or plugins").add_argument
-    add("-n", "--ndevs", type=int, default=0, metavar="N")
-    add("-i", "--load_devices", type=_indices, default=[], metavar="I,J")
-    add("-e", "--enableforces", type=_boolean, metavar="0|1")
-    add("-d", "--htx_frequency", type=rate, metavar="HZ")
-    add("-f", "--fixed_htx_timestep", type=_boolean, metavar="0|1")
-    add("--plugins", default="", metavar="FILES")
+    _add_device_flags(parser)
+    parser.add_argument("--plugins", default="", metavar="FILES", help="accepted; C++ plugins cannot be loaded")
     parser.add_argument("--version", action="version", version=__version__)
     return parser
 

@@ -12,10 +12,10 @@ from pathlib import Path
 from ambf_client import ClientError
 from ambf_client.ros_environment import without_ros_arguments
 from ambf_sim import __version__
-from ambf_sim.cli import bags, convert, demo, models, render, view
+from ambf_sim.cli import bags, convert, demo, devices, models, render, view
 from ambf_sim.cli.message_package import write_package
-from ambf_sim.cli.messages import log_to_terminal
 from ambf_sim.errors import AmbfError
+from ambf_sim.helpers import log_to_terminal
 
 
 def _check(options: argparse.Namespace) -> int:
@@ -38,6 +38,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     check.set_defaults(run=_check)
     convert.add_command(commands)
     demo.add_command(commands)
+    devices.add_command(commands)
     models.add_command(commands)
     view.add_command(commands)
     render.add_command(commands)

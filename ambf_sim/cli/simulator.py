@@ -11,10 +11,9 @@ import sys
 from collections.abc import Sequence
 
 from ambf_sim.cli import flags, loading
-from ambf_sim.cli.messages import log_to_terminal
 from ambf_sim.cli.view import own_window
 from ambf_sim.errors import AmbfError, suggestion
-from ambf_sim.helpers import on_ending_signals
+from ambf_sim.helpers import log_to_terminal, on_ending_signals
 
 _BAD_LAUNCH_FILE = 255  # AMBF's exit status
 _log = logging.getLogger("ambf_sim")
@@ -47,8 +46,6 @@ def _mention_unused(options: argparse.Namespace, unknown: Sequence[str]) -> None
             if not any(other.startswith("-") for other in unknown):
                 raise AmbfError(f"unexpected argument {word!r}. {advice}")
             _log.warning("argument %r is ignored.", word)
-    if options.ndevs or options.load_devices:
-        _log.warning("this version has no input devices; going on without them.")
     if options.plugins:
         _log.warning("C++ plugins cannot be loaded; going on without %s.", options.plugins)
 
@@ -83,13 +80,18 @@ def _run(options: argparse.Namespace) -> int:
             _log.error("%s", error)
             return _BAD_LAUNCH_FILE
         loading.load_models(world, options)
+        devices = None
+        if options.load_devices or options.ndevs > 0:
+            from ambf_sim.cli.teleoperation import running_devices
+
+            devices = helpers.enter_context(running_devices(world, options))
         if ros_version:
             helpers.enter_context(contextlib.closing(BridgeKeeper(endpoint, ros_version, extras)))
         if options.show_gui:
             helpers.enter_context(own_window(endpoint))
         gc.collect()
         gc.freeze()  # a full collection of everything loaded would take several steps' time
-        service = Service(world, listener, settings)
+        service = Service(world, listener, settings, devices)
         on_ending_signals(service.stop)
         _log.info(
             "Running %d bodies and %d joints. Clients connect at %s", len(world.bodies), len(world.joints), endpoint

@@ -275,6 +275,12 @@ class Document:
         block._used, block._asked = first._used, first._asked  # an aliased map is read in several places
         return block
 
+    def excuse(self, owner: str) -> None:
+        """The reading of this object has ended early, so the keys that are left are not unknown."""
+        for block in self._blocks.values():
+            if block.origin.owner == owner:
+                block.accept_all()
+
     def finish(self, habitual_at_top: Collection[str] = ()) -> tuple[str, ...]:
         """All warnings, with one for each unknown key however often it occurs."""
         self.root.accept(*habitual_at_top)

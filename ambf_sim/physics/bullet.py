@@ -21,6 +21,8 @@ FORCE = RATE**2
 UNLIMITED = 1e30
 JOINT_ERP = 0.2
 
+# Boxes that are pushed right apart lose their contact for a step and fall back in, which a hand feels as chatter.
+_SLOP = 4.0  # m, times the square of the step, by which bodies at rest stay inside each other
 _ITERATIONS = 10
 _JOINT_SWEEPS = 8  # in each iteration
 _SETTLED_VELOCITY = 1e-6  # m/s or rad/s: the solver stops when no constraint changes by more
@@ -81,7 +83,7 @@ class Bullet:
             restitutionVelocityThreshold=0.2 * RATE,
             erp=JOINT_ERP,
             contactERP=0.1,
-            contactSlop=0.0,
+            contactSlop=_SLOP * self.timestep**2,
             useSplitImpulse=0,  # with it, a joint that is well past a limit is never pushed back
             collisionFilterMode=0,  # both masks must agree
             enableFileCaching=0,

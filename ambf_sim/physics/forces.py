@@ -120,6 +120,7 @@ class Grip(Hand):
         self._bullet = bullet
         self.mass = mass
         self._partner: int | None = None
+        self._dampings = (-1.0, -1.0)
         self.weld: int | None = None
         self.wrench: Array = np.zeros(6)
 
@@ -133,17 +134,15 @@ class Grip(Hand):
         _torque(*self.mass.address, (torque * FORCE).tolist(), _WORLD, self._bullet.id)
 
     def drag(self, velocity: Array, spin: Array, linear_damping: float, angular_damping: float) -> None:
-        """The first call's gains stay.
-
-        A weld to a free partner of mass h c, moving at the wanted velocity, is that damper, and is always stable.
-        """
+        """A weld to a free partner of mass h c, moving at the wanted velocity, is that damper, and always stable."""
         client, step = self._bullet.id, self._bullet.timestep
         if self._partner is None:
-            self._partner = self._bullet.add_helper(max(step * linear_damping, 1e-12))
-            pybullet.changeDynamics(
-                self._partner, -1, localInertiaDiagonal=[max(step * angular_damping, 1e-14)] * 3, physicsClientId=client
-            )
+            self._partner = self._bullet.add_helper(1.0)
             self.weld = self._bullet.add_weld(self.mass.address, Address(self._partner, -1), ZERO)
+        if self._dampings != (linear_damping, angular_damping):
+            self._dampings = linear_damping, angular_damping
+            mass, moments = max(step * linear_damping, 1e-12), [max(step * angular_damping, 1e-14)] * 3
+            pybullet.changeDynamics(self._partner, -1, mass=mass, localInertiaDiagonal=moments, physicsClientId=client)
         pybullet.changeConstraint(self.weld, maxForce=UNLIMITED, physicsClientId=client)
         pybullet.resetBasePositionAndOrientation(
             self._partner, self._position.tolist(), self._quaternion.tolist(), client

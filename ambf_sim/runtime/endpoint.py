@@ -16,18 +16,21 @@ from ambf_sim.errors import AmbfError
 _LONGEST_PATH = 103  # bytes: what a Unix socket address holds on every system
 
 
-def choose_endpoint(namespace: str) -> Path:
-    """`AMBF_ENDPOINT`, or one in the per-user folder. Simulators with different namespaces get different ones."""
-    if named := wire.named_endpoint():
-        return named
+def private_folder() -> Path:
     folder = wire.default_folder()
     with contextlib.suppress(OSError):
         folder.mkdir(mode=0o700)
     status = folder.lstat() if os.path.lexists(folder) else None
     if not (status and stat.S_ISDIR(status.st_mode) and status.st_uid == os.getuid() and not status.st_mode & 0o077):
-        raise AmbfError(
-            f"{folder} must be a folder that only you can use. Remove it, or set AMBF_ENDPOINT to another socket."
-        )
+        raise AmbfError(f"{folder} must be a folder that only you can use. Remove it, or set XDG_RUNTIME_DIR.")
+    return folder
+
+
+def choose_endpoint(namespace: str) -> Path:
+    """`AMBF_ENDPOINT`, or one in the per-user folder. Simulators with different namespaces get different ones."""
+    if named := wire.named_endpoint():
+        return named
+    private_folder()
     return wire.default_endpoint(namespace)
 
 

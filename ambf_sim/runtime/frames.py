@@ -32,10 +32,11 @@ class Frames:
         frame_rate: What a viewer last reported, and when.
     """
 
-    def __init__(self, world: World, rates: tuple[float, float] | None) -> None:
+    def __init__(self, world: World, rates: tuple[float, float] | None, device_count: int = 0) -> None:
         """`rates`, when given, replace every object's publishing rates."""
         self._world = world
         self._rates = rates
+        self._device_count = device_count
         self._numbers = itertools.count(wire.WORLD_ID + 1)
         self._known: dict[SceneObject, tuple[int, int]] = {}
         self.objects: dict[int, SceneObject] = {}
@@ -59,7 +60,7 @@ class Frames:
             "rates": self._rates or DEFAULT_RATES,
             "first_step": 0,
             "parent": None,
-            "constants": {"n_devices": 0},
+            "constants": {"n_devices": self._device_count},
             "slots": {**_TIMES, "dynamic_loop_freq": wire.UPDATE_RATE, "graphics_loop_freq": wire.FRAME_RATE},
         }
         listings = [self._listing(each) for each in shown]

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ambf_sim.errors import CommandError, DivergenceError
+from ambf_sim.runtime.companion import Companion
 from ambf_sim.runtime.pacing import Pacer, Throttle
 from ambf_sim.runtime.streams import Streams
 from ambf_sim.runtime.watchdogs import Holds, WatchdogClock
@@ -53,11 +54,17 @@ class Loop:
     """`turn` does one update if one is due, and says how long nothing more will be."""
 
     def __init__(
-        self, world: World, settings: LoopSettings, streams: Streams, on_divergence: Callable[[str], None]
+        self,
+        world: World,
+        settings: LoopSettings,
+        streams: Streams,
+        companion: Companion,
+        on_divergence: Callable[[str], None],
     ) -> None:
         self._streams = streams
         self._on_divergence = on_divergence
         self.world = world
+        self.companion = companion
         self.pacer = Pacer(settings.frequency, settings.speed, world.timestep, settings.is_free_running)
         self.throttle = Throttle()
         self.holds = Holds()
@@ -128,6 +135,7 @@ class Loop:
     def reset(self, *, bodies_only: bool) -> None:
         self.world.reset(bodies_only=bodies_only)
         self.holds.reassert()
+        self.companion.reset()
         self._streams.send_reset(self.holds, bodies_only=bodies_only)
         self._divergence = None
 
@@ -159,6 +167,8 @@ class Loop:
         awaits_steps = self.throttle.is_holding(now) or (self._clock.is_lock_step and not self.throttle.is_granting)
         if awaits_steps or self.is_paused or self._divergence:
             self._time_still += 0.0 if self._steppers else elapsed
+            if self.is_paused or self._divergence:
+                self.companion.stand_still()
             self.pacer.restart()
             return _IDLE_WAIT
         if now >= self.pacer.due:
@@ -185,7 +195,9 @@ class Loop:
         if self._streams:
             self._streams.send_commands(self.holds)
         try:
+            self.companion.before_update()
             self.world.step(self.pacer.steps_in(updates))
+            self.companion.after_update()
         except DivergenceError as error:
             self._divergence = str(error)
             self.holds.release_all()

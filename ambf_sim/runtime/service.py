@@ -15,6 +15,7 @@ from ambf_sim.errors import AmbfError, CommandError, listing
 from ambf_sim.geometry import workers
 from ambf_sim.runtime.arm_requests import arm_requests
 from ambf_sim.runtime.camera_process import CameraProcess
+from ambf_sim.runtime.companion import Companion
 from ambf_sim.runtime.frames import Frames
 from ambf_sim.runtime.loop import Loop, LoopSettings
 from ambf_sim.runtime.orders import orders_for
@@ -88,11 +89,16 @@ class ModelChanges:
 class Service:
     """Serves `world` on `listener` until `stop` is called or the duration is over."""
 
-    def __init__(self, world: World, listener: socket.socket, settings: LoopSettings) -> None:
+    def __init__(
+        self, world: World, listener: socket.socket, settings: LoopSettings, companion: Companion | None = None
+    ) -> None:
+        companion = companion or Companion()
         self._world = world
-        self._frames = Frames(world, settings.rates)
+        self._frames = Frames(world, settings.rates, companion.device_count)
         self._streams = Streams(self._frames)
-        self.loop = Loop(world, settings, self._streams, lambda text: self._server.tell_all({"diverged": text}))
+        self.loop = Loop(
+            world, settings, self._streams, companion, lambda text: self._server.tell_all({"diverged": text})
+        )
         self._server = Server(listener, self._handle, self._forget)
         self._changes = ModelChanges(self._adopt)
         self._viewing = Viewing(world, self._frames)
@@ -109,8 +115,9 @@ class Service:
             "remove_body": self._remove_body,
             "quit": _immediate(self.stop),
             "cameras": lambda peer, arguments, reply: reply(self._camera_address()),
-            **{name: _answered(request) for name, request in (self._viewing.requests | arm_requests(world)).items()},
         }
+        for requests in (self._viewing.requests, arm_requests(world), companion.requests):
+            self._calls |= {name: _answered(request) for name, request in requests.items()}
 
     def stop(self) -> None:
         """Safe to call from a signal handler."""
@@ -126,6 +133,7 @@ class Service:
                 if changes.waiting:
                     changes.advance()
         finally:
+            loop.companion.stand_still()
             self._streams.finish(loop.pacer.updates)
             self._server.close()
             self._cameras.close()

@@ -26,12 +26,12 @@ class ArmParts:
         self.base, self.tip, *joints = (by_entry[end] for end in entry.ends)
         count = len(entry.spec.joints)
         self.arm, self.jaw = JointGroup(joints[:count]), JointGroup(joints[count:])
-        self._stage, self._offsets = stage, (entry.spec.base_location.matrix, entry.spec.tip_location.matrix)
+        self._stage, self.offsets = stage, (entry.spec.base_location.matrix, entry.spec.tip_location.matrix)
 
     @cached_property
     def kinematics(self) -> Kinematics | DvrkArm:
         """A closed form is twenty times quicker, so it is taken if the mechanism has its geometry."""
-        loaded = Kinematics(self.tip, self.base, self.arm.joints, self._offsets)
+        loaded = Kinematics(self.tip, self.base, self.arm.joints, self.offsets)
         for known in (each for each in (PSM, ECM) if len(each.limits) == len(self.arm.joints)):
             low, high = np.clip(loaded.limits, *known.limits.T[:, :, None]).T
             probes = np.random.default_rng(0).uniform(0.7 * low + 0.3 * high, 0.3 * low + 0.7 * high, (2, len(low)))
@@ -43,7 +43,7 @@ class ArmParts:
         """The base's and the tip's, in the world."""
         base, tip = (
             self._stage.engine.motion(body._part).frame @ offset
-            for body, offset in zip((self.base, self.tip), self._offsets, strict=True)
+            for body, offset in zip((self.base, self.tip), self.offsets, strict=True)
         )
         return base, tip
 

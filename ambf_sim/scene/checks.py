@@ -70,7 +70,9 @@ def look_up(text: Any, by_name: Mapping[str, T], noun: str) -> T:
     if len(matches) == 1:
         return by_name[matches[0]]
     if matches:
-        raise NameLookupError(f"{quote(text)} is ambiguous; it matches {listing(matches)}.")
+        namesakes = [name for name in matches if name.endswith(f"/{text}")]
+        advice = f" Give the whole name, such as {quote(namesakes[0])}." if namesakes else ""
+        raise NameLookupError(f"{quote(text)} is ambiguous; it matches {listing(matches)}.{advice}")
     hint = suggestion(text, (name.rsplit("/", 1)[-1] for name in by_name)) or suggestion(text, by_name)
     raise NameLookupError(f"{quote(text)} is not the name of {noun}.{hint} Known: {listing(by_name)}.")
 

@@ -37,6 +37,10 @@ class App:
         if not (self._panel and self._panel[0] is window and self._panel[1].takes_keys):
             keys.press(self._session, window, key, action, modifiers)
 
+    def _is_held(self, *keys: int) -> bool:
+        is_typing = self._panel is not None and self._panel[1].takes_keys
+        return not is_typing and any(window.is_held(*keys) for window in self._windows.values())
+
     def _open(self, camera: Node | None) -> None:
         window = Window(self._session, camera, next(self._numbers), self._home)
         glfw.set_key_callback(window.handle, lambda _, key, code, action, mods: self._on_key(window, key, action, mods))
@@ -97,6 +101,7 @@ class App:
                 session.world.connection.call("frame_rate", {"rate": session.rates[0]})
             time.sleep(max(started + _FRAME_TIME - time.monotonic(), 0.0))
             glfw.poll_events()
+            session.devices.steer(self._is_held, viewpoint.pose)
             self._arrange_windows()
         if self._owns_simulator:
             session.control.ask("quit")

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 import glfw
 
+from ambf_sim.viewer import devices
 from ambf_sim.viewer.session import Session
 from ambf_sim.viewer.window import Window
 
@@ -13,6 +14,7 @@ Action = Callable[[Session, Window], object]
 
 _MODIFIERS = {0: "", glfw.MOD_CONTROL: "Ctrl+", glfw.MOD_ALT: "Alt+", glfw.MOD_SHIFT: "Shift+"}
 _NAMES = {glfw.KEY_ESCAPE: "Esc", glfw.KEY_SPACE: "Space", glfw.KEY_TAB: "Tab"}
+_NAMES |= {glfw.KEY_PAGE_UP: "PageUp", glfw.KEY_PAGE_DOWN: "PageDown", glfw.KEY_HOME: "Home", glfw.KEY_END: "End"}
 
 
 def _switch(name: str) -> Action:
@@ -29,6 +31,14 @@ def _gravity(strength: float) -> Action:
             session.control.say(f"Gravity is {strength:g} m/s^2 from now on, also after a reset.")
 
     return change
+
+
+def _tune(what: str, amount: float = 0.0) -> Action:
+    return lambda session, window: session.devices.tune(what, amount)
+
+
+def _gain_keys(less: str, more: str, what: str, amount: float) -> dict[str, tuple[str, Action]]:
+    return {key: (f"devices' {what} {by:+g}", _tune(what, by)) for key, by in ((less, -amount), (more, amount))}
 
 
 def _quit(session: Session, window: Window) -> None:
@@ -74,11 +84,26 @@ KEYS: dict[str, tuple[str, Action]] = {
     "Ctrl+V": ("reset the cameras", _reset_cameras),
     "Alt+R": ("reset everything", _ask("reset")),
     "Ctrl+X": ("remove the selected body", _remove),
+    "N": ("next device mode", _tune("mode")),
+    "T": ("devices' grasp assist", _tune("grasp assist")),
+    "C": ("devices' orientation is absolute", _tune("absolute")),
+    "W": ("devices' orientation is clutched", _tune("clutched")),
+    **_gain_keys("3", "4", "linear haptic gain", 0.05),
+    **_gain_keys("5", "6", "angular haptic gain", 0.05),
+    **_gain_keys("7", "8", "linear P", 50),
+    **_gain_keys("9", "0", "angular P", 1),
+    **_gain_keys("PageDown", "PageUp", "linear D", 0.1),
+    **_gain_keys("End", "Home", "angular D", 0.1),
+    "G": ("close or open the Keyboard device's gripper", lambda session, window: session.devices.toggle_grip()),
 }
 
 
+def help_rows() -> Sequence[tuple[str, str]]:
+    return [*((key, text) for key, (text, _) in KEYS.items()), *devices.HELP]
+
+
 def help_lines() -> Sequence[str]:
-    return [f"{key:<11} {text}" for key, (text, _) in KEYS.items()]
+    return [f"{key:<13} {text}" for key, text in help_rows()]
 
 
 def press(session: Session, window: Window, key: int, action: int, modifiers: int) -> None:
@@ -88,5 +113,5 @@ def press(session: Session, window: Window, key: int, action: int, modifiers: in
         return
     printed = (glfw.get_key_name(key, 0) or "").upper()
     name = _NAMES.get(key) or (printed if printed.isascii() and printed.isalpha() else chr(key))
-    if prefix + name in KEYS:
+    if prefix + name in KEYS and not (name == "G" and action == glfw.REPEAT):
         KEYS[prefix + name][1](session, window)

@@ -10,7 +10,7 @@ import numpy as np
 from ambf_sim.description.bodies import BodySpec
 from ambf_sim.geometry.solids import Solid, load_collision_meshes, solids_of
 from ambf_sim.geometry.surfaces import primitive_triangles, unit
-from ambf_sim.poses import Array, Vector
+from ambf_sim.poses import Array, Pose, Vector, moved
 from ambf_sim.render import gl
 from ambf_sim.render.renderer import Lines
 from ambf_sim.runtime import marks
@@ -33,6 +33,14 @@ def frame_axes(poses: Array, length: float) -> Lines:
     origins = np.repeat(poses[:, None, :3, 3], 3, axis=1)
     ends = np.stack((origins, origins + length * poses[:, :3, :3].transpose(0, 2, 1)), axis=2)
     return _lines(ends, _AXIS_COLORS, is_on_top=True)
+
+
+def device_marker(pose: Pose, radius: float) -> list[Lines]:
+    """A red ball of three rings, with axes five times as long."""
+    angles = np.linspace(0, 2 * np.pi, 25)
+    ring = radius * np.column_stack((np.cos(angles), np.sin(angles), 0 * angles))
+    ends = np.array([np.roll(np.stack((ring[:-1], ring[1:]), axis=1), shift, axis=2) for shift in range(3)])
+    return [_lines(moved(pose.matrix, ends), _ACTIVE, is_on_top=True), frame_axes(pose.matrix[None], 5 * radius)]
 
 
 def _arrows(points: Array, arrows: Array) -> Lines:

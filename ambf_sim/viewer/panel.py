@@ -18,7 +18,7 @@ from ambf_client import wire
 from ambf_client.transports.listing import Listing
 from ambf_sim.poses import rpy_of
 from ambf_sim.scene.looks import Node
-from ambf_sim.viewer.keys import KEYS
+from ambf_sim.viewer.keys import help_rows
 from ambf_sim.viewer.readouts import Rows, plotted, readout
 from ambf_sim.viewer.session import Session
 from ambf_sim.viewer.window import PANEL_WIDTH
@@ -39,6 +39,15 @@ _MOUSE = (
 def _label(text: str) -> str:
     """To Dear ImGui, "##" starts a hidden part."""
     return text.replace("##", "# #")
+
+
+def _draw_plate(text: str, left: float, top: float, room: float) -> float:
+    """Returns its height."""
+    canvas, extent = imgui.get_background_draw_list(), imgui.calc_text_size(text, wrap_width=room)
+    corners = imgui.ImVec2(left - 7, top - 2), imgui.ImVec2(left + extent.x + 7, top + extent.y + 2)
+    canvas.add_rect_filled(*corners, 0xA0261F1C, 4)
+    canvas.add_text(imgui.get_font(), imgui.get_font_size(), imgui.ImVec2(left, top), 0xFFFFFFFF, text, wrap_width=room)
+    return extent.y
 
 
 def _apply_style(scale: float) -> None:
@@ -77,6 +86,7 @@ class Panel:
         self._plotted: tuple[int, ...] = ()
         self._plotted_step = -1.0
         self._labels: list[str] = []
+        self._device_labels: list[str] = []
 
     @property
     def width(self) -> float:
@@ -211,7 +221,7 @@ class Panel:
                     session.toggle(name)
         self._plots((session.selected or 0, robot[1].id if robot else 0, len(series)), series)
         if imgui.collapsing_header("Keys"):
-            for key, text in (*_MOUSE, *((key, text) for key, (text, _) in KEYS.items())):
+            for key, text in (*_MOUSE, *help_rows()):
                 imgui.text_disabled(key)
                 imgui.same_line(95 * self._scale)
                 imgui.text_wrapped(text)
@@ -222,18 +232,16 @@ class Panel:
             self._labels = [
                 f"Gfx ({session.rates[0]:.0f} Hz) / Phx ({frame[wire.UPDATE_RATE]:.0f} Hz)",
                 f"Wall Time: {frame[wire.WALL_TIME]:.2f} s / Sim Time: {frame[wire.SIM_TIME]:.2f} s",
+                session.devices.mode_label,
             ]
-        canvas, bottom, room = imgui.get_background_draw_list(), size.y - 8, max(size.x - self.width - 60, 100)
+            self._device_labels = session.devices.labels
+        top, bottom, room = 8.0, size.y - 8, max(size.x - self.width - 60, 100)
         for text in filter(None, (*self._labels, session.control.message)):
             extent = imgui.calc_text_size(text, wrap_width=room)
-            left, top = (self.width + size.x - extent.x) / 2, bottom - extent.y
-            canvas.add_rect_filled(
-                imgui.ImVec2(left - 7, top - 2), imgui.ImVec2(left + extent.x + 7, bottom + 2), 0xA0261F1C, 4
-            )
-            canvas.add_text(
-                imgui.get_font(), imgui.get_font_size(), imgui.ImVec2(left, top), 0xFFFFFFFF, text, wrap_width=room
-            )
-            bottom = top - 6
+            _draw_plate(text, (self.width + size.x - extent.x) / 2, bottom - extent.y, room)
+            bottom -= extent.y + 6
+        for text in self._device_labels:
+            top += _draw_plate(text, self.width + 15, top, room) + 6
 
     def draw(self) -> None:
         imgui.backends.opengl3_new_frame()

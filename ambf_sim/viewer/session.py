@@ -16,6 +16,7 @@ from ambf_sim.render.renderer import Lines, Moment, Renderer
 from ambf_sim.render.stock import Stock
 from ambf_sim.viewer import overlays
 from ambf_sim.viewer.control import Control
+from ambf_sim.viewer.devices import Devices
 
 _PATIENCE = 0.05  # s: a busy simulator is drawn as it last was
 _RATE_WINDOW = 1.0  # s
@@ -32,6 +33,7 @@ class Session:
 
     def __init__(self, world: RemoteWorld, control: Control) -> None:
         self.world, self.control = world, control
+        self.devices = Devices(world, control)
         self.renderer, self.fine_renderer, self.stock = Renderer(), Renderer(is_live=False), Stock(world.looks)
         self.stock.deform(world.forms)
         self.moment = Moment(self.stock, world.looks.world_poses(world.local_poses))
@@ -108,6 +110,7 @@ class Session:
             lines.append(overlays.frame_axes(shown, length))
         if self.switches["contact forces"] and (contacts := self.world.connection.call("contacts", {})):
             lines.append(overlays.contact_arrows(contacts, 2 * length))
+        lines += (line for pose, radius in self.devices.markers for line in overlays.device_marker(pose, radius))
         if marked:
             lines += overlays.sensor_marks(self.world.connection.call("marks", {"nodes": marked, "length": length}))
         return lines
@@ -116,13 +119,14 @@ class Session:
         """`moment` stays the same object for as long as there is nothing new to draw."""
         world, now = self.world, time.monotonic()
         world.update(_PATIENCE)
+        self.devices.update()
         self._history.append((now, world.frame[wire.SIM_TIME]))
         while len(self._history) > 2 and now - self._history[1][0] > _RATE_WINDOW:
             self._history.popleft()
         if self.stock.looks is not world.looks:
             self.stock, self._shapes = Stock(world.looks), None
         marked = self._marked()
-        step = (marked or self.switches["contact forces"]) and world.frame[wire.STEP]
+        step = (marked or self.switches["contact forces"] or self.devices.markers) and world.frame[wire.STEP]
         poses = world.local_poses.astype(np.float32).round(7).tobytes()
         poses += b"".join(each.positions.round(6).tobytes() for each in world.forms.values())
         drawn = self.stock, world.clouds, poses, dict(self.switches), self.selected, step, round(mark_length, 6)

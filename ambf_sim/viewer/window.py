@@ -16,6 +16,7 @@ from ambf_sim.poses import IDENTITY, Pose, invert
 from ambf_sim.render import gl
 from ambf_sim.render.views import View, framing
 from ambf_sim.scene.looks import Node
+from ambf_sim.viewer.devices import HAND_KEY
 from ambf_sim.viewer.navigation import Viewpoint
 from ambf_sim.viewer.session import Session
 
@@ -61,7 +62,8 @@ class Window:
         self.camera, self.viewpoint = camera.number if camera else None, Viewpoint(spec)
         self.margin = 0.0
         self._place = _place(spec, number)
-        self.handle = glfw.create_window(*self._place[2:], f"AMBF Simulator Window {number}", None, home)
+        title = " - ".join((f"AMBF Simulator Window {number}", *(spec.controlling_devices if spec else ())))
+        self.handle = glfw.create_window(*self._place[2:], title, None, home)
         if not self.handle:
             raise AmbfError("a window could not be opened.")
         glfw.set_window_pos(self.handle, *self._place[:2])
@@ -115,12 +117,12 @@ class Window:
             point = (invert(session.moment.poses[index]) @ (*target, 1))[:3]
             session.control.start_pull(session.selected, point.tolist(), target.tolist())
 
-    def _is_held(self, *keys: int) -> bool:
+    def is_held(self, *keys: int) -> bool:
         return any(glfw.get_key(self.handle, key) == glfw.PRESS for key in keys)
 
     @property
     def _is_picking(self) -> bool:
-        return self._session.switches["picking"] or self._is_held(glfw.KEY_LEFT_CONTROL, glfw.KEY_RIGHT_CONTROL)
+        return self._session.switches["picking"] or self.is_held(glfw.KEY_LEFT_CONTROL, glfw.KEY_RIGHT_CONTROL)
 
     def _on_button(self, button: int, action: int) -> None:
         if action == glfw.PRESS and self._button is None and self._pointer[0] >= self.margin:
@@ -133,12 +135,20 @@ class Window:
             self._button = None
             self._session.control.end_pull()
 
+    def _moves_hand(self, right: float, down: float, notches: float) -> bool:
+        if is_asked := self._button is None and self.is_held(HAND_KEY) and self._session.devices.has_keyboard:
+            is_turning = self.is_held(glfw.KEY_LEFT_SHIFT, glfw.KEY_RIGHT_SHIFT)
+            self._session.devices.drag(right, down, notches, is_turning=is_turning)
+        return is_asked
+
     def _on_motion(self, x: float, y: float) -> None:
-        self._pointer = x, y
+        (right, down), self._pointer = np.subtract((x, y), self._pointer), (x, y)
+        if self._moves_hand(right, down, 0.0):
+            return
         if self._button is None or (self._is_click and np.hypot(*np.subtract((x, y), self._dragged_to)) < _CLICK):
             return
         (right, down), self._dragged_to, self._is_click = np.subtract((x, y), self._dragged_to), (x, y), False
-        switches, is_shifted = self._session.switches, self._is_held(glfw.KEY_LEFT_SHIFT)
+        switches, is_shifted = self._session.switches, self.is_held(glfw.KEY_LEFT_SHIFT)
         down *= -1 if switches["inverted"] != switches["mirrored"] else 1
         scale, is_left = _FINE if is_shifted else 1.0, self._button == glfw.MOUSE_BUTTON_LEFT
         if self._session.control.pull:
@@ -147,15 +157,15 @@ class Window:
         elif self._button == glfw.MOUSE_BUTTON_RIGHT:
             self.viewpoint.turn(right * scale, down * scale)
         elif (self._button == glfw.MOUSE_BUTTON_MIDDLE and not is_shifted) or (
-            is_left and self._is_held(glfw.KEY_LEFT_ALT)
+            is_left and self.is_held(glfw.KEY_LEFT_ALT)
         ):
             self.viewpoint.orbit(right * scale, down * scale)
         elif self._button == glfw.MOUSE_BUTTON_MIDDLE or (is_left and not self._is_picking):
             self.viewpoint.pan(right * scale, down * scale)
 
     def _on_scroll(self, notches: float) -> None:
-        if self._pointer[0] >= self.margin:
-            self.viewpoint.scroll(notches * (_FINE if self._is_held(glfw.KEY_LEFT_SHIFT) else 1.0))
+        if self._pointer[0] >= self.margin and not self._moves_hand(0.0, 0.0, notches):
+            self.viewpoint.scroll(notches * (_FINE if self.is_held(glfw.KEY_LEFT_SHIFT) else 1.0))
 
     def _synchronise(self) -> None:
         """With control, the mouse moves the scene's own camera, as in AMBF. Without, only this window's view."""

@@ -1,0 +1,85 @@
+"""Starting the input devices that the simulator's flags choose."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+
+from ambf_sim import library
+from ambf_sim.cli import loading
+from ambf_sim.description.devices import DeviceFile, DeviceSpec, read_devices
+from ambf_sim.description.launch import read_launch
+from ambf_sim.devices.hub import Hub
+from ambf_sim.devices.link import Link
+from ambf_sim.devices.loop import SLOWEST_RATE, DeviceSettings
+from ambf_sim.errors import AmbfError, quote
+from ambf_sim.scene.world import World
+
+_LONGEST_UPDATE = 0.0101  # s of wall time, which leaves room for jitter before the state counts as stale
+_log = logging.getLogger("ambf_sim")
+
+
+def device_file(options: argparse.Namespace) -> DeviceFile:
+    path: Path | None = options.input_devices_file or read_launch(loading.launch_file(options)).input_devices
+    file = read_devices(path or library.DEVICE_FILE)
+    for warning in file.warnings:
+        _log.warning("%s", warning)
+    return file
+
+
+def _chosen(options: argparse.Namespace) -> list[DeviceSpec]:
+    file, specs = device_file(options), []
+    indices = [file.index_of(each) for each in options.load_devices] or range(min(options.ndevs, len(file.names)))
+    if not options.load_devices and options.ndevs > len(file.names):
+        _log.warning("-n asks for %d devices, and %s lists %d.", options.ndevs, file.path, len(file.names))
+    for block in (file.blocks[index] for index in indices):
+        if isinstance(block, DeviceSpec):
+            specs.append(block)
+        else:
+            _log.warning("%s This device is skipped.", block)
+    return specs
+
+
+def _settings(options: argparse.Namespace) -> DeviceSettings:
+    has_forces = options.enableforces
+    if has_forces and options.htx_frequency < SLOWEST_RATE:
+        has_forces = False
+        _log.warning("forces stay off, as they need -d %g or more.", SLOWEST_RATE)
+    period = max(1 / options.phx_frequency, options.timestep / options.sim_speed_factor)
+    if has_forces and period > _LONGEST_UPDATE and not options.free_run:
+        has_forces = False
+        _log.warning("forces stay off, as they need 100 updates a second, not %.3g. See -p and -s.", 1 / period)
+    return DeviceSettings(
+        rate=options.htx_frequency,
+        has_forces=has_forces,
+        has_fixed_step=options.fixed_htx_timestep,
+        recordings=options.record_devices,
+    )
+
+
+@contextlib.contextmanager
+def running_devices(world: World, options: argparse.Namespace) -> Iterator[Hub]:
+    """As in AMBF, a device that is absent or faulty is skipped."""
+    specs, settings, hub, links = _chosen(options), _settings(options), Hub(world), list[Link]()
+    environment = {"AMBF_TRANSPORT": f"ros{options.ros}"} if options.ros in "12" else {}
+    try:
+        links.extend(Link(spec, settings, environment) for spec in specs)
+        for link in links:
+            try:
+                found = link.open()
+                driven = hub.add(link.spec, found, link.mail)
+            except AmbfError as error:
+                link.close()
+                _log.warning("device %s is skipped: %s", quote(link.spec.name), error)
+            else:
+                advice = " Forces come on once its button 0 has been pressed." if settings.has_forces else ""
+                _log.info("Device %s drives %s.%s", quote(link.spec.name), driven, advice * bool(found.max_force))
+        yield hub
+    finally:
+        for link in links:
+            link.hang_up()
+        for link in links:
+            link.close()

@@ -1,0 +1,116 @@
+"""What a driver is."""
+
+from __future__ import annotations
+
+import contextlib
+import fcntl
+import hashlib
+import math
+import os
+import threading
+import time
+from collections.abc import Callable
+from typing import ClassVar, NamedTuple
+
+from ambf_sim.devices.mail import State
+from ambf_sim.errors import AmbfError
+from ambf_sim.poses import NO_TURN, Quaternion, Vector
+from ambf_sim.runtime.endpoint import private_folder
+
+__all__ = ["DeviceError", "Driver", "Reading"]
+
+_LONGEST_BACKLOG = 0.01  # s of ticks that are made good
+
+
+class DeviceError(AmbfError):
+    """A device is absent, or has failed. The message says what to do."""
+
+
+class Reading(NamedTuple):
+    """In the device frame: x towards the operator, y to the right, and z up. Lengths are in m.
+
+    Attributes:
+        buttons: Bit n is set while button n is held.
+        gripper: From 0, closed, to 1. None if the device senses none.
+        overdue: The seconds for which a newer sample has been expected.
+        has_jumped: The pose has changed without the hand moving, as in a calibration.
+        problem: Why the device must be given no force for now, with the cure.
+    """
+
+    position: Vector
+    quaternion: Quaternion = NO_TURN
+    buttons: int = 0
+    gripper: float | None = None
+    overdue: float = 0.0
+    has_jumped: bool = False
+    problem: str = ""
+
+
+class Driver:
+    """One device, in a process of its own. Any method may raise `DeviceError`; `close` follows, and a new driver.
+
+    Attributes:
+        names: The `hardware name`s that it serves start with one of these, whatever their case.
+        hardware_name, address: From the device file.
+        max_force, max_torque, max_stiffness: What the device can bear, in N, N m and N/m.
+    """
+
+    names: ClassVar[tuple[str, ...]] = ()
+    max_force = 0.0
+    max_torque = 0.0
+    max_stiffness = math.inf
+
+    def __init__(self, hardware_name: str, address: str = "") -> None:
+        self.hardware_name, self.address = hardware_name, address
+        self._claims: dict[str, int] = {}
+        self._state = State()
+
+    def open(self) -> None:
+        """Take the first device of this name that nobody has claimed. `close` is called even if this fails."""
+
+    def enable_forces(self) -> None:
+        """Called once, after `open`, if the simulator allows forces."""
+
+    def read(self) -> Reading | None:
+        """The newest sample, or None before the first. It must not wait."""
+        raise NotImplementedError
+
+    def write(self, force: Vector, torque: Vector) -> None:
+        """In the device frame, and already within the limits. It follows each `read`."""
+
+    def close(self) -> None:
+        """The last force has been zero."""
+
+    def start(self, tick: Callable[[], bool], rate: float) -> None:
+        """Have `tick` called `rate` times a second, from another thread, until it returns False."""
+        threading.Thread(target=_repeat, args=(tick, 1 / rate), name="device", daemon=True).start()
+
+    def claim(self, identity: str) -> bool:
+        """Whether this driver is now the only one of this user's that has the device. It lasts until `close`."""
+        if identity not in self._claims:
+            name = hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:24]
+            descriptor = os.open(private_folder() / f"device-{name}.lock", os.O_CREAT | os.O_RDWR, 0o600)
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except OSError:
+                os.close(descriptor)
+                return False
+            self._claims[identity] = descriptor
+        return True
+
+    def _give_up(self, *identities: str) -> None:
+        for identity in self._claims.keys() & identities:
+            os.close(self._claims.pop(identity))
+
+    def _shut(self) -> None:
+        with contextlib.suppress(Exception):  # it may have been unplugged, or never opened
+            self.close()
+        self._give_up(*self._claims)
+
+
+def _repeat(tick: Callable[[], bool], period: float) -> None:
+    due = time.monotonic()
+    while tick():
+        now = time.monotonic()
+        due = max(due + period, now - _LONGEST_BACKLOG)
+        time.sleep(max(due - now, 0.0))

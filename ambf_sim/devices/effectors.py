@@ -1,0 +1,136 @@
+"""What a device drives: a body with the joints below it, or an arm."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+
+import numpy as np
+
+from ambf_sim.description.devices import DeviceSpec, Servo
+from ambf_sim.devices.grasp_assist import GraspAssist
+from ambf_sim.devices.mail import Report
+from ambf_sim.devices.tether import Pull, Tether
+from ambf_sim.poses import ZERO, Pose, invert
+from ambf_sim.scene.arm import Arm
+from ambf_sim.scene.joint import Joint
+from ambf_sim.scene.rigid_body import RigidBody
+
+_SLOW_INTERVAL = 0.005  # s of simulated time between two solutions of an arm, or two looks of grasp assist
+_CLOSED = 0.5
+
+
+def _below(root: RigidBody) -> tuple[list[RigidBody], list[Joint]]:
+    """The bodies, itself first, and the joints."""
+    stage, hanging = root._stage, defaultdict(list)
+    for joint in (each for each in stage.objects if isinstance(each, Joint)):
+        hanging[joint._part.parent].append(joint)
+    parts, joints = [root._part], []
+    for part in parts:
+        joints += hanging[part]
+        parts += [each for each in dict.fromkeys(joint._part.child for joint in hanging[part]) if each not in parts]
+    return [stage.owners[part] for part in parts], joints
+
+
+class Effector:
+    """`pull` has the gains, if it is drawn by a controller of its own."""
+
+    def __init__(self, spec: DeviceSpec, target: RigidBody | Arm, root: RigidBody, phase: int) -> None:
+        self._spec, self.target = spec, target
+        bodies, self._joints = _below(root)
+        self._assist = GraspAssist(root, bodies)
+        self._due = phase  # the step of the next slow chore; devices take turns
+        self.pull: Pull | None = None
+
+    def pose(self) -> Pose:
+        raise NotImplementedError
+
+    def restart(self) -> Pose:
+        """It lets go, and stays where it is until the next `follow`. Returns where it should start."""
+        self._assist.open()
+        return self.pose()
+
+    def hold(self) -> None:
+        """While the device says nothing."""
+        self._assist.keep()
+
+    def follow(self, report: Report, gripper: float, *, is_assisted: bool) -> None:
+        stage = self.target._stage
+        if stage.steps >= self._due:
+            interval = max(round(_SLOW_INTERVAL / stage.timestep), 1)
+            self._due = stage.steps + interval - (stage.steps - self._due) % interval
+            self._command(report.reference, gripper)
+            if is_assisted and gripper < _CLOSED:
+                self._assist.close()
+            else:
+                self._assist.open()
+        self._assist.keep()
+
+    def _command(self, reference: Pose, gripper: float) -> None:
+        raise NotImplementedError
+
+
+class BodyEffector(Effector):
+    def __init__(self, spec: DeviceSpec, body: RigidBody, tether: Tether, phase: int) -> None:
+        super().__init__(spec, body, body, phase)
+        self._body, self._tether, own = body, tether, body._part.spec.control
+        servos = spec.servos or (Servo(own.linear, own.output), Servo(own.angular, own.output))
+        self.pull = self._pull = Pull(servos, self.pose())
+        tether.pulls.append(self._pull)
+        movable = (each for each in self._joints if each._is_motorised and each._part.spec.has_motor)
+        self._fingers = [each for each in movable if math.isfinite(each._limits[1] - each._limits[0])]
+
+    def pose(self) -> Pose:
+        return Pose.of(self._body._stage.engine.motion(self._body._part).frame)
+
+    def restart(self) -> Pose:
+        self._pull.reference = super().restart()
+        return self._spec.location or self._pull.reference
+
+    def hold(self) -> None:
+        self._pull.velocity = self._pull.spin = ZERO
+        self._tether.tighten()
+        super().hold()
+
+    def follow(self, report: Report, gripper: float, *, is_assisted: bool) -> None:
+        self._pull.reference, self._pull.velocity, self._pull.spin = report.reference, report.velocity, report.spin
+        self._tether.tighten()
+        super().follow(report, gripper, is_assisted=is_assisted)
+
+    def _command(self, reference: Pose, gripper: float) -> None:
+        for joint in self._fingers if self._spec.has_joint_control else ():
+            low, high = joint._limits
+            target = low + gripper * (high - low)
+            if joint._site_stage and (joint._mode, joint._value) != ("position", target):
+                joint._set("position", target)
+
+
+class ArmEffector(Effector):
+    """The reference is for the tip's frame. The arm takes other commands for as long as the hand is still."""
+
+    def __init__(self, spec: DeviceSpec, arm: Arm, phase: int) -> None:
+        super().__init__(spec, arm, arm._parts.tip, phase)
+        self._arm, self._parts = arm, arm._parts
+        self._parts.kinematics  # noqa: B018 - slow to find, so not in the loop
+        self._tip = Pose.of(self._parts.offsets[1])
+        self._commanded: tuple[Pose | None, float | None] = (None, None)
+
+    def pose(self) -> Pose:
+        return Pose.of(self._arm._stage.engine.motion(self._parts.tip._part).frame).times(self._tip)
+
+    def restart(self) -> Pose:
+        self._commanded = (None, None)
+        return super().restart()
+
+    def _command(self, reference: Pose, gripper: float) -> None:
+        arm, jaw, (last_reference, last_gripper) = self._arm, self._parts.jaw, self._commanded
+        if not arm._is_ready:
+            self._commanded = (None, None)
+            return
+        if last_reference is None or math.dist(sum(reference, ()), sum(last_reference, ())) > 1e-9:
+            arm._command("servo_cp", invert(self._parts.frames()[0]) @ reference.matrix)
+            last_reference = reference
+        if gripper != last_gripper and jaw.joints and self._spec.has_joint_control:
+            closed, widest = np.clip(jaw.limits.sum(axis=0), -np.pi, np.pi)
+            arm._command("jaw/servo_jp", [closed + gripper * (min(widest, self._spec.jaw_angle) - closed)])
+        self._commanded = last_reference, gripper

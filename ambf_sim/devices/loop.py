@@ -1,0 +1,208 @@
+"""One tick of a device: read the hand, move the reference, and answer with a force, or with none."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ambf_sim.description.devices import DeviceSpec
+from ambf_sim.devices.coupling import Coupling
+from ambf_sim.devices.driver import DeviceError, Driver, Reading
+from ambf_sim.devices.finding import describe_failure
+from ambf_sim.devices.limits import Limiter
+from ambf_sim.devices.mail import Mail, Report, State
+from ambf_sim.devices.recordings import Recorder
+from ambf_sim.devices.turns import conjugated, inverse, product, scaled, turned
+from ambf_sim.poses import NO_TURN, ZERO, Pose
+
+STALE = 0.015  # s without news from the simulator or the device, after which there is no force
+SLOWEST_RATE = 250.0  # Hz at which a tick still comes within 20 ms of the last news
+_AWAY = 0.25  # s without news, after which the hand's motion no longer counts
+_GONE = 2.0  # s without a sample, after which a device counts as unplugged
+_LEVER = 0.05  # m: a torque may change as fast as a force at this distance would make it
+_GRIP_SPEED = 8.0  # 1/s, of a gripper that a button works
+_FARTHEST = 1e3  # m
+
+READY, UNARMED, FORCES_OFF = "forces on", "press button 0 once for forces", "forces off"
+
+
+@dataclass(frozen=True, kw_only=True)
+class DeviceSettings:
+    rate: float = 1000.0
+    has_forces: bool = False
+    has_fixed_step: bool = False
+    recordings: Path | None = None
+
+
+def _is_sound(reading: Reading) -> bool:
+    is_near, is_a_turn = math.hypot(*reading.position) < _FARTHEST, 0.5 < math.hypot(*reading.quaternion) < 2
+    return is_near and is_a_turn and math.isfinite((reading.gripper or 0.0) + reading.overdue)
+
+
+class DeviceLoop:
+    """It outlives its drivers, so that a device that is plugged in again goes on from where it was.
+
+    Attributes:
+        has_ended: Set once the driver has been told to give no force, and gets no more ticks.
+        failure: Why, unless `stop` asked for it.
+        problem: What keeps the forces off for now, if the person can mend it.
+    """
+
+    def __init__(
+        self, spec: DeviceSpec, settings: DeviceSettings, mail: Mail, clock: Callable[[], float] = time.monotonic
+    ) -> None:
+        self._spec, self._settings, self._mail, self._clock = spec, settings, mail, clock
+        self._coupling = Coupling(spec)
+        last = mail.reports.read()  # of a process that has died, whose sums this one goes on with
+        self._presses, self._coupling.camera = last.presses, last.camera
+        self._gripper: float | None = None
+        self._is_stopping = False
+        self._rate = 0.0
+        self.recorder: Recorder | None = None
+        self.has_ended = threading.Event()
+        self.failure = self.problem = ""
+
+    def start(self, driver: Driver) -> None:
+        spec, self._driver = self._spec, driver
+        self._force = Limiter(min(spec.max_force, driver.max_force), spec.max_force_rate, spec.deadband)
+        most_torque = min(spec.max_force * _LEVER, driver.max_torque)
+        self._torque = Limiter(most_torque, spec.max_force_rate * _LEVER, spec.deadband)
+        self._buttons = -1  # one that is held from the start has not been pressed
+        self._is_armed, self.failure, self.problem = False, "", ""
+        self.ticked = self._counted_from = self._clock()
+        self._count = 0
+        self._let_go()
+        self.has_ended.clear()
+        driver.start(lambda: self._driver is driver and self._tick(), self._settings.rate)
+
+    def stop(self) -> None:
+        """Safe to call from a signal handler."""
+        self._is_stopping = True
+
+    def report(self, status: str) -> None:
+        link = self._coupling
+        motion = link.epoch, link.reference, link.velocity, link.spin, self._gripper, link.camera, self._presses
+        self._mail.reports.post(Report(self.ticked, *motion, self._force.output, self._rate, status[:500]))
+
+    def _tick(self) -> bool:
+        try:
+            if not (self._is_stopping or self.has_ended.is_set()):
+                status = self._work()
+                force, torque, axes = self._force.output, self._torque.output, self._spec.device_orientation
+                if axes != NO_TURN:
+                    force, torque = turned(inverse(axes), force), turned(inverse(axes), torque)
+                self._driver.write(force, torque)
+                self.report(status)
+                return True
+        except BaseException as error:  # whatever it is, the force must not stay on
+            self.failure = describe_failure(error) if isinstance(error, Exception) else repr(error)
+        self._cut()
+        self._let_go()
+        self._rate = 0.0
+        with contextlib.suppress(Exception):
+            self._driver.write(ZERO, ZERO)
+        self.has_ended.set()
+        return False
+
+    def _cut(self) -> None:
+        self._force.cut()
+        self._torque.cut()
+
+    def _let_go(self) -> None:
+        self._coupling.let_go()
+        if self.recorder:
+            self.recorder.note_gap()
+
+    def _time_step(self, now: float) -> float:
+        """A late tick does not earn a larger change of force."""
+        seconds, self.ticked, period = now - self.ticked, now, 1 / self._settings.rate
+        self._count += 1
+        if now - self._counted_from >= 1.0:
+            self._rate, self._count, self._counted_from = self._count / (now - self._counted_from), 0, now
+        return period if self._settings.has_fixed_step else min(seconds, 2 * period)
+
+    def _work(self) -> str:
+        state = self._driver._state = self._mail.states.read()
+        reading, now = self._driver.read(), self._clock()
+        seconds = self._time_step(now)
+        if status := self._why_not_follow(reading, state, now):
+            self._cut()
+            self._let_go()
+            return status
+        assert reading
+        is_clutched = self._follow(reading, state, seconds)
+        if status := self._why_no_force(reading, state, now):
+            self._cut()
+            return status
+        if is_clutched:
+            self._force.fade(seconds)
+            self._torque.fade(seconds)
+            return READY
+        shift, turn = self._coupling.error(state)
+        force, torque = scaled(shift, state.gains[0]), scaled(turn, state.gains[1])
+        if not math.isfinite(math.hypot(*force, *torque)):
+            self._cut()
+            return "the simulation is not a number"
+        self._force.pass_on(force, seconds)
+        self._torque.pass_on(torque, seconds)
+        return READY
+
+    def _why_not_follow(self, reading: Reading | None, state: State, now: float) -> str:
+        if reading is None:
+            return "waiting for its first sample"
+        if not _is_sound(reading):
+            self._is_armed, self.problem = False, "its pose is not a number. For forces, press button 0 again."
+            return self.problem
+        if reading.overdue > _GONE:
+            raise DeviceError(f"it has sent nothing for {_GONE:g} s.")
+        self.problem = reading.problem
+        self._count_presses(reading.buttons)
+        if reading.overdue > _AWAY:
+            return "it has fallen silent"
+        if not state.is_running or now - state.time > _AWAY:
+            return "the simulation stands still"
+        is_lost = state.epoch != self._coupling.epoch and not math.isfinite(math.hypot(*sum(state.effector, ())))
+        return "the simulation is not a number" * is_lost
+
+    def _why_no_force(self, reading: Reading, state: State, now: float) -> str:
+        if reading.problem:
+            return reading.problem
+        if not (self._settings.has_forces and self._driver.max_force):
+            return FORCES_OFF
+        if not self._is_armed:
+            return UNARMED
+        if reading.overdue > STALE or reading.has_jumped:
+            return "it has fallen silent"
+        return "the simulation is late" * (now - state.time > STALE)
+
+    def _count_presses(self, buttons: int) -> None:
+        if pressed := buttons & ~self._buttons:
+            self._is_armed |= bool(pressed & 1)
+            jobs = zip(self._presses, self._spec.buttons, strict=True)
+            self._presses = tuple(count + bool(pressed & mask) for count, mask in jobs)
+        self._buttons = buttons
+
+    def _follow(self, reading: Reading, state: State, seconds: float) -> bool:
+        """Returns whether the clutch is held."""
+        jobs, axes, held = self._spec.buttons, self._spec.device_orientation, reading.buttons * state.is_driving
+        if reading.has_jumped:
+            self._let_go()
+        if self.recorder:
+            self.recorder.add(state.simulated_time, reading)
+        hand = Pose(reading.position, product(reading.quaternion))
+        if axes != NO_TURN:
+            hand = Pose(turned(axes, hand.position), conjugated(axes, hand.quaternion))
+        is_clutched = bool(held & jobs.clutch)
+        self._coupling.follow(hand, state, seconds, is_clutched=is_clutched, moves_camera=bool(held & jobs.camera))
+        if reading.gripper is not None:
+            closed, opened = self._spec.gripper_range
+            self._gripper = min(max((reading.gripper - closed) / (opened - closed), 0.0), 1.0)
+        elif jobs.grip:
+            step = _GRIP_SPEED * seconds * (-1 if reading.buttons & jobs.grip else 1)
+            self._gripper = min(max((1.0 if self._gripper is None else self._gripper) + step, 0.0), 1.0)
+        return is_clutched

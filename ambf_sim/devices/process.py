@@ -1,0 +1,128 @@
+"""A device's process. Its main thread does all that may wait, so that the ticks never do."""
+
+from __future__ import annotations
+
+import gc
+import logging
+import os
+import signal
+import sys
+import threading
+import time
+from multiprocessing.connection import Connection
+
+from ambf_sim.description.devices import DeviceSpec
+from ambf_sim.devices.driver import Driver
+from ambf_sim.devices.finding import describe_failure, open_driver
+from ambf_sim.devices.loop import DeviceLoop, DeviceSettings
+from ambf_sim.devices.mail import Found, Mail
+from ambf_sim.devices.recordings import Recorder
+from ambf_sim.errors import quote
+from ambf_sim.helpers import log_to_terminal, on_ending_signals
+
+_CHORE_INTERVAL = 0.05  # s
+_RETRY_INTERVAL = 1.0  # s
+_LONGEST_TICK = 1.0  # s, or that many periods if they are longer
+_log = logging.getLogger("ambf_sim")
+
+
+class Attendant:
+    def __init__(self, connection: Connection, mail: Mail) -> None:
+        self._connection = connection
+        message: tuple[DeviceSpec, DeviceSettings, bool] = connection.recv()
+        self._spec, self._settings, self._is_restart = message
+        self._loop = DeviceLoop(self._spec, self._settings, mail)
+        self._is_ending = False
+        self._said = ""
+
+    def end(self) -> None:
+        self._is_ending = True
+        self._loop.stop()
+
+    def _await_simulators_end(self) -> None:
+        self._connection.poll(None)
+        self.end()
+
+    def _say(self, text: str) -> None:
+        if text and text != self._said:
+            _log.warning("device %s: %s", quote(self._spec.name), text)
+        self._said = text
+
+    def _save(self) -> None:
+        if recorder := self._loop.recorder:
+            try:
+                recorder.flush()
+            except OSError as error:
+                self._loop.recorder = None
+                _log.error("the recording %s ends here: %s.", recorder.path, error.strerror)
+
+    def _attend(self, driver: Driver) -> None:
+        """Until the device fails, or the process is to end."""
+        loop = self._loop
+        try:
+            loop.start(driver)
+            while not loop.has_ended.wait(_CHORE_INTERVAL):
+                if time.monotonic() - loop.ticked > _LONGEST_TICK * max(1, 3 / self._settings.rate):
+                    time.sleep(_CHORE_INTERVAL)  # the whole process may have been stopped
+                    if time.monotonic() - loop.ticked > _LONGEST_TICK:
+                        loop.failure = "its driver has stopped answering."
+                        break
+                self._say(loop.problem)
+                self._save()
+        except Exception as error:
+            loop.failure = describe_failure(error)
+        finally:
+            loop.has_ended.set()
+            driver._shut()
+            self._save()
+        loop.report(f"lost: {loop.failure}" if loop.failure else "ended")
+        if not self._is_ending:
+            self._say(f"{loop.failure} It gives no force, and is taken up again when it is back.")
+
+    def _open(self) -> tuple[str, Driver]:
+        name, driver = open_driver(self._spec, has_forces=self._settings.has_forces)
+        try:
+            if self._settings.recordings and not self._loop.recorder:
+                self._loop.recorder = Recorder(self._settings.recordings, self._spec.name)
+                _log.info("Recording %s in %s", quote(self._spec.name), self._loop.recorder.path)
+        except Exception:
+            driver._shut()
+            raise
+        return name, driver
+
+    def run(self) -> None:
+        on_ending_signals(self.end)
+        signal.signal(signal.SIGTSTP, signal.SIG_IGN)  # after Ctrl-Z, this process must still take the force away
+        threading.Thread(target=self._await_simulators_end, name="simulator watch", daemon=True).start()
+        is_first = not self._is_restart
+        while not self._is_ending:
+            try:
+                name, driver = self._open()
+            except Exception as error:
+                if is_first:
+                    self._connection.send(describe_failure(error))
+                    return
+            else:
+                if is_first:
+                    self._connection.send(Found(name, driver.max_force, driver.max_stiffness))
+                else:
+                    _log.info("Device %s is back.", quote(self._spec.name))
+                gc.freeze()  # a full collection would cost several ticks
+                self._attend(driver)
+            is_first, until = False, time.monotonic() + _RETRY_INTERVAL
+            while not self._is_ending and time.monotonic() < until:
+                time.sleep(_CHORE_INTERVAL)
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    sys.setswitchinterval(0.0002)
+    log_to_terminal()
+    try:
+        Attendant(Connection(int(sys.argv[1])), Mail(int(sys.argv[2]))).run()
+    except (EOFError, ConnectionError):  # the simulator has ended before it began
+        os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

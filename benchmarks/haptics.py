@@ -1,0 +1,108 @@
+"""Two devices beside the default scene, through the real OpenHaptics driver and the tests' stand-in for its library."""
+
+import contextlib
+import math
+import os
+import random
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ambf_client import Client
+from report import Figure
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
+
+from devices import Hardware, build_libraries
+
+_STEP = 0.001  # m, which at 200 N/m is a clear change of force
+
+
+@contextlib.contextmanager
+def _surgery() -> Iterator[tuple[Any, Any, subprocess.Popen[bytes]]]:
+    """The hands with their forces on, the world, and its process."""
+    with tempfile.TemporaryDirectory() as folder:
+        hardware, endpoint = Hardware(build_libraries(Path(folder)), Path(folder)), f"{folder}/bench.sock"
+        command = [sys.executable, "-m", "ambf_sim.cli.simulator", "-g0", "--ros=off", "-i2,7", "-e1"]
+        variables = os.environ | hardware.environment | {"AMBF_ENDPOINT": endpoint}
+        with subprocess.Popen(command, env=variables, stderr=subprocess.DEVNULL) as process:
+            try:
+                with Client("bench", 180, endpoint=endpoint) as client:
+                    for is_held in (False, True, False):
+                        for hand in hardware.hands:
+                            hand.hold(0, is_held)
+                        time.sleep(0.7)
+                    yield hardware.hands, client.get_world_handle(), process
+            finally:
+                process.terminate()
+
+
+def _circle(hands: Any, seconds: float) -> None:
+    start = time.monotonic()
+    while (elapsed := time.monotonic() - start) < seconds:
+        for hand in hands:
+            hand.place((0, 0.01 * math.sin(math.tau * elapsed), 0.01 * (1 - math.cos(math.tau * elapsed))))
+        time.sleep(0.002)
+
+
+def _delays(hand: Any, count: int) -> Iterator[float]:
+    """From a step of the hand to the first force that differs by a quarter of what that step makes."""
+    for number in range(count):
+        time.sleep(0.1 + random.uniform(0, 0.001))
+        first, before, position = hand.unit.count, hand.force, hand.position
+        hand.unit.position[1] = position[1] + _STEP * (-1) ** number
+        moved = time.monotonic()
+        time.sleep(0.03)
+        log = hand.log(first)
+        answers = log[np.abs(log[:, 2] - before[1]) > 0.05, 0]
+        yield answers[0] - moved if len(answers) else 0.03
+
+
+def device_loops() -> Iterator[Figure]:
+    with _surgery() as (hands, world, _):
+        firsts, steps, start = [hand.unit.count for hand in hands], world.get_sim_step(), time.monotonic()
+        _circle(hands, 20.0)
+        rate = (world.get_sim_step() - steps) / (time.monotonic() - start)
+        for number, times in enumerate([hand.log(first)[:, 0] for hand, first in zip(hands, firsts, strict=True)], 1):
+            gaps = np.diff(times)
+            yield Figure(f"Loop of device {number}, both PSMs following", 1 / gaps.mean(), "Hz", least=990)
+            yield Figure("Its period's standard deviation", gaps.std() * 1e6, "us")
+            yield Figure("Its period's p99", np.percentile(gaps, 99) * 1e3, "ms")
+        yield Figure("Physics meanwhile", rate, "steps per s")
+        delays = np.array(list(_delays(hands[0], 300))) * 1e3
+    yield Figure("From hand motion to force, median", float(np.median(delays)), "ms", most=3)
+    yield Figure("The same, p99", float(np.percentile(delays, 99)), "ms")
+
+
+def force_cut_off() -> Iterator[Figure]:
+    with _surgery() as (hands, world, process):
+        hand = hands[0]
+        cases = {
+            "a pause": (world.pause, world.resume, 10),
+            "a frozen simulator": (
+                lambda: process.send_signal(signal.SIGSTOP),
+                lambda: process.send_signal(signal.SIGCONT),
+                10,
+            ),
+            "a killed simulator": (process.kill, lambda: None, 1),
+        }
+        hand.move((0, 0, 0.3), seconds=1.0)  # past the end of the arm's reach, so that the force stays on
+        for name, (stop, go_on, count) in cases.items():
+            delays = []
+            for _ in range(count):
+                time.sleep(0.8)
+                first, started = hand.unit.count, time.monotonic()
+                assert hand.force.any()
+                stop()
+                time.sleep(0.1)
+                log = hand.log(first)
+                delays.append(log[~log[:, 1:].any(axis=1), 0][0] - started)
+                go_on()
+            yield Figure(f"Until the force is zero after {name}, worst of {count}", max(delays) * 1e3, "ms", most=20)

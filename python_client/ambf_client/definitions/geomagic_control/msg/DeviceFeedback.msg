@@ -1,0 +1,3 @@
+geometry_msgs/Vector3 force
+geometry_msgs/Vector3 position
+bool[] lock

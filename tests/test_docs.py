@@ -35,7 +35,7 @@ def test_python_example_runs(request, start, code):
 def test_model_example_loads_without_a_warning_and_moves(start, tmp_path, caplog, code):
     (tmp_path / "example.yaml").write_text(code)
     if code.startswith("input devices"):
-        simulator = start("--input_devices_file", tmp_path / "example.yaml", "-n1")
+        simulator = start("--input_devices_file", tmp_path / "example.yaml", "-n1", "-a", "four_bar")
         assert simulator.client().get_obj_handle("simulated_device").get_pos().z == pytest.approx(0.15, abs=0.01)
         assert "warning: " not in simulator.log
         return

@@ -258,13 +258,14 @@ def test_the_keyboard_and_mouse_move_a_tool_in_the_view_and_keys_tune_it(screen,
     )
     window, client, watcher = screen.window(), simulator.client(), Watcher(simulator.endpoint)
 
+    def numbers():
+        return np.concatenate(watcher[0]["reference"])
+
     def motion_after(*words):
         before = Pose(*watcher[0]["reference"])
         screen.xdotool(*words)
         wait_until(lambda: Pose(*watcher[0]["reference"]) != before, "motion")
-        wait_until(
-            lambda: np.allclose(sum(watcher[0]["reference"], []), time.sleep(0.2) or sum(watcher[0]["reference"], []))
-        )
+        wait_until(lambda: np.allclose(numbers(), time.sleep(0.2) or numbers()), "rest")
         after = Pose(*watcher[0]["reference"])
         return np.array((*minus(after.position, before.position), *turn_between(before.quaternion, after.quaternion)))
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 
+import numpy as np
+
 from ambf_sim.description.writing import xyz
 from ambf_sim.poses import Numbers
 from modelling import grippers, industrial, master, patient_side, puzzles, soft
 from modelling.assembly import Model, at
 from modelling.patient_side import Tool
-from modelling.solids import block
+from modelling.solids import loft, outline
 
 # Seen from +x, where the surgeon is: each remote centre, how far its linkage is swung to the right, and its aim.
 _PORTS = {
@@ -31,8 +33,10 @@ def _ecm() -> Model:
 def _room(eye: Numbers, target: Numbers, *, has_drape: bool = True) -> Model:
     model = Model("", "room")
     if has_drape:
+        # With so few triangles it is never drawn simplified, which would dip it into the floor.
+        edge = outline([(x, y, 0.03) for x in (-0.17, 0.14) for y in (-0.19, 0.19)])
         model.body(
-            "drape", 0, (0, 0, 0), [block("teal", (-0.2, -0.22, -0.001), (0.17, 0.22, 0.0002), 0.03)], passive=True
+            "drape", 0, (0, 0, 0), [loft("teal", [np.insert(edge, 2, z, 1) for z in (-0.001, 0.0002)])], passive=True
         )
     lens = {"clipping_plane": {"near": 0.01, "far": 20}, "field_view_angle": 0.75}
     model.add("cameras", "default_camera", location=xyz(eye), look_at=xyz(target), up=xyz((0, 0, 1)), **lens)

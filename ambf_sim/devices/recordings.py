@@ -92,7 +92,8 @@ def read_recording(path: Path) -> Array:
     first = re.search(r'(?m)(?:^|\r)[ "]*[^\s#",;][^\r\n]*', text)
     delimiter = max(",;\t", key=first[0].count) if first else ","
     reader, values, last = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter), array("d"), -math.inf
-    rows = (row for row in reader if any(map(str.strip, row)) and not row[0].lstrip().startswith("#"))
+    filled = (row for row in reader if any(map(str.strip, row)))
+    rows = itertools.dropwhile(lambda row: row[0].lstrip().startswith("#"), filled)
     try:
         header = [cell.strip().lower() for cell in next(rows, [])]
         if missing := [name for name in COLUMNS if name not in header and name not in _DEFAULTS]:

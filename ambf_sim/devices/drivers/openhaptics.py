@@ -182,9 +182,9 @@ class OpenHaptics(Driver):
         return Reading(position, turn, self._get(_BUTTONS), has_jumped=has_jumped, problem=self._problem)
 
     def write(self, force: Vector, torque: Vector) -> None:
-        self._force[:] = turned(inverse(phantom.AXES), force)
+        self._force[:] = list(turned(inverse(phantom.AXES), force))
         if self.max_torque:
-            self._torque[:] = turned(inverse(phantom.AXES), scaled(torque, 1000))  # mN m
+            self._torque[:] = list(turned(inverse(phantom.AXES), scaled(torque, 1000)))  # mN m
 
     def close(self) -> None:
         if self._handle == _NO_HANDLE:

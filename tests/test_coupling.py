@@ -243,6 +243,16 @@ def test_a_psm_follows_the_hand_through_the_endoscope_which_the_camera_button_st
     assert world["stereo"].position == pytest.approx(on_scope)
 
 
+def test_what_the_hand_does_while_an_arm_is_paused_does_not_count(world, wire_up, hand):
+    world.load("psm")
+    rig, position = wire_up(world, shipped("Geomagic Touch")), world["psm1/tip"].position
+    world["PSM1"].state_command("pause")
+    rig.move(hand, (0, 0.08, 0))
+    world["PSM1"].state_command("resume")
+    rig.run(0.2)
+    assert world["psm1/tip"].position == pytest.approx(position, abs=1e-4)
+
+
 @pytest.mark.parametrize(
     ("keys", "message"),
     [

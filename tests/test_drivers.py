@@ -1,6 +1,7 @@
 """The drivers that need no ROS, against stand-ins for their libraries and device files."""
 
 import fcntl
+import os
 import struct
 import subprocess
 import sys
@@ -10,8 +11,10 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from ambf_sim import AmbfError
+from ambf_sim.description.devices import read_devices
 from ambf_sim.devices.drivers import hydra
-from devices import device, pipe_at, tool, wall
+from ambf_sim.devices.finding import open_driver
+from devices import device, pipe_at, tool, wall, write_devices
 
 AXES = np.eye(3)
 
@@ -133,11 +136,26 @@ def test_a_hydra_paddle_moves_along_each_axis_and_works_its_buttons(build, wire_
     assert rig.summary()["gripper"] == pytest.approx(0.2)
     rig.run(2.1)
     assert "sent nothing for 2 s" in rig.loops[0].failure
-    rig.close(), left._shut()
+    rig.close()
+    assert len(features) == 2 - paddle  # a paddle that another driver has must go on sending
+    left._shut()
     assert [{n: byte for n, byte in enumerate(data) if byte} for _, data in features[:2]] == [
         {6: 1, 8: 4, 9: 3, 89: 6},
         {6: 1, 8: 4, 89: 5},
-    ]
+    ][: 2 - paddle]
+
+
+def test_paddles_that_come_back_together_keep_their_hands(hardware, hidraw, tmp_path):
+    (spec,), reserved = read_devices(write_devices(tmp_path, device("Hydra", address=hidraw[0].name))).blocks, ({}, {})
+    for order in ((0, 1), (1, 0)):
+        drivers = {hand: open_driver(spec, reserved=reserved[hand])[1] for hand in order}
+        assert (drivers[0]._start, drivers[1]._start) == (8, 30)
+        for driver in drivers.values():
+            driver._reserve()
+        for driver in drivers.values():
+            driver._shut()
+    for descriptor in (*reserved[0].values(), *reserved[1].values()):
+        os.close(descriptor)
 
 
 def test_a_hydra_is_found_by_its_usb_number_and_interface(tmp_path, monkeypatch):

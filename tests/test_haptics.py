@@ -278,4 +278,7 @@ def test_an_uncalibrated_device_gets_no_force_and_calibrating_moves_nothing(push
     hand.unit.calibration = 1
     pushing.run(0.8)
     assert hand.position[0] == pytest.approx(0.005)
+    assert not hand.force.any()
+    pushing.press(hand, 0)
+    pushing.run(0.8)
     assert hand.force[0] == pytest.approx(1.5, abs=0.02)

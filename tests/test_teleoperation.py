@@ -1,8 +1,10 @@
 """Whole simulators with their devices' processes, against stand-in libraries and ROS nodes."""
 
+import os
 import signal
 import time
 from types import SimpleNamespace
+from xmlrpc.client import ServerProxy
 
 import numpy as np
 import psutil
@@ -159,9 +161,13 @@ def check_axes_buttons_and_force(simulator, watcher, hand, grip):
     arm_forces(hand, watcher)
     hand.move((0, 0, 0), hand.rotation.inv().as_rotvec(), 0.1)
     push(hand, watcher)
+
+    def is_felt(axis):
+        body.set_force(*3 * axis)  # again and again, as it expires
+        return hand.force[1:] == pytest.approx(0.5 * axis[1:], abs=0.03)
+
     for axis in np.eye(3)[1:]:
-        body.set_force(*3 * axis)
-        wait_until(lambda axis=axis: hand.force[1:] == pytest.approx(0.5 * axis[1:], abs=0.03), "a force sideways")
+        wait_until(lambda axis=axis: is_felt(axis), "a force sideways")
 
 
 @pytest.mark.parametrize(
@@ -214,8 +220,13 @@ def test_an_mtm_loses_its_force_when_it_faults_falls_silent_or_its_process_is_ki
     hand.unit.fault = 1
     assert is_left_without_force(hand)
     simulator.wait_for("not enabled and homed")
+    count, reference = hand.unit.count, watcher[0]["reference"]
+    hand.move((0, 0, -0.05))
     hand.unit.fault = 0
-    wait_until(lambda: hand.force.any(), "the force")
+    assert hand.unit.count == count  # any wrench would end its homing
+    wait_until(lambda: "press button 0" in watcher[0]["status"], "the arm")
+    assert watcher[0]["reference"][0] == pytest.approx(reference[0], abs=1e-3)
+    push(hand, watcher)
     hand.unit.is_plugged = False
     assert is_left_without_force(hand)
     hand.unit.is_plugged = True
@@ -223,6 +234,16 @@ def test_an_mtm_loses_its_force_when_it_faults_falls_silent_or_its_process_is_ki
     psutil.Process(simulator.process.pid).children()[0].kill()
     assert is_left_without_force(hand)
     simulator.wait_for("It is started again")
+    wait_until(lambda: "press button 0" in watcher[0]["status"], "the new process")
+    push(hand, watcher)
+    name = f"/ambf_device_{psutil.Process(simulator.process.pid).children()[0].pid}"
+    with (
+        ServerProxy(master.environment["ROS_MASTER_URI"]) as graph,
+        ServerProxy(graph.lookupNode("/t", name)[2]) as node,
+    ):
+        node.shutdown("/t", "as rosnode kill does")
+    assert is_left_without_force(hand)
+    simulator.wait_for("told to shut down")
 
 
 def test_the_vendors_messages_have_their_own_sums(master):
@@ -254,9 +275,10 @@ def test_a_paused_frozen_diverged_or_killed_simulator_leaves_no_force(teleoperat
 def test_a_signal_to_end_leaves_no_force(teleoperate, hardware, room, target):
     simulator, watcher = teleoperate([device()], "-a", room)
     (child,) = psutil.Process(simulator.process.pid).children()
+    assert os.getpgid(child.pid) != os.getpgid(simulator.process.pid)  # or `kill -9 %1` would end both
     push(hardware.hands[0], watcher)
     for process in {"simulator": [simulator.process], "device": [child], "both": [child, simulator.process]}[target]:
-        process.send_signal(signal.SIGINT if target == "both" else signal.SIGTERM)
+        process.send_signal({"simulator": signal.SIGTERM, "device": signal.SIGQUIT, "both": signal.SIGINT}[target])
     assert is_left_without_force(hardware.hands[0])
     wait_until(lambda: not child.is_running(), "the end of its process")
 

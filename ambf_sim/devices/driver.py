@@ -63,6 +63,7 @@ class Driver:
     def __init__(self, hardware_name: str, address: str = "") -> None:
         self.hardware_name, self.address = hardware_name, address
         self._claims: dict[str, int] = {}
+        self._reserved: dict[str, int] = {}
         self._state = State()
 
     def open(self) -> None:
@@ -86,8 +87,8 @@ class Driver:
         threading.Thread(target=_repeat, args=(tick, 1 / rate), name="device", daemon=True).start()
 
     def claim(self, identity: str) -> bool:
-        """Whether this driver is now the only one of this user's that has the device. It lasts until `close`."""
-        if identity not in self._claims:
+        """Whether this driver is now the only one of this user's that has the device."""
+        if identity not in self._claims and identity not in self._reserved:
             name = hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:24]
             descriptor = os.open(private_folder() / f"device-{name}.lock", os.O_CREAT | os.O_RDWR, 0o600)
             try:
@@ -97,6 +98,11 @@ class Driver:
                 return False
             self._claims[identity] = descriptor
         return True
+
+    def _reserve(self) -> None:
+        """Its claims pass to its successors, or two devices that come back together could change hands."""
+        self._reserved.update(self._claims)
+        self._claims.clear()
 
     def _give_up(self, *identities: str) -> None:
         for identity in self._claims.keys() & identities:

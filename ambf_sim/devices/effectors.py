@@ -42,6 +42,10 @@ class Effector:
         self._due = phase  # the step of the next slow chore; devices take turns
         self.pull: Pull | None = None
 
+    @property
+    def is_ready(self) -> bool:
+        return True
+
     def pose(self) -> Pose:
         raise NotImplementedError
 
@@ -114,6 +118,10 @@ class ArmEffector(Effector):
         self._parts.kinematics  # noqa: B018 - slow to find, so not in the loop
         self._tip = Pose.of(self._parts.offsets[1])
         self._commanded: tuple[Pose | None, float | None] = (None, None)
+
+    @property
+    def is_ready(self) -> bool:
+        return self._arm._is_ready
 
     def pose(self) -> Pose:
         return Pose.of(self._arm._stage.engine.motion(self._parts.tip._part).frame).times(self._tip)

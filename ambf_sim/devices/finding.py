@@ -34,11 +34,14 @@ def describe_failure(error: Exception) -> str:
     return str(error) if isinstance(error, AmbfError) else f"its driver failed with {error!r}."
 
 
-def open_driver(spec: DeviceSpec, *, has_forces: bool = False) -> tuple[str, Driver]:
+def open_driver(
+    spec: DeviceSpec, *, has_forces: bool = False, reserved: dict[str, int] | None = None
+) -> tuple[str, Driver]:
     """The first that finds the device, and its name. Otherwise it raises `AmbfError` with what each one lacks."""
     problems = {}
     for name, factory in _drivers_for(spec).items():
         driver: Driver = factory(spec.hardware, spec.address)
+        driver._reserved = {} if reserved is None else reserved
         try:
             driver.open()
             if has_forces:

@@ -43,7 +43,11 @@ class Link:
             descriptors = theirs.fileno(), self._memory.fileno()
             command = module_command("ambf_sim.devices.process", *map(str, descriptors))
             self._process = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, pass_fds=descriptors, env=os.environ | self._environment
+                command,
+                stdin=subprocess.DEVNULL,
+                pass_fds=descriptors,
+                env=os.environ | self._environment,
+                start_new_session=True,  # it must outlive whatever a terminal or shell does to the simulator's job
             )
         self._connection = Connection(ours.detach())
 

@@ -162,6 +162,7 @@ class DeviceLoop:
             raise DeviceError(f"it has sent nothing for {_GONE:g} s.")
         self.problem = reading.problem
         self._count_presses(reading.buttons)
+        self._is_armed &= not reading.problem  # by the time that it is mended, the hand may have let go
         if reading.overdue > _AWAY:
             return "it has fallen silent"
         if not state.is_running or now - state.time > _AWAY:

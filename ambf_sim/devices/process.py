@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import gc
 import logging
 import os
@@ -19,6 +20,7 @@ from ambf_sim.devices.mail import Found, Mail
 from ambf_sim.devices.recordings import Recorder
 from ambf_sim.errors import quote
 from ambf_sim.helpers import log_to_terminal, on_ending_signals
+from ambf_sim.poses import ZERO
 
 _CHORE_INTERVAL = 0.05  # s
 _RETRY_INTERVAL = 1.0  # s
@@ -34,10 +36,15 @@ class Attendant:
         self._loop = DeviceLoop(self._spec, self._settings, mail)
         self._is_ending = False
         self._said = ""
+        self._reserved: dict[str, int] = {}
 
     def end(self) -> None:
         self._is_ending = True
         self._loop.stop()
+
+    def _take_signals(self) -> None:
+        on_ending_signals(self.end)
+        signal.signal(signal.SIGQUIT, lambda *_: self.end())
 
     def _await_simulators_end(self) -> None:
         self._connection.poll(None)
@@ -66,6 +73,9 @@ class Attendant:
                     time.sleep(_CHORE_INTERVAL)  # the whole process may have been stopped
                     if time.monotonic() - loop.ticked > _LONGEST_TICK:
                         loop.failure = "its driver has stopped answering."
+                        loop.has_ended.set()
+                        with contextlib.suppress(Exception):
+                            driver.write(ZERO, ZERO)
                         break
                 self._say(loop.problem)
                 self._save()
@@ -80,7 +90,8 @@ class Attendant:
             self._say(f"{loop.failure} It gives no force, and is taken up again when it is back.")
 
     def _open(self) -> tuple[str, Driver]:
-        name, driver = open_driver(self._spec, has_forces=self._settings.has_forces)
+        name, driver = open_driver(self._spec, has_forces=self._settings.has_forces, reserved=self._reserved)
+        self._take_signals()  # rclpy's own handlers would shut it down before the last zero was sent
         try:
             if self._settings.recordings and not self._loop.recorder:
                 self._loop.recorder = Recorder(self._settings.recordings, self._spec.name)
@@ -88,11 +99,11 @@ class Attendant:
         except Exception:
             driver._shut()
             raise
+        driver._reserve()
         return name, driver
 
     def run(self) -> None:
-        on_ending_signals(self.end)
-        signal.signal(signal.SIGTSTP, signal.SIG_IGN)  # after Ctrl-Z, this process must still take the force away
+        self._take_signals()
         threading.Thread(target=self._await_simulators_end, name="simulator watch", daemon=True).start()
         is_first = not self._is_restart
         while not self._is_ending:

@@ -70,7 +70,7 @@ class Station:
 
     def tell(self, now: float, simulated: float, view: Quaternion, keys: Keys, *, is_driving: bool) -> None:
         """`view` stands in where the world has no camera."""
-        if not self._has_effector():
+        if not (self._has_effector() and self._effector.is_ready):
             self.stand_still()
             return
         if now - self._looked >= _VIEW_INTERVAL:

@@ -40,6 +40,10 @@ def _nodes() -> list[str]:
     return found
 
 
+def _identity(node: str, start: int) -> str:
+    return f"hydra {os.path.realpath(node)} {start}"
+
+
 class Hydra(Driver):
     names = ("Razer Hydra", "Hydra")
     _file: DeviceFile | None = None
@@ -47,11 +51,12 @@ class Hydra(Driver):
     def open(self) -> None:
         if not (nodes := [self.address] if self.address else _nodes()):
             raise DeviceError("no Razer Hydra (USB 1532:0300) is plugged in.")
-        paddles = ((node, start) for node in nodes for start in _PADDLE_STARTS)
-        free = (each for each in paddles if self.claim(f"hydra {os.path.realpath(each[0])} {each[1]}"))
+        starts = [int(each.split()[-1]) for each in self._reserved] or _PADDLE_STARTS  # its node may be a new one
+        free = ((node, start) for node in nodes for start in starts if self.claim(_identity(node, start)))
         if not (paddle := next(free, None)):
             raise DeviceError("both paddles of the Razer Hydra are in use.")
         self._file, self._start = DeviceFile(paddle[0], os.O_RDWR, _ADVICE), paddle[1]
+        self._identities = [_identity(paddle[0], start) for start in _PADDLE_STARTS]
         self._reading: Reading | None = None
         self._heard = 0.0
         for _ in range(_ATTEMPTS):
@@ -85,4 +90,5 @@ class Hydra(Driver):
     def close(self) -> None:
         if self._file:
             with contextlib.closing(self._file):
-                self._ask(_STOP)
+                if all(map(self.claim, self._identities)):  # it stops both paddles
+                    self._ask(_STOP)

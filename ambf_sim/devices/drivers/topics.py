@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+import threading
 import time
 from collections.abc import Callable, Mapping
 from functools import cache
@@ -25,12 +26,24 @@ _LONGEST_STRIDE = 0.01  # m between two samples: a longer one is not expected to
 _REMINDER = 0.01  # s after which an unchanged force is sent again
 _TIME_TO_SEND = 0.1  # s
 POSE_TYPES = ("geometry_msgs/PoseStamped", "geometry_msgs/TransformStamped")
+_dismissed = threading.Event()
 
 
 class _Sample(NamedTuple):
     pose: Pose
     stride: Vector  # from the one before
     time: float
+
+
+def _dismiss() -> None:
+    """As by `rosnode kill`. Once this returns, rospy drops whatever is published."""
+    _dismissed.set()
+    time.sleep(3 * _TIME_TO_SEND)
+
+
+def _require_node() -> None:
+    if _dismissed.is_set():
+        raise DeviceError("its ROS node was told to shut down. Start the simulator again.")
 
 
 @cache
@@ -45,6 +58,7 @@ def _node() -> tuple[Node, float]:
         from ambf_client.topics.rospy_node import RospyNode
 
         node = RospyNode(f"ambf_device_{os.getpid()}", is_daemon=True)
+        node.on_shutdown(_dismiss)
     else:
         raise DeviceError(f"no ROS master answers at {ros_environment.master_uri()}. Start the device's ROS node.")
     assert node
@@ -67,6 +81,7 @@ class TopicDriver(Driver):
 
     def _discover(self, choose: Callable[[Mapping[str, str]], T | None]) -> T | None:
         """Gives `choose` the types of the published topics until it finds its own."""
+        _require_node()
         try:
             self._node, started = _node()
         except ClientError as error:
@@ -85,8 +100,11 @@ class TopicDriver(Driver):
     def _wanted_prefix(self) -> str:
         return f"/{self.address.strip('/')}" * bool(self.address)
 
-    def _listen(self, topic: str, message_type: str, take: Callable[[Any], None], depth: int = 1) -> None:
-        self._ends.append(self._node.subscriber(topic, message_class(message_type), lambda each, _: take(each), depth))
+    def _listen(
+        self, topic: str, message_type: str, take: Callable[[Any], None], depth: int = 1, *, is_latched: bool = False
+    ) -> None:
+        kind = message_class(message_type)
+        self._ends.append(self._node.subscriber(topic, kind, lambda each, _: take(each), depth, is_latched))
 
     def _publisher(self, topic: str, message_type: str, *, is_latched: bool = False) -> Publisher:
         made = self._node.publisher(topic, message_class(message_type), 1, is_latched)
@@ -118,6 +136,7 @@ class TopicDriver(Driver):
 
     def read(self) -> Reading | None:
         """The hand is taken to move on between samples. Holding the last one would make a wall give energy."""
+        _require_node()
         if not (sample := self._sample):
             return None
         buttons, age = sum(is_held << bit for bit, is_held in enumerate(self._held)), time.monotonic() - sample.time

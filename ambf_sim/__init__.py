@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from ambf_sim.scene.kinematics import Kinematics
     from ambf_sim.scene.objects import SceneObject as afObject
     from ambf_sim.scene.rigid_body import RigidBody
+    from ambf_sim.scene.snapshots import Snapshot
     from ambf_sim.scene.soft_body import SoftBody
     from ambf_sim.scene.world import World
     from ambf_sim.scene.world import World as afWorld
@@ -31,6 +32,7 @@ __all__ = [
     "Kinematics",
     "NameLookupError",
     "RigidBody",
+    "Snapshot",
     "SoftBody",
     "World",
     "afObject",
@@ -42,6 +44,7 @@ _LAZY = {
     "Joint": ("joint", "Joint"),
     "Kinematics": ("kinematics", "Kinematics"),
     "RigidBody": ("rigid_body", "RigidBody"),
+    "Snapshot": ("snapshots", "Snapshot"),
     "SoftBody": ("soft_body", "SoftBody"),
     "World": ("world", "World"),
     "afObject": ("objects", "SceneObject"),

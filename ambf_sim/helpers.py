@@ -23,6 +23,10 @@ def module_command(module: str, *arguments: str) -> list[str]:
     return [sys.executable, "-c", _STUB, module, *arguments]
 
 
+def has_display() -> bool:
+    return sys.platform != "linux" or any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY"))
+
+
 def on_ending_signals(action: Callable[[], None]) -> None:
     for number in _ENDING_SIGNALS:
         if number != signal.SIGHUP or signal.getsignal(number) is not signal.SIG_IGN:  # nohup

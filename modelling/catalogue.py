@@ -8,7 +8,7 @@ import numpy as np
 
 from ambf_sim.description.writing import xyz
 from ambf_sim.poses import Numbers
-from modelling import grippers, industrial, master, patient_side, puzzles, soft
+from modelling import grippers, industrial, master, patient_side, puzzles, soft, tasks
 from modelling.assembly import Model, at
 from modelling.patient_side import Tool
 from modelling.solids import loft, outline
@@ -89,4 +89,10 @@ def catalogue() -> dict[str, tuple[str, list[Model]]]:
             "A half-circle needle with 12 cm of thread.",
             [soft.needle_and_thread(at((0.06, 0.05, 0)))],
         ),
+        "tasks/table": ("A table with a camera and a lamp.", [tasks.table()]),
+        "tasks/left_psm": ("A PSM with a needle driver, as PSM2.", [_psm(2, "needle_driver")]),
+        "tasks/needle": ("A half-circle needle.", [soft.needle(here)[0]]),
+        "tasks/pegs": ("Twelve pegs and one block.", [puzzles.peg_transfer(here, blocks=1)]),
+        "tasks/flap": ("A flap of 10 kPa tissue.", [tasks.flap()]),
+        "tasks/ball": ("A ball to look at.", [tasks.ball()]),
     }

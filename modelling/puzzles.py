@@ -36,7 +36,7 @@ def _walls(paint: str, sides: int, hole: float, wall: float, height: float) -> t
     return looks, [box((hole, -length, 0), (hole + wall, length, height), at(heading=turn)) for turn in turns]
 
 
-def peg_transfer(place: Array) -> Model:
+def peg_transfer(place: Array, blocks: int = 6) -> Model:
     model = Model("pegs", "pegs", place)
     looks, touch = _board("white", 0.045, 0.07)
     spots = list(itertools.product((0.027, 0, -0.027), (0.022, 0.05)))
@@ -46,7 +46,7 @@ def peg_transfer(place: Array) -> Model:
             touch.append(shape)
     model.body("board", 0, (0, 0, 0), looks, touch)
     for number, (paint, (x, y)) in enumerate(
-        zip(("red", "orange", "yellow", "green", "blue", "purple"), spots, strict=True), 1
+        zip(("red", "orange", "yellow", "green", "blue", "purple"), spots[:blocks], strict=False), 1
     ):
         solid, walls = _walls(paint, 3, 0.005, 0.0015, 0.009)
         piece = model.body(f"block_{number}", 0.002, (0, 0, 0), [solid], walls, centre=(0, 0, 0.0045), **_SETTLING)

@@ -9,10 +9,11 @@ import numpy as np
 
 from ambf_sim.description.writing import pose, xyz
 from ambf_sim.poses import Array, moved
-from modelling.assembly import Keys, Model, at, box, capsule, color, shapes
+from modelling.assembly import Body, Keys, Model, at, box, capsule, color, shapes
 from modelling.solids import block, rod, tube
 
 _TRAY = 0.004  # m thick
+_NEEDLE, _WIRE = 0.01, 0.0004  # m: radii
 PAD_TOP = _TRAY + 0.012
 
 
@@ -71,9 +72,9 @@ def balloon(place: Array) -> Model:
     return model
 
 
-def needle_and_thread(place: Array) -> Model:
-    """A half circle of 10 mm radius with 12 cm of thread, lying on the plane z = 0."""
-    model, radius, wire = Model("suture", "suture", place), 0.01, 0.0004
+def needle(place: Array) -> tuple[Model, Body]:
+    """A half circle, lying on the plane z = 0."""
+    model, radius, wire = Model("suture", "suture", place), _NEEDLE, _WIRE
 
     def arc(count: int) -> Array:
         angles = np.linspace(0, math.pi, count)
@@ -82,13 +83,19 @@ def needle_and_thread(place: Array) -> Model:
     looks = [tube("steel", arc(25), np.minimum(wire, np.linspace(0.0026, 0.00003, 25)))]
     touch = [capsule(*pair, wire) for pair in itertools.pairwise(arc(9))]
     keys: Keys = {"damping": {"linear": 0.9, "angular": 0.9}, "restitution": 0}
-    needle = model.body("needle", 0.0005, (0, 0, 0), looks, touch, centre=(0, 2 * radius / math.pi, 0), **keys)
-    needle.motion = at((0, 0, wire))
-    model.add("actuators", "point", type="Needle", parent=needle, radius=radius, puncture_force=0.15)
+    body = model.body("needle", 0.0005, (0, 0, 0), looks, touch, centre=(0, 2 * radius / math.pi, 0), **keys)
+    body.motion = at((0, 0, wire))
+    return model, body
+
+
+def needle_and_thread(place: Array) -> Model:
+    """With 12 cm of thread."""
+    (model, body), radius, wire = needle(place), _NEEDLE, _WIRE
+    model.add("actuators", "point", type="Needle", parent=body, radius=radius, puncture_force=0.15)
     along = np.linspace(0, 1, 13)
     path = np.column_stack((radius + 0.012 * (1 - np.cos(7 * along)), -0.1 * along, 0 * along + wire))
     thread = {"radius": 0.0002, "bending stiffness": 1e-10, "segments": 30}
     thread_path = [xyz(point.round(5)) for point in moved(place, path)]
-    anchors = [{"nodes": [0], "parent": needle}]
+    anchors = [{"nodes": [0], "parent": body}]
     model.add("soft bodies", "thread", thread=thread | {"path": thread_path}, anchors=anchors, **color("purple"))
     return model

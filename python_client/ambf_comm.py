@@ -11,3 +11,11 @@ from ambf_client.ambf_world import World
 from ambf_client.watch_dog import WatchDog
 
 __all__ = ["Actuator", "Camera", "Client", "Light", "Object", "RigidBody", "Sensor", "WatchDog", "World"]
+
+
+def __getattr__(name: str) -> object:
+    if name != "AmbfEnv":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from ambf_client.ambf_env import AmbfEnv  # only it needs Gymnasium
+
+    return AmbfEnv

@@ -49,7 +49,9 @@ def test_each_model_is_clean_rests_and_reaches_commanded_poses(name, caplog):
 
 def test_the_menu_has_every_file_and_the_generator_made_those_that_are_committed():
     files = {path for path in (ROOT / "adf").rglob("*") if path.is_file() and path.parent.name != "world"}
-    assert {path for path in files if path.suffix == ".yaml"} == set(library.models().values())
+    assert {path for path in files if path.suffix == ".yaml" and path.parent.name != "tasks"} == set(
+        library.models().values()
+    )
     made = generated()
     assert {path for path in files if path.parent.name != "adf"} == set(made)
     for path, text in made.items():

@@ -12,7 +12,7 @@ from pathlib import Path
 from ambf_client import ClientError
 from ambf_client.ros_environment import without_ros_arguments
 from ambf_sim import __version__
-from ambf_sim.cli import bags, convert, demo, devices, models, render, view
+from ambf_sim.cli import bags, convert, demo, devices, models, render, rollout, view
 from ambf_sim.cli.message_package import write_package
 from ambf_sim.errors import AmbfError
 from ambf_sim.helpers import log_to_terminal
@@ -43,6 +43,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     view.add_command(commands)
     render.add_command(commands)
     bags.add_commands(commands)
+    rollout.add_commands(commands)
     messages = commands.add_parser("messages", help="write the ROS package ambf_msgs, to build with catkin or colcon")
     messages.add_argument("folder", type=Path, metavar="FOLDER", help="a workspace's src folder")
     messages.set_defaults(run=lambda options: write_package(options.folder))

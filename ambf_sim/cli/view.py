@@ -7,28 +7,23 @@ import contextlib
 import logging
 import os
 import subprocess
-import sys
 import threading
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from ambf_sim.errors import AmbfError
-from ambf_sim.helpers import module_command, wait_or_kill
+from ambf_sim.helpers import has_display, module_command, wait_or_kill
 
 _NO_DISPLAY = "there is no display (DISPLAY is not set)"
 _TIME_TO_CLOSE = 1.0  # s
 _log = logging.getLogger("ambf_sim")
 
 
-def _has_display() -> bool:
-    return sys.platform != "linux" or any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY"))
-
-
 @contextlib.contextmanager
 def own_window(endpoint: Path) -> Iterator[None]:
     """The viewer ends by itself when its connection closes."""
-    if not _has_display():
+    if not has_display():
         _log.info("Running without a window, as %s. -g 0 asks for none.", _NO_DISPLAY)
         yield
         return
@@ -50,7 +45,7 @@ def own_window(endpoint: Path) -> Iterator[None]:
 
 
 def _view(options: argparse.Namespace) -> int:
-    if not _has_display():
+    if not has_display():
         raise AmbfError(f"{_NO_DISPLAY}. For a picture without one, use ambf render.")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.nice(10)  # before the graphics driver starts its threads

@@ -39,7 +39,7 @@ class DeformableEngine(Engine):
         super().__init__(bullet, gravity, rigid, aids, has_soft_bodies=bool(in_bullet))
         self._members = list(state)
         self._in_bullet = {each: self._give_to_bullet(each) for each in in_bullet}
-        if any(state[each] is not each.initial for each in in_bullet):
+        if any(not np.array_equal(state[each].positions, each.initial.positions) for each in in_bullet):
             self._spend_step(rigid)  # Bullet takes a soft body's lengths at rest from where it is in its first step
         for each, soft in self._in_bullet.items():
             soft.place(state[each].positions, state[each].velocities.mean(axis=0))

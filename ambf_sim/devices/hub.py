@@ -62,9 +62,12 @@ class Hub(Companion):
             effector = ArmEffector(spec, target, phase)
         else:
             effector = BodyEffector(spec, target, self._tethers.setdefault(target, Tether(target)), phase)
-        self._stations.append(Station(spec, found, mail, effector, Pairing(spec, self._world)))
-        self.device_count += 1
+        self.join(Station(spec, found, mail, effector, Pairing(spec, self._world)))
         return target.name
+
+    def join(self, station: Station) -> None:
+        self._stations.append(station)
+        self.device_count += 1
 
     def _say(self, text: str) -> str:
         self._news = text

@@ -117,8 +117,7 @@ class Multibody:
         if len(self.links) == 1:
             return {}
         links = [Link(self.links[0], IDENTITY, "fixed", IDENTITY), *self.links[1:]]
-        origins = [Pose.of(link.origin) for link in links]
-        inertials = [Pose.of(link.body_frame) for link in links]
+        origins, inertials = zip((Pose(), Pose()), *(link.poses for link in links[1:]), strict=True)
         return {
             "linkMasses": [masses[link].kilograms if link in masses else 0.0 for link in links],
             "linkCollisionShapeIndices": [shapes.get(link, -1) for link in links],

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from ambf_sim.description.joints import Freedom
-from ambf_sim.poses import Array, Vector, Z
+from ambf_sim.poses import Array, Pose, Vector, Z
 
 LinkMotion = Literal["static", "free", "fixed", "slide", "turn", "ball"]
 DEGREES: dict[LinkMotion, int] = {"static": 0, "free": 6, "fixed": 0, "slide": 1, "turn": 1, "ball": 3}
@@ -65,6 +65,11 @@ class Link:
     freedom: int | None = None
     is_reversed: bool = False
     starts_tree: bool = False
+
+    @cached_property
+    def poses(self) -> tuple[Pose, Pose]:
+        """`origin` and `body_frame`, which every build of an engine needs."""
+        return Pose.of(self.origin), Pose.of(self.body_frame)
 
     @property
     def size(self) -> int:

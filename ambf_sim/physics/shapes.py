@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import tempfile
 import weakref
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -29,6 +31,7 @@ _TYPES = {
 }
 
 _files: weakref.WeakKeyDictionary[Solid, bytes] = weakref.WeakKeyDictionary()
+_exact_parts: weakref.WeakKeyDictionary[Solid, dict[bytes, list[dict[str, Any]]]] = weakref.WeakKeyDictionary()
 
 
 def _obj_of(hulls: Iterable[Array]) -> bytes:
@@ -87,16 +90,18 @@ def write_for_bullet(folder: str, name: str, content: bytes) -> str:
     return path
 
 
-def _create(bullet: Bullet, solid: Solid, frame: Array, folder: str) -> int:
-    exact, surplus = _divide(solid)
-    parts = [_part(_TYPES[shape.kind], frame @ frame_of(shape), shape) for shape in exact]
+def _create(bullet: Bullet, solid: Solid, frame: Array, folder: Callable[[], str]) -> int:
+    (exact, surplus), known = _divide(solid), _exact_parts.setdefault(solid, {})
+    if frame.tobytes() not in known:
+        known[frame.tobytes()] = [_part(_TYPES[shape.kind], frame @ frame_of(shape), shape) for shape in exact]
+    parts = known[frame.tobytes()].copy()
     if solid.triangles is not None:
-        file = write_for_bullet(folder, "shape.stl", _stl_of(solid.triangles))
+        file = write_for_bullet(folder(), "shape.stl", _stl_of(solid.triangles))
         parts.append(_part(pybullet.GEOM_MESH, frame, file=file, flags=pybullet.GEOM_FORCE_CONCAVE_TRIMESH))
     if solid.hulls or surplus:
         if solid not in _files:
             _files[solid] = _obj_of([*solid.hulls, *(hull_points(shape, solid.margin) for shape in surplus)])
-        parts.append(_part(pybullet.GEOM_MESH, frame, file=write_for_bullet(folder, "shape.obj", _files[solid])))
+        parts.append(_part(pybullet.GEOM_MESH, frame, file=write_for_bullet(folder(), "shape.obj", _files[solid])))
     columns = {key: [part[key] for part in parts] for key in parts[0]}
     shape: int = pybullet.createCollisionShapeArray(**columns, physicsClientId=bullet.id)
     if solid.margin != _BULLET_MARGIN:
@@ -112,7 +117,8 @@ def _create(bullet: Bullet, solid: Solid, frame: Array, folder: str) -> int:
 def create_shapes(bullet: Bullet, placed: Sequence[tuple[Solid, Array]]) -> list[int]:
     """A shape for each solid, with the body frame at the given place in its link. Equal ones are shared."""
     shapes: dict[tuple[Solid, bytes], int] = {}
-    with tempfile.TemporaryDirectory(prefix="ambf-shapes-") as folder:
+    with contextlib.ExitStack() as stack:
+        folder = cache(lambda: stack.enter_context(tempfile.TemporaryDirectory(prefix="ambf-shapes-")))
         for solid, frame in placed:
             if (solid, frame.tobytes()) not in shapes:
                 shapes[solid, frame.tobytes()] = _create(bullet, solid, frame, folder)

@@ -21,7 +21,7 @@ from ambf_sim.description.soft_bodies import SoftBodySpec
 from ambf_sim.geometry.meshes import MeshError
 from ambf_sim.geometry.simplification import LEAST_ERROR, coarser_levels
 from ambf_sim.geometry.surfaces import Surface, load_surfaces, primitive_triangles, surface_of
-from ambf_sim.poses import IDENTITY, Array, Z, moved, transform
+from ambf_sim.poses import IDENTITY, Array, Z, moved, transform, vector
 from ambf_sim.render import gl, parts
 from ambf_sim.render.materials import Finish, read_image, read_library, warn_once
 from ambf_sim.render.volumes import load_voxels
@@ -156,8 +156,13 @@ class Stock:
                 spec.appearance.material or (visuals[0] if number >= len(visuals) > 0 else piece).material,
             )
 
+    def _painted(self, item: Item) -> Item:
+        if not (color := self.looks.nodes[item.node].color):
+            return item
+        return replace(item, material=replace(item.material, diffuse=color, ambient=vector(np.divide(color, 2))))
+
     def _list(self, items: list[Item]) -> None:
-        self.items = items
+        self.items = list(map(self._painted, items))
         self._nodes = [item.node for item in self.items]
         self._locals = np.reshape([item.local for item in self.items], (-1, 4, 4))
         self._corners = np.reshape([item.piece.corners for item in self.items], (-1, 8, 3))

@@ -26,6 +26,7 @@ class Node:
         number: From 1, and never used twice in a World. Segmentation images hold it.
         parent: The index of the node in whose frame its pose is.
         joints: Those that a body lists.
+        color: In place of its materials' own.
     """
 
     number: int
@@ -34,6 +35,7 @@ class Node:
     spec: ObjectSpec
     parent: int | None = None
     joints: tuple[JointSpec, ...] = ()
+    color: Vector | None = None
 
 
 @dataclass(frozen=True, eq=False)

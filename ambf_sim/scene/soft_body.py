@@ -34,6 +34,11 @@ class SoftBody(SceneObject):
         return self._state().positions
 
     @property
+    def rest_positions(self) -> Array:
+        """Of the nodes when nothing strains them, in the frame of the file's `location`."""
+        return self._state().mesh.rest.copy()
+
+    @property
     def velocities(self) -> Array:
         return self._state().velocities
 

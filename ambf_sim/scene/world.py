@@ -9,7 +9,7 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
@@ -19,11 +19,12 @@ import numpy as np
 from ambf_sim.description.common import Color
 from ambf_sim.description.launch import read_launch
 from ambf_sim.description.layout import Entry, public_name, reported_joints
+from ambf_sim.description.scaling import scaled_model
 from ambf_sim.errors import CommandError, NameLookupError, Origin, listing, quote, suggestion
 from ambf_sim.kinematics.solver import checked_frame
-from ambf_sim.poses import IDENTITY, Array, Numbers, Vector
+from ambf_sim.poses import IDENTITY, NO_TURN, ZERO, Array, Numbers, Vector
 from ambf_sim.registry import OBJECTS, SERVICES
-from ambf_sim.scene import checks
+from ambf_sim.scene import checks, moving
 from ambf_sim.scene.clouds import with_cloud
 from ambf_sim.scene.contents import Contents, import_model
 from ambf_sim.scene.joint import Joint
@@ -32,26 +33,15 @@ from ambf_sim.scene.looks import Cloud, Forms, Looks, Node
 from ambf_sim.scene.mounted import Mounted, Posed
 from ambf_sim.scene.objects import SceneObject, Site
 from ambf_sim.scene.rigid_body import RigidBody
+from ambf_sim.scene.snapshots import Snapshot, as_snapshot, key_of, marks_of, require_fit
 from ambf_sim.scene.soft_body import SoftBody
-from ambf_sim.scene.stage import Reaction, Stage, prepare_engine
+from ambf_sim.scene.stage import Stage, prepare_engine
+from ambf_sim.scene.variations import FACTORS, Variation, amended, retune, varied
 
 __all__ = ["World"]
 
 _TIMESTEPS = (1e-6, 0.1)  # s
 _log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Snapshot:
-    """A moment of a World. It holds no reference to the World, and fits any with the same models loaded."""
-
-    steps: int
-    timestep: float
-    gravity: Vector
-    objects: Mapping[tuple[str, str], Any]
-    structure: tuple[tuple[str, ...], ...]
-    coordinates: tuple[Any, ...]
-    reactions: Mapping[str, Reaction]
 
 
 class World:
@@ -85,6 +75,7 @@ class World:
         self._drawn: list[RigidBody | Posed | SoftBody] = []
         self._looks = Looks(takes_hulls=hulls)
         self._clouds: Mapping[str, Cloud] = {}
+        self._variations: Mapping[Entry, Variation] = {}
 
     def __enter__(self) -> World:
         return self
@@ -135,9 +126,11 @@ class World:
     def __contains__(self, name: str) -> bool:
         return name in self._named or sum(name in known for known in self._named) == 1
 
-    def load(self, path: str | os.PathLike[str]) -> str:
+    def load(self, path: str | os.PathLike[str], *, scale: float = 1.0) -> str:
         """Add a model file, and return the name by which `remove` knows it. A failed load changes nothing."""
-        self._adopt(self._with_file(self._contents, path, self._colors))
+        if not FACTORS[0] <= checks.finite(scale, "the scale") <= FACTORS[1]:
+            raise CommandError(f"the scale must be from {FACTORS[0]:g} to {FACTORS[1]:g}, not {scale}.")
+        self._adopt(self._with_file(self._contents, path, self._colors, float(scale)))
         return self.models[-1]
 
     def load_launch(self, path: str | os.PathLike[str], indices: Iterable[int] = ()) -> None:
@@ -212,28 +205,59 @@ class World:
         """Draw rows of x, y, z in the frame of the object `parent`, in place of the last points of this name."""
         self._clouds = with_cloud(self._clouds, self._named, name, points, parent=parent, size=size, color=color)
 
+    def move(
+        self, target: Any, shift: Numbers = ZERO, turn: Numbers = NO_TURN, *, along_with: Iterable[Any] = ()
+    ) -> None:
+        """At once, with all that is attached to it. `turn` is a quaternion, about its origin.
+
+        Both are in world axes; for a camera or a light, in its parent's. `along_with` keep their places beside it.
+        """
+        if isinstance(along_with, str):
+            raise CommandError(f"along_with must be a list, such as [{along_with!r}].")
+        first, motion = self._find(target), checks.pose(shift, turn, "a move")
+        if isinstance(first, Mounted) and not along_with:
+            first.set_pose(first.position + motion.position, motion.times(first._pose).quaternion)
+            return
+        bodies = [checks.refer(each, [*self._stage.touchable.values()], "a body") for each in (first, *along_with)]
+        moving.move(self._stage, self._contents, bodies, *motion)
+
+    def vary(self, target: Any, **traits: Any) -> None:
+        """Set factors on the file's `mass`, `friction`, `damping`, `stiffness`, `brightness` or `zoom`, or `color`."""
+        entry = self._find(target)._entry
+        variation = amended(self._variations.get(entry, Variation()), entry.spec, entry.name, traits)
+        self._set_variations({**self._variations, entry: variation})
+
     def snapshot(self) -> Snapshot:
         """Save this moment. Going on from here and going on from `restore` give the same run, bit for bit."""
+        self._restore(saved := self._capture())
+        return saved
+
+    def restore(self, snapshot: Snapshot | str | os.PathLike[str]) -> None:
+        """Return to a saved moment, or the one in a file, with its time, commands and controller state."""
+        snapshot = as_snapshot(snapshot)
+        require_fit(snapshot, self.timestep, list(self._objects), self._contents.members)
+        self._restore(snapshot)
+
+    def _capture(self) -> Snapshot:
         stage, reactions = self._stage, self._stage.reactions()
-        saved = Snapshot(
+        return Snapshot(
             steps=stage.steps,
             timestep=stage.timestep,
             gravity=stage.gravity,
-            objects={(entry.spec.kind, entry.key): each._save() for entry, each in self._objects.items()},
-            structure=self._structure(),
+            objects={key_of(entry): each._save() for entry, each in self._objects.items()},
+            structure=tuple(member.structure for member in self._contents.members),
+            marks=marks_of(self._objects),
             coordinates=tuple(stage.state().values()),
             reactions={
                 entry.key: reactions[part] for entry, part in self._contents.joints.items() if part in reactions
             },
+            variations={key_of(entry): each for entry, each in self._variations.items() if entry in self._objects},
         )
-        self.restore(saved)
-        return saved
 
-    def restore(self, snapshot: Snapshot) -> None:
-        """Return to a saved moment, with its time, commands and controller state."""
-        self._require_fit(snapshot)
-        for entry, each in self._objects.items():
-            each._restore(snapshot.objects[entry.spec.kind, entry.key])
+    def _restore(self, snapshot: Snapshot) -> None:
+        entries = {key_of(entry): entry for entry in self._objects}
+        for key, entry in entries.items():
+            self._objects[entry]._restore(snapshot.objects[key])
         self._stage.steps, self._stage.gravity = snapshot.steps, snapshot.gravity
         reactions = {
             part: snapshot.reactions[entry.key]
@@ -241,31 +265,37 @@ class World:
             if entry.key in snapshot.reactions
         }
         self._stage.set_state(dict(zip(self._contents.members, snapshot.coordinates, strict=True)), reactions)
+        self._set_variations({entries[key]: each for key, each in snapshot.variations.items()})
 
-    def _structure(self) -> tuple[tuple[str, ...], ...]:
-        return tuple(member.structure for member in self._contents.members)
+    def _find(self, target: Any) -> SceneObject:
+        return self[target] if isinstance(target, str) else checks.refer(target, self._stage.objects, "an object")
 
-    def _require_fit(self, snapshot: Snapshot) -> None:
-        if not isinstance(snapshot, Snapshot):
-            raise CommandError(f"restore takes what World.snapshot returned, not a {type(snapshot).__name__}.")
-        if snapshot.timestep != self.timestep:
-            raise CommandError(
-                f"the snapshot was taken with a timestep of {snapshot.timestep} s, not {self.timestep} s."
-            )
-        here = [(entry.spec.kind, entry.key) for entry in self._objects]
-        if here != list(snapshot.objects) or self._structure() != snapshot.structure:
-            differing = sorted(key for _, key in set(here) ^ set(snapshot.objects))
-            detail = (
-                f"only one of them has {listing(differing)}" if differing else "they differ in order or in their joints"
-            )
-            raise CommandError(f"the snapshot is of other models than this world holds: {detail}.")
+    def _set_variations(self, wanted: Mapping[Entry, Variation]) -> None:
+        usual, before = Variation(), self._variations
+        changed = [each for each in {**before, **wanted} if before.get(each, usual) != wanted.get(each, usual)]
+        contents = self._contents
+        parts: dict[Entry, Any] = {**contents.bodies, **contents.joints, **contents.softs} if changed else {}
+        felt = [
+            each for each in changed if each in parts and before.get(each, usual)[:4] != wanted.get(each, usual)[:4]
+        ]
+        if felt:
+            self._stage.set_state(self._stage.state(), self._stage.reactions())
+        self._variations = wanted
+        for entry in {*felt, *(joint for joint in contents.joints if felt and not set(joint.ends).isdisjoint(felt))}:
+            retune(parts[entry], entry.spec, wanted.get(entry, usual))
+        if any(before.get(each, usual)[4:] != wanted.get(each, usual)[4:] for each in changed):
+            self._index_looks()
 
-    def _with_file(self, contents: Contents, path: str | os.PathLike[str], colors: Mapping[str, Color]) -> Contents:
+    def _with_file(
+        self, contents: Contents, path: str | os.PathLike[str], colors: Mapping[str, Color], scale: float = 1.0
+    ) -> Contents:
         """Does all the slow work of a load and changes nothing, so it may run beside a loop that is stepping."""
         was_collecting = gc.isenabled()
         gc.disable()  # each full collection would walk all that is read so far, and free none of it
         try:
-            contents = contents.with_model(import_model(path, colors), self._prefix, self._takes_hulls)
+            contents = contents.with_model(
+                scaled_model(import_model(path, colors), scale), self._prefix, self._takes_hulls
+            )
             prepare_engine(contents.members)
             return contents
         finally:
@@ -335,7 +365,9 @@ class World:
         models |= {piece._entry: models[owner._entry] for piece, owner in pieces.items()}
         nodes = []
         for each in self._drawn:
-            node = Node(each._number, each.name, models[each._entry], each._entry.spec)
+            spec, variation = each._entry.spec, self._variations.get(each._entry, Variation())
+            spec = varied(spec, variation) if isinstance(each, Mounted) else spec
+            node = Node(each._number, each.name, models[each._entry], spec, color=variation.color)
             if isinstance(each, Posed):
                 each._attach(placed)
                 nodes.append(replace(node, parent=indices.get(each._parent)))

@@ -1,0 +1,68 @@
+"""A whole model made larger or smaller about the world's origin. Masses, gains and sensors' ranges stay."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+from ambf_sim.description.arms import ArmSpec
+from ambf_sim.description.attachments import BladeSpec, GhostSpec, NeedleSpec, ShownSpec, VehicleSpec
+from ambf_sim.description.bodies import BodySpec
+from ambf_sim.description.joints import Freedom, JointSpec
+from ambf_sim.description.model import ModelSpec
+from ambf_sim.description.parts import Part
+from ambf_sim.description.scenery import CameraSpec, MountedSpec, VolumeSpec
+from ambf_sim.description.shapes import Appearance, MeshFile, Primitive
+from ambf_sim.description.soft_bodies import Anchor, Matter, Region, SoftBodySpec
+from ambf_sim.errors import DescriptionError
+from ambf_sim.poses import Pose
+
+# The fields that hold lengths, in each class and its subclasses.
+_LENGTHS: dict[type, tuple[str, ...]] = {
+    Pose: ("position",),
+    Primitive: ("offset", "size", "radius", "height", "distance"),
+    MeshFile: ("scale",),
+    Appearance: ("geometry",),
+    BodySpec: ("location", "inertial_offset", "collision", "appearance", "collision_parts", "visual_parts"),
+    JointSpec: ("parent_pivot", "child_pivot", "freedoms"),
+    SoftBodySpec: ("location", "collision", "appearance", "matter", "anchors"),
+    Matter: ("element_size", "regions", "path"),
+    Region: ("shape",),
+    Anchor: ("shape", "nodes"),
+    MountedSpec: ("location",),
+    CameraSpec: ("target",),
+    VolumeSpec: ("size",),
+    ShownSpec: ("appearance",),
+    GhostSpec: ("collision",),
+    BladeSpec: ("size",),
+    NeedleSpec: ("path",),
+    ArmSpec: ("base_location", "tip_location"),
+}
+
+
+def _fields(value: Any) -> list[str]:
+    if isinstance(value, Freedom):
+        return ["low", "high", "equilibrium"] * (value.motion == "slide")
+    if isinstance(value, Part):
+        return ["geometry"] if isinstance(value.geometry, Primitive) else ["offset", "stretch"]
+    return [field for kind, fields in _LENGTHS.items() if isinstance(value, kind) for field in fields]
+
+
+def _scaled(value: Any, factor: float) -> Any:
+    """Whole numbers are indices, not lengths."""
+    if isinstance(value, float):
+        return value * factor
+    if type(value) is tuple:
+        return tuple(_scaled(each, factor) for each in value)
+    if isinstance(value, VehicleSpec):
+        raise DescriptionError(value.origin.describe("a vehicle cannot be scaled. Edit its wheels in the file."))
+    changes = {field: _scaled(getattr(value, field), factor) for field in _fields(value)}
+    if isinstance(value, BodySpec):
+        changes["inertia"] = _scaled(value.inertia, factor**2)
+    if not changes:
+        return value
+    return value._replace(**changes) if hasattr(value, "_replace") else replace(value, **changes)
+
+
+def scaled_model(model: ModelSpec, factor: float) -> ModelSpec:
+    return model if factor == 1 else replace(model, objects=_scaled(model.objects, factor))

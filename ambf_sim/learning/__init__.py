@@ -1,0 +1,36 @@
+"""Gymnasium environments on the in-process World. Importing this registers them."""
+
+from __future__ import annotations
+
+try:
+    import gymnasium
+except ImportError as error:
+    raise ImportError(f"ambf_sim.learning needs Gymnasium ({error}). Run: pip install 'ambf-sim[learning]'") from None
+
+from ambf_sim.learning.controls import JointControl, ToolControl
+from ambf_sim.learning.environment import TaskEnv
+from ambf_sim.learning.rollout import collect, replay
+from ambf_sim.learning.task import Task
+
+__all__ = ["JointControl", "Task", "TaskEnv", "ToolControl", "collect", "register", "replay"]
+
+_TASKS = {
+    "NeedleReach": "needle",
+    "NeedlePick": "needle",
+    "PegTransfer": "pegs",
+    "NeedleHandover": "needle",
+    "TissueRetract": "tissue",
+    "ClothCut": "cloth",
+    "CameraTrack": "camera",
+}
+
+
+def register(name: str, task: type[Task] | str) -> None:
+    """Make a task known to `gymnasium.make`, under a name such as "lab/Stack-v0"."""
+    named = task if isinstance(task, str) else f"{task.__module__}:{task.__qualname__}"
+    kwargs = {"task": task if "<locals>" in named else named}  # Minari can store only text
+    gymnasium.register(name, "ambf_sim.learning:TaskEnv", order_enforce=False, disable_env_checker=True, kwargs=kwargs)
+
+
+for _name, _module in _TASKS.items():
+    register(f"ambf/{_name}-v0", f"ambf_sim.learning.tasks.{_module}:{_name}")

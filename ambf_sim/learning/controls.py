@@ -1,0 +1,157 @@
+"""How actions, each from -1 to 1, move a robot."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from ambf_sim.errors import CommandError
+from ambf_sim.poses import Array, Numbers, Pose, invert
+from ambf_sim.scene import checks
+from ambf_sim.scene.arm import Arm
+from ambf_sim.scene.rigid_body import RigidBody
+
+__all__ = ["JointControl", "ToolControl"]
+
+_LEASH = 2.0  # strides by which a target may lead what is blocked
+_STILL_JAW = 0.4  # rad/s
+
+
+class Control:
+    """`target` is all that it remembers."""
+
+    size = 0
+    target: tuple[float, ...] = ()
+
+    def read(self) -> Numbers:
+        raise NotImplementedError
+
+    def _act(self, action: list[float]) -> None:
+        raise NotImplementedError
+
+
+def _within(value: float, low: float, high: float) -> float:
+    return low if value < low else high if value > high else value
+
+
+class JointControl(Control):
+    """Each action moves a joint's target by up to its stride. It reads the positions, and then the velocities."""
+
+    def __init__(self, body: RigidBody, strides: Mapping[str | int, float]) -> None:
+        if not (isinstance(body, RigidBody) and isinstance(strides, Mapping) and strides):
+            raise CommandError(
+                "JointControl takes a body, such as world['base'], and strides by joint: {'elbow': 0.05}."
+            )
+        self._joints = [body._joint(key) for key in strides]
+        self._strides = [checks.finite(each, "a stride") for each in strides.values()]
+        if min(self._strides) <= 0:
+            raise CommandError(f"each stride must be above 0, not {min(self._strides)}.")
+        self.size, self.target = len(strides), tuple(joint._setpoint for joint in self._joints)
+        self._act([0.0] * self.size)
+
+    def read(self) -> Numbers:
+        return [joint.position for joint in self._joints] + [joint.velocity for joint in self._joints]
+
+    def toward(self, positions: Numbers) -> Array:
+        """The action that takes the targets straight to these positions."""
+        strides = np.subtract(positions, self.target) / self._strides
+        action: Array = strides / max(np.abs(strides).max(), 1.0)
+        return action
+
+    def _act(self, action: list[float]) -> None:
+        ways = zip(self._joints, self.target, action, self._strides, strict=True)
+        self.target = tuple(_within(old + part * stride, *joint._limits) for joint, old, part, stride in ways)
+        for joint, position in zip(self._joints, self.target, strict=True):
+            joint._set("position", position)
+
+
+class ToolControl(Control):
+    """An arm whose tool points down. The actions are x, y, z and heading, as strides, and the jaw's opening.
+
+    It reads the position, the heading and the jaw's angle.
+
+    Args:
+        start, low, high: The tool's first position, and the corners of the box that it stays in, in the world.
+        strides: In m and rad.
+        opening: The jaw's angle at an action of 1. At 0 and below it is closed.
+        length: From the arm's tip frame along the jaws, to the point that is controlled.
+    """
+
+    size = 5
+
+    def __init__(
+        self,
+        arm: Arm,
+        start: Numbers,
+        low: Numbers,
+        high: Numbers,
+        *,
+        strides: tuple[float, float] = (0.003, 0.1),
+        opening: float = 0.45,
+        length: float = 0.0095,
+    ) -> None:
+        if not isinstance(arm, Arm):
+            raise CommandError("ToolControl takes an arm, such as world['PSM1']. For other robots, use JointControl.")
+        self._arm, self._parts, self._opening, self._length = arm, arm._parts, opening, length
+        self._strides = (*[strides[0]] * 3, strides[1])
+        self._low = (*checks.three(low, "the box's low corner"), -math.pi / 2)
+        self._high = (*checks.three(high, "the box's high corner"), math.pi / 2)
+        self._tip, self._base = (Pose.of(each) for each in self._parts.offsets[::-1])
+        self.target = (*checks.three(start, "the tool's start"), 0.0, 1.0)
+        if not self._command("move_cp"):
+            raise CommandError(f"{arm.name} cannot point down at {self.target[:3]}. Choose another start.")
+
+    @property
+    def position(self) -> Array:
+        return np.array(self.read()[:3])
+
+    @property
+    def heading(self) -> float:
+        """The direction in which the jaws open, as an angle from the world's x about z."""
+        return float(self.read()[3])
+
+    @property
+    def is_closed(self) -> bool:
+        """Told to close, and no longer moving."""
+        return not self.target[4] and abs(sum(each.velocity for each in self._parts.jaw.joints)) < _STILL_JAW
+
+    def _pose_of(self, body: RigidBody, offset: Pose) -> Pose:
+        x, y, z, qx, qy, qz, qw = body._stage.body(body._part)[:7].tolist()
+        return Pose((x, y, z), (qx, qy, qz, qw)).times(offset)
+
+    def read(self) -> Numbers:
+        memo = self._arm._stage.memo
+        if self not in memo:
+            tip = self._pose_of(self._parts.tip, self._tip)
+            across = Pose(quaternion=tip.quaternion).apply((0, 1, 0))
+            jaw = sum(each.position for each in self._parts.jaw.joints)
+            memo[self] = (*tip.apply((0, 0, self._length)), math.atan2(across[1], across[0]), jaw)
+        reading: Numbers = memo[self]
+        return reading
+
+    def toward(self, position: Numbers, heading: float | None = None, *, jaw: float = -1.0) -> Array:
+        """The action that takes the tool straight there. Of two opposite headings, it takes the one in range."""
+        strides = np.subtract(position, self.target[:3]) / self._strides[0]
+        turn = 0.0 if heading is None else (math.remainder(heading, math.pi) - self.target[3]) / self._strides[3]
+        return np.array((*strides / max(np.abs(strides).max(), 1.0), _within(turn, -1, 1), jaw))
+
+    def _act(self, action: list[float]) -> None:
+        ways = zip(self.target, action, self._strides, self.read(), self._low, self._high, strict=False)
+        wanted = (
+            _within(_within(old + part * stride, now - _LEASH * stride, now + _LEASH * stride), low, high)
+            for old, part, stride, now, low, high in ways
+        )
+        self.target = (*wanted, max(action[4], 0.0))
+        self._command("servo_cp")
+
+    def _command(self, how: str) -> bool:
+        x, y, z, heading, jaw = self.target
+        cosine, sine = math.cos(heading), math.sin(heading)
+        wanted = np.array(((-sine, cosine, 0, x), (cosine, sine, 0, y), (0, 0, -1, z + self._length), (0, 0, 0, 1)))
+        if self._parts.jaw.joints:
+            self._parts.jaw.servo(
+                np.full(len(self._parts.jaw.joints), jaw * self._opening / len(self._parts.jaw.joints))
+            )
+        return self._arm._position(how, invert(self._pose_of(self._parts.base, self._base).matrix) @ wanted)

@@ -1,0 +1,283 @@
+"""A task as a Gymnasium environment."""
+
+from __future__ import annotations
+
+import copy
+import os
+import pkgutil
+import reprlib
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+from ambf_sim.errors import CommandError, DivergenceError, listing
+from ambf_sim.learning.episode_scene import EpisodeScene
+from ambf_sim.learning.events import read_events
+from ambf_sim.learning.noise import Noise
+from ambf_sim.learning.task import Task
+from ambf_sim.poses import Array
+from ambf_sim.scene import checks
+from ambf_sim.scene.snapshots import Snapshot, as_snapshot
+from ambf_sim.scene.world import World
+
+if TYPE_CHECKING:
+    from ambf_sim.learning.window import Window
+
+__all__ = ["TaskEnv"]
+
+_RENDER_SIZE = (640, 480)
+_LARGEST_IMAGE = 4096  # pixels along a side
+_SHAPING = ("task", "action_noise", "observation_noise", "events", "startup_seed")  # what a snapshot must share
+
+
+def _chosen(value: Any, choices: Sequence[Any], what: str) -> Any:
+    if not any(value is each or (isinstance(value, str) and value == each) for each in choices):
+        raise CommandError(f"{what} must be one of {', '.join(map(repr, choices))}, not {reprlib.repr(value)}.")
+    return value
+
+
+def _checked_size(size: Any) -> list[int]:
+    sides = [checks.count(each, "a side of image_size") for each in size] if isinstance(size, list | tuple) else []
+    if len(sides) != 2 or not 1 <= min(sides) <= max(sides) <= _LARGEST_IMAGE:
+        raise CommandError(f"image_size must be a width and height up to {_LARGEST_IMAGE}, not {reprlib.repr(size)}.")
+    return sides
+
+
+def _unbounded(size: int) -> spaces.Box:
+    return spaces.Box(-np.inf, np.inf, (size,), np.float64)
+
+
+class TaskEnv(gymnasium.Env[Any, Any]):
+    """Every argument but `task` is plain data, so a dataset can record it.
+
+    Attributes:
+        settings: The arguments, with the defaults filled in.
+        drawn: What the events drew for this episode, by name.
+    """
+
+    metadata: dict[str, Any] = {"render_modes": ["rgb_array", "human"], "render_fps": 25}  # noqa: RUF012
+
+    def __init__(
+        self,
+        task: type[Task] | str,
+        *,
+        observation: str = "state",
+        reward: str = "sparse",
+        goal_conditioned: bool = False,
+        image_size: Sequence[int] = (84, 84),
+        max_steps: int | None = None,
+        action_noise: Mapping[str, Any] | bool = False,
+        observation_noise: Mapping[str, Any] | bool = False,
+        events: Sequence[Mapping[str, Any]] | bool = False,
+        startup_seed: int = 0,
+        render_mode: str | None = None,
+    ) -> None:
+        kind = pkgutil.resolve_name(task) if isinstance(task, str) else task
+        if not (isinstance(kind, type) and issubclass(kind, Task)):
+            raise CommandError(f"the task must be a subclass of Task, not {reprlib.repr(task)}.")
+        self.render_mode = _chosen(render_mode, (None, *self.metadata["render_modes"]), "render_mode")
+        self.metadata = self.metadata | {"render_fps": round(1 / kind.period)}
+        checked_events = read_events(kind.events if events is True else () if events is False else events)
+        self.settings: dict[str, Any] = {
+            "task": kind.__name__,
+            "observation": _chosen(observation, ("state", "image"), "observation"),
+            "reward": _chosen(reward, ("sparse", "dense"), "reward"),
+            "goal_conditioned": _chosen(goal_conditioned, (False, True), "goal_conditioned"),
+            "image_size": _checked_size(image_size),
+            "max_steps": checks.count(kind.max_steps if max_steps is None else max_steps, "max_steps"),
+            "events": [each.settings for each in checked_events],
+            "startup_seed": checks.count(startup_seed, "startup_seed"),
+        }
+        self._scene = EpisodeScene(kind, checked_events, int(startup_seed))
+        self._window: Window | None = None
+        self._substeps = max(round(kind.period / self.world.timestep), 1)
+        self._begin(0, np.random.default_rng(0))  # for the sizes, and so that a wrong event shows now
+        self._steps: int | None = None
+        sizes = self._make_spaces()
+        self._last = spaces.unflatten(self.observation_space, np.zeros(sizes["observation_noise"]))
+        self._noises: dict[str, Noise] = {}
+        for name, wanted in (("action_noise", action_noise), ("observation_noise", observation_noise)):
+            if wanted is not False:
+                self._noises[name] = Noise(name, wanted, sizes[name])
+            self.settings[name] = name in self._noises and self._noises[name].settings
+
+    def _make_spaces(self) -> dict[str, int]:
+        """Returns how many numbers each kind of noise is added to."""
+        goal, size = len(self.task.goal), sum(each.size for each in self._scene.controls)
+        if len(self._achieved) != goal or np.shape(self.task.tolerance) not in ((), (goal,)):
+            raise CommandError(
+                f"{self.settings['task']}: achieved() and a list of tolerances need {goal} parts, as the goal."
+            )
+        self.action_space = spaces.Box(-1.0, 1.0, (size,), np.float32)
+        if self.settings["observation"] == "image":
+            self._scene.camera()
+            main = spaces.Box(0, 255, (*self.settings["image_size"][::-1], 3), np.uint8)
+        else:
+            main = _unbounded(len(self._state()))
+        self.observation_space = main
+        if self.settings["goal_conditioned"]:
+            parts = {"observation": main, "achieved_goal": _unbounded(goal), "desired_goal": _unbounded(goal)}
+            self.observation_space = spaces.Dict(dict(parts))
+        return {"action_noise": size, "observation_noise": spaces.flatdim(self.observation_space)}
+
+    @property
+    def world(self) -> World:
+        return self._scene.world
+
+    @property
+    def task(self) -> Task:
+        return self._scene.task
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        super().reset(seed=None if seed is None else checks.count(seed, "the seed"))
+        key = int(self.np_random.integers(2**63))
+        self._begin(key, self.np_random)
+        for noise in self._noises.values():
+            noise.restart(key)
+        self._steps = 0
+        return self._observe(), self._info(has_diverged=False)
+
+    def _begin(self, key: int, random: np.random.Generator) -> None:
+        self.drawn = self._scene.restart(key, random)
+        self.task.goal = np.array(self.task.choose_goal(random), float)
+        self._achieved = np.array(self.task.achieved(), float)
+
+    def _require_episode(self) -> int:
+        if self._steps is None:
+            raise gymnasium.error.ResetNeeded("there is no episode, or its simulation has diverged. Call reset.")
+        return self._steps
+
+    def _checked(self, action: Any) -> Array:
+        """In single precision, as a dataset stores it."""
+        try:
+            values = np.asarray(action, float)
+        except (TypeError, ValueError):
+            raise CommandError(f"the action must be an array of numbers, not {reprlib.repr(action)}.") from None
+        if values.shape != self.action_space.shape:
+            raise CommandError(f"the action must have the shape {self.action_space.shape}, not {values.shape}.")
+        if not np.isfinite(values).all():
+            raise CommandError(f"the action must be finite, not {values.tolist()}. Has the policy's training diverged?")
+        return values.clip(-1, 1).astype(np.float32).astype(float)
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        steps, values = self._require_episode(), self._checked(action)
+        if noise := self._noises.get("action_noise"):
+            values = noise.added_to(values).clip(-1, 1)
+        parts = values.tolist()
+        for control in self._scene.controls:
+            control._act(parts[: control.size])
+            del parts[: control.size]
+        try:
+            self.world.step(self._substeps)
+        except DivergenceError:
+            self._steps = None
+            return copy.deepcopy(self._last), self._reward(), False, True, self._info(has_diverged=True)
+        self.task.advance()
+        self._steps, self._achieved = steps + 1, np.array(self.task.achieved(), float)
+        info = self._info(has_diverged=False)
+        is_over = not info["is_success"] and self._steps >= self.settings["max_steps"]
+        return self._observe(), self._reward(), info["is_success"], is_over, info
+
+    def _distance(self, achieved: Any, goal: Any) -> Any:
+        """In tolerances."""
+        misses = np.subtract(achieved, goal) / self.task.tolerance
+        return np.sqrt((misses * misses).sum(axis=-1))
+
+    def compute_reward(self, achieved_goal: Any, desired_goal: Any, info: Any = None) -> Any:
+        """For one pair of goals, or rows of them."""
+        distance = self._distance(achieved_goal, desired_goal)
+        return -distance if self.settings["reward"] == "dense" else (distance <= 1).astype(float)
+
+    def _reward(self) -> float:
+        has_detour = self.settings["reward"] == "dense" and not self.settings["goal_conditioned"]
+        detour = self.task.detour() if has_detour and self._steps is not None else 0.0
+        return float(self.compute_reward(self._achieved, self.task.goal) - detour)
+
+    def _info(self, *, has_diverged: bool) -> dict[str, Any]:
+        distance = float(self._distance(self._achieved, self.task.goal))
+        return {"is_success": distance <= 1 and not has_diverged, "distance": distance, "has_diverged": has_diverged}
+
+    def _state(self) -> Array:
+        readings = [each.read() for each in self._scene.controls]
+        goal = () if self.settings["goal_conditioned"] else self.task.goal
+        return np.concatenate((*readings, self.task.observe(), self._achieved, goal), dtype=float)
+
+    def _picture(self, size: Sequence[int], *, effects: bool) -> Any:
+        self._scene.mark_goal()
+        wanted = {"depth": False, "segmentation": False, "effects": effects}
+        return np.array(self._scene.camera().capture(size=(size[0], size[1]), eye=None, **wanted).color)
+
+    def _observe(self) -> Any:
+        is_image = self.settings["observation"] == "image"
+        main = self._picture(self.settings["image_size"], effects=False) if is_image else self._state()
+        goals = (self._achieved.copy(), self.task.goal.copy()) if self.settings["goal_conditioned"] else ()
+        if noise := self._noises.get("observation_noise"):
+            flat = noise.added_to(np.concatenate((main.ravel() / (255 if is_image else 1), *goals)))
+            main, rest = flat[: main.size].reshape(main.shape), flat[main.size :]
+            main = np.rint(255 * main.clip(0, 1)).astype(np.uint8) if is_image else main
+            goals = tuple(np.split(rest, 2)) if goals else ()
+        observation = {"observation": main, "achieved_goal": goals[0], "desired_goal": goals[1]} if goals else main
+        self._last = {key: each.copy() for key, each in observation.items()} if goals else main.copy()
+        if self.render_mode == "human":
+            self.render()
+        return observation
+
+    def expert_action(self) -> Any:
+        self._require_episode()
+        return self._checked(self.task.expert()).astype(np.float32)
+
+    def render(self) -> Any:
+        if self.render_mode == "rgb_array":
+            return self._picture(_RENDER_SIZE, effects=True)
+        if self.render_mode == "human":
+            from ambf_sim.learning.window import Window
+
+            self._scene.mark_goal()
+            self._window = self._window or Window(self.world)
+            self._window.show(self.task.period)
+        return None
+
+    def snapshot(self) -> Snapshot:
+        """Of the world, the episode and every random stream."""
+        episode = {
+            "settings": {key: self.settings[key] for key in _SHAPING},
+            "steps": self._require_episode(),
+            "scales": self._scene.scales,
+            "drawn": self.drawn,
+            "goal": self.task.goal,
+            "memory": self.task.memory,
+            "achieved": self._achieved,
+            "targets": [each.target for each in self._scene.controls],
+            "random": self.np_random.bit_generator.state,
+            "noises": {name: each.save() for name, each in self._noises.items()},
+        }
+        return replace(self.world.snapshot(), episode=copy.deepcopy(episode))
+
+    def restore(self, snapshot: Snapshot | str | os.PathLike[str]) -> None:
+        """The next `step` goes on from there."""
+        snapshot = as_snapshot(snapshot)
+        if not (episode := copy.deepcopy(snapshot.episode)):
+            raise CommandError(
+                "the snapshot is of a World, and has no episode. Take it with the environment's snapshot."
+            )
+        if differing := [key for key in _SHAPING if episode["settings"].get(key) != self.settings[key]]:
+            theirs = reprlib.repr(episode["settings"].get(differing[0]))
+            raise CommandError(f"the snapshot's environment differs in {listing(differing)}: it had {theirs}.")
+        self._scene.rescale(episode["scales"])
+        self.world.restore(snapshot)
+        self._scene.aim(episode["targets"])
+        self._steps, self.drawn, self._achieved = episode["steps"], episode["drawn"], episode["achieved"]
+        self.task.goal, self.task.memory = episode["goal"], episode["memory"]
+        self.np_random.bit_generator.state = episode["random"]
+        for name, noise in self._noises.items():
+            noise.restore(episode["noises"][name])
+
+    def close(self) -> None:
+        if self._window:
+            self._window.close()
+            self._window = None
+        self.world.close()

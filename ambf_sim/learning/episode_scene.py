@@ -1,0 +1,86 @@
+"""A task's World, and the settled state that its episodes start from."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ambf_sim.errors import CommandError, NameLookupError, listing, quote, suggestion
+from ambf_sim.learning.controls import Control
+from ambf_sim.learning.events import Event
+from ambf_sim.learning.task import Task
+from ambf_sim.scene.arm import Arm
+from ambf_sim.scene.contents import Contents
+from ambf_sim.scene.mounted import Camera
+from ambf_sim.scene.world import World
+
+
+class EpisodeScene:
+    """The World stays the same object, but a new scale loads its models again, and makes a new task."""
+
+    task: Task
+    controls: Sequence[Control]
+
+    def __init__(self, kind: type[Task], events: Sequence[Event], startup_seed: int) -> None:
+        self._kind, self._events, self.world = kind, events, World()
+        self._empty = self.world._capture()
+        names = [Path(each).stem for each in kind.models]
+        for name in (each.target for each in events if each.trait == "scale" and each.target not in names):
+            hint = suggestion(name, names)
+            raise NameLookupError(f"scale is for whole models, and {quote(name)} is none of {listing(names)}.{hint}")
+        self._at_startup = {each: each.draw(startup_seed) for each in events if each.when == "startup"}
+        self._usual_scales = dict.fromkeys(names, 1.0) | self._scales_in(self._at_startup)
+        self.scales: Mapping[str, float] | None = None
+        self.rescale(self._usual_scales)
+
+    @staticmethod
+    def _scales_in(drawn: Mapping[Event, Any]) -> dict[str, float]:
+        return {each.target: value for each, value in drawn.items() if each.trait == "scale"}
+
+    def rescale(self, scales: Mapping[str, float]) -> None:
+        if scales == self.scales:
+            return
+        world, self.scales = self.world, None
+        world._adopt(Contents())
+        world._restore(self._empty)
+        for model in self._kind.models:
+            world.load(model, scale=scales[Path(model).stem])
+        for event, value in self._at_startup.items():
+            event.apply(world, value)
+        self.task = self._kind(world, scales)
+        self.controls = self.task.prepare()
+        is_listed = isinstance(self.controls, list | tuple) and self.controls
+        if not (is_listed and all(isinstance(each, Control) for each in self.controls)):
+            raise CommandError(f"{self._kind.__name__}.prepare must return a list of JointControl or ToolControl.")
+        while any(each.is_busy() for each in world._named.values() if isinstance(each, Arm)):
+            world.step(10)
+        world.step(round(self.task.settling / world.timestep))
+        self._start, self._targets = world._capture(), [each.target for each in self.controls]
+        self.scales = scales
+
+    def restart(self, key: int, random: Any) -> dict[str, Any]:
+        """Returns what the events have drawn."""
+        drawn = {each: each.draw(key) for each in self._events if each.when == "reset"}
+        self.rescale(self._usual_scales | self._scales_in(drawn))
+        self.world._restore(self._start)
+        self.aim(self._targets)
+        self.task.memory = {}
+        self.task.arrange(random)
+        for event, value in drawn.items():
+            event.apply(self.world, value)
+        return {each.name: value for each, value in (self._at_startup | drawn).items()}
+
+    def aim(self, targets: Sequence[tuple[float, ...]]) -> None:
+        for control, target in zip(self.controls, targets, strict=True):
+            control.target = target
+
+    def camera(self) -> Camera:
+        cameras = [each for each in self.world._drawn if isinstance(each, Camera)]
+        found = self.world[self.task.camera] if self.task.camera else next(iter(cameras), None)
+        if not isinstance(found, Camera):
+            raise CommandError(f"{self._kind.__name__} needs a camera for pictures. Add one to its models.")
+        return found
+
+    def mark_goal(self) -> None:
+        self.world.show_points("goal", self.task.marks(), size=2, color=(0.2, 1.0, 0.3))

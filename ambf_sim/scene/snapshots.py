@@ -1,0 +1,135 @@
+"""A saved moment, its file, and whether it fits a World."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ambf_sim.description.layout import Entry
+from ambf_sim.errors import CommandError, DescriptionError, Origin, listing
+from ambf_sim.physics.long_chains import STATE_COLUMNS
+from ambf_sim.poses import Vector
+from ambf_sim.scene.archives import Format
+from ambf_sim.scene.stage import Reaction
+from ambf_sim.scene.variations import Variation
+
+__all__ = ["Snapshot"]
+
+Key = tuple[str, str]
+
+# These records' fields, and the order of what each object's `_save` returns, are the file format.
+_FORMAT = Format(
+    "ambf snapshot",
+    1,
+    {
+        "snapshot": "ambf_sim.scene.snapshots:Snapshot",
+        "anchors": "ambf_sim.physics.resistance:Anchors",
+        "body command": "ambf_sim.scene.cartesian:BodyCommand",
+        "coordinates": "ambf_sim.physics.plan:Coordinates",
+        "exertion": "ambf_sim.scene.efforts:Exertion",
+        "glide": "ambf_sim.scene.actuator:_Glide",
+        "path": "ambf_sim.scene.moves:Path",
+        "pinch": "ambf_sim.physics.pinches:Pinch",
+        "pose": "ambf_sim.poses:Pose",
+        "reaction": "ambf_sim.scene.stage:Reaction",
+        "soft mesh": "ambf_sim.deformable.meshes:SoftMesh",
+        "soft state": "ambf_sim.deformable.parts:SoftState",
+        "touch": "ambf_sim.physics.contacts:Touch",
+        "variation": "ambf_sim.scene.variations:Variation",
+        "wheel command": "ambf_sim.scene.vehicle:WheelCommand",
+        "wheel state": "ambf_sim.scene.vehicle:_WheelState",
+    },
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Snapshot:
+    """A moment of a World. It holds no reference to the World, and fits any with the same models loaded.
+
+    Only `time`, `save` and `load` are public.
+    """
+
+    steps: int
+    timestep: float
+    gravity: Vector
+    objects: Mapping[Key, Any]
+    structure: tuple[tuple[str, ...], ...]
+    marks: Mapping[Key, tuple[float, ...]]
+    coordinates: tuple[Any, ...]
+    reactions: Mapping[str, Reaction]
+    variations: Mapping[Key, Variation]
+    episode: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def time(self) -> float:
+        """Simulated seconds."""
+        return self.steps * self.timestep
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """A file of that name is replaced, whole or not at all."""
+        _FORMAT.save(path, self)
+
+    @staticmethod
+    def load(path: str | os.PathLike[str]) -> Snapshot:
+        if not isinstance(snapshot := _FORMAT.load(path), Snapshot):
+            raise DescriptionError(Origin(Path(path)).describe("it is damaged: it holds no snapshot."))
+        return snapshot
+
+
+def as_snapshot(given: Any) -> Snapshot:
+    if isinstance(given, str | os.PathLike):
+        return Snapshot.load(given)
+    if not isinstance(given, Snapshot):
+        raise CommandError(f"restore takes what snapshot returned, or its file, not a {type(given).__name__}.")
+    return given
+
+
+def key_of(entry: Entry) -> Key:
+    return entry.spec.kind, entry.key
+
+
+def marks_of(entries: Iterable[Entry]) -> dict[Key, tuple[float, ...]]:
+    """Each body's mass and place in its file, which tell two scenes apart whose names are the same."""
+    specs: dict[Key, Any] = {key_of(entry): entry.spec for entry in entries}
+    return {key: (spec.mass, *spec.location.position) for key, spec in specs.items() if hasattr(spec, "mass")}
+
+
+def _is_like(value: Any, initial: Any) -> bool:
+    """Compiled code trusts these sizes and indices."""
+    if type(value) is not type(initial):
+        return False
+    if isinstance(initial, np.ndarray):
+        return bool(value.shape == initial.shape and value.dtype == initial.dtype)
+    if not hasattr(initial, "mesh"):
+        return all(map(_is_like, value, initial))
+    mesh, uncut = value.mesh, initial.mesh
+    nodes, links = np.zeros((len(mesh.rest), 3)), np.zeros((len(uncut.lines), STATE_COLUMNS))
+    pairs = [(each, nodes) for each in (value.positions, value.velocities, mesh.rest, mesh.trim)]
+    pairs += [(mesh.cells, uncut.cells), (mesh.lines, uncut.lines), (mesh.sources, np.arange(len(nodes)))]
+    pairs += [pair for pair in ((value.lag, nodes), (value.links, links)) if pair[0] is not None]
+    limits = [(mesh.cells, len(nodes)), (mesh.lines, len(nodes)), (mesh.sources, len(uncut.rest))]
+    limits += [(mesh.severed, len(uncut.sides[0]))] if len(mesh.severed) else []
+    return all(_is_like(*pair) for pair in pairs) and all(((each >= 0) & (each < end)).all() for each, end in limits)
+
+
+def require_fit(snapshot: Snapshot, timestep: float, entries: Sequence[Entry], members: Sequence[Any]) -> None:
+    if snapshot.timestep != timestep:
+        raise CommandError(f"the snapshot was taken with a timestep of {snapshot.timestep} s, not {timestep} s.")
+    here, marks, problem = list(map(key_of, entries)), marks_of(entries), ""
+    if here != list(snapshot.objects) or tuple(member.structure for member in members) != snapshot.structure:
+        differing = sorted(key for _, key in set(here) ^ set(snapshot.objects))
+        problem = (
+            f"only one of them has {listing(differing)}" if differing else "they differ in order or in their joints"
+        )
+    elif marks != snapshot.marks:
+        differing = [key[1] for key, own in marks.items() if own != snapshot.marks.get(key)]
+        problem = f"their files give {listing(differing)} another mass or location"
+    if problem:
+        raise CommandError(f"the snapshot is of other models than this world holds: {problem}.")
+    if not all(_is_like(value, member.initial) for value, member in zip(snapshot.coordinates, members, strict=True)):
+        raise CommandError("the snapshot is damaged: its arrays do not fit its models.")

@@ -1,0 +1,142 @@
+"""Objects that differ from their files in mass, friction and the like."""
+
+from __future__ import annotations
+
+import math
+import reprlib
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ambf_sim.description.bodies import BodySpec
+from ambf_sim.description.common import ObjectSpec
+from ambf_sim.description.joints import JointSpec
+from ambf_sim.description.scenery import CameraSpec, LightSpec
+from ambf_sim.description.soft_bodies import Elasticity, SoftBodySpec
+from ambf_sim.errors import CommandError, listing, quote, suggestion
+from ambf_sim.poses import Vector, vector
+from ambf_sim.scene import checks
+
+FACTORS = (1e-3, 1e3)
+_MAY_VANISH = ("friction", "damping")
+
+
+class Variation(NamedTuple):
+    """Factors on the file's values, and a colour in place of the file's."""
+
+    mass: float = 1.0
+    friction: float = 1.0
+    damping: float = 1.0
+    stiffness: float = 1.0
+    brightness: float = 1.0
+    zoom: float = 1.0
+    color: Vector | None = None
+
+
+def traits_of(spec: ObjectSpec) -> tuple[str, ...]:
+    """Those that would have an effect."""
+    if isinstance(spec, BodySpec):
+        return ("mass", "damping", "friction", "color")[0 if spec.mass else 2 :]
+    if isinstance(spec, SoftBodySpec) and spec.matter and not spec.uses_bullet:
+        return "mass", "damping", "stiffness", "friction", "color"
+    if isinstance(spec, SoftBodySpec):
+        return ("mass",) * bool(spec.mass) + ("friction",) * (not spec.uses_bullet) + ("color",)
+    if isinstance(spec, JointSpec):
+        is_sprung = spec.is_motorised or any(each.is_sprung for each in spec.freedoms)
+        return ("stiffness", "damping") * is_sprung + ("friction",) * bool(spec.dry_friction)
+    if isinstance(spec, CameraSpec):
+        return () if spec.projection or spec.intrinsics else ("zoom",)
+    return ("brightness",) * isinstance(spec, LightSpec)
+
+
+def checked_trait(trait: str, value: Any) -> Any:
+    if trait not in Variation._fields:
+        hint = suggestion(trait, Variation._fields)
+        raise CommandError(f"{quote(trait)} cannot be varied.{hint} These can: {listing(Variation._fields)}.")
+    if trait == "color":
+        if value is not None and not all(0 <= part <= 1 for part in checks.three(value, "a colour")):
+            raise CommandError(f"a colour's parts must be from 0 to 1, not {reprlib.repr(value)}.")
+        return None if value is None else vector(value)
+    least = 0.0 if trait in _MAY_VANISH else FACTORS[0]
+    if not least <= checks.finite(value, f"the factor on {trait}") <= FACTORS[1]:
+        raise CommandError(f"the factor on {trait} must be from {least:g} to {FACTORS[1]:g}, not {value}.")
+    return float(value)
+
+
+def amended(known: Variation, spec: ObjectSpec, name: str, traits: Mapping[str, Any]) -> Variation:
+    checked = {trait: checked_trait(trait, value) for trait, value in traits.items()}
+    if lacking := [trait for trait in checked if trait not in traits_of(spec)]:
+        raise CommandError(f"the {spec.kind} {name} has no {lacking[0]} to vary. It has: {listing(traits_of(spec))}.")
+    return known._replace(**checked)
+
+
+def _body(spec: BodySpec, by: Variation) -> BodySpec:
+    linear, angular = (
+        each if by.damping == 1 else 1 - (1 - each) ** by.damping
+        for each in (spec.linear_damping, spec.angular_damping)
+    )
+    return replace(
+        spec,
+        mass=spec.mass * by.mass,
+        friction=spec.friction * by.friction,
+        linear_damping=linear,
+        angular_damping=angular,
+    )
+
+
+def _soft_body(spec: SoftBodySpec, by: Variation) -> SoftBodySpec:
+    def elastic(own: Elasticity) -> Elasticity:
+        return own._replace(youngs_modulus=own.youngs_modulus * by.stiffness, density=own.density * by.mass)
+
+    matter = spec.matter and replace(
+        spec.matter,
+        elasticity=elastic(spec.matter.elasticity),
+        regions=tuple(each._replace(elasticity=elastic(each.elasticity)) for each in spec.matter.regions),
+        bending=spec.matter.bending * by.stiffness,
+        damping=spec.matter.damping * by.damping,
+        drag=spec.matter.drag * by.damping,
+    )
+    return replace(spec, mass=spec.mass * by.mass, friction=spec.friction * by.friction, matter=matter)
+
+
+def _joint(spec: JointSpec, by: Variation) -> JointSpec:
+    return replace(
+        spec,
+        freedoms=tuple(
+            replace(each, stiffness=each.stiffness * by.stiffness, damping=each.damping * by.damping)
+            for each in spec.freedoms
+        ),
+        gains=spec.gains._replace(p=spec.gains.p * by.stiffness, d=spec.gains.d * by.damping),
+        viscous_friction=spec.viscous_friction * by.damping,
+        dry_friction=spec.dry_friction * by.friction,
+    )
+
+
+def varied(spec: Any, by: Variation) -> Any:
+    if by._replace(color=None) == Variation():
+        return spec
+    if isinstance(spec, LightSpec):
+        terms = {"constant": 1.0, **spec.attenuation}
+        return replace(spec, attenuation={term: value / by.brightness for term, value in terms.items()})
+    if isinstance(spec, CameraSpec):
+        return replace(
+            spec,
+            field_of_view=2 * math.atan(math.tan(spec.field_of_view / 2) / by.zoom),
+            orthographic_width=spec.orthographic_width and spec.orthographic_width / by.zoom,
+        )
+    if isinstance(spec, JointSpec):
+        return _joint(spec, by)
+    return _body(spec, by) if isinstance(spec, BodySpec) else _soft_body(spec, by)
+
+
+def retune(part: Any, original: ObjectSpec, by: Variation) -> None:
+    """In place, since objects and plans know a part by its identity. An engine must not outlive this."""
+    facts = vars(part)
+    facts["spec"] = varied(original, by)
+    if isinstance(original, BodySpec):
+        inertial = facts.setdefault("_loaded_inertial", part.inertial)
+        facts["inertial"] = replace(inertial, moments=vector(np.multiply(inertial.moments, by.mass)))
+    for derived in ("moments", "freedoms", "elasticities", "_cell_masses"):
+        facts.pop(derived, None)

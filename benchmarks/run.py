@@ -12,6 +12,7 @@ import against_mujoco
 import bundled
 import haptics
 import in_process
+import learning
 import over_ros
 import pictures
 import sensing
@@ -30,6 +31,7 @@ GROUPS = {
         *(haptics.device_loops, haptics.force_cut_off),
         *(soft.suturing_scene, soft.knot_scene),
         *(soft.cloth, soft.block, soft.retraction, soft.soft_scaling, soft.soft_start_up),
+        *(learning.task_success, learning.task_speed, learning.task_scaling, learning.reset_memory),
     )
 }
 

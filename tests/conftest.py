@@ -1,6 +1,7 @@
 import os
 import shutil
 import signal
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -22,6 +23,7 @@ from adf import ARM, CORPUS, attached, body, box, ghost, joint, rays, write_mode
 from ambf_sim import AmbfError, World  # noqa: E402
 from ambf_sim.render import headless  # noqa: E402
 from processes import Simulator, run, wait_until  # noqa: E402
+from screens import Screen  # noqa: E402
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -61,6 +63,16 @@ def opengl():
             pass
     except AmbfError as error:
         pytest.skip(str(error))
+
+
+@pytest.fixture
+def screen():
+    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        pytest.skip("needs Xvfb and xdotool; .ci/run installs them")
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1000x900x24", "-nolisten", "tcp", "-noreset"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        yield Screen(f":{server.stdout.readline().strip()}")
+        server.terminate()
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@
 
 import shutil
 import signal
-import subprocess
 import time
 
 import numpy as np
@@ -16,22 +15,12 @@ from ambf_sim.poses import Pose
 from devices import Watcher, device, write_devices
 from pictures import ball, camera, centre_of, model_with, paint
 from processes import run, wait_until
-from screens import PANEL_WIDTH, Screen
+from screens import PANEL_WIDTH
 from soft import tissue
 
 pytestmark = pytest.mark.usefixtures("opengl")
 
 SLIDER_GRAB = (242, 153, 51)
-
-
-@pytest.fixture
-def screen():
-    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
-        pytest.skip("needs Xvfb and xdotool; .ci/run installs them")
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1000x900x24", "-nolisten", "tcp", "-noreset"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
-        yield Screen(f":{server.stdout.readline().strip()}")
-        server.terminate()
 
 
 @pytest.fixture

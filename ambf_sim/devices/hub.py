@@ -48,6 +48,7 @@ class Hub(Companion):
     def __init__(self, world: World, clock: Callable[[], float] = time.monotonic) -> None:
         super().__init__()
         self._world, self._clock = world, clock
+        self.epoch = 0.0  # the world's time at which the devices' is zero
         self._stations: list[Station] = []
         self._tethers: dict[RigidBody, Tether] = {}
         self._mode, self._is_assisted, self._news = 0, True, ""
@@ -96,7 +97,7 @@ class Hub(Companion):
         if now > self._keys_expire and any(self._keys.rates):
             self._keys = self._keys._replace(rates=Keys().rates)
         for station in self._stations:
-            station.tell(now, self._world.time, self._free_view, self._keys, is_driving=not self._mode)
+            station.tell(now, self._world.time - self.epoch, self._free_view, self._keys, is_driving=not self._mode)
 
     def stand_still(self) -> None:
         for station in self._stations:

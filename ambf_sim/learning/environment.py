@@ -92,6 +92,8 @@ class TaskEnv(gymnasium.Env[Any, Any]):
             "events": [each.settings for each in checked_events],
             "startup_seed": checks.count(startup_seed, "startup_seed"),
         }
+        if not self.settings["max_steps"]:
+            raise CommandError("max_steps must be 1 or more.")
         self._scene = EpisodeScene(kind, checked_events, int(startup_seed))
         self._window: Window | None = None
         self._substeps = max(round(kind.period / self.world.timestep), 1)
@@ -115,7 +117,7 @@ class TaskEnv(gymnasium.Env[Any, Any]):
         self.action_space = spaces.Box(-1.0, 1.0, (size,), np.float32)
         if self.settings["observation"] == "image":
             self._scene.camera()
-            main = spaces.Box(0, 255, (*self.settings["image_size"][::-1], 3), np.uint8)
+            main: spaces.Space[Any] = spaces.Box(0, 255, (*self.settings["image_size"][::-1], 3), np.uint8)
         else:
             main = _unbounded(len(self._state()))
         self.observation_space = main
@@ -214,14 +216,14 @@ class TaskEnv(gymnasium.Env[Any, Any]):
     def _observe(self) -> Any:
         is_image = self.settings["observation"] == "image"
         main = self._picture(self.settings["image_size"], effects=False) if is_image else self._state()
-        goals = (self._achieved.copy(), self.task.goal.copy()) if self.settings["goal_conditioned"] else ()
+        goals = [self._achieved.copy(), self.task.goal.copy()] if self.settings["goal_conditioned"] else []
         if noise := self._noises.get("observation_noise"):
             flat = noise.added_to(np.concatenate((main.ravel() / (255 if is_image else 1), *goals)))
             main, rest = flat[: main.size].reshape(main.shape), flat[main.size :]
             main = np.rint(255 * main.clip(0, 1)).astype(np.uint8) if is_image else main
-            goals = tuple(np.split(rest, 2)) if goals else ()
+            goals = np.split(rest, 2) if goals else []
         observation = {"observation": main, "achieved_goal": goals[0], "desired_goal": goals[1]} if goals else main
-        self._last = {key: each.copy() for key, each in observation.items()} if goals else main.copy()
+        self._last = copy.deepcopy(observation)
         if self.render_mode == "human":
             self.render()
         return observation
@@ -267,8 +269,7 @@ class TaskEnv(gymnasium.Env[Any, Any]):
         if differing := [key for key in _SHAPING if episode["settings"].get(key) != self.settings[key]]:
             theirs = reprlib.repr(episode["settings"].get(differing[0]))
             raise CommandError(f"the snapshot's environment differs in {listing(differing)}: it had {theirs}.")
-        self._scene.rescale(episode["scales"])
-        self.world.restore(snapshot)
+        self._scene.restore(snapshot, episode["scales"])
         self._scene.aim(episode["targets"])
         self._steps, self.drawn, self._achieved = episode["steps"], episode["drawn"], episode["achieved"]
         self.task.goal, self.task.memory = episode["goal"], episode["memory"]

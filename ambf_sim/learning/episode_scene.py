@@ -13,6 +13,7 @@ from ambf_sim.learning.task import Task
 from ambf_sim.scene.arm import Arm
 from ambf_sim.scene.contents import Contents
 from ambf_sim.scene.mounted import Camera
+from ambf_sim.scene.snapshots import Snapshot
 from ambf_sim.scene.world import World
 
 
@@ -38,14 +39,25 @@ class EpisodeScene:
     def _scales_in(drawn: Mapping[Event, Any]) -> dict[str, float]:
         return {each.target: value for each, value in drawn.items() if each.trait == "scale"}
 
+    def _load(self, world: World, scales: Mapping[str, float]) -> None:
+        for model in self._kind.models:
+            world.load(model, scale=scales.get(Path(model).stem, 1.0))
+
+    def restore(self, snapshot: Snapshot, scales: Mapping[str, float]) -> None:
+        if scales != self.scales:
+            with World() as trial:  # a refusal must leave this world as it is
+                self._load(trial, scales)
+                trial.restore(snapshot)
+            self.rescale(scales)
+        self.world.restore(snapshot)
+
     def rescale(self, scales: Mapping[str, float]) -> None:
         if scales == self.scales:
             return
         world, self.scales = self.world, None
         world._adopt(Contents())
         world._restore(self._empty)
-        for model in self._kind.models:
-            world.load(model, scale=scales[Path(model).stem])
+        self._load(world, scales)
         for event, value in self._at_startup.items():
             event.apply(world, value)
         self.task = self._kind(world, scales)

@@ -65,7 +65,7 @@ def _span(trait: str, given: Any, what: str) -> tuple[Any, Any]:
     ]
     if trait == "scale" and not FACTORS[0] <= min(ends) <= max(ends) <= FACTORS[1]:
         raise CommandError(f"{what} must be from {FACTORS[0]:g} to {FACTORS[1]:g}, not {ends}.")
-    if np.any(np.greater(*ends)):
+    if np.any(np.greater(ends[0], ends[1])):
         raise CommandError(f"{what} must have the lowest first, not {ends}.")
     low, high = np.array(ends).tolist()
     return low, high

@@ -102,11 +102,12 @@ def demonstrated(
             station.is_absolute = False
             hub.join(station)
         window = stack.enter_context(contextlib.closing(Window(env.world, hub))) if has_display() else None
-        due = time.monotonic()
+        due, played = time.monotonic(), 0.0
 
         def restart() -> None:
             for hand in hands:
                 hand.restart()
+            hub.epoch = env.world.time - played  # a recorded hand plays on through the episodes
             hub.reset()
 
         def follow(observation: Any) -> Array:
@@ -125,5 +126,6 @@ def demonstrated(
 
         for index in indices:
             episode = run_episode(env, job.seed_of(index), follow, restart)
+            played = env.world.time - hub.epoch
             _log.info("Episode %d: %s.", index, "success" if episode["terminations"][-1] else "out of time")
             yield index, episode

@@ -86,7 +86,7 @@ class Format:
         kind = f"{type(value).__module__}:{type(value).__name__}"
         if not (name := next((name for name, known in self.records.items() if known == kind), None)):
             raise AmbfError(f"an {self.name} cannot hold a {kind}: only numbers, text, arrays, lists and dicts.")
-        fields = value._fields if isinstance(value, tuple) else [each.name for each in dataclasses.fields(value)]
+        fields = getattr(value, "_fields", None) or [each.name for each in dataclasses.fields(value)]
         return {"record": name, "fields": {field: self._plain(getattr(value, field), arrays) for field in fields}}
 
     def _whole(self, value: Any, arrays: bytes) -> Any:

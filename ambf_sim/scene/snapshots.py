@@ -41,7 +41,7 @@ _FORMAT = Format(
         "soft state": "ambf_sim.deformable.parts:SoftState",
         "touch": "ambf_sim.physics.contacts:Touch",
         "variation": "ambf_sim.scene.variations:Variation",
-        "wheel command": "ambf_sim.scene.vehicle:WheelCommand",
+        "wheel command": "ambf_sim.physics.wheels:WheelCommand",
         "wheel state": "ambf_sim.scene.vehicle:_WheelState",
     },
 )
@@ -109,7 +109,7 @@ def _is_like(value: Any, initial: Any) -> bool:
         return all(map(_is_like, value, initial))
     mesh, uncut = value.mesh, initial.mesh
     nodes, links = np.zeros((len(mesh.rest), 3)), np.zeros((len(uncut.lines), STATE_COLUMNS))
-    pairs = [(each, nodes) for each in (value.positions, value.velocities, mesh.rest, mesh.trim)]
+    pairs: list[tuple[Any, Any]] = [(each, nodes) for each in (value.positions, value.velocities, mesh.rest, mesh.trim)]
     pairs += [(mesh.cells, uncut.cells), (mesh.lines, uncut.lines), (mesh.sources, np.arange(len(nodes)))]
     pairs += [pair for pair in ((value.lag, nodes), (value.links, links)) if pair[0] is not None]
     limits = [(mesh.cells, len(nodes)), (mesh.lines, len(nodes)), (mesh.sources, len(uncut.rest))]
@@ -131,5 +131,6 @@ def require_fit(snapshot: Snapshot, timestep: float, entries: Sequence[Entry], m
         problem = f"their files give {listing(differing)} another mass or location"
     if problem:
         raise CommandError(f"the snapshot is of other models than this world holds: {problem}.")
-    if not all(_is_like(value, member.initial) for value, member in zip(snapshot.coordinates, members, strict=True)):
-        raise CommandError("the snapshot is damaged: its arrays do not fit its models.")
+    is_whole = isinstance(snapshot.steps, int) and len(snapshot.coordinates) == len(members)
+    if not (is_whole and all(map(_is_like, snapshot.coordinates, (member.initial for member in members)))):
+        raise CommandError("the snapshot is damaged: its numbers do not fit its models.")

@@ -236,7 +236,13 @@ class World:
         """Return to a saved moment, or the one in a file, with its time, commands and controller state."""
         snapshot = as_snapshot(snapshot)
         require_fit(snapshot, self.timestep, list(self._objects), self._contents.members)
-        self._restore(snapshot)
+        before = {each: each._save() for each in self._objects.values()}
+        try:
+            self._restore(snapshot)
+        except (ValueError, TypeError, LookupError) as error:  # a file that was edited
+            for each, saved in before.items():
+                each._restore(saved)
+            raise CommandError(f"the snapshot is damaged: {error}.") from error
 
     def _capture(self) -> Snapshot:
         stage, reactions = self._stage, self._stage.reactions()

@@ -20,7 +20,8 @@ _NEAREST = 0.005  # m in front of the lens
 
 def _in_picture(point: Numbers) -> Array:
     """From the lens's frame, to the right and up, in halves of the picture's height."""
-    return np.array((-point[0], point[1])) / (max(point[2], _NEAREST) * _HALF_VIEW)
+    half = max(point[2], _NEAREST) * _HALF_VIEW
+    return np.array((-point[0] / half, point[1] / half))
 
 
 class CameraTrack(TheatreTask):

@@ -64,7 +64,8 @@ class NeedleReach(_NeedleTask):
     max_steps = 50
 
     def choose_goal(self, random: np.random.Generator) -> Numbers:
-        return self._point(_MIDDLE) + np.array((0, 0, 0.003))
+        x, y, z = self._point(_MIDDLE)
+        return x, y, z + 0.003
 
     def achieved(self) -> Numbers:
         return self.tool.position

@@ -21,7 +21,8 @@ def examples(language):
 
 
 @examples("python")
-def test_python_example_runs(request, start, code):
+def test_python_example_runs(request, start, tmp_path, monkeypatch, code):
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
     if "capture(" in code:
         request.getfixturevalue("opengl")
     flags = ("-a", "surgery") if "get_arm" in code else ()
@@ -64,6 +65,11 @@ def test_the_bag_commands_run(start, tmp_path):
     for line in re.search(r"(?ms)^```sh\n(.*?)^```", (ROOT / "docs" / "bags.md").read_text())[1].splitlines():
         assert run(*line.split(), cwd=tmp_path, **environment).returncode == 0
     assert {path.name for path in tmp_path.iterdir()} == {"run.bag", "run.png", "run.csv"}
+
+
+def test_the_rollout_commands_run(tmp_path):
+    for line in re.search(r"(?ms)^```sh\n(.*?)^```", (ROOT / "docs" / "datasets.md").read_text())[1].splitlines():
+        assert "2 of 2 episodes" in run(*line.split(), MINARI_DATASETS_PATH=str(tmp_path)).stdout
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from adf import ROOT, attached, body, box, floor, joint, joint_of, named, state_of, xyz
+from adf import ROOT, attached, body, box, floor, joint, named, state_of, xyz
 from ambf_sim import AmbfError, World
 from soft import slab, soft, tissue
 
@@ -46,7 +46,7 @@ def test_a_varied_model_moves_as_an_edited_file_does(build, trait, targets):
     saved = world.snapshot()
     for factor in (3.0, 0.6):
         for name in targets:
-            world.vary(joint_of(world, name) if name == "hinge" else name, **{trait: factor})
+            world.vary(name, **{trait: factor})
     varied = outcome(world)
     assert varied == pytest.approx(outcome(build(**scene(**{trait: 0.6}))), abs=1e-9)
     assert np.abs(varied - plain).max() > 0.01

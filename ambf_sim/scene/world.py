@@ -274,7 +274,14 @@ class World:
         self._set_variations({entries[key]: each for key, each in snapshot.variations.items()})
 
     def _find(self, target: Any) -> SceneObject:
-        return self[target] if isinstance(target, str) else checks.refer(target, self._stage.objects, "an object")
+        """A joint goes by a part of its name only if no other object does."""
+        if not isinstance(target, str):
+            return checks.refer(target, self._stage.objects, "an object")
+        is_near = any(target in name for name in self._named)
+        found: SceneObject = checks.look_up(
+            target, self._named if is_near else {**self.joints, **self._named}, "an object"
+        )
+        return found
 
     def _set_variations(self, wanted: Mapping[Entry, Variation]) -> None:
         usual, before = Variation(), self._variations

@@ -1,11 +1,14 @@
 """What every task gets: forms of observation and reward, noise, events, snapshots, pictures and errors."""
 
+import copy
+
 import gymnasium
 import numpy as np
 import psutil
 import pytest
 from gymnasium.utils.env_checker import check_env
 
+from adf import attached
 from ambf_sim import AmbfError, CommandError, World
 from ambf_sim.learning import Task, TaskEnv
 from processes import wait_until
@@ -129,6 +132,7 @@ def test_one_layer_does_not_change_what_another_draws():
 def test_reset_events_are_drawn_anew_from_the_files_values_and_startup_events_once():
     events = [
         {"target": "ball", "mass": [2, 3]},
+        {"target": "env/ball", "mass": [2, 2], "when": "startup"},
         {"target": "tray", "scale": [1.0, 1.5]},
         {"target": "post", "shift": [0, 0, 0.1], "with": ["ball"], "when": "startup"},
     ]
@@ -136,8 +140,8 @@ def test_reset_events_are_drawn_anew_from_the_files_values_and_startup_events_on
     with make(events=events, startup_seed=4) as env:
         for seed in (0, 1, 2, 0):
             env.reset(seed=seed)
-            mass, scale, (*_, height) = (env.drawn[each] for each in sorted(env.drawn))
-            assert 2 <= mass <= 3 and env.task.ball.mass == pytest.approx(0.03 * mass)
+            mass, scale, _, (*_, height) = (env.drawn[each] for each in sorted(env.drawn))
+            assert 2 <= mass <= 3 and env.task.ball.mass == pytest.approx(0.03 * 2 * mass)
             assert env.task.ball.position[2] == pytest.approx(height + 0.02 * scale, abs=1e-4)
             seen.append((mass, scale, height))
     assert [len(set(each)) for each in zip(*seen, strict=True)] == [3, 3, 1] and seen[0] == seen[-1]
@@ -146,11 +150,11 @@ def test_reset_events_are_drawn_anew_from_the_files_values_and_startup_events_on
 def test_a_snapshot_brings_back_the_episode_its_scale_and_every_stream(tmp_path):
     layers = EVERY_LAYER | {"events": [*Tray.events, {"target": "tray", "scale": [1, 1.5]}]}
     with make(**layers) as env, make(**layers) as other:
-        episode(env, 0, 10)
+        seen = episode(env, 0, 10)[-1, :-3]
         env.snapshot().save(tmp_path / "saved")
         expected = np.vstack((go_on(env), episode(env, None, 5)))
         for each in (env, other):
-            each.restore(tmp_path / "saved")
+            assert np.array_equal(each.restore(tmp_path / "saved"), seen)
             assert np.array_equal(np.vstack((go_on(each), episode(each, None, 5))), expected)
 
 
@@ -192,7 +196,7 @@ def test_a_bad_action_is_refused_and_changes_nothing():
         ({"reward": "shaped"}, "'sparse', 'dense'"),
         ({"image_size": (84, 10**6)}, "up to 4096"),
         ({"max_steps": 0}, "max_steps"),
-        ({"action_noise": 0.1}, "True or like"),
+        ({"action_noise": 0.1}, "False, True or like"),
         ({"action_noise": {"std": [1, 2, 3]}}, "a list of 2"),
         ({"observation_noise": {"bias": np.nan}}, "bias of observation_noise"),
         ({"events": [{"target": "bal", "mas": [1, 2]}]}, "Did you mean 'mass'"),
@@ -201,12 +205,59 @@ def test_a_bad_action_is_refused_and_changes_nothing():
         ({"events": [{"target": "ball", "mass": [0, 1]}]}, "from 0.001"),
         ({"events": [{"target": "ball", "zoom": [1, 2]}]}, "has no zoom"),
         ({"events": [{"target": "ball", "scale": [1, 2]}]}, "whole models.*'tray'"),
+        ({"events": [{"target": "roll", "shift": [1, 1, 1]}]}, "roll cannot be moved"),
+        ({"events": [{"target": "ball", "mass": [1, 2], "with": ["tray"]}]}, "no 'shift'"),
         ({"events": [{"target": "ball", "mass": [1, 2]}] * 2}, "Keep one"),
     ],
 )
 def test_a_bad_option_is_refused_with_its_cause(options, cause):
     with pytest.raises(AmbfError, match=cause):
         make(**options)
+
+
+@pytest.mark.parametrize(
+    ("members", "cause"),
+    [
+        ({"models": "tray.yaml"}, r"models must be a list, such as \['tray.yaml'\]"),
+        ({"period": 0.0125}, "whole number"),
+        ({"tolerance": 0}, "above 0"),
+        ({"achieved": lambda self: None}, "achieved must give a flat list"),
+        ({"observe": lambda self: [self.ball.position, self.ball.quaternion]}, "observe must give a flat list"),
+    ],
+)
+def test_a_mistake_in_a_task_is_named(members, cause):
+    with pytest.raises(CommandError, match=cause):
+        TaskEnv(type("Mine", (Tray,), members))
+
+
+def test_controls_go_on_from_where_a_task_has_put_the_robot():
+    class Tilted(Tray):
+        def arrange(self, random):
+            self.world["post"].set_joint_positions({"roll": 0.05})
+            self.world.step(300)
+
+    with TaskEnv(Tilted) as env:
+        assert episode(env, 0, 3, lambda: STILL)[:, 0] == pytest.approx(0.05, abs=1e-3)
+
+
+def test_a_sensors_noise_follows_the_episodes_seed_and_is_part_of_a_snapshot(model_file):
+    class Sensing(Tray):
+        models = (*Tray.models, model_file({}, sensors={"gyro": attached("IMU", "post", noise={"acceleration": 1})}))
+
+        def observe(self):
+            return self.world["gyro"].acceleration
+
+    with TaskEnv(Sensing) as env:
+        first, second, again = (episode(env, seed, 1)[0, 4:7] for seed in (0, 1, 0))
+        assert np.array_equal(first, again) and (first != second).all()
+        saved, expected = env.snapshot(), go_on(env, 1)
+        env.reset(seed=1), env.restore(saved)
+        assert np.array_equal(go_on(env, 1), expected)
+
+
+def test_a_copy_which_would_share_the_physics_is_refused():
+    with make() as env, pytest.raises(TypeError, match="restore a snapshot"):
+        copy.deepcopy(env)
 
 
 def test_a_task_is_told_what_it_lacks():

@@ -135,6 +135,24 @@ def test_a_killed_run_resumes_on_more_processes_and_survives_a_workers_death(dat
     assert contents("tray-v0") == reference and not drafts(datasets)
 
 
+def test_resuming_neither_drops_episodes_nor_mixes_them_with_others(datasets, monkeypatch):
+    def leaning(lean, steps=100):
+        actions = [[lean, 0]] * steps
+        return {"policy": lambda observation: actions.pop(), "options": {"max_steps": 3}}
+
+    with pytest.raises(IndexError):
+        collect(TRAY, "tray-v0", 5, **leaning(1, 7))
+    with pytest.raises(AmbfError, match="ask for 2 episodes or more"):
+        collect(TRAY, "tray-v0", 1, **leaning(1))
+    with pytest.raises(AmbfError, match="policy that acts otherwise"):
+        collect(TRAY, "tray-v0", 5, **leaning(-1))
+    with monkeypatch.context() as patch, pytest.raises(AmbfError, match="task has changed"):
+        patch.setattr("tray.Tray.period", 0.05)
+        collect(TRAY, "tray-v0", 5, **leaning(1))
+    collect(TRAY, "tray-v0", 2, **leaning(1, 2))
+    assert len(contents("tray-v0")) == 2
+
+
 # Ray takes 127.0.0.1 to mean the machine's outward address, except in the mode in which it starts no second node.
 RAY_ON_LOOPBACK = """
 from ray._private import ray_constants, services
@@ -199,6 +217,8 @@ def test_bad_requests_are_refused_and_leave_what_is_stored(datasets):
     for call, cause in (
         (lambda: collect(TRAY, "tray-v0", 1), "exists"),
         (lambda: collect(TRAY, "../tray-v0", 1), "no dataset's name"),
+        (lambda: collect(TRAY, "tray-v0/inner-v0", 1), "inside the dataset"),
+        (lambda: collect("tray.py:lab/Tray-v0", "new-v0", 1), "without .py"),
         (lambda: collect(TRAY, "new-v0", 0), "from 1 to"),
         (lambda: collect("ambf/NeedlePik-v0", "new-v0", 1), "Did you mean 'ambf/NeedlePick-v0'"),
         (lambda: collect(TRAY, "new-v0", 1, options={"rewards": "dense"}), "Did you mean 'reward'"),

@@ -40,7 +40,7 @@ def _prepare(*names: str | None) -> None:
         raise AmbfError("this needs Gymnasium and Minari: pip install 'ambf-sim[learning]'")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if any(":" in name for name in names if name):
-        sys.path.append(os.getcwd())
+        sys.path.insert(0, os.getcwd())
 
 
 def _rollout(options: argparse.Namespace) -> int:
@@ -68,7 +68,7 @@ def _rollout(options: argparse.Namespace) -> int:
     print(
         f"{sum(each[-1] for each in endings)} of {stored.count} episodes succeeded, in {sum(map(len, endings))} steps."
     )
-    print(f"The dataset is in {folder}")
+    print(f"The dataset {options.dataset} is in {folder}")
     return 0
 
 

@@ -7,6 +7,7 @@ try:
 except ImportError as error:
     raise ImportError(f"ambf_sim.learning needs Gymnasium ({error}). Run: pip install 'ambf-sim[learning]'") from None
 
+from ambf_sim.errors import CommandError
 from ambf_sim.learning.controls import JointControl, ToolControl
 from ambf_sim.learning.environment import TaskEnv
 from ambf_sim.learning.rollout import collect, replay
@@ -27,6 +28,8 @@ _TASKS = {
 
 def register(name: str, task: type[Task] | str) -> None:
     """Make a task known to `gymnasium.make`, under a name such as "lab/Stack-v0"."""
+    if not (isinstance(name, str) and isinstance(task, str | type)):
+        raise CommandError("register takes a name and then a class, as in register('lab/Stack-v0', Stack).")
     named = task if isinstance(task, str) else f"{task.__module__}:{task.__qualname__}"
     kwargs = {"task": task if "<locals>" in named else named}  # Minari can store only text
     gymnasium.register(name, "ambf_sim.learning:TaskEnv", order_enforce=False, disable_env_checker=True, kwargs=kwargs)

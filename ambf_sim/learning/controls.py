@@ -31,6 +31,10 @@ class Control:
     def _act(self, action: list[float]) -> None:
         raise NotImplementedError
 
+    def _take_over(self, *, has_run: bool) -> None:
+        """From whatever a task's `arrange` has done to the robot."""
+        raise NotImplementedError
+
 
 def _within(value: float, low: float, high: float) -> float:
     return low if value < low else high if value > high else value
@@ -48,8 +52,12 @@ class JointControl(Control):
         self._strides = [checks.finite(each, "a stride") for each in strides.values()]
         if min(self._strides) <= 0:
             raise CommandError(f"each stride must be above 0, not {min(self._strides)}.")
-        self.size, self.target = len(strides), tuple(joint._setpoint for joint in self._joints)
+        self.size = len(strides)
+        self._take_over(has_run=False)
         self._act([0.0] * self.size)
+
+    def _take_over(self, *, has_run: bool) -> None:
+        self.target = tuple(joint._setpoint for joint in self._joints)
 
     def read(self) -> Numbers:
         return [joint.position for joint in self._joints] + [joint.velocity for joint in self._joints]
@@ -145,6 +153,10 @@ class ToolControl(Control):
         )
         self.target = (*wanted, max(action[4], 0.0))
         self._command("servo_cp")
+
+    def _take_over(self, *, has_run: bool) -> None:
+        if has_run:
+            self.target = (*self.read()[:4], self.target[4])
 
     def _command(self, how: str) -> bool:
         x, y, z, heading, jaw = self.target

@@ -10,7 +10,7 @@ import re
 import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from ambf_sim import __version__
 from ambf_sim.errors import AmbfError, CommandError, DescriptionError, NameLookupError, listing, quote, suggestion
@@ -53,21 +53,27 @@ class Drafts:
         self._name, self._folder, self._plan = name, folder, plan
         if any(folder.glob("*.episode")) and (earlier := _PLAN.load(folder / "plan")) != plan:
             differing = [key for key in plan if plan[key] != earlier.get(key)]
-            raise CommandError(
-                f"an unfinished {quote(name)} differs in {listing(differing)}: it has {earlier.get(differing[0])}. "
-                f"To resume, give the same. To discard it, delete {folder}"
-            )
+            self.refuse(f"differs in {listing(differing)}: it has {earlier.get(differing[0])}", "give the same")
         _PLAN.save(folder / "plan", plan)
 
     def _path(self, index: int) -> Path:
         return self._folder / f"{index}.episode"
 
-    def has(self, index: int) -> bool:
-        """One that a power cut has damaged is collected again."""
+    def read(self, index: int) -> Episode | None:
+        """One that a power cut has damaged counts as missing."""
         try:
-            return bool(_EPISODE.load(self._path(index)))
+            return dict(_EPISODE.load(self._path(index)))
         except DescriptionError:
-            return False
+            return None
+
+    def finished(self) -> set[int]:
+        indices = (int(path.stem) for path in self._folder.glob("*.episode") if path.stem.isdecimal())
+        return {index for index in indices if self.read(index)}
+
+    def refuse(self, problem: str, remedy: str) -> NoReturn:
+        raise CommandError(
+            f"an unfinished {quote(self._name)} {problem}. To resume, {remedy}. To discard it, delete {self._folder}"
+        )
 
     def add(self, index: int, episode: Episode) -> None:
         _EPISODE.save(self._path(index), episode)
@@ -98,6 +104,8 @@ class Drafts:
 def drafting(name: str, plan: Mapping[str, Any]) -> Iterator[Drafts]:
     if os.path.lexists(final := folder_of(name)):
         raise CommandError(f"the dataset {quote(name)} exists, in {final}. Give another name or version, or delete it.")
+    for outer in (each for each in final.parents[: name.count("/")] if (each / "data" / "metadata.json").exists()):
+        raise CommandError(f"{quote(name)} would lie inside the dataset in {outer}. Give another name.")
     folder = final.parents[name.count("/")] / ".unfinished" / name.replace("/", ".")
     try:
         folder.mkdir(parents=True, exist_ok=True)

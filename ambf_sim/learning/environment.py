@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import os
-import pkgutil
 import reprlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -18,7 +17,7 @@ from ambf_sim.errors import CommandError, DivergenceError, listing
 from ambf_sim.learning.episode_scene import EpisodeScene
 from ambf_sim.learning.events import read_events
 from ambf_sim.learning.noise import Noise
-from ambf_sim.learning.task import Task
+from ambf_sim.learning.task import Task, checked_kind, row_of
 from ambf_sim.poses import Array
 from ambf_sim.scene import checks
 from ambf_sim.scene.snapshots import Snapshot, as_snapshot
@@ -31,7 +30,7 @@ __all__ = ["TaskEnv"]
 
 _RENDER_SIZE = (640, 480)
 _LARGEST_IMAGE = 4096  # pixels along a side
-_SHAPING = ("task", "action_noise", "observation_noise", "events", "startup_seed")  # what a snapshot must share
+_UNSAVED = ("reward", "max_steps")  # the settings in which an environment may differ from its snapshot's
 
 
 def _chosen(value: Any, choices: Sequence[Any], what: str) -> Any:
@@ -76,12 +75,10 @@ class TaskEnv(gymnasium.Env[Any, Any]):
         startup_seed: int = 0,
         render_mode: str | None = None,
     ) -> None:
-        kind = pkgutil.resolve_name(task) if isinstance(task, str) else task
-        if not (isinstance(kind, type) and issubclass(kind, Task)):
-            raise CommandError(f"the task must be a subclass of Task, not {reprlib.repr(task)}.")
+        kind = checked_kind(task)
         self.render_mode = _chosen(render_mode, (None, *self.metadata["render_modes"]), "render_mode")
         self.metadata = self.metadata | {"render_fps": round(1 / kind.period)}
-        checked_events = read_events(kind.events if events is True else () if events is False else events)
+        checked_events = read_events(kind.events if events is True else events or ())
         self.settings: dict[str, Any] = {
             "task": kind.__name__,
             "observation": _chosen(observation, ("state", "image"), "observation"),
@@ -96,14 +93,14 @@ class TaskEnv(gymnasium.Env[Any, Any]):
             raise CommandError("max_steps must be 1 or more.")
         self._scene = EpisodeScene(kind, checked_events, int(startup_seed))
         self._window: Window | None = None
-        self._substeps = max(round(kind.period / self.world.timestep), 1)
+        self._substeps = round(kind.period / self.world.timestep)
         self._begin(0, np.random.default_rng(0))  # for the sizes, and so that a wrong event shows now
         self._steps: int | None = None
         sizes = self._make_spaces()
         self._last = spaces.unflatten(self.observation_space, np.zeros(sizes["observation_noise"]))
         self._noises: dict[str, Noise] = {}
         for name, wanted in (("action_noise", action_noise), ("observation_noise", observation_noise)):
-            if wanted is not False:
+            if wanted is not False and wanted is not None:
                 self._noises[name] = Noise(name, wanted, sizes[name])
             self.settings[name] = name in self._noises and self._noises[name].settings
 
@@ -145,8 +142,11 @@ class TaskEnv(gymnasium.Env[Any, Any]):
 
     def _begin(self, key: int, random: np.random.Generator) -> None:
         self.drawn = self._scene.restart(key, random)
-        self.task.goal = np.array(self.task.choose_goal(random), float)
-        self._achieved = np.array(self.task.achieved(), float)
+        self.task.goal = self._ask("choose_goal", random)
+        self._achieved = self._ask("achieved")
+
+    def _ask(self, method: str, *arguments: Any) -> Array:
+        return row_of(type(self.task), method, getattr(self.task, method)(*arguments))
 
     def _require_episode(self) -> int:
         if self._steps is None:
@@ -179,7 +179,7 @@ class TaskEnv(gymnasium.Env[Any, Any]):
             self._steps = None
             return copy.deepcopy(self._last), self._reward(), False, True, self._info(has_diverged=True)
         self.task.advance()
-        self._steps, self._achieved = steps + 1, np.array(self.task.achieved(), float)
+        self._steps, self._achieved = steps + 1, self._ask("achieved")
         info = self._info(has_diverged=False)
         is_over = not info["is_success"] and self._steps >= self.settings["max_steps"]
         return self._observe(), self._reward(), info["is_success"], is_over, info
@@ -206,7 +206,7 @@ class TaskEnv(gymnasium.Env[Any, Any]):
     def _state(self) -> Array:
         readings = [each.read() for each in self._scene.controls]
         goal = () if self.settings["goal_conditioned"] else self.task.goal
-        return np.concatenate((*readings, self.task.observe(), self._achieved, goal), dtype=float)
+        return np.concatenate((*readings, self._ask("observe"), self._achieved, goal), dtype=float)
 
     def _picture(self, size: Sequence[int], *, effects: bool) -> Any:
         self._scene.mark_goal()
@@ -246,7 +246,8 @@ class TaskEnv(gymnasium.Env[Any, Any]):
     def snapshot(self) -> Snapshot:
         """Of the world, the episode and every random stream."""
         episode = {
-            "settings": {key: self.settings[key] for key in _SHAPING},
+            "settings": {key: value for key, value in self.settings.items() if key not in _UNSAVED},
+            "observation": self._last,
             "steps": self._require_episode(),
             "scales": self._scene.scales,
             "drawn": self.drawn,
@@ -259,14 +260,14 @@ class TaskEnv(gymnasium.Env[Any, Any]):
         }
         return replace(self.world.snapshot(), episode=copy.deepcopy(episode))
 
-    def restore(self, snapshot: Snapshot | str | os.PathLike[str]) -> None:
-        """The next `step` goes on from there."""
+    def restore(self, snapshot: Snapshot | str | os.PathLike[str]) -> Any:
+        """Returns the observation of that moment."""
         snapshot = as_snapshot(snapshot)
         if not (episode := copy.deepcopy(snapshot.episode)):
             raise CommandError(
                 "the snapshot is of a World, and has no episode. Take it with the environment's snapshot."
             )
-        if differing := [key for key in _SHAPING if episode["settings"].get(key) != self.settings[key]]:
+        if differing := [key for key, value in episode["settings"].items() if self.settings.get(key) != value]:
             theirs = reprlib.repr(episode["settings"].get(differing[0]))
             raise CommandError(f"the snapshot's environment differs in {listing(differing)}: it had {theirs}.")
         self._scene.restore(snapshot, episode["scales"])
@@ -276,6 +277,8 @@ class TaskEnv(gymnasium.Env[Any, Any]):
         self.np_random.bit_generator.state = episode["random"]
         for name, noise in self._noises.items():
             noise.restore(episode["noises"][name])
+        self._last = episode["observation"]
+        return copy.deepcopy(self._last)
 
     def close(self) -> None:
         if self._window:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,7 @@ class EpisodeScene:
 
     def __init__(self, kind: type[Task], events: Sequence[Event], startup_seed: int) -> None:
         self._kind, self._events, self.world = kind, events, World()
+        self._models: tuple[str, ...] = ()
         self._empty = self.world._capture()
         names = [Path(each).stem for each in kind.models]
         for name in (each.target for each in events if each.trait == "scale" and each.target not in names):
@@ -69,18 +71,23 @@ class EpisodeScene:
             world.step(10)
         world.step(round(self.task.settling / world.timestep))
         self._start, self._targets = world._capture(), [each.target for each in self.controls]
-        self.scales = scales
+        self.scales, self._models = scales, tuple(world.models)
 
     def restart(self, key: int, random: Any) -> dict[str, Any]:
         """Returns what the events have drawn."""
         drawn = {each: each.draw(key) for each in self._events if each.when == "reset"}
-        self.rescale(self._usual_scales | self._scales_in(drawn))
-        self.world._restore(self._start)
+        factors = self._scales_in(drawn)
+        if tuple(self.world.models) != self._models:
+            raise CommandError("a model has been loaded or removed since the task's `prepare`. List it in `models`.")
+        self.rescale({name: usual * factors.get(name, 1.0) for name, usual in self._usual_scales.items()})
+        self.world._restore(replace(self._start, noise_key=key))
         self.aim(self._targets)
         self.task.memory = {}
         self.task.arrange(random)
         for event, value in drawn.items():
             event.apply(self.world, value)
+        for control in self.controls:
+            control._take_over(has_run=self.world.time != self._start.time)
         return {each.name: value for each, value in (self._at_startup | drawn).items()}
 
     def aim(self, targets: Sequence[tuple[float, ...]]) -> None:

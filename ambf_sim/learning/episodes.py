@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import importlib
 import pkgutil
 import reprlib
 from collections.abc import Callable, Mapping
@@ -31,6 +32,25 @@ class Job(NamedTuple):
         return int(stream(self.seed, f"episode {index}").integers(2**63))
 
 
+def _registered(name: str) -> str:
+    if not isinstance(name, str):
+        raise CommandError(f"give the task by the name that it is registered under, not {reprlib.repr(name)}.")
+    module, _, own = name.rpartition(":")
+    try:
+        if module:
+            importlib.import_module(module)
+    except (ImportError, TypeError) as error:
+        advice = " Write the module's name, without .py." * module.endswith(".py")
+        raise CommandError(f"{quote(module)} cannot be imported: {error}.{advice}") from None
+    if own not in gymnasium.registry:
+        ours = [key for key, spec in gymnasium.registry.items() if spec.entry_point == "ambf_sim.learning:TaskEnv"]
+        advice = "For your own, write MODULE:NAME, where MODULE registers it. To replay, give that as --task"
+        raise NameLookupError(
+            f"there is no task {quote(own)}.{suggestion(own, ours)} Known: {listing(ours)}. {advice}."
+        )
+    return name
+
+
 def make(name: str | EnvSpec, options: Mapping[str, Any]) -> TaskEnv:
     """As `gymnasium.make`, with errors of our kind."""
     known = list(TaskEnv.__init__.__kwdefaults__ or ())
@@ -38,15 +58,7 @@ def make(name: str | EnvSpec, options: Mapping[str, Any]) -> TaskEnv:
         raise CommandError(
             f"an environment has no option {quote(key)}.{suggestion(key, known)} It has {listing(known)}."
         )
-    try:
-        env = gymnasium.make(name, **options).unwrapped
-    except (gymnasium.error.Error, ModuleNotFoundError) as error:
-        ours = [key for key, spec in gymnasium.registry.items() if spec.entry_point == "ambf_sim.learning:TaskEnv"]
-        if isinstance(name, str) and name not in ours:
-            advice = "For a task of your own, write MODULE:NAME, where importing MODULE registers it"
-            hint = suggestion(name, ours) or f" {error}"
-            raise NameLookupError(f"there is no task {quote(name)}.{hint} Known: {listing(ours)}. {advice}.") from None
-        raise
+    env = gymnasium.make(name if isinstance(name, EnvSpec) else _registered(name), **options).unwrapped
     if not isinstance(env, TaskEnv):
         env.close()
         raise CommandError(f"{name} is not a task of ambf_sim.learning.")

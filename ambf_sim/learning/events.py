@@ -51,7 +51,9 @@ class Event:
             turn = quaternion_of(rotation_from_vector(np.array(value)))
             world.move(self.target, turn=turn, along_with=self.company)
         elif self.trait != "scale":
-            world.vary(self.target, **{self.trait: value})
+            earlier = world._variations.get(world._find(self.target)._entry, Variation())
+            combined = value if self.trait == "color" else value * getattr(earlier, self.trait)
+            world.vary(self.target, **{self.trait: combined})
 
 
 def _span(trait: str, given: Any, what: str) -> tuple[Any, Any]:
@@ -85,6 +87,8 @@ def _events_in(block: Any) -> list[Event]:
         raise CommandError(f"{owner}: 'with' must be a list of names, not {reprlib.repr(company)}.")
     if not (traits := [trait for trait in _TRAITS if trait in block]):
         raise CommandError(f"{owner} varies nothing. Give it any of {listing(_TRAITS)}.")
+    if company and block.keys().isdisjoint(_MOVES):
+        raise CommandError(f"{owner} has 'with', but no 'shift' or 'turn'.")
     return [
         Event(
             *(when, target, trait),
@@ -97,7 +101,7 @@ def _events_in(block: Any) -> list[Event]:
 
 def read_events(blocks: Any) -> list[Event]:
     if not isinstance(blocks, list | tuple):
-        raise CommandError(f"events must be True, for the task's own, or a list, not {reprlib.repr(blocks)}.")
+        raise CommandError(f"events must be False, True for the task's own, or a list, not {reprlib.repr(blocks)}.")
     events: dict[str, Event] = {}
     for event in (event for block in blocks for event in _events_in(block)):
         if events.setdefault(event.name, event) is not event:

@@ -21,7 +21,7 @@ class Noise:
     def __init__(self, name: str, wanted: Any, size: int) -> None:
         wanted = USUAL[name] if wanted is True else wanted
         if not (isinstance(wanted, Mapping) and wanted.keys() <= {"std", "bias"}):
-            raise CommandError(f"{name} must be True or like {USUAL[name]}, not {reprlib.repr(wanted)}.")
+            raise CommandError(f"{name} must be False, True or like {USUAL[name]}, not {reprlib.repr(wanted)}.")
         self._name, self._size = name, size
         self._std, self._spread = (self._checked(key, wanted.get(key, 0.0)) for key in ("std", "bias"))
         self.settings = {"std": self._std.tolist(), "bias": self._spread.tolist()}

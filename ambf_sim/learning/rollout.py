@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import logging
 import os
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence
@@ -16,13 +17,16 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from ambf_sim.errors import CommandError, listing
 from ambf_sim.learning import workers
-from ambf_sim.learning.datasets import Stored, drafting, folder_of
+from ambf_sim.learning.datasets import Drafts, Stored, drafting, folder_of
+from ambf_sim.learning.environment import TaskEnv
 from ambf_sim.learning.episodes import Episode, Job, Policy, make, policy_for, run_episode
 from ambf_sim.scene import checks
 
 __all__ = ["collect", "replay"]
 
 _MOST_EPISODES, _MOST_PROCESSES = 10**7, 1024
+_STEPS_COMPARED = 10
+_log = logging.getLogger(__name__)
 
 
 def _within(value: Any, most: int, what: str) -> int:
@@ -39,6 +43,28 @@ def _progress(*, is_shown: bool) -> Progress:
 def _name_of(policy: str | Policy) -> str:
     named: Any = policy if hasattr(policy, "__qualname__") else type(policy)
     return policy if isinstance(policy, str) else f"{named.__module__}:{named.__qualname__}"
+
+
+def _is_near(first: Any, second: Any) -> bool:
+    """Another processor may have recorded the episode."""
+    return np.shape(first) == np.shape(second) and np.allclose(first, second, 1e-4, 1e-6)
+
+
+def _missing(drafts: Drafts, count: int, env: TaskEnv, policy: str | Policy | None) -> list[int]:
+    """Refuses to drop finished episodes, or to add to them some of a task or policy that has since changed."""
+    if (finished := drafts.finished()) and (episode := drafts.read(last := max(finished))):
+        if last >= count:
+            drafts.refuse(f"has episodes up to number {last}", f"ask for {last + 1} episodes or more")
+        (observation, _), actions = env.reset(seed=episode["seed"]), episode["actions"][:_STEPS_COMPARED]
+        if policy is not None:
+            once, again = (env._checked(policy_for(env, policy, episode["seed"])(observation)) for _ in range(2))
+            if np.array_equal(once, again) and not _is_near(once, actions[0]):
+                drafts.refuse("was recorded with a policy that acts otherwise", "give that one")
+        distances = [env.step(action)[4]["distance"] for action in actions]
+        if not _is_near(distances, episode["infos"]["distance"][1 : len(actions) + 1]):
+            drafts.refuse("does not replay, so its task has changed", "undo that")
+        _log.info("Resuming: %d episodes are finished.", len(finished))
+    return [index for index in range(count) if index not in finished]
 
 
 def collect(
@@ -80,7 +106,7 @@ def collect(
         source = f"devices {', '.join(map(str, devices))}" if devices else _name_of(policy)
         plan = {"task": env.spec.id, "options": settings, "seed": seed, "policy": source}
         drafts = stack.enter_context(drafting(dataset, plan))
-        missing = [index for index in range(count) if not drafts.has(index)]
+        missing = _missing(drafts, count, env, None if devices else policy)
         if devices and missing:
             from ambf_sim.learning.hands import demonstrated
 

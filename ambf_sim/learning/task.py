@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import os
+import pkgutil
+import reprlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,9 +14,36 @@ import numpy as np
 from ambf_sim.errors import CommandError
 from ambf_sim.learning.controls import Control
 from ambf_sim.poses import Array, Numbers
+from ambf_sim.scene import checks
 from ambf_sim.scene.world import World
 
 __all__ = ["Task"]
+
+_TIMESTEP = 0.001  # s, a World's usual one
+
+
+def checked_kind(task: Any) -> type[Task]:
+    kind = pkgutil.resolve_name(task) if isinstance(task, str) else task
+    if not (isinstance(kind, type) and issubclass(kind, Task)):
+        raise CommandError(f"the task must be a subclass of Task, not {reprlib.repr(task)}.")
+    if not isinstance(kind.models, list | tuple):
+        raise CommandError(f"{kind.__name__}.models must be a list, such as [{str(kind.models)!r}].")
+    period = checks.finite(kind.period, f"{kind.__name__}.period")
+    if period < _TIMESTEP or not math.isclose(period / _TIMESTEP, round(period / _TIMESTEP)):
+        raise CommandError(f"{kind.__name__}.period must be a whole number of {_TIMESTEP} s steps, not {period}.")
+    if not (row_of(kind, "tolerance", kind.tolerance) > 0).all():
+        raise CommandError(f"{kind.__name__}.tolerance must be above 0, not {kind.tolerance}.")
+    return kind
+
+
+def row_of(kind: type[Task], member: str, given: Any) -> Array:
+    """What a task has given, as a row of numbers."""
+    try:
+        if given is not None and (row := np.array(given, float, ndmin=1)).ndim == 1:
+            return row
+    except (TypeError, ValueError):
+        pass
+    raise CommandError(f"{kind.__name__}.{member} must give a flat list of numbers, not {reprlib.repr(given)}.")
 
 
 class Task:

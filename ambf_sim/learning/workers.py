@@ -47,7 +47,6 @@ def _serve_parent() -> None:
         parent.join()
         os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 
@@ -58,7 +57,11 @@ def _in_pool(job: Job, indices: Sequence[int], processes: int) -> Finished:
     try:
         while True:
             more = itertools.islice(waiting, _AHEAD * processes - len(running))
-            running |= {pool.submit(_work, job, index) for index in more}
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})  # which a new worker inherits
+            try:
+                running |= {pool.submit(_work, job, index) for index in more}
+            finally:
+                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
             if not running:
                 return
             done, running = wait(running, return_when=FIRST_COMPLETED)

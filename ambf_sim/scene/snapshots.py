@@ -63,6 +63,7 @@ class Snapshot:
     coordinates: tuple[Any, ...]
     reactions: Mapping[str, Reaction]
     variations: Mapping[Key, Variation]
+    noise_key: int
     episode: Mapping[str, Any] = field(default_factory=dict)
 
     @property
@@ -128,7 +129,7 @@ def require_fit(snapshot: Snapshot, timestep: float, entries: Sequence[Entry], m
         )
     elif marks != snapshot.marks:
         differing = [key[1] for key, own in marks.items() if own != snapshot.marks.get(key)]
-        problem = f"their files give {listing(differing)} another mass or location"
+        problem = f"their files or scales give {listing(differing)} another mass or location"
     if problem:
         raise CommandError(f"the snapshot is of other models than this world holds: {problem}.")
     is_whole = isinstance(snapshot.steps, int) and len(snapshot.coordinates) == len(members)

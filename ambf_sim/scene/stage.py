@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeVar
 
 import numpy as np
 
@@ -58,6 +58,7 @@ class Stage:
         agents: What must run after those, by its owner's number. Agents see the same readings whatever their order.
         markers, followers: What must run before the last step of a batch, and after it.
         objects: Each is resumed after a build, to give the new engine the command that it holds.
+        noise_key: Gives each episode of a task other sensor noise.
         memo: Anything worked out from the present state. It is emptied when that changes.
     """
 
@@ -65,6 +66,7 @@ class Stage:
         self.gravity = gravity
         self.timestep = timestep
         self.steps = 0
+        self.noise_key = 0
         self.controllers: dict[object, Callable[[], None]] = {}
         self.agents: dict[int, Callable[[], None]] = {}
         self.markers: list[Callable[[], None]] = []
@@ -85,6 +87,10 @@ class Stage:
         self._joints: Array | None = None
         self._reactions: Mapping[JointPart, Reaction] | None = {}
         self._checked_speeds = np.zeros(0)
+
+    def __reduce__(self) -> NoReturn:
+        """A copy would drive the original's engine."""
+        raise TypeError("a World or environment cannot be copied or pickled. Make another, and restore a snapshot.")
 
     def close(self) -> None:
         self._engine = None

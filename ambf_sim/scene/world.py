@@ -212,12 +212,14 @@ class World:
 
         Both are in world axes; for a camera or a light, in its parent's. `along_with` keep their places beside it.
         """
-        if isinstance(along_with, str):
+        if isinstance(along_with, str) or not isinstance(along_with, Iterable):
             raise CommandError(f"along_with must be a list, such as [{along_with!r}].")
         first, motion = self._find(target), checks.pose(shift, turn, "a move")
         if isinstance(first, Mounted) and not along_with:
             first.set_pose(first.position + motion.position, motion.times(first._pose).quaternion)
             return
+        if not isinstance(first, RigidBody | SoftBody):
+            raise CommandError(f"{first.name} cannot be moved so. Move a body, or a camera or light by itself.")
         bodies = [checks.refer(each, [*self._stage.touchable.values()], "a body") for each in (first, *along_with)]
         moving.move(self._stage, self._contents, bodies, *motion)
 
@@ -258,6 +260,7 @@ class World:
                 entry.key: reactions[part] for entry, part in self._contents.joints.items() if part in reactions
             },
             variations={key_of(entry): each for entry, each in self._variations.items() if entry in self._objects},
+            noise_key=stage.noise_key,
         )
 
     def _restore(self, snapshot: Snapshot) -> None:
@@ -265,6 +268,7 @@ class World:
         for key, entry in entries.items():
             self._objects[entry]._restore(snapshot.objects[key])
         self._stage.steps, self._stage.gravity = snapshot.steps, snapshot.gravity
+        self._stage.noise_key = snapshot.noise_key
         reactions = {
             part: snapshot.reactions[entry.key]
             for entry, part in self._contents.joints.items()

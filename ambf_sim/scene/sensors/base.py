@@ -30,7 +30,8 @@ class Sensor(Attached):
         if not (noise.linear or noise.angular):
             return values
         seed = zlib.crc32(self.name.encode(errors="replace")) if noise.seed is None else noise.seed
-        noisy: Array = np.random.default_rng((seed, self._stage.steps)).normal(values, np.repeat(noise[:2], 3))
+        random = np.random.default_rng((seed, self._stage.steps, self._stage.noise_key))
+        noisy: Array = random.normal(values, np.repeat(noise[:2], 3))
         return noisy
 
 

@@ -28,7 +28,7 @@ class ClothCut(TheatreTask):
     )
 
     def prepare(self) -> list[ToolControl]:
-        self.gauze, self.tool = self.world["gauze"], self.psm(2, (0.05, -0.01, 0.042), floor=0.012)
+        self.gauze, self.tool = self.world["gauze"], self.psm(2, (0.05, -0.01, 0.042), floor=0.005)
         self._uncut, self._edge = len(self.gauze.positions), _EDGE * self.scales["cloth"]
         return [self.tool]
 

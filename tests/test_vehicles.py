@@ -50,6 +50,18 @@ def test_it_settles_at_the_ride_height_with_its_wheels_on_the_ground(drive):
         assert world[f"tyre{number}"].position == pytest.approx([*corner, RADIUS], abs=1e-4)
 
 
+@pytest.mark.parametrize("influence", [0, 0.3, 1])
+def test_braked_in_a_turn_it_comes_level_again(drive, influence):
+    world, vehicle = drive(**{"roll influence": influence})
+    vehicle.set_steering({0: 0.5, 1: 0.5})
+    vehicle.set_power({2: 100, 3: 100})
+    world.step(500)
+    vehicle.set_power(0)
+    vehicle.set_brake(1)
+    world.step(2000)
+    assert vehicle.suspension_lengths == pytest.approx([HEIGHT - RADIUS] * 4, abs=3e-4)
+
+
 def test_power_is_a_force_within_its_limit_and_the_wheels_roll(drive):
     world, vehicle = drive()
     vehicle.set_power({2: 50, 3: 1e6})

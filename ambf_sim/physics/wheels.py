@@ -78,6 +78,15 @@ def _cross(a: Sequence[float], b: Sequence[float]) -> Vector:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
+def _tyre_row(wheel: Wheel, direction: Vector, lever: Sequence[float], lift: float) -> tuple[float, ...]:
+    """The part of the force that is across the chassis acts `lift` above the ground.
+
+    Were it the part across the steered tyre, braked wheels would wedge the chassis in its lean.
+    """
+    across, moment, roll = lift * _dot(direction, wheel.axle), _cross(lever, direction), _cross(wheel.down, wheel.axle)
+    return (*direction, moment[0] - across * roll[0], moment[1] - across * roll[1], moment[2] - across * roll[2])
+
+
 class Footing:
     """A wheel on the ground. Vectors are in the chassis's axes, as plain floats, which are quicker for so few.
 
@@ -110,10 +119,10 @@ class Footing:
         x, y, z = _cross(normal, _steered(wheel, command.steering))
         size = max(math.hypot(x, y, z), 1e-12)
         forwards, lift = (x / size, y / size, z / size), height * (1 - wheel.roll_influence)
-        side, raised = _cross(normal, forwards), [at - lift * along for at, along in zip(lever, down, strict=True)]
+        side = _cross(normal, forwards)
         self.rows = (
-            (*forwards, *_cross(lever, forwards)),
-            (*side, *_cross(raised, side)),
+            _tyre_row(wheel, forwards, lever, lift),
+            _tyre_row(wheel, side, lever, lift),
             (*normal, *_cross(lever, normal)),
         )
         self.surface_speeds = _dot(forwards, surface), _dot(side, surface), 0.0

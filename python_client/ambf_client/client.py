@@ -146,7 +146,8 @@ class Client:
             node = node or (choice.ros_node(self._client_name, version) if version else None)
             if node and version and node.can_register():
                 self._node, before, seen = node, seen, published_objects(node)
-                if seen and (seen == before or time.monotonic() > deadline):  # topics appear one by one
+                is_whole = seen == before and "World" in seen.values()  # topics appear one by one, the world's last
+                if is_whole or (seen and time.monotonic() > deadline):
                     return TopicTransport(node)
             if time.monotonic() > deadline:
                 raise SimulatorNotFound(self._where_it_looked(may_use_socket, version))

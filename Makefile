@@ -2,13 +2,19 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test peers lint format bench blender-addon clean
+.PHONY: demo test precompiled peers lint format bench blender-addon clean
 
 demo: $(VENV)/.has-product
 	$(BIN)/ambf demo
 
-test: $(VENV)/.has-test
+test: precompiled
 	.ci/on-loopback $(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+# Once here, or else in many of the processes that the tests start.
+precompiled: $(VENV)/.has-test
+	$(BIN)/python -m compileall -q ambf_sim python_client
+	AMBF_CACHE_DIR="$${AMBF_CACHE_DIR:-.pytest_cache/d/meshes}" $(BIN)/python -c \
+	  'from ambf_sim.deformable import searching, solver; searching.prepare(); solver.prepare()'
 
 peers: $(foreach peer,python38 ros2 blender,$(VENV)/peers/$(peer)/.ready)
 

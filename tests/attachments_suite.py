@@ -8,7 +8,7 @@ import time
 import pytest
 
 from ambf_client import Client, ClientError, CommandRefused
-from suites import near, numbers, until
+from suites import near, numbers, outlast_commands, until
 
 G = 9.81
 
@@ -21,7 +21,7 @@ def client():
         time.sleep(0.2)
         until(lambda: skin.get_num_contact_events() and hoist.get_pos().z == near(0.5, 1e-3))
         yield client
-    time.sleep(0.6)  # over topics, a client's commands last until the watchdog fires
+    outlast_commands()
 
 
 def test_readings(client):

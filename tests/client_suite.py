@@ -12,7 +12,7 @@ import pytest
 from ambf_client import Client, CommandRefused, SimulatorLost
 from ambf_client.messages import type_of
 from ambf_msgs.msg import RigidBodyCmd, RigidBodyState
-from suites import near, numbers, until
+from suites import near, numbers, outlast_commands, until
 
 
 @pytest.fixture
@@ -27,7 +27,7 @@ def client():
 
         until(is_as_loaded)
         yield client
-    time.sleep(0.6)  # over topics, a client's commands last until the watchdog fires
+    outlast_commands()
 
 
 def test_names_and_look_up(client, capsys):

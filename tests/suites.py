@@ -1,5 +1,6 @@
 """What the client's suites share. They also run on Python 3.8, without the simulator's package."""
 
+import os
 import time
 
 import pytest
@@ -10,6 +11,11 @@ def until(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.01)
+
+
+def outlast_commands():
+    """Over topics, a closed client's commands last until the watchdog fires."""
+    time.sleep(0.6 if os.environ.get("AMBF_TRANSPORT", "").startswith("ros") else 0)
 
 
 def numbers(vector):

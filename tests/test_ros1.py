@@ -1,11 +1,15 @@
 """ROS 1 topics, against Debian's rosmaster, rospy and rostopic."""
 
+import os
 import re
 import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import psutil
 import pytest
+import yaml
 
 import ros
 from adf import DESCRIPTIONS, body
@@ -123,6 +127,22 @@ def test_a_client_on_topics_is_told_when_the_simulator_goes(on_ros):
     assert float(script.stdout.readline()) == pytest.approx(0.4)
     simulator.process.terminate()
     assert "nothing publishes /ambf/env/block/State" in script.stdout.readline()
+
+
+def test_a_client_waits_for_topics_that_appear_slowly(master):
+    source = """
+    import threading
+    from ambf_client.topics import choice
+
+    node = choice.ros_node("slow", 1)
+    node.publisher("/lab/ball/State", RigidBodyState, 1)
+    threading.Timer(1.5, node.publisher, ("/lab/World/State", WorldState, 1)).start()
+    with Client("slow", 30, transport="ros1") as client:
+        print(sorted(client.get_obj_names()))
+    """
+    command = [sys.executable, "-c", script_source(source)]
+    output = subprocess.check_output(command, env=os.environ | master.environment, timeout=120)
+    assert yaml.safe_load(output) == ["/lab/World", "/lab/ball"]
 
 
 def test_the_override_flags_cap_the_state_rate(on_ros):

@@ -7,21 +7,20 @@ import time
 
 import pytest
 
-from ambf_client import Client, ClientError, CommandRefused
-from suites import near, numbers, outlast_commands, until
+from ambf_client import ClientError, CommandRefused
+from suites import fresh_client, near, numbers, until
 
 G = 9.81
 
 
 @pytest.fixture
 def client():
-    with Client("suite", 30) as client:
+    with fresh_client() as client:
         client.get_world_handle().reset()
         skin, hoist = client.get_obj_handle("skin"), client.get_obj_handle("hoist")
         time.sleep(0.2)
         until(lambda: skin.get_num_contact_events() and hoist.get_pos().z == near(0.5, 1e-3))
         yield client
-    outlast_commands()
 
 
 def test_readings(client):

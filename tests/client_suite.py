@@ -9,15 +9,15 @@ import time
 
 import pytest
 
-from ambf_client import Client, CommandRefused, SimulatorLost
+from ambf_client import CommandRefused, SimulatorLost
 from ambf_client.messages import type_of
 from ambf_msgs.msg import RigidBodyCmd, RigidBodyState
-from suites import near, numbers, outlast_commands, until
+from suites import fresh_client, near, numbers, until
 
 
 @pytest.fixture
 def client():
-    with Client("suite", 30) as client:
+    with fresh_client() as client:
         marker, ball, base = map(client.get_obj_handle, ("marker", "ball", "base"))
 
         def is_as_loaded():
@@ -27,7 +27,6 @@ def client():
 
         until(is_as_loaded)
         yield client
-    outlast_commands()
 
 
 def test_names_and_look_up(client, capsys):
@@ -43,7 +42,7 @@ def test_names_and_look_up(client, capsys):
 
 
 def test_getters_have_the_state_from_the_first_call():
-    with Client("suite", 30) as client:
+    with fresh_client() as client:
         marker, base = client.get_obj_handle("marker"), client.get_obj_handle("base")
         assert marker.get_pose() == near([1, 2, 3, 0.1, 0.2, 0.3])
         assert client.get_obj_pose("/ambf/env/marker") == marker.get_pose()

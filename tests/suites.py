@@ -1,9 +1,12 @@
 """What the client's suites share. They also run on Python 3.8, without the simulator's package."""
 
+import contextlib
 import os
 import time
 
 import pytest
+
+from ambf_client import Client
 
 
 def until(condition):
@@ -13,9 +16,13 @@ def until(condition):
         time.sleep(0.01)
 
 
-def outlast_commands():
-    """Over topics, a closed client's commands last until the watchdog fires."""
-    time.sleep(0.6 if os.environ.get("AMBF_TRANSPORT", "").startswith("ros") else 0)
+@contextlib.contextmanager
+def fresh_client():
+    """Over topics, the last client's commands hold until the watchdog fires. Connecting fills part of that wait."""
+    ready = time.monotonic() + 0.6 * os.environ.get("AMBF_TRANSPORT", "").startswith("ros")
+    with Client("suite", 30) as client:
+        time.sleep(max(ready - time.monotonic(), 0))
+        yield client
 
 
 def numbers(vector):

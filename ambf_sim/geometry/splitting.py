@@ -52,7 +52,9 @@ def _hull(points: Array) -> ConvexHull | None:
 
 
 def _doubled_areas(corners: Array) -> Array:
-    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    """`np.cross` takes several times as long for so few."""
+    (a, b, c), (x, y, z) = (corners[:, 1] - corners[:, 0]).T, (corners[:, 2] - corners[:, 0]).T
+    return np.column_stack((b * z - c * y, c * x - a * z, a * y - b * x))
 
 
 def _depths(directions: Array, planes: Array, clearances: Array) -> Array:
@@ -68,7 +70,8 @@ def _measured(surface: _Surface) -> _Piece:
         return _Piece(surface, np.unique(points, axis=0), surface, np.zeros(len(surface.normals)), 0.0)
     areas = np.cumsum(np.linalg.norm(_doubled_areas(surface.corners), axis=1)) / 2
     marks = np.searchsorted(areas, (np.arange(_MOST_SAMPLES) + 0.5) * areas[-1] / _MOST_SAMPLES)
-    chosen, counts = np.unique(marks, return_counts=True)
+    tally = np.bincount(marks)
+    chosen, counts = np.flatnonzero(tally), tally[tally > 0]
     samples = _Surface(surface.corners[chosen], surface.normals[chosen])
     planes = hull.equations
     clearances = np.maximum(-samples.corners.mean(axis=1) @ planes[:, :3].T - planes[:, 3], 0.0)
@@ -133,8 +136,12 @@ def _halves(piece: _Piece) -> list[_Piece]:
     best: list[_Piece] = []
     for normal, offset in _cuts(piece):
         sides = _behind(piece.surface, normal, offset), _behind(piece.surface, -normal, -offset)
-        if all(len(side.normals) for side in sides):
-            halves = [_measured(side) for side in sides]
+        if not all(len(side.normals) for side in sides):
+            continue
+        larger = int(len(sides[1].normals) > len(sides[0].normals))
+        halves = [_measured(sides[larger])]
+        if not best or _cost(halves) < _cost(best):  # most cuts have lost by now
+            halves.insert(1 - larger, _measured(sides[1 - larger]))
             if not best or _cost(halves) < _cost(best):
                 best = halves
     return best

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from adf import ARM, FOUR_BAR, ROOT
+from adf import ARM, BLOCK_X, FOUR_BAR, ROOT
 from ambf_client import Client, ClientError, CommandRefused, SimulatorLost, SimulatorNotFound
 from ambf_msgs.msg import RigidBodyCmd
 from ambf_sim import World
@@ -164,7 +164,7 @@ def test_a_simulator_that_dies_is_a_clear_error_and_refresh_finds_the_next(simul
     wait_until(client.is_shutdown)
     start(AMBF_ENDPOINT=str(simulator.endpoint))
     client.refresh()
-    assert client.get_obj_handle("block").get_pos().x == pytest.approx(0.4)
+    assert client.get_obj_handle("block").get_pos().x == BLOCK_X
 
 
 def test_a_grasp_of_an_unclear_name_is_refused_with_the_candidates(start, workshop, capsys):

@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 import ros
-from adf import DESCRIPTIONS, body
+from adf import BLOCK_X, DESCRIPTIONS, body
 from processes import wait_until
 from ros import AMBF_SUMS, script_source
 
@@ -124,7 +124,7 @@ def test_a_client_on_topics_is_told_when_the_simulator_goes(on_ros):
             print(error)
     """
     script = simulator.script(script_source(source), AMBF_TRANSPORT="ros1")
-    assert float(script.stdout.readline()) == pytest.approx(0.4)
+    assert float(script.stdout.readline()) == BLOCK_X
     simulator.process.terminate()
     assert "nothing publishes /ambf/env/block/State" in script.stdout.readline()
 

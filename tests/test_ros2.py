@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 import ros
-from adf import body
+from adf import BLOCK_X, body
 from processes import run, run_suite, wait_until
 from ros import output_of, script_source
 
@@ -136,7 +136,7 @@ def test_a_script_mixes_the_client_ral_and_ros_2s_own_messages(on_ros2, rclpy_ou
         """,
         prelude=ros.PRELUDE,
     )
-    assert result == [2, pytest.approx(0.4), True]
+    assert result == [2, BLOCK_X, True]
 
 
 def test_the_client_finds_an_object_by_its_own_name_and_notices_the_end(on_ros2, model_file):

@@ -250,37 +250,26 @@ def test_the_keyboard_and_mouse_move_a_tool_in_the_view_and_keys_tune_it(screen,
     def numbers():
         return np.concatenate(watcher[0]["reference"])
 
-    def motion_after(*words):
-        before = Pose(*watcher[0]["reference"])
-        screen.xdotool(*words)
-        wait_until(lambda: Pose(*watcher[0]["reference"]) != before, "motion")
-        wait_until(lambda: np.allclose(numbers(), time.sleep(0.2) or numbers()), "rest")
+    def motion_since(before):
         after = Pose(*watcher[0]["reference"])
         return np.array((*minus(after.position, before.position), *turn_between(before.quaternion, after.quaternion)))
 
+    def motion_from(keys):
+        before = Pose(*watcher[0]["reference"])
+        screen.xdotool("keydown", keys)
+        wait_until(lambda: np.linalg.norm(motion_since(before)) > 0.01, "motion")
+        screen.xdotool("keyup", keys.rpartition("+")[2], "keyup", "shift")
+        wait_until(lambda: np.allclose(numbers(), time.sleep(0.2) or numbers()), "rest")
+        return motion_since(before)
+
     for keys, axis in (("d", 0), ("Right", 1), ("Up", 2), ("shift+d", 3), ("shift+Up", 4), ("shift+Left", 5)):
-        motion = motion_after("keydown", keys, "sleep", 0.4, "keyup", keys.rpartition("+")[2], "keyup", "shift")
+        motion = motion_from(keys)
         assert motion / np.linalg.norm(motion) == pytest.approx(np.eye(6)[axis], abs=0.05)
     window.point_at(600, 200)
-    dragging = (
-        "keydown",
-        "r",
-        "sleep",
-        0.2,
-        "mousemove_relative",
-        100,
-        50,
-        "sleep",
-        0.2,
-        "click",
-        4,
-        "sleep",
-        0.2,
-        "keyup",
-        "r",
-    )
-    assert motion_after(*dragging) == pytest.approx((-0.01, 0.04, -0.02, 0, 0, 0), abs=1e-4)
-    assert client.get_obj_handle("ball").get_pose()[:3] == pytest.approx(watcher[0]["reference"][0], abs=0.002)
+    before, ball = Pose(*watcher[0]["reference"]), client.get_obj_handle("ball")
+    screen.xdotool("keydown", "r", "sleep", 0.2, "mousemove_relative", 100, 50, "click", 4, "keyup", "r")
+    wait_until(lambda: motion_since(before) == pytest.approx((-0.01, 0.04, -0.02, 0, 0, 0), abs=1e-4), "the drag")
+    wait_until(lambda: ball.get_pose()[:3] == pytest.approx(watcher[0]["reference"][0], abs=0.002), "the ball")
     assert client.get_obj_handle("eye").get_pos().x == 2
     window.key("g")
     wait_until(lambda: watcher[0]["gripper"] == 0, "the gripper")

@@ -4,7 +4,6 @@ import os
 from pathlib import Path
 
 import numpy as np
-import pytest
 import yaml
 from scipy.spatial.transform import Rotation
 
@@ -14,7 +13,6 @@ DESCRIPTIONS = CORPUS / "ambf" / "ambf_models" / "descriptions"
 MODELS = DESCRIPTIONS / "multi-bodies"
 ARM, FOUR_BAR = ROOT / "adf" / "arm.yaml", ROOT / "adf" / "four_bar.yaml"
 CAR = ROOT / "adf" / "car.yaml"
-BLOCK_X = pytest.approx(0.4, abs=1e-4)  # in ARM, whenever it is read: at rest it creeps by 0.1 µm a second
 ATTACHMENTS = ("soft_bodies", "sensors", "actuators", "ghost_objects", "vehicles")
 G = 9.81
 

@@ -64,6 +64,7 @@ def test_a_change_of_target_needs_a_release_and_a_reset_ends_a_grasp(client):
     hook.actuate("crate2")
     gantry.set_joint_pos(0, 0.2)
     until(lambda: zone.get_all_sensed_obj_names() == ["/ambf/env/crate2"])
+    until(lambda: gantry.get_joint_pos(0) > 0.19)  # or the rest of the way would lift crate2 out of the zone
     hook.deactuate()
     hook.actuate("crate2")
     until(lambda: len(zone.get_all_sensed_obj_names()) == 2 and hook.is_actuated())

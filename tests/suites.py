@@ -8,6 +8,8 @@ import pytest
 
 from ambf_client import Client
 
+BLOCK_X = pytest.approx(0.4, abs=1e-4)  # in arm.yaml, whenever it is read: at rest it creeps 0.1 µm a second
+
 
 def until(condition):
     deadline = time.monotonic() + 30

@@ -7,11 +7,12 @@ import time
 
 import pytest
 
-from adf import ARM, BLOCK_X, FOUR_BAR, ROOT
+from adf import ARM, FOUR_BAR, ROOT
 from ambf_client import Client, ClientError, CommandRefused, SimulatorLost, SimulatorNotFound
 from ambf_msgs.msg import RigidBodyCmd
 from ambf_sim import World
 from processes import wait_until
+from suites import BLOCK_X
 
 
 @pytest.fixture

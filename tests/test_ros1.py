@@ -12,9 +12,10 @@ import pytest
 import yaml
 
 import ros
-from adf import BLOCK_X, DESCRIPTIONS, body
+from adf import DESCRIPTIONS, body
 from processes import wait_until
 from ros import AMBF_SUMS, script_source
+from suites import BLOCK_X
 
 
 def output_of(simulator, source):

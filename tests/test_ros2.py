@@ -9,9 +9,10 @@ import pytest
 import yaml
 
 import ros
-from adf import BLOCK_X, body
+from adf import body
 from processes import run, run_suite, wait_until
 from ros import output_of, script_source
+from suites import BLOCK_X
 
 RCLPY_PRELUDE = """
     import time

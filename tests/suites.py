@@ -8,8 +8,6 @@ import pytest
 
 from ambf_client import Client
 
-BLOCK_X = pytest.approx(0.4, abs=1e-4)  # in arm.yaml, whenever it is read: at rest it creeps 0.1 µm a second
-
 
 def until(condition):
     deadline = time.monotonic() + 30
@@ -33,3 +31,6 @@ def numbers(vector):
 
 def near(expected, tolerance=1e-5):
     return pytest.approx(expected, abs=tolerance)
+
+
+BLOCK_X = near(0.4, 1e-4)  # in arm.yaml, whenever it is read: at rest it creeps 0.1 µm a second

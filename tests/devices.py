@@ -80,7 +80,8 @@ class Hand:
 
     def log(self, first=0):
         """Rows of a time and the force that arrived then, from the one with this count."""
-        return np.array(self.unit.log)[np.arange(first, self.unit.count) % LOG_LENGTH]
+        rows = np.arange(first, self.unit.count) % LOG_LENGTH  # before the copy, as the device goes on writing
+        return np.array(self.unit.log)[rows]
 
 
 class Hardware:

@@ -12,6 +12,7 @@ from ambf_sim.errors import AmbfError, CommandError, DescriptionError, Divergenc
 
 if TYPE_CHECKING:
     from ambf_sim.scene.arm import Arm
+    from ambf_sim.scene.fluid import Fluid
     from ambf_sim.scene.joint import Joint
     from ambf_sim.scene.kinematics import Kinematics
     from ambf_sim.scene.objects import SceneObject as afObject
@@ -28,6 +29,7 @@ __all__ = [
     "CommandError",
     "DescriptionError",
     "DivergenceError",
+    "Fluid",
     "Joint",
     "Kinematics",
     "NameLookupError",
@@ -41,6 +43,7 @@ __all__ = [
 
 _LAZY = {
     "Arm": ("arm", "Arm"),
+    "Fluid": ("fluid", "Fluid"),
     "Joint": ("joint", "Joint"),
     "Kinematics": ("kinematics", "Kinematics"),
     "RigidBody": ("rigid_body", "RigidBody"),

@@ -57,6 +57,7 @@ OBJECTS = Registry(
         "rigid body": "ambf_sim.scene.rigid_body:RigidBody",
         "joint": "ambf_sim.scene.joint:Joint",
         "soft body": "ambf_sim.scene.soft_body:SoftBody",
+        "fluid": "ambf_sim.scene.fluid:Fluid",
         "sensor": "ambf_sim.scene.sensors.base:create_sensor",
         "actuator": "ambf_sim.scene.actuator:create_actuator",
         "ghost object": "ambf_sim.scene.ghost:Ghost",
@@ -86,6 +87,8 @@ ACTUATORS = Registry(
         "constraint": "ambf_sim.scene.actuator:Actuator",
         "blade": "ambf_sim.scene.instruments:Blade",
         "needle": "ambf_sim.scene.instruments:Needle",
+        "emitter": "ambf_sim.scene.nozzles:Emitter",
+        "suction": "ambf_sim.scene.nozzles:Suction",
     },
 )
 IMPORTERS = Registry(

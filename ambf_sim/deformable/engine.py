@@ -1,4 +1,4 @@
-"""An engine that also has soft bodies or long chains."""
+"""An engine that also has soft bodies, long chains or fluids."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ import numpy as np
 from ambf_sim.deformable import holding, searching, solver
 from ambf_sim.deformable.chain_bodies import ChainBodies
 from ambf_sim.deformable.cutting import Stroke, cut
+from ambf_sim.deformable.fluid.parts import FluidPart
 from ambf_sim.deformable.parts import SoftPart, SoftState
 from ambf_sim.deformable.sensing import Sensing
 from ambf_sim.deformable.solver import Solver
@@ -27,6 +28,7 @@ from ambf_sim.physics.ties import Pulling, Welding
 from ambf_sim.poses import Array, Pose, Vector
 
 if TYPE_CHECKING:
+    from ambf_sim.deformable.fluid.solver import FluidSolver
     from ambf_sim.physics.bullet import Bullet
 
 
@@ -43,7 +45,9 @@ class DeformableEngine(Engine):
             self._spend_step(rigid)  # Bullet takes a soft body's lengths at rest from where it is in its first step
         for each, soft in self._in_bullet.items():
             soft.place(state[each].positions, state[each].velocities.mean(axis=0))
-        own = {each: value for each, value in state.items() if each not in rigid and each not in self._in_bullet}
+        fluids = {each: value for each, value in state.items() if isinstance(each, FluidPart)}
+        others = {*rigid, *self._in_bullet, *fluids}
+        own = {each: value for each, value in state.items() if each not in others}
         self.solver = Solver(self, own, gravity)
         self.stitches = Stitches(self.solver)
         self._chains = ChainBodies(self.solver, [each for each in own if isinstance(each, Chain)])
@@ -51,12 +55,22 @@ class DeformableEngine(Engine):
         self.body_rows = {body: row for row, body in enumerate((*self.body_rows, *self._chains.bodies))}
         self.joint_rows = {joint: row for row, joint in enumerate((*self.joint_rows, *self._chains.joints))}
         self.drives = {**self.drives, **self._chains.drives}
+        self.fluids: FluidSolver | None = None
+        if fluids:
+            from ambf_sim.deformable.fluid.solver import FluidSolver
+
+            self.fluids = FluidSolver(self, self.solver, fluids, gravity)
+            self._beside.append(self.fluids.step)
         self._beside += [self.solver.step] if own else []
 
     @classmethod
     def prepare(cls, members: Iterable[Any]) -> None:
         solver.prepare()
         searching.prepare()
+        if any(isinstance(each, FluidPart) for each in members):
+            from ambf_sim.deformable.fluid.solver import prepare
+
+            prepare()
 
     def _give_to_bullet(self, part: SoftPart) -> BulletSoft:
         fixed = [pin.nodes[0] for pin in part.pins]
@@ -69,7 +83,10 @@ class DeformableEngine(Engine):
 
     def review(self, bodies: Array) -> None:
         super().review(bodies)
-        self.solver.review(bodies)
+        if self.solver.places:
+            self.solver.review(bodies)
+        if self.fluids:
+            self.fluids.review(bodies)
 
     def read_bodies(self) -> Array:
         rigid = super().read_bodies()
@@ -86,6 +103,7 @@ class DeformableEngine(Engine):
 
     def coordinates(self) -> dict[Any, Any]:
         known = {**super().coordinates(), **self.solver.states()}
+        known |= {part: self.fluids.state_of(part) for part in self.fluids.parts} if self.fluids else {}
         return {each: known[each] if each in known else self.state_of(each) for each in self._members}
 
     def motion(self, body: BodyPart) -> Motion:
@@ -145,4 +163,4 @@ class DeformableEngine(Engine):
         return member.bodies[0] if isinstance(member, Chain) else member
 
     def _loads(self) -> Iterable[Load]:
-        return (*super()._loads(), *self.solver.loads())
+        return (*super()._loads(), *self.solver.loads(), *(self.fluids.loads() if self.fluids else ()))

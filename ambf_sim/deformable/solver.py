@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ambf_sim.deformable.assembly import Assembly, Member, States
-from ambf_sim.deformable.coupling import Coupling
+from ambf_sim.deformable.coupling import Coupling, Regions
 from ambf_sim.deformable.kernels import records
 from ambf_sim.deformable.kernels.entries import FASTEST, advance
 from ambf_sim.deformable.links import thread_pin
@@ -166,12 +166,15 @@ class Solver:
             self.scene.features["ignores"][max(index - 1, first) : min(index + 2, last)] = joint["proxy"]
 
     def review(self, reading: Array) -> None:
-        self._coupling.review(self.scene, reading, {*filter(None, self._tied), *self.guided})
+        scene, bodies = self.scene, self.scene.bodies
+        boxes, margins = scene.boxes[bodies["tree"] + 1], bodies["radius"] + bodies["drift"]
+        regions = Regions(boxes, margins, bodies["speed"], scene.meets_rigid)
+        self._coupling.review(scene.proxies, regions, reading, {*filter(None, self._tied), *self.guided})
         self._is_due = False
 
     def step(self) -> None:
         """Before Bullet's, which then moves the rigid bodies under this step's forces."""
-        if self._is_due or len(self._engine.bodies.moved) != len(self._coupling.exchange.moved):
+        if self._is_due or self._coupling.is_stale:
             self.review(self._engine.reader.bodies())
         exchange = self._coupling.exchange
         exchange.read()

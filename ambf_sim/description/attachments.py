@@ -20,6 +20,8 @@ from ambf_sim.poses import Pose, Vector, cross, vector
 
 MAX_WHEELS = 127  # VehicleState counts them in an int8
 _NEEDLE_PIECES = 32
+_STRONGEST_SUCTION = 1000.0  # m/s^2
+_ACTUATOR_TYPES = ("constraint", "blade", "needle", "emitter", "suction")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -45,6 +47,30 @@ class NeedleSpec(ActuatorSpec):
     path: tuple[Vector, ...]
     puncture_force: float
     friction: float
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class NozzleSpec(ActuatorSpec):
+    """It points along its z. `rate` is in m^3/s, and a `radius` of None follows from the particles' size."""
+
+    radius: float | None
+    rate: float
+    is_always_on: bool
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class EmitterSpec(NozzleSpec):
+    fluid: Reference
+    volume: float
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class SuctionSpec(NozzleSpec):
+    """`strength` is the acceleration at half of `range`. `angle` is from its axis."""
+
+    range: float | None
+    angle: float
+    strength: float
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -120,11 +146,35 @@ def _needle_path(block: Block) -> tuple[Vector, ...]:
     return tuple(points)
 
 
+def _suction(block: Block, common: dict[str, Any]) -> SuctionSpec:
+    reach, angle = block.optional("range", Value.positive), block.get("angle", Value.positive, math.pi / 2)
+    if angle > 3.15:
+        raise block["angle"].error(f"is in rad from the axis, so it is at most pi, not {angle:g}.")
+    if reach and common["radius"] and reach < common["radius"]:
+        raise block["range"].error(f"{reach:g} m is less than the 'radius' of {common['radius']:g} m.")
+    strength = block.get("strength", Value.non_negative, 30.0)
+    if strength > _STRONGEST_SUCTION:
+        raise block["strength"].error(f"must be from 0 to {_STRONGEST_SUCTION:,g} m/s^2, not {strength:g}.")
+    rate = block.get("rate", Value.positive, math.inf)
+    return SuctionSpec(**common, rate=rate, range=reach, angle=min(angle, math.pi), strength=strength)
+
+
+def _nozzle(block: Block, common: dict[str, Any]) -> NozzleSpec:
+    common |= {
+        "radius": block.optional("radius", Value.positive),
+        "is_always_on": block.get("always on", Value.flag, False),
+    }
+    if common["type"] == "suction":
+        return _suction(block, common)
+    fluid, volume, rate = reference(block["fluid"]), block["volume"].non_negative(), block["rate"].positive()
+    return EmitterSpec(**common, fluid=fluid, volume=volume, rate=rate)
+
+
 def read_actuator(block: Block, context: FileContext) -> ActuatorSpec:
     block.accept("max impulse", "tau")
     common: dict[str, Any] = {
         **read_common(block, context),
-        "type": block["type"].choice({name: name for name in ("constraint", "blade", "needle")}),
+        "type": block["type"].choice({name: name for name in _ACTUATOR_TYPES}),
         "parent": reference(block["parent"]),
         "location": block.get("location", Value.pose, Pose()),
         "visible": block.get("visible", Value.flag, False),
@@ -137,7 +187,7 @@ def read_actuator(block: Block, context: FileContext) -> ActuatorSpec:
     if common["type"] == "needle":
         force, friction = block["puncture force"].non_negative(), block.get("friction", Value.non_negative, 2.0)
         return NeedleSpec(**common, path=_needle_path(block), puncture_force=force, friction=friction)
-    return ActuatorSpec(**common)
+    return ActuatorSpec(**common) if common["type"] == "constraint" else _nozzle(block, common)
 
 
 def read_ghost(block: Block, context: FileContext) -> GhostSpec:

@@ -8,9 +8,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ambf_sim.description.arms import ArmSpec
-from ambf_sim.description.attachments import ActuatorSpec, BladeSpec, VehicleSpec
+from ambf_sim.description.attachments import ActuatorSpec, BladeSpec, EmitterSpec, VehicleSpec
 from ambf_sim.description.bodies import BodySpec
 from ambf_sim.description.common import ObjectSpec, Reference, collapse_slashes
+from ambf_sim.description.fluids import FluidSpec
 from ambf_sim.description.joints import JointSpec
 from ambf_sim.description.model import MAX_OBJECTS, ModelSpec
 from ambf_sim.description.sensors import ForceTorqueSpec, SensorSpec
@@ -28,7 +29,8 @@ class Entry:
         key: Namespace + identifier + duplicate suffix. References in files match against this.
         name: Namespace + name + duplicate suffix. Clients use this.
         ends: What it cannot exist without: a joint's parent and child; the parent of a sensor or actuator, and then
-            the joint that it follows; a vehicle's chassis, and then its wheels' bodies; an arm's base, tip and joints.
+            the joint that it follows or the fluid that it emits; a vehicle's chassis, and then its wheels' bodies; an
+            arm's base, tip and joints.
         holders: The bodies that a soft body's anchors name. It outlives them.
     """
 
@@ -113,9 +115,9 @@ class _Placer:
         self._taken_keys = {(entry.spec.kind, entry.key) for entry in self.existing}
         self._taken_names = {(entry.spec.kind == "joint", entry.name) for entry in self.existing}
         self._last_number: dict[tuple[str, str], int] = {}
-        self._bodies, self._joints = (
+        self._bodies, self._joints, self._fluids = (
             _Pool(noun, {entry.key: entry for entry in self.existing if isinstance(entry.spec, kind)})
-            for noun, kind in (("body", BodySpec), ("joint", JointSpec))
+            for noun, kind in (("body", BodySpec), ("joint", JointSpec), ("fluid", FluidSpec))
         )
 
     def place(self, spec: ObjectSpec) -> Entry | None:
@@ -148,6 +150,8 @@ class _Placer:
         self._taken_names.add((is_joint, entry.name))
         if isinstance(spec, BodySpec | JointSpec):
             (self._joints if is_joint else self._bodies).add(entry)
+        elif isinstance(spec, FluidSpec):
+            self._fluids.add(entry)
         return entry
 
     def _supports(self, spec: ObjectSpec, suffix: str) -> tuple[Entry, ...]:
@@ -159,6 +163,9 @@ class _Placer:
             return self._bodies.require(spec.parent, namespace, suffix), *self._motors(
                 [spec.closing], namespace, suffix
             )
+        if isinstance(spec, EmitterSpec) and spec.parent:
+            parent = self._bodies.require(spec.parent, namespace, suffix)
+            return parent, self._fluids.require(spec.fluid, namespace, suffix)
         if isinstance(spec, ArmSpec):
             bodies = [self._bodies.require(each, namespace, suffix) for each in (spec.base, spec.tip)]
             return *bodies, *self._motors((*spec.joints, *spec.jaw), namespace, suffix)

@@ -11,6 +11,7 @@ from ambf_sim.description.attachments import read_actuator, read_ghost, read_veh
 from ambf_sim.description.bodies import read_body
 from ambf_sim.description.common import Color, Extras, FileContext, ObjectSpec, read_extras
 from ambf_sim.description.fields import Block, Document, Value
+from ambf_sim.description.fluids import read_fluid
 from ambf_sim.description.joints import read_joint
 from ambf_sim.description.scenery import read_camera, read_light, read_point_cloud, read_volume
 from ambf_sim.description.sensors import read_sensor
@@ -23,6 +24,7 @@ MAX_OBJECTS = 20_000
 READERS: dict[str, Callable[[Block, FileContext], ObjectSpec]] = {
     "bodies": read_body,
     "soft bodies": read_soft_body,
+    "fluids": read_fluid,
     "joints": read_joint,
     "ghost objects": read_ghost,
     "sensors": read_sensor,

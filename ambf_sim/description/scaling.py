@@ -1,4 +1,4 @@
-"""A whole model made larger or smaller about the world's origin. Masses, gains and sensors' ranges stay."""
+"""A whole model made larger or smaller about the world's origin. Masses, gains, ranges and particles stay."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import Any
 from ambf_sim.description.arms import ArmSpec
 from ambf_sim.description.attachments import BladeSpec, GhostSpec, NeedleSpec, ShownSpec, VehicleSpec
 from ambf_sim.description.bodies import BodySpec
+from ambf_sim.description.fluids import FluidSpec
 from ambf_sim.description.joints import Freedom, JointSpec
 from ambf_sim.description.model import ModelSpec
 from ambf_sim.description.parts import Part
@@ -26,6 +27,7 @@ _LENGTHS: dict[type, tuple[str, ...]] = {
     BodySpec: ("location", "inertial_offset", "collision", "appearance", "collision_parts", "visual_parts"),
     JointSpec: ("parent_pivot", "child_pivot", "freedoms"),
     SoftBodySpec: ("location", "collision", "appearance", "matter", "anchors"),
+    FluidSpec: ("location", "region"),
     Matter: ("element_size", "regions", "path"),
     Region: ("shape",),
     Anchor: ("shape", "nodes"),
@@ -59,6 +61,8 @@ def _scaled(value: Any, factor: float) -> Any:
     changes = {field: _scaled(getattr(value, field), factor) for field in _fields(value)}
     if isinstance(value, BodySpec):
         changes["inertia"] = _scaled(value.inertia, factor**2)
+    if isinstance(value, FluidSpec):
+        changes["volume"] = _scaled(value.volume, factor**3)
     if not changes:
         return value
     return value._replace(**changes) if hasattr(value, "_replace") else replace(value, **changes)

@@ -71,7 +71,7 @@ class Switched(Attached):
 
     @property
     def type(self) -> str:
-        """One of "constraint", "blade" and "needle"."""
+        """One of "constraint", "blade", "needle", "emitter" and "suction"."""
         return self._type
 
     @property

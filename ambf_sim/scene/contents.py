@@ -12,6 +12,7 @@ from ambf_sim import library
 from ambf_sim.description.attachments import GhostSpec, VehicleSpec
 from ambf_sim.description.bodies import BodySpec
 from ambf_sim.description.common import Color, Extras
+from ambf_sim.description.fluids import FluidSpec
 from ambf_sim.description.joints import JointSpec
 from ambf_sim.description.layout import Entry, PlacedModel, place_model
 from ambf_sim.description.mimics import resolve_mimics
@@ -28,6 +29,7 @@ from ambf_sim.poses import Array
 from ambf_sim.registry import IMPORTERS, OBJECTS
 
 if TYPE_CHECKING:
+    from ambf_sim.deformable.fluid.parts import FluidPart
     from ambf_sim.deformable.parts import SoftPart
 
 _NOTICEABLE_MISFIT = 0.002  # m
@@ -56,18 +58,19 @@ class Contents:
     rays: Mapping[Entry, Array] = field(default_factory=dict)
     softs: Mapping[Entry, SoftPart] = field(default_factory=dict)
     split: Mapping[Mechanism, Split] = field(default_factory=dict)
+    fluids: Mapping[Entry, FluidPart] = field(default_factory=dict)
 
     @cached_property
     def entries(self) -> list[Entry]:
         return [entry for entries in self.models.values() for entry in entries]
 
     @cached_property
-    def members(self) -> list[Mechanism | Chain | SoftPart]:
+    def members(self) -> list[Mechanism | Chain | SoftPart | FluidPart]:
         """What has a state of its own."""
         rigid = (
             part for each in self.mechanisms for part in (self.split[each].members if each in self.split else [each])
         )
-        return [*rigid, *self.softs.values()]
+        return [*rigid, *self.softs.values(), *self.fluids.values()]
 
     def with_model(self, model: ModelSpec, prefix: str = "", take_hulls: bool = False) -> Contents:
         placed = place_model(model, self.entries, prefix)
@@ -81,12 +84,18 @@ class Contents:
         mechanisms = self._compiled(bodies, joints, (*self.entries, *placed.entries))
         _check_mimics(mechanisms, {joints[entry] for entry in placed.entries if entry in joints})
         softs = {**self.softs, **_soft_parts(placed, family, bodies, mechanisms, warnings)}
+        fluids = self.fluids
+        if fluids or any(isinstance(entry.spec, FluidSpec) for entry in placed.entries):
+            from ambf_sim.scene.fluid_parts import with_fluids
+
+            fluids = with_fluids(fluids, placed, self.entries, family, mechanisms, list(softs.values()))
         warnings += (*_misfits(mechanisms), *_orphans(placed, self.entries))
         names = (model.path.stem + str(number or "") for number in range(len(self.models) + 1))
         name = next(name for name in names if name not in self.models)
         notices = (*self.notices, *(Notice(text, text) for text in warnings), *_unsupported(model))
         models = {**self.models, name: placed.entries}
-        return Contents(models, bodies, joints, mechanisms, notices, ghosts, rays, softs, self.split)._with_chains()
+        rest = ghosts, rays, softs, self.split, fluids
+        return Contents(models, bodies, joints, mechanisms, notices, *rest)._with_chains()
 
     def _with_chains(self) -> Contents:
         """A body that carries anything but joints stays in Bullet."""
@@ -118,7 +127,7 @@ class Contents:
         models = {name: tuple(e for e in entries if e not in gone) for name, entries in self.models.items()}
         bodies, joints = kept(self.bodies), kept(self.joints)
         mechanisms = self._compiled(bodies, joints, (entry for entry in self.entries if entry not in gone))
-        rest = kept(self.ghosts), kept(self.rays), kept(self.softs), self.split
+        rest = kept(self.ghosts), kept(self.rays), kept(self.softs), self.split, kept(self.fluids)
         return Contents(models, bodies, joints, mechanisms, self.notices, *rest)._with_chains()
 
     def with_notices(self, warnings: Sequence[str], extras: Extras, origin: Origin) -> Contents:

@@ -57,7 +57,14 @@ class Form(NamedTuple):
     positions: Array
 
 
-Forms = Mapping[int, Form]  # by the node's number
+class Drops(NamedTuple):
+    """A fluid at one time, with each particle's colour and opacity. Its node stays at the world's origin too."""
+
+    positions: Array
+    colors: NDArray[np.float32]
+
+
+Forms = Mapping[int, Form | Drops]  # by the node's number
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,6 +15,7 @@ from ambf_sim.poses import Array
 from ambf_sim.scene.stage import Stage
 
 if TYPE_CHECKING:
+    from ambf_sim.deformable.fluid.parts import FluidPart
     from ambf_sim.deformable.parts import SoftPart
 
 __all__ = ["SceneObject"]
@@ -32,6 +33,7 @@ class Site:
     rays: Mapping[Entry, Array]
     numbers: Iterator[int]
     photograph: Callable[[SceneObject, Mapping[str, Any]], Any]
+    fluids: Mapping[Entry, FluidPart]
 
     @cached_property
     def leaders(self) -> set[JointPart]:

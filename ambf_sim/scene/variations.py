@@ -12,6 +12,7 @@ import numpy as np
 
 from ambf_sim.description.bodies import BodySpec
 from ambf_sim.description.common import ObjectSpec
+from ambf_sim.description.fluids import FluidSpec
 from ambf_sim.description.joints import JointSpec
 from ambf_sim.description.scenery import CameraSpec, LightSpec
 from ambf_sim.description.soft_bodies import Elasticity, SoftBodySpec
@@ -20,7 +21,8 @@ from ambf_sim.poses import Vector, vector
 from ambf_sim.scene import checks
 
 FACTORS = (1e-3, 1e3)
-_MAY_VANISH = ("friction", "damping")
+_MAY_VANISH = ("friction", "damping", "viscosity", "cohesion", "surface_tension")
+_OF_FLUIDS = ("viscosity", "cohesion", "surface_tension", "friction")
 
 
 class Variation(NamedTuple):
@@ -33,6 +35,14 @@ class Variation(NamedTuple):
     brightness: float = 1.0
     zoom: float = 1.0
     color: Vector | None = None
+    viscosity: float = 1.0
+    cohesion: float = 1.0
+    surface_tension: float = 1.0
+
+    @property
+    def felt(self) -> tuple[float, ...]:
+        """Those of a body or joint that change how it moves."""
+        return self.mass, self.friction, self.damping, self.stiffness
 
 
 def traits_of(spec: ObjectSpec) -> tuple[str, ...]:
@@ -43,6 +53,8 @@ def traits_of(spec: ObjectSpec) -> tuple[str, ...]:
         return "mass", "damping", "stiffness", "friction", "color"
     if isinstance(spec, SoftBodySpec):
         return ("mass",) * bool(spec.mass) + ("friction",) * (not spec.uses_bullet) + ("color",)
+    if isinstance(spec, FluidSpec):
+        return *(trait for trait in _OF_FLUIDS if getattr(spec.liquid, trait)), "color"
     if isinstance(spec, JointSpec):
         is_sprung = spec.is_motorised or any(each.is_sprung for each in spec.freedoms)
         return ("stiffness", "damping") * is_sprung + ("friction",) * bool(spec.dry_friction)
@@ -69,6 +81,11 @@ def amended(known: Variation, spec: ObjectSpec, name: str, traits: Mapping[str, 
     checked = {trait: checked_trait(trait, value) for trait, value in traits.items()}
     if lacking := [trait for trait in checked if trait not in traits_of(spec)]:
         raise CommandError(f"the {spec.kind} {name} has no {lacking[0]} to vary. It has: {listing(traits_of(spec))}.")
+    if isinstance(spec, FluidSpec):
+        from ambf_sim.deformable.fluid.pace import excesses
+
+        for problem in excesses(_fluid(spec, known._replace(**checked)), spec.liquid.density):
+            raise CommandError(f"{name}: {problem}")
     return known._replace(**checked)
 
 
@@ -114,7 +131,14 @@ def _joint(spec: JointSpec, by: Variation) -> JointSpec:
     )
 
 
+def _fluid(spec: FluidSpec, by: Variation) -> FluidSpec:
+    liquid = spec.liquid._replace(**{trait: getattr(spec.liquid, trait) * getattr(by, trait) for trait in _OF_FLUIDS})
+    return replace(spec, liquid=liquid, color=(*by.color, spec.color[3]) if by.color else spec.color)
+
+
 def varied(spec: Any, by: Variation) -> Any:
+    if isinstance(spec, FluidSpec):
+        return _fluid(spec, by)
     if by._replace(color=None) == Variation():
         return spec
     if isinstance(spec, LightSpec):

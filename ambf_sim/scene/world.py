@@ -27,6 +27,7 @@ from ambf_sim.registry import OBJECTS, SERVICES
 from ambf_sim.scene import checks, moving
 from ambf_sim.scene.clouds import with_cloud
 from ambf_sim.scene.contents import Contents, import_model
+from ambf_sim.scene.fluid import Fluid
 from ambf_sim.scene.joint import Joint
 from ambf_sim.scene.kinematics import Kinematics
 from ambf_sim.scene.looks import Cloud, Forms, Looks, Node
@@ -69,10 +70,11 @@ class World:
         self._named: dict[str, SceneObject] = {}
         self._bodies: dict[str, RigidBody] = {}
         self._soft_bodies: dict[str, SoftBody] = {}
+        self._fluids: dict[str, Fluid] = {}
         self._joints: dict[str, Joint] = {}
         self._warned: set[str] = set()
         self._numbers = itertools.count(1)
-        self._drawn: list[RigidBody | Posed | SoftBody] = []
+        self._drawn: list[RigidBody | Posed | SoftBody | Fluid] = []
         self._looks = Looks(takes_hulls=hulls)
         self._clouds: Mapping[str, Cloud] = {}
         self._variations: Mapping[Entry, Variation] = {}
@@ -118,6 +120,11 @@ class World:
     def soft_bodies(self) -> Mapping[str, SoftBody]:
         """By public name."""
         return MappingProxyType(self._soft_bodies)
+
+    @property
+    def fluids(self) -> Mapping[str, Fluid]:
+        """By public name."""
+        return MappingProxyType(self._fluids)
 
     def __getitem__(self, name: str) -> Any:
         """The object, other than a joint, with this name, or the only one whose name contains it."""
@@ -224,7 +231,7 @@ class World:
         moving.move(self._stage, self._contents, bodies, *motion)
 
     def vary(self, target: Any, **traits: Any) -> None:
-        """Set factors on the file's `mass`, `friction`, `damping`, `stiffness`, `brightness` or `zoom`, or `color`."""
+        """Set factors on the file's `mass`, `friction`, `stiffness`, `viscosity` and the like, or a `color`."""
         entry = self._find(target)._entry
         variation = amended(self._variations.get(entry, Variation()), entry.spec, entry.name, traits)
         self._set_variations({**self._variations, entry: variation})
@@ -293,13 +300,14 @@ class World:
         contents = self._contents
         parts: dict[Entry, Any] = {**contents.bodies, **contents.joints, **contents.softs} if changed else {}
         felt = [
-            each for each in changed if each in parts and before.get(each, usual)[:4] != wanted.get(each, usual)[:4]
+            each for each in changed if each in parts and before.get(each, usual).felt != wanted.get(each, usual).felt
         ]
+        felt += [each for each in changed if each in contents.fluids]  # even a colour, which mixes into others
         if felt:
             self._stage.set_state(self._stage.state(), self._stage.reactions())
         self._variations = wanted
         for entry in {*felt, *(joint for joint in contents.joints if felt and not set(joint.ends).isdisjoint(felt))}:
-            retune(parts[entry], entry.spec, wanted.get(entry, usual))
+            retune(contents.fluids.get(entry) or parts[entry], entry.spec, wanted.get(entry, usual))
         if any(before.get(each, usual)[4:] != wanted.get(each, usual)[4:] for each in changed):
             self._index_looks()
 
@@ -337,6 +345,7 @@ class World:
             contents.rays,
             self._numbers,
             self._photograph,
+            contents.fluids,
         )
         objects = {
             entry: self._objects.get(entry) or factory(entry, site)
@@ -364,6 +373,7 @@ class World:
         self._named = {entry.name: each for entry, each in self._objects.items() if entry not in joints}
         self._bodies = {name: each for name, each in self._named.items() if isinstance(each, RigidBody)}
         self._soft_bodies = {name: each for name, each in self._named.items() if isinstance(each, SoftBody)}
+        self._fluids = {name: each for name, each in self._named.items() if isinstance(each, Fluid)}
         below = reported_joints(joints)
         sensing = defaultdict(list)
         for entry, joint in joints.items():
@@ -376,7 +386,7 @@ class World:
     def _index_looks(self) -> None:
         placed = [each for each in self._named.values() if isinstance(each, RigidBody | Posed)]
         pieces = {piece: each for each in placed if isinstance(each, Posed) for piece in each._pieces}
-        self._drawn = [*placed, *pieces, *self._soft_bodies.values()]
+        self._drawn = [*placed, *pieces, *self._soft_bodies.values(), *self._fluids.values()]
         indices: dict[object, int] = {each: index for index, each in enumerate(self._drawn)}
         models = {entry: model for model, entries in self._contents.models.items() for entry in entries}
         models |= {piece._entry: models[owner._entry] for piece, owner in pieces.items()}
@@ -402,7 +412,7 @@ class World:
         return np.array(rows).reshape(-1, 7)
 
     def _forms(self) -> Forms:
-        return {each._number: each._form() for each in self._soft_bodies.values()}
+        return {each._number: each._form() for each in self._drawn if isinstance(each, SoftBody | Fluid)}
 
     def _photograph(self, camera: Any, wanted: Mapping[str, Any]) -> Any:
         poses, times = self._looks.world_poses(self._local_poses()), (self.time, time.time())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -13,9 +14,14 @@ from ambf_sim.geometry import cache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-# numba notices only a change in a function's own file, and not in those of the functions that it calls.
-_SOURCES = cache.key_of(*(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract", "arcp", "nsz", "reassoc"}, "_nrt": False}
+
+
+@functools.cache
+def _version_of(folder: Path) -> str:
+    """numba notices only a change in a function's own file, and not in those of the functions that it calls."""
+    paths = {*Path(__file__).parent.glob("*.py"), *folder.glob("*.py")}
+    return cache.key_of(*(path.read_bytes() for path in sorted(paths)))[:12]
 
 
 def helper(function: F) -> F:
@@ -28,12 +34,17 @@ def stage(function: F) -> F:
     return cast("F", numba.njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS))
 
 
-def kernel(function: F) -> F:
+def kernel(function: F, *, releases_gil: bool = False) -> F:
     """Called from Python, and kept on disk. Where no folder can be written, it is compiled at every start."""
-    compiled = numba.njit(function, no_cfunc_wrapper=True, **_OPTIONS)
+    compiled = numba.njit(function, no_cfunc_wrapper=True, nogil=releases_gil, **_OPTIONS)
     config: Any = numba.config
-    usual, config.CACHE_DIR = config.CACHE_DIR, str(cache.folder() / f"kernels-{_SOURCES[:12]}")
+    version = _version_of(Path(function.__code__.co_filename).parent)
+    usual, config.CACHE_DIR = config.CACHE_DIR, str(cache.folder() / f"kernels-{version}")
     with contextlib.suppress(RuntimeError):
         compiled.enable_caching()
     config.CACHE_DIR = usual
     return cast("F", compiled)
+
+
+def threaded_kernel(function: F) -> F:
+    return kernel(function, releases_gil=True)

@@ -12,7 +12,7 @@ FIRM, LIMIT, GRIP, FRICTION = range(4)  # a row: two-sided; one-sided; a contact
 WORLD = 0  # the proxy that never moves
 
 
-def _record(floats: str = "", integers: str = "", **arrays: Any) -> np.dtype[Any]:
+def record(floats: str = "", integers: str = "", **arrays: Any) -> np.dtype[Any]:
     """Each of `arrays` is a shape of floats, or a type and a shape."""
     fields: list[Any] = [(name, "f8") for name in floats.split()] + [(name, "i8") for name in integers.split()]
     for name, layout in arrays.items():
@@ -22,7 +22,7 @@ def _record(floats: str = "", integers: str = "", **arrays: Any) -> np.dtype[Any
 
 
 # A soft body or a chain. Each pair of integers is a range in one of the scene's arrays.
-BODY = _record(
+BODY = record(
     "radius edge friction damping drag pressure gas firmness inflation rest_volume rest_area matching link_stiffness "
     "viscosity mass crush burden loose_burden speed spread drift odometer",
     "iterations tree leaves is_chain is_solid has_faces self_gap",
@@ -31,17 +31,17 @@ BODY = _record(
     turn=4,
 )
 # `metric` is the shear modulus times the rest volume and the inverse of the edges' Gram matrix, upper triangle only.
-ELEMENT = _record("inverse_size shear bulk rest_stiffness", nodes=("u4", 4), metric=6)
-HINGE = _record("stiffness rest", nodes=("u4", 4), weights=4)
-SPRING = _record("rest_squared", nodes=("u4", 2))
+ELEMENT = record("inverse_size shear bulk rest_stiffness", nodes=("u4", 4), metric=6)
+HINGE = record("stiffness rest", nodes=("u4", 4), weights=4)
+SPRING = record("rest_squared", nodes=("u4", 2))
 # A surface triangle, or a segment with its second node twice. `owns` has bits for the nodes and edges it answers for.
-FEATURE = _record("due", "size owns ignores is_buried", nodes=("u4", 3))
+FEATURE = record("due", "size owns ignores is_buried", nodes=("u4", 3))
 # What detection knows of a node. The rest of it is in plain arrays.
-MARK = _record("distance due crowd pinch_mass strength", "stamp link pressed_by", local=3, normal=3, outward=3, press=3)
+MARK = record("distance due crowd pinch_mass strength", "stamp link pressed_by", local=3, normal=3, outward=3, press=3)
 # A convex part of a rigid body, in the body's inertial frame.
-PIECE = _record("radius", "kind", axes=(3, 3), centre=3, half=3, points=("i8", 2), planes=("i8", 2))
+PIECE = record("radius", "kind", axes=(3, 3), centre=3, half=3, points=("i8", 2), planes=("i8", 2))
 # A rigid body as this solver sees it. Rows of the twists and impulses are linear, then angular.
-PROXY = _record(
+PROXY = record(
     "inverse_mass own_mass loose_mass friction crowd load",
     "first_piece piece_count tree leaves is_known is_near",
     centre=3,
@@ -55,7 +55,7 @@ PROXY = _record(
 )
 # The weighted nodes, less the point `lever` from the proxy's centre, are `gap` along `normal` and `slip` across it.
 # Only one between sheets has a `thickness`.
-CONTACT = _record(
+CONTACT = record(
     "gap friction limit strength rate pushed scale thickness",
     "kind count proxy key has_link",
     nodes=("u4", 6),
@@ -63,12 +63,12 @@ CONTACT = _record(
     **dict.fromkeys(("normal", "lever", "slip", "rubbed", "force", "last"), 3),
 )
 # Weighted nodes held at `point` of a proxy; with a `direction`, only along that.
-PIN = _record("", "count proxy", nodes=("u4", 4), weights=4, point=3, direction=3)
+PIN = record("", "count proxy", nodes=("u4", 4), weights=4, point=3, direction=3)
 # A segment of the line that a needle and its thread pass along: `ends` in a proxy's frame, or else two nodes.
-GUIDE = _record("", "proxy", ends=(2, 3), nodes=("u4", 2))
+GUIDE = record("", "proxy", ends=(2, 3), nodes=("u4", 2))
 # A point of tissue that a guide in the range `guides` runs through. `guide` is -1 once it has slipped off.
-HOLE = _record("limit", "guide key", nodes=("u4", 4), weights=4, guides=("i8", 2))
-LINK = _record(
+HOLE = record("limit", "guide key", nodes=("u4", 4), weights=4, guides=("i8", 2))
+LINK = record(
     "mass linear_decay angular_decay firmness",
     "node body",
     centre=3,
@@ -80,7 +80,7 @@ LINK = _record(
     ends=(2, 3),
 )
 # From the link `first`, or with -1 from the proxy, to the link `second`. The angles are about x, y and z.
-JOINT = _record(
+JOINT = record(
     "stretching effort goal approach speed most_effort angle rate",
     "first second proxy is_isotropic is_swapped",
     pivots=(2, 3),
@@ -88,10 +88,10 @@ JOINT = _record(
     forces=6,
     **dict.fromkeys(("stiffness", "damping", "rest", "low", "high"), 3),
 )
-MEMORY = _record("scale", "key tick", force=3, normal=3)  # of a contact in the last step
+MEMORY = record("scale", "key tick", force=3, normal=3)  # of a contact in the last step
 # One scalar force on one or two links: `scale` (bias - damping jacobian . velocities).
-ROW = _record("bias damping scale force limit", "kind first second owner part", jacobian=12, direction=(2, 3))
-STATUS = _record("rest_rate excess", "contacts tick mask overflow stamp is_pinching joint_rows")
+ROW = record("bias damping scale force limit", "kind first second owner part", jacobian=12, direction=(2, 3))
+STATUS = record("rest_rate excess", "contacts tick mask overflow stamp is_pinching joint_rows")
 
 
 class Scene(NamedTuple):

@@ -1,0 +1,3 @@
+"""Position-based fluid."""
+
+__all__: list[str] = []

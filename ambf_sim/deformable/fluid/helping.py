@@ -1,0 +1,34 @@
+"""A second thread that helps with a fluid's step. The results are the same with it and without."""
+
+from __future__ import annotations
+
+import functools
+import os
+import threading
+from collections.abc import Callable
+from queue import SimpleQueue
+
+
+def core_count() -> int:
+    if os.environ.get("AMBF_THREADS", "").strip() == "1":
+        return 1
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _serve(jobs: SimpleQueue[Callable[[], None]]) -> None:
+    while True:
+        jobs.get()()
+
+
+@functools.cache
+def _jobs(process: int) -> SimpleQueue[Callable[[], None]]:
+    """By process, since a thread does not survive a fork."""
+    jobs: SimpleQueue[Callable[[], None]] = SimpleQueue()
+    threading.Thread(target=_serve, args=(jobs,), name="fluid", daemon=True).start()
+    return jobs
+
+
+def ask_for_help(job: Callable[[], None]) -> None:
+    """It may come late, or not at all."""
+    if (jobs := _jobs(os.getpid())).empty():
+        jobs.put(job)

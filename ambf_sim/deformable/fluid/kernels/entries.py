@@ -1,0 +1,144 @@
+"""What Python calls. A step is split into rounds, which find neighbours and walls, and those into sub-steps."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ambf_sim.deformable.fluid.kernels import carriers, forces, grid, nozzles, pressure, tickets
+from ambf_sim.deformable.fluid.kernels.records import CHUNK, Flow, Solids
+from ambf_sim.deformable.fluid.kernels.tickets import DONE, IS_OPEN, OFFERED
+from ambf_sim.deformable.fluid.kernels.walls import find_walls
+from ambf_sim.deformable.kernels.compiling import helper, stage, threaded_kernel
+from ambf_sim.deformable.kernels.trees import bounds
+from ambf_sim.deformable.kernels.vectors import NIL, dot, mad, mul, put, put_row, row
+
+MOST_ROUNDS = 32  # in a step
+STRIDE = 1.2  # particles that the fastest may move in a round
+SQUEEZE = 0.025  # the compression, weighted by itself, that the stiffness is steered to
+MOST_SUBSTEPS = 64  # in a step
+
+_SUBSTRIDE = 0.6  # particles in a sub-step
+_STIFFENING, _SOFTENING = 8.0, 1.5  # 1/s, at most, of the speed of sound
+
+_TAKE_UP, _FIND, _ACCELERATE, _MEASURE, _PROJECT = range(5)
+
+
+@stage
+def _do_chunk(flow: Flow, solids: Solids, ticket: int, thread: int) -> None:
+    status = flow.status[0]
+    first = CHUNK * (ticket - status.base)
+    last = min(first + CHUNK, status.count)
+    if status.phase == _TAKE_UP:
+        forces.take_up(flow, first, last)
+    elif status.phase == _FIND:
+        grid.find_neighbours(flow, first, last)
+        find_walls(flow, solids, first, last, flow.scratch[thread])
+        forces.find_surface(flow, first, last)
+    elif status.phase == _ACCELERATE:
+        forces.find_accelerations(flow, first, last)
+        forces.mix_shares(flow, first, last)
+        pressure.set_out(flow, first, last)
+    elif status.phase == _MEASURE:
+        pressure.measure_density(flow, first, last)
+    else:
+        pressure.project(flow, first, last)
+    tickets.increase(flow.counters, DONE, 1)
+
+
+@helper
+def _lend_a_hand(flow: Flow, solids: Solids, thread: int, looks: int) -> int:
+    ticket = tickets.take(flow.counters)
+    if ticket < 0:
+        return tickets.wait(looks)
+    _do_chunk(flow, solids, ticket, thread)
+    return 0
+
+
+@stage
+def _run(flow: Flow, solids: Solids, phase: int) -> None:
+    status, counters, looks = flow.status[0], flow.counters, np.int64(0)
+    status.phase, status.base = phase, tickets.read(counters, OFFERED)
+    tickets.increase(counters, OFFERED, (status.count + CHUNK - 1) // CHUNK)
+    while tickets.read(counters, DONE) < tickets.read(counters, OFFERED):
+        looks = _lend_a_hand(flow, solids, np.int64(0), looks)
+
+
+@stage
+def _survey(flow: Flow, fastest: float) -> None:
+    """Notes the particles' box, middle and greatest speed, which it limits."""
+    status, middle, squared = flow.status[0], NIL, 0.0
+    low = high = row(flow.x, 0)
+    for source in range(status.count):
+        point, velocity = row(flow.x, source), row(flow.v, source)
+        if dot(velocity, velocity) > fastest**2:
+            put_row(flow.v, source, mul(velocity, fastest / math.sqrt(dot(velocity, velocity))))
+        (low, high), middle = bounds(low, high, point, 0.0), mad(middle, point, 1 / status.count)
+        squared = max(squared, dot(velocity, velocity))
+    status.speed = min(math.sqrt(squared), fastest)
+    put(status.origin, middle)
+    put(status.box, low)
+    put(status.box[3:], high)
+
+
+@helper
+def _steer_stiffness(flow: Flow, period: float) -> None:
+    """Slowly, since a change under load stirs the fluid."""
+    status, summed, squared = flow.status[0], 1e-9, 0.0
+    for index in range(status.count):
+        squeeze = min(max(flow.drops[index].density - 1, 0.0), 4 * SQUEEZE)
+        summed, squared = summed + squeeze, squared + squeeze**2
+    excess = squared / summed / SQUEEZE - 1
+    sound = status.sound * math.exp(status.span * min(excess, 1.0) * (_STIFFENING if excess > 0 else _SOFTENING))
+    status.sound = min(max(sound, status.size / period), MOST_SUBSTEPS * status.size / period)
+
+
+@stage
+def _round(flow: Flow, solids: Solids, period: float) -> None:
+    status = flow.status[0]
+    nozzles.place_nozzles(flow, solids)
+    nozzles.emit(flow)
+    _survey(flow, MOST_ROUNDS * STRIDE * status.size / period)
+    count = max(math.ceil(status.span * max(status.sound, status.speed / _SUBSTRIDE) / status.size - 1e-9), 1)
+    status.substep = status.span / count
+    grid.sort_by_cell(flow)
+    for phase in (_TAKE_UP, _FIND, _ACCELERATE):
+        _run(flow, solids, phase)
+    carriers.weigh_carriers(flow, solids)
+    for number in range(count):
+        status.buffer, status.is_last, status.elapsed = number % 2, number == count - 1, (number + 1) * status.substep
+        carriers.move_carriers(flow, solids)
+        for phase in (_MEASURE, _PROJECT):
+            _run(flow, solids, phase)
+        carriers.push_carriers(flow, solids)
+    carriers.end_round(flow, solids)
+    _steer_stiffness(flow, period)
+    nozzles.drain(flow)
+    status.rounds, status.substeps = status.rounds + 1, status.substeps + count
+
+
+@threaded_kernel
+def advance(flow: Flow, solids: Solids, readings: Any, wrenches: Any, rate: float, times: Any, thread: int) -> None:
+    """`times` are the usual period between steps, and the time to advance by.
+
+    `readings` and `wrenches` have a row for each proxy that is near. Any `thread` but 0 only helps with 0's step.
+    """
+    status, (period, duration), looks = flow.status[0], times, np.int64(0)
+    while thread and tickets.read(flow.counters, IS_OPEN):
+        looks = _lend_a_hand(flow, solids, thread, looks)
+    if thread:
+        return
+    carriers.read_carriers(flow, solids, readings, rate, period)
+    speed = status.speed
+    for nozzle in flow.nozzles:
+        if nozzle.is_on and not nozzle.is_suction and nozzle.count < nozzle.most:
+            speed = max(speed, nozzle.rate / (nozzle.disc * status.size**2))
+    rounds = math.ceil(duration * max(speed / (STRIDE * status.size), 1 / status.longest_round) - 1e-9)
+    status.span = duration / min(max(rounds, 1), MOST_ROUNDS)
+    for _ in range(min(max(rounds, 1), MOST_ROUNDS)):
+        _round(flow, solids, period)
+    carriers.hand_over(flow, solids, wrenches, duration)
+    _survey(flow, MOST_ROUNDS * STRIDE * status.size / period)
+    tickets.increase(flow.counters, IS_OPEN, -1)

@@ -1,0 +1,115 @@
+"""A sub-step: move on, measure the density, and project once towards the rest density and out of the walls."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ambf_sim.deformable.fluid.kernels.carriers import shift_of, velocity_of
+from ambf_sim.deformable.fluid.kernels.grid import in_particles
+from ambf_sim.deformable.fluid.kernels.lanes import WIDTH, gather, lanes, total
+from ambf_sim.deformable.fluid.kernels.records import Flow
+from ambf_sim.deformable.fluid.kernels.shapes import SPIKE, WEIGHT, closeness, spike, wall_spike, wall_weight
+from ambf_sim.deformable.kernels.compiling import helper, stage
+from ambf_sim.deformable.kernels.vectors import V, add, dot, get, mad, mul, norm, put, put_row, row, sub
+
+_MOST_SQUEEZE = 0.3  # so that particles which start on top of each other part gently
+_RECOVERY = 50.0  # particles a second, at which one that is inside a wall comes out
+
+
+@helper
+def _move_on(flow: Flow, index: int, table: Any) -> None:
+    status, drop = flow.status[0], flow.drops[index]
+    velocity = mad(get(drop.velocity), get(drop.acceleration), status.substep)
+    put(drop.velocity, velocity)
+    put(drop.moved, mad(get(drop.moved), velocity, status.substep))
+    put_row(table, index, in_particles(status, add(get(drop.start), get(drop.moved))))
+
+
+@stage
+def set_out(flow: Flow, first: int, last: int) -> None:
+    for index in range(first, last):
+        _move_on(flow, index, flow.places[0])
+
+
+@stage
+def measure_density(flow: Flow, first: int, last: int) -> None:
+    """The multiplier has a fixed compliance, so the fluid's stiffness does not change with the sub-step."""
+    status, neighbours = flow.status[0], flow.neighbours
+    places, gain = flow.places[status.buffer], (status.sound * status.substep) ** 2 / status.size
+    for index in range(first, last):
+        drop, (x, y, z), weights = flow.drops[index], row(places, index), lanes(0.0)
+        for at in range(drop.first, drop.last, WIDTH):
+            a, b, c, _ = gather(places, neighbours, at)
+            near = closeness(a - x, b - y, c - z)
+            weights += near * near * near
+        density = WEIGHT * total(weights)
+        for place in range(drop.walls):
+            wall = flow.walls[index, place]
+            wall.distance = wall.gap + dot(sub(get(drop.moved), shift_of(flow, wall)), get(wall.normal))
+            density += wall.share * wall_weight(wall.distance / status.size)
+        drop.density = density
+    for index in range(first, last):  # apart, since a row that was just written in part is slow to load
+        places[index, 3] = gain * min(max(flow.drops[index].density - 1, 0.0), _MOST_SQUEEZE)
+
+
+@helper
+def _keep_out(status: Any, wall: Any, shift: V) -> V:
+    least = min(status.size / 2, wall.gap + _RECOVERY * status.size * status.elapsed)
+    depth = max(least - wall.distance - dot(shift, get(wall.normal)), 0.0)
+    put(wall.push, mad(get(wall.push), get(wall.normal), depth))
+    return mad(shift, get(wall.normal), depth)
+
+
+@helper
+def _rub(flow: Flow, drop: Any, wall: Any, shift: V) -> V:
+    substep, normal = flow.status[0].substep, get(wall.normal)
+    slip = mad(shift, sub(get(drop.velocity), velocity_of(flow, wall)), substep)
+    slip, most = mad(slip, normal, -dot(slip, normal)), wall.friction * dot(get(wall.push), normal)
+    rubbed = mul(slip, -min(most / (norm(slip) + 1e-30), 1.0))
+    put(wall.push, add(get(wall.push), rubbed))
+    return add(shift, rubbed)
+
+
+@helper
+def _meet_walls(flow: Flow, index: int, pressure: float, shift: V) -> V:
+    """Between a tool and what it could not come back out of, a particle goes into the tool."""
+    status, drop, walls = flow.status[0], flow.drops[index], flow.walls[index]
+    for place in range(drop.walls):
+        wall = walls[place]
+        put(wall.push, mul(get(wall.normal), 2 * pressure * wall.share * wall_spike(wall.distance / status.size)))
+        shift = add(shift, get(wall.push))
+    for place in range(drop.walls):
+        shift = _keep_out(status, walls[place], shift)
+        if walls[place].friction and walls[place].distance < status.size:
+            shift = _rub(flow, drop, walls[place], shift)
+    for place in range(drop.walls - 1, -1, -1):
+        wall = walls[place]
+        if wall.is_firm and drop.walls > 1:
+            shift = _keep_out(status, wall, shift)
+        put(wall.push, mad(get(wall.push), get(wall.pull), status.substep**2))
+    return shift
+
+
+@stage
+def project(flow: Flow, first: int, last: int) -> None:
+    """And set out on the next sub-step, or after the last, write the state."""
+    status, neighbours = flow.status[0], flow.neighbours
+    places = flow.places[status.buffer]
+    for index in range(first, last):
+        drop, (x, y, z), own = flow.drops[index], row(places, index), places[index, 3]
+        p = q = r = lanes(0.0)
+        for at in range(drop.first, drop.last, WIDTH):
+            a, b, c, pressure = gather(places, neighbours, at)
+            a, b, c = x - a, y - b, z - c
+            push = spike(a, b, c) * (pressure + own)
+            p, q, r = p + push * a, q + push * b, r + push * c
+        shift = mul((total(p), total(q), total(r)), SPIKE * drop.lightness)
+        if drop.walls:
+            shift = _meet_walls(flow, index, own * drop.lightness, shift)
+        put(drop.moved, add(get(drop.moved), shift))
+        put(drop.velocity, mad(get(drop.velocity), shift, 1 / status.substep))
+        if status.is_last:
+            put_row(flow.x, flow.order[index], add(get(drop.start), get(drop.moved)))
+            put_row(flow.v, flow.order[index], get(drop.velocity))
+        else:
+            _move_on(flow, index, flow.places[1 - status.buffer])

@@ -1,0 +1,107 @@
+"""The arrays that the fluid's kernels work on."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from ambf_sim.deformable.kernels.records import record
+
+CHUNK = 64  # particles that a thread takes at a time
+MOST_NEIGHBOURS = 96  # three times the usual
+MOST_WALLS = 3
+BLENDED = 3  # fluids in one row of `blends`
+
+KIND = record("density viscosity surface_tension cohesion friction mixing", "emitted removed lost", gravity=3)
+# A particle during one round. Its neighbours are from `first` to `last`, and `density` is over the rest density.
+DROP = record(
+    "lightness friction viscosity cohesion tension reach density",
+    "owner walls first last",
+    **dict.fromkeys(("start", "moved", "velocity", "acceleration"), 3),
+)
+# A plane that was `gap` from a particle's start, at `point`. A proxy carries it, or else `nodes` with `weights`.
+# `pull` is a steady acceleration of the particle, and `push` all by which the wall moved it in the last sub-step.
+WALL = record(
+    "gap distance share friction",
+    "proxy is_moving is_firm",
+    nodes=("u4", 3),
+    **dict.fromkeys(("normal", "point", "weights", "pull", "push"), 3),
+)
+# A soft body's node, or the linear or angular half of a proxy. It is at `place`, having `moved` in earlier rounds of
+# this step, and `shift` is in this one. `force` is the fluid's, and `others` all the rest.
+CARRIER = record(
+    "load added",
+    **dict.fromkeys(("place", "moved", "shift", "velocity", "last_velocity", "impulse", "force", "others"), 3),
+)
+# `pose` has the axes and then the origin, in its proxy's frame. `credit` is in particles, or in discs of `disc`.
+NOZZLE = record(
+    "radius rate range cosine strength credit",
+    "is_on is_suction proxy fluid disc count most",
+    pose=(4, 3),
+    placed=(4, 3),
+    velocity=3,
+)
+STATUS = record(
+    "size least_density sound span substep elapsed longest_round speed stray bottom",
+    "count phase base buffer mask pressing is_last rounds substeps",
+    origin=3,
+    down=3,
+    box=6,
+)
+
+
+class Solids(NamedTuple):
+    """What fluid can meet. The proxies are its own; the rest is the soft-body solver's."""
+
+    proxies: Any
+    near: Any
+    pieces: Any
+    points: Any
+    planes: Any
+    boxes: Any
+    bodies: Any
+    features: Any
+    x: Any
+    v: Any
+    mass: Any
+    own_w: Any
+    w: Any
+
+
+class Flow(NamedTuple):
+    """The first group is the state, in the order of birth. The second is sorted by cell, anew in each round.
+
+    Tables of float32 measure lengths in particles, from `origin`. Their last row is far away, and pads the lists.
+    """
+
+    x: Any
+    v: Any
+    shares: Any  # of each fluid, in each particle
+    owners: Any
+
+    drops: Any
+    walls: Any
+    keys: Any
+    columns: Any  # x, y and z half-way through the round
+    middles: Any  # the same by rows
+    motions: Any  # velocity and viscosity
+    surfaces: Any  # q and s of the stress s I - q q
+    blends: Any  # shares, and readiness to mix
+    places: Any  # two tables in turn, of position and pressure
+    neighbours: Any
+    pressing: Any  # the particle and place of each wall whose carrier can be pushed
+
+    cells: Any
+    order: Any
+    starts: Any
+
+    kinds: Any
+    meets_rigid: Any
+    meets_soft: Any
+    nodes: Any
+    halves: Any
+    nozzles: Any
+
+    chosen: Any
+    scratch: Any  # one for each thread
+    counters: Any
+    status: Any

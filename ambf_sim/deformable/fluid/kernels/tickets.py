@@ -1,0 +1,61 @@
+"""Sharing a pass over the particles between threads. Each takes the next chunk, so one that is late costs nothing.
+
+No chunk reads what another writes in the same pass, so the result does not depend on who takes which.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils, types
+
+from ambf_sim.deformable.fluid.kernels.lanes import instruction
+from ambf_sim.deformable.kernels.compiling import helper
+
+# Places in an array of counters, a cache line apart. The first three only rise.
+OFFERED, TAKEN, DONE, IS_OPEN = range(8, 40, 8)
+COUNTERS = 48
+
+_PATIENCE = 2000  # looks before a waiting thread offers its core to others
+
+
+@instruction(types.int64, None, types.int64)
+def read(builder: Any, counters: Any, which: Any) -> Any:
+    return builder.load_atomic(builder.gep(counters, [which]), "acquire", 8)
+
+
+@instruction(types.int64, None, types.int64, types.int64)
+def increase(builder: Any, counters: Any, which: Any, amount: Any) -> Any:
+    return builder.atomic_rmw("add", builder.gep(counters, [which]), amount, "acq_rel")
+
+
+@instruction(types.boolean, None, types.int64, types.int64)
+def _claim(builder: Any, counters: Any, which: Any, ticket: Any) -> Any:
+    swap = builder.cmpxchg(builder.gep(counters, [which]), ticket, builder.add(ticket, ticket.type(1)), "seq_cst")
+    return builder.extract_value(swap, 1)
+
+
+@instruction(types.int32, types.int64)
+def _yield(builder: Any, unused: Any) -> Any:
+    kind = ir.FunctionType(ir.IntType(32), [])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, "sched_yield"), [])
+
+
+@helper
+def take(counters: Any) -> int:
+    """A ticket; -1 if there is none."""
+    while True:
+        ticket = read(counters, TAKEN)
+        if ticket >= read(counters, OFFERED):
+            return -1
+        if _claim(counters, TAKEN, ticket):
+            return int(ticket)
+
+
+@helper
+def wait(looks: int) -> int:
+    if looks < _PATIENCE:
+        return looks + 1
+    _yield(0)
+    return 0

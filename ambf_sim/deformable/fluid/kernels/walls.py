@@ -1,0 +1,206 @@
+"""Finding the few planes that stand for the solids near each particle, for all that it could reach in a round."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ambf_sim.deformable.fluid.kernels.records import MOST_WALLS, Flow, Solids
+from ambf_sim.deformable.fluid.kernels.shapes import WALL_REACH, wall_weight
+from ambf_sim.deformable.kernels.compiling import helper, stage
+from ambf_sim.deformable.kernels.nearest import on_triangle, to_point
+from ambf_sim.deformable.kernels.records import ROUNDED, WORLD
+from ambf_sim.deformable.kernels.trees import after, bounds, find
+from ambf_sim.deformable.kernels.vectors import (
+    NIL,
+    V,
+    add,
+    cross,
+    dot,
+    get,
+    mad,
+    mix,
+    mul,
+    norm,
+    put,
+    row,
+    sub,
+    turn,
+    unit,
+    unturn,
+)
+
+_FLUSH = 0.02  # particles: a point that rises less than this over a wall is part of it
+_CREEPING = 0.25  # particles in a round: what moves less cannot get through a triangle that it has not seen
+_NO_NODES = (np.uint32(0),) * 3
+_WIDEST_GROUP = 16.0  # particles^2
+
+
+@helper
+def _is_covered(point: V, by: V, normal: V, size: float) -> bool:
+    return dot(sub(point, by), normal) < _FLUSH * size
+
+
+@stage
+def _make_room(drop: Any, walls: Any, distance: float, point: V, normal: V, size: float) -> int:
+    """The place for a new wall, in order of distance; -1 if it adds nothing. Those that it covers are dropped."""
+    place = 0
+    while place < drop.walls and walls[place].distance <= distance:
+        if _is_covered(point, get(walls[place].point), get(walls[place].normal), size):
+            return -1
+        place += 1
+    if place == MOST_WALLS:
+        return -1
+    kept = place
+    for other in range(place, drop.walls):
+        if not _is_covered(get(walls[other].point), point, normal, size):
+            walls[kept] = walls[other]
+            kept += 1
+    drop.walls = min(kept + 1, MOST_WALLS)
+    for other in range(drop.walls - 1, place, -1):
+        walls[other] = walls[other - 1]
+    return place
+
+
+@helper
+def _offer(drop: Any, walls: Any, found: Any, carrier: Any, size: float) -> None:
+    (distance, gap, normal, point, weights), (proxy, nodes, is_moving, is_firm, friction) = found, carrier
+    place = _make_room(drop, walls, distance, point, normal, size)
+    if place >= 0:
+        wall = walls[place]
+        wall.distance, wall.gap, wall.friction = distance, gap, friction * drop.friction
+        wall.proxy, wall.is_moving, wall.is_firm = proxy, is_moving, is_firm
+        put(wall.normal, normal)
+        put(wall.point, point)
+        put(wall.weights, weights)
+        put(wall.nodes, nodes)
+
+
+@stage
+def _meet_triangle(flow: Flow, group: Any, triangle: Any, carrier: Any, meets: Any) -> None:
+    """A solid's triangle faces outwards. Any other has the particle on the side that it is on."""
+    (first, last), (a, b, c, velocity, radius, is_solid) = group, triangle
+    size, span, outward = flow.status[0].size, flow.status[0].span, unit(cross(sub(b, a), sub(c, a)))
+    (low, high), margin = bounds(a, b, c, 0.0), radius + span * norm(velocity)
+    for index in range(first, last):
+        drop = flow.drops[index]
+        start, reach = get(drop.start), drop.reach + margin
+        height, aside = dot(sub(start, a), outward), 0.0
+        for axis in range(3):
+            aside += max(max(low[axis] - start[axis], start[axis] - high[axis]), 0.0) ** 2
+        if abs(height) > reach or aside > reach**2 or not meets[drop.owner]:
+            continue
+        weights = on_triangle(start, a, b, c)
+        point = mix(a, b, c, weights)
+        distance = norm(sub(start, point))
+        if distance > reach:
+            continue
+        facing, side = mul(outward, math.copysign(1.0, height)), -1.0 if is_solid and height < -0.7 * distance else 1.0
+        normal, gap = mul(sub(start, point), side / distance) if distance > 1e-12 else outward, side * distance
+        way = mul(sub(get(drop.velocity), velocity), span)
+        if distance > 1.001 * abs(height) and dot(way, way) > (_CREEPING * size) ** 2 and not (is_solid and height < 0):
+            # Its nearest point is on the rim, which the next triangle may cover. But it may be heading for the face.
+            ahead = on_triangle(add(start, way), a, b, c)
+            if min(ahead[0], min(ahead[1], ahead[2])) > 0 and abs(height) + dot(way, facing) < radius + size / 2:
+                weights, point, normal, gap = ahead, mix(a, b, c, ahead), facing, abs(height)
+        found = distance - radius, gap - radius, normal, mad(point, normal, radius), weights
+        _offer(drop, flow.walls[index], found, carrier, size)
+
+
+@helper
+def _in_world(proxy: Any, centre: V, local: V) -> V:
+    return add(centre, turn(proxy.axes, local))
+
+
+@stage
+def _meet_rigid(flow: Flow, solids: Solids, group: Any, region: Any, number: int, scratch: Any) -> None:
+    proxy, (middle, half), status = solids.proxies[number], region, flow.status[0]
+    linear, angular, meets = flow.halves[number, 0], flow.halves[number, 1], flow.meets_rigid[number]
+    lever = sub(middle, get(proxy.centre))
+    centre = add(add(get(proxy.centre), get(linear.moved)), cross(get(angular.moved), lever))
+    velocity = add(get(linear.velocity), cross(get(angular.velocity), lever))
+    margin, axes = status.span * norm(velocity), proxy.axes
+    reach = margin, margin, margin
+    for axis in range(3):
+        reach = mad(reach, (abs(axes[axis, 0]), abs(axes[axis, 1]), abs(axes[axis, 2])), half[axis])
+    local = unturn(axes, sub(middle, centre))
+    low, high = sub(local, reach), add(local, reach)
+    is_moving = proxy.inverse_mass > 0 or margin > 0
+    leaf = find(solids.boxes, proxy.tree, proxy.leaves, 1, low, high)
+    while leaf:
+        piece = solids.pieces[proxy.first_piece + leaf - proxy.leaves]
+        leaf, at = find(solids.boxes, proxy.tree, proxy.leaves, after(leaf), low, high), piece.points[0]
+        is_triangle = piece.kind == ROUNDED and piece.points[1] - at == 3
+        carrier = number, _NO_NODES, is_moving, is_triangle or not is_moving, proxy.friction
+        if is_triangle:
+            a, b, c = row(solids.points, at), row(solids.points, at + 1), row(solids.points, at + 2)
+            a, b, c = _in_world(proxy, centre, a), _in_world(proxy, centre, b), _in_world(proxy, centre, c)
+            _meet_triangle(flow, group, (a, b, c, velocity, piece.radius, np.int64(False)), carrier, meets)
+            continue
+        origin = _in_world(proxy, centre, get(piece.centre))
+        for index in range(group[0], group[1]):
+            drop = flow.drops[index]
+            start, most = get(drop.start), drop.reach + margin + piece.radius
+            place = unturn(piece.axes, unturn(axes, sub(start, origin)))
+            distance, normal = to_point(piece, solids.points, solids.planes, place, most, scratch)
+            if distance <= most and meets[drop.owner]:
+                normal, gap = turn(axes, turn(piece.axes, normal)), distance - piece.radius
+                found = gap, gap, normal, mad(start, normal, -gap), NIL
+                _offer(drop, flow.walls[index], found, carrier, status.size)
+
+
+@stage
+def _meet_soft(flow: Flow, solids: Solids, group: Any, region: Any, number: int) -> None:
+    body, (middle, half), status = solids.bodies[number], region, flow.status[0]
+    margin = body.radius + body.drift + status.stray + status.span * body.speed
+    low, high = bounds(sub(middle, half), add(middle, half), middle, margin)
+    leaf = find(solids.boxes, body.tree, body.leaves, 1, low, high)
+    while leaf:
+        feature = solids.features[body.features[0] + leaf - body.leaves]
+        leaf = find(solids.boxes, body.tree, body.leaves, after(leaf), low, high)
+        if feature.size == 3:
+            nodes = feature.nodes[0], feature.nodes[1], feature.nodes[2]
+            p, q, r = flow.nodes[nodes[0]], flow.nodes[nodes[1]], flow.nodes[nodes[2]]
+            velocity = mul(add(add(get(p.velocity), get(q.velocity)), get(r.velocity)), 1 / 3)
+            triangle = get(p.place), get(q.place), get(r.place), velocity, body.radius, body.is_solid
+            carrier = np.int64(WORLD), nodes, np.bool_(True), np.bool_(True), body.friction
+            _meet_triangle(flow, group, triangle, carrier, flow.meets_soft[number])
+
+
+@helper
+def _share_out(drop: Any, walls: Any, size: float) -> None:
+    """Walls that face the same way, or meet in a corner, must not count the same space twice."""
+    for place in range(drop.walls):
+        wall = walls[place]
+        wall.share = 1.0
+        for nearer in range(place):
+            alike = dot(get(wall.normal), get(walls[nearer].normal))
+            wall.share *= (1 - max(alike, 0.0)) * (1 - (1 - abs(alike)) * wall_weight(walls[nearer].gap / size))
+
+
+@stage
+def find_walls(flow: Flow, solids: Solids, first: int, last: int, scratch: Any) -> None:
+    """The particles of a cell go down the trees together."""
+    status, drops = flow.status[0], flow.drops
+    while first < last:
+        end, low, high, reach = first, get(drops[first].start), get(drops[first].start), 0.0
+        while end < last and flow.keys[end] == flow.keys[first]:
+            drop = drops[end]
+            offset = sub(get(drop.start), get(drops[first].start))
+            if dot(offset, offset) > _WIDEST_GROUP * status.size**2:
+                break
+            drop.walls, drop.reach = 0, WALL_REACH * status.size + status.span * norm(get(drop.velocity))
+            (low, high), reach = bounds(low, high, get(drop.start), 0.0), max(reach, drop.reach)
+            end += 1
+        region = mul(add(low, high), 0.5), mad((reach, reach, reach), sub(high, low), 0.5)
+        for number in solids.near:
+            if solids.proxies[number].piece_count:
+                _meet_rigid(flow, solids, (first, end), region, number, scratch)
+        for number in range(len(solids.bodies)):
+            if solids.bodies[number].has_faces:
+                _meet_soft(flow, solids, (first, end), region, number)
+        for index in range(first, end):
+            _share_out(drops[index], flow.walls[index], status.size)
+        first = end

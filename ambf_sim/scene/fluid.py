@@ -1,0 +1,126 @@
+"""A fluid: blood, saline, or any other liquid."""
+
+from __future__ import annotations
+
+import reprlib
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
+
+import numpy as np
+
+from ambf_sim.description.fluids import MAX_PARTICLES
+from ambf_sim.description.layout import Entry
+from ambf_sim.errors import CommandError
+from ambf_sim.poses import ZERO, Array, Pose
+from ambf_sim.scene import checks
+from ambf_sim.scene.looks import Drops
+from ambf_sim.scene.objects import SceneObject, Site
+
+if TYPE_CHECKING:
+    from ambf_sim.deformable.engine import DeformableEngine
+    from ambf_sim.deformable.fluid.parts import FluidState
+    from ambf_sim.deformable.fluid.solver import FluidSolver
+
+__all__ = ["Fluid"]
+
+_FARTHEST = 1e4  # m, and m/s
+
+
+class Counts(NamedTuple):
+    """Of particles. Always, initial + emitted = present + removed + lost."""
+
+    initial: int
+    emitted: int
+    present: int
+    removed: int
+    lost: int
+
+
+def _rows(given: Any, what: str) -> Array:
+    try:
+        rows = np.array(given, float, order="C")
+    except (TypeError, ValueError, OverflowError):
+        rows = np.zeros(1)
+    if (rows.size and (rows.ndim > 2 or rows.shape[-1:] != (3,))) or not (np.abs(rows) < _FARTHEST).all():
+        raise CommandError(f"{what} must be rows of x, y and z, each under {_FARTHEST:g}, not {reprlib.repr(given)}.")
+    return rows.reshape(-1, 3)
+
+
+class Fluid(SceneObject):
+    """Every array that it returns is a new one, with a row for each particle, the oldest first.
+
+    A particle stays with the fluid that it started in, whatever mixes into it.
+    """
+
+    def __init__(self, entry: Entry, site: Site) -> None:
+        super().__init__(entry, site)
+        self._part = site.fluids[entry]
+        self._pose = Pose()
+
+    @property
+    def particle_size(self) -> float:
+        """In m. A particle stands for a cube of this edge."""
+        return self._part.spec.particle_size
+
+    @property
+    def positions(self) -> Array:
+        return self._state().positions
+
+    @property
+    def velocities(self) -> Array:
+        return self._state().velocities
+
+    @property
+    def colors(self) -> Array:
+        """Red, green, blue and opacity, each the mean of its fluids' by their shares."""
+        return self._colors(self._state())
+
+    @property
+    def counts(self) -> Counts:
+        initial, emitted, removed, lost = self._solver.counts_of(self._part)
+        return Counts(initial, emitted, self._solver.rows_of(self._part).size, removed, lost)
+
+    @property
+    def volume(self) -> float:
+        """Of the particles that are present, in m^3."""
+        return self.counts.present * self.particle_size**3
+
+    def share_of(self, fluid: Fluid | str) -> Array:
+        """How much of each particle is that fluid, from 0 to 1."""
+        other = checks.refer(fluid, [each for each in self._stage.objects if isinstance(each, Fluid)], "a fluid")
+        shares: Array = self._state().shares[:, self._solver.parts.index(other._part)].copy()
+        return shares
+
+    def place(self, positions: Any, velocities: Any = ZERO) -> None:
+        """Replace its particles with unmixed ones, which should be a particle's size apart. Its counts start anew."""
+        from ambf_sim.deformable.fluid.parts import FluidState
+
+        points, motion = _rows(positions, f"the positions for {self.name}"), _rows(velocities, "the velocities")
+        if len(motion) not in (1, len(points)):
+            raise CommandError(f"{len(points):,} particles need one velocity, or one each, not {len(motion):,}.")
+        stage, state = self._stage, self._stage.state()
+        others = sum(each._reserved(state) for each in stage.objects if hasattr(each, "_reserved") and each is not self)
+        if len(points) + others > MAX_PARTICLES:
+            problem = f"{len(points):,} particles, with the {others:,} of other fluids and of emitters,"
+            raise CommandError(f"{problem} are past the limit of {MAX_PARTICLES:,}.")
+        placed = FluidState.of(self._part.key, points, np.broadcast_to(motion, points.shape).copy())
+        stage.set_state({**state, self._part: placed}, stage.reactions())
+
+    def _reserved(self, state: Any) -> int:
+        return len(state[self._part].positions)
+
+    @property
+    def _solver(self) -> FluidSolver:
+        solver = cast("DeformableEngine", self._stage.engine).fluids
+        assert solver
+        return solver
+
+    def _state(self) -> FluidState:
+        return self._solver.state_of(self._part)
+
+    def _colors(self, state: FluidState) -> Array:
+        colors: Array = state.shares @ np.array([each.spec.color for each in self._solver.parts])
+        return colors
+
+    def _form(self) -> Drops:
+        state = self._state()
+        return Drops(state.positions, self._colors(state).astype(np.float32))

@@ -45,7 +45,7 @@ def _shares(part: FluidPart, state: FluidState, keys: Sequence[str]) -> Array:
 
 
 def _scratch(room: int, fluids: int) -> dict[str, Any]:
-    tables = {name: np.zeros((room + 1, 4), np.float32) for name in ("middles", "motions", "surfaces")}
+    tables = {name: np.zeros((room + 1, 4), np.float32) for name in ("middles", "motions")}
     return tables | {
         **{name: np.zeros(room, np.int64) for name in ("keys", "cells", "order")},
         "drops": np.zeros(room, records.DROP),
@@ -80,7 +80,8 @@ def _status(states: Mapping[FluidPart, FluidState], gravity: Vector, x: Array, v
         size, gravities = specs[0].particle_size, np.array([part.gravity or gravity for part in states])
         status["size"], status["least_density"] = size, min(spec.liquid.density for spec in specs)
         sound = max(each.sound for each in states.values()) or _first_sound(states, gravity)
-        status["sound"] = min(max(sound, size / pace.LONGEST_STEP), pace.fastest(size))
+        status["least_sound"] = pace.least_sound(specs)
+        status["sound"] = max(min(sound, pace.fastest(size)), pace.least_sound(specs))
         status["longest_round"], status["count"] = pace.longest_round(specs), len(x)
         if gravities[0].any() and (gravities == gravities[0]).all():
             status["down"] = gravities[0] / np.linalg.norm(gravities[0])
@@ -99,8 +100,9 @@ def flow_of(
     """`rigid` and `soft` are in the order of the scene's proxies and bodies."""
     fluids, keys, kinds = list(states), [part.key for part in states], np.zeros(len(states), records.KIND)
     for kind, (part, state) in zip(kinds, states.items(), strict=True):
-        for name, value in (*part.spec.liquid._asdict().items(), ("gravity", part.gravity or gravity)):
-            kind[name] = value
+        for name in ("density", "viscosity", "cohesion", "friction", "mixing"):
+            kind[name] = getattr(part.spec.liquid, name)
+        kind["attraction"], kind["gravity"] = pace.attraction_of(part.spec), part.gravity or gravity
         _, kind["emitted"], kind["removed"], kind["lost"] = state.counts
     x, v = (np.concatenate([np.zeros((0, 3)), *(each[half] for each in states.values())]) for half in (0, 1))
     nodes = np.zeros(len(scene.x), records.CARRIER)

@@ -12,28 +12,43 @@ from ambf_sim.description.fluids import FluidSpec
 
 LONGEST_STEP = 0.004  # s
 
-_RIPPLE = 0.4  # of the time in which tension moves a particle by its own size
+_TENSION = 0.11  # the surface tension that an attraction of 1 Pa gives, over the particles' size, from drops' periods
+_RIPPLE = 1.2  # of the time in which attraction moves a particle by its own size: the longest round
+_FIRMNESS = 2.0  # the least bulk modulus, over the attraction
 
 
-def _rounds(spec: FluidSpec, least_density: float) -> Iterator[tuple[str, float, str, float, float]]:
-    """For each trait: its key, value and unit; and the rounds in a second that a value of 1 needs, with their power."""
-    size, liquid = spec.particle_size, spec.liquid
-    yield "viscosity", liquid.viscosity, "Pa s", 2 / (MOST_SMOOTHING * SPREAD * least_density * size**2), 1.0
-    yield "surface tension", liquid.surface_tension, "N/m", 1 / (_RIPPLE * math.sqrt(least_density * size**3)), 0.5
-    yield "cohesion", liquid.cohesion, "Pa", 1 / (_RIPPLE * math.sqrt(least_density * size**2)), 0.5
+def attraction_of(spec: FluidSpec) -> float:
+    """Of a particle at the surface, as a tension in Pa."""
+    return spec.liquid.cohesion + spec.liquid.surface_tension / (_TENSION * spec.particle_size)
+
+
+def least_sound(specs: Sequence[FluidSpec]) -> float:
+    firm = math.sqrt(_FIRMNESS * max(map(attraction_of, specs)) / min(spec.liquid.density for spec in specs))
+    return max(firm, specs[0].particle_size / LONGEST_STEP)
+
+
+def _most(size: float, density: float, span: float) -> tuple[float, float]:
+    """The viscosity and the attraction that rounds this long can bear."""
+    return MOST_SMOOTHING * SPREAD * density * size**2 / (2 * span), density * (_RIPPLE * size / span) ** 2
 
 
 def longest_round(specs: Sequence[FluidSpec]) -> float:
-    least = min(spec.liquid.density for spec in specs)
-    rates = (rate * value**power for spec in specs for _, value, _, rate, power in _rounds(spec, least))
-    return 1 / max(*rates, 1.0)
+    viscosity, attraction = _most(specs[0].particle_size, min(spec.liquid.density for spec in specs), 1.0)
+    thickest, stickiest = max(spec.liquid.viscosity for spec in specs), max(map(attraction_of, specs))
+    return 1 / max(thickest / viscosity, math.sqrt(stickiest / attraction), 1.0)
 
 
 def excesses(spec: FluidSpec, least_density: float) -> Iterator[str]:
-    for key, value, unit, rate, power in _rounds(spec, least_density):
-        if value > (most := (MOST_ROUNDS / LONGEST_STEP / rate) ** (1 / power)):
-            problem = f"a '{key}' of {value:g} {unit} is past the {most:.3g} {unit} that particles of"
-            yield f"{problem} {spec.particle_size:g} m can bear. Lower it, or raise 'particle size'."
+    size, liquid = spec.particle_size, spec.liquid
+    viscosity, attraction = _most(size, least_density, LONGEST_STEP / MOST_ROUNDS)
+    for key, value, most, unit in (
+        ("viscosity", liquid.viscosity, viscosity, "Pa s"),
+        ("surface tension", liquid.surface_tension, attraction * _TENSION * size, "N/m"),
+        ("cohesion", liquid.cohesion, attraction - liquid.surface_tension / (_TENSION * size), "Pa"),
+    ):
+        if value > most:
+            problem = f"a '{key}' of {value:g} {unit} is past the {most:.3g} {unit} that particles of {size:g} m can bear."
+            yield f"{problem} Lower it, or raise 'particle size'."
 
 
 def fastest(size: float) -> float:

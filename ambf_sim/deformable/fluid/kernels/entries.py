@@ -92,7 +92,7 @@ def _steer_stiffness(flow: Flow, period: float) -> None:
         summed, squared = summed + squeeze, squared + squeeze**2
     excess = squared / summed / SQUEEZE - 1
     sound = status.sound * math.exp(status.span * min(excess, 1.0) * (_STIFFENING if excess > 0 else _SOFTENING))
-    status.sound = min(max(sound, status.size / period), MOST_SUBSTEPS * status.size / period)
+    status.sound = min(max(sound, status.least_sound), MOST_SUBSTEPS * status.size / period)
 
 
 @stage

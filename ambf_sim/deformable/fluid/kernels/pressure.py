@@ -8,11 +8,12 @@ from ambf_sim.deformable.fluid.kernels.carriers import shift_of, velocity_of
 from ambf_sim.deformable.fluid.kernels.grid import in_particles
 from ambf_sim.deformable.fluid.kernels.lanes import WIDTH, gather, lanes, total
 from ambf_sim.deformable.fluid.kernels.records import Flow
-from ambf_sim.deformable.fluid.kernels.shapes import SPIKE, WEIGHT, closeness, spike, wall_spike, wall_weight
+from ambf_sim.deformable.fluid.kernels.shapes import SPIKE, WEIGHT, closeness, spike, wall_slope, wall_weight
 from ambf_sim.deformable.kernels.compiling import helper, stage
 from ambf_sim.deformable.kernels.vectors import V, add, dot, get, mad, mul, norm, put, put_row, row, sub
 
 _MOST_SQUEEZE = 0.3  # so that particles which start on top of each other part gently
+_BRACING = 0.5  # of a particle's attraction, that it resists at the rest density. Else the surface would be crushed
 _RECOVERY = 50.0  # particles a second, at which one that is inside a wall comes out
 
 
@@ -31,11 +32,16 @@ def set_out(flow: Flow, first: int, last: int) -> None:
         _move_on(flow, index, flow.places[0])
 
 
+@helper
+def _shift_for_pressure(status: Any) -> float:
+    return float(status.substep**2 / (status.least_density * status.size))
+
+
 @stage
 def measure_density(flow: Flow, first: int, last: int) -> None:
     """The multiplier has a fixed compliance, so the fluid's stiffness does not change with the sub-step."""
     status, neighbours = flow.status[0], flow.neighbours
-    places, gain = flow.places[status.buffer], (status.sound * status.substep) ** 2 / status.size
+    places, modulus = flow.places[status.buffer], status.least_density * status.sound**2
     for index in range(first, last):
         drop, (x, y, z), weights = flow.drops[index], row(places, index), lanes(0.0)
         for at in range(drop.first, drop.last, WIDTH):
@@ -49,7 +55,9 @@ def measure_density(flow: Flow, first: int, last: int) -> None:
             density += wall.share * wall_weight(wall.distance / status.size)
         drop.density = density
     for index in range(first, last):  # apart, since a row that was just written in part is slow to load
-        places[index, 3] = gain * min(max(flow.drops[index].density - 1, 0.0), _MOST_SQUEEZE)
+        drop = flow.drops[index]
+        pressure = modulus * min(drop.density - 1, _MOST_SQUEEZE) + _BRACING * drop.attraction
+        places[index, 3] = max(pressure, 0.0) * _shift_for_pressure(status)
 
 
 @helper
@@ -62,9 +70,12 @@ def _keep_out(status: Any, wall: Any, shift: V) -> V:
 
 @helper
 def _rub(flow: Flow, drop: Any, wall: Any, shift: V) -> V:
-    substep, normal = flow.status[0].substep, get(wall.normal)
-    slip = mad(shift, sub(get(drop.velocity), velocity_of(flow, wall)), substep)
-    slip, most = mad(slip, normal, -dot(slip, normal)), wall.friction * dot(get(wall.push), normal)
+    """Cohesion presses a particle on a wall, and so makes it stick. Surface tension does not."""
+    status, normal = flow.status[0], get(wall.normal)
+    clinging = 2 * drop.cohesion * wall_slope(wall.distance / status.size) * drop.lightness * _shift_for_pressure(status)
+    pressed = dot(mad(get(wall.push), get(wall.pull), status.substep**2), normal) + clinging
+    slip = mad(shift, sub(get(drop.velocity), velocity_of(flow, wall)), status.substep)
+    slip, most = mad(slip, normal, -dot(slip, normal)), wall.friction * max(pressed, 0.0)
     rubbed = mul(slip, -min(most / (norm(slip) + 1e-30), 1.0))
     put(wall.push, add(get(wall.push), rubbed))
     return add(shift, rubbed)
@@ -76,7 +87,7 @@ def _meet_walls(flow: Flow, index: int, pressure: float, shift: V) -> V:
     status, drop, walls = flow.status[0], flow.drops[index], flow.walls[index]
     for place in range(drop.walls):
         wall = walls[place]
-        put(wall.push, mul(get(wall.normal), 2 * pressure * wall.share * wall_spike(wall.distance / status.size)))
+        put(wall.push, mul(get(wall.normal), 2 * pressure * wall.share * wall_slope(wall.distance / status.size)))
         shift = add(shift, get(wall.push))
     for place in range(drop.walls):
         shift = _keep_out(status, walls[place], shift)

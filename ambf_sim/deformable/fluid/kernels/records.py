@@ -11,10 +11,11 @@ MOST_NEIGHBOURS = 96  # three times the usual
 MOST_WALLS = 3
 BLENDED = 3  # fluids in one row of `blends`
 
-KIND = record("density viscosity surface_tension cohesion friction mixing", "emitted removed lost", gravity=3)
+# `attraction` is in Pa, and stands for both surface tension and cohesion.
+KIND = record("density viscosity attraction cohesion friction mixing", "emitted removed lost", gravity=3)
 # A particle during one round. Its neighbours are from `first` to `last`, and `density` is over the rest density.
 DROP = record(
-    "lightness friction viscosity cohesion tension reach density",
+    "lightness friction viscosity cohesion attraction reach density",
     "owner walls first last",
     **dict.fromkeys(("start", "moved", "velocity", "acceleration"), 3),
 )
@@ -41,7 +42,7 @@ NOZZLE = record(
     velocity=3,
 )
 STATUS = record(
-    "size least_density sound span substep elapsed longest_round speed stray bottom",
+    "size least_density least_sound sound span substep elapsed longest_round speed stray bottom",
     "count phase base buffer mask pressing is_last rounds substeps",
     origin=3,
     down=3,
@@ -82,9 +83,8 @@ class Flow(NamedTuple):
     walls: Any
     keys: Any
     columns: Any  # x, y and z half-way through the round
-    middles: Any  # the same by rows
+    middles: Any  # the same by rows, with the attraction
     motions: Any  # velocity and viscosity
-    surfaces: Any  # q and s of the stress s I - q q
     blends: Any  # shares, and readiness to mix
     places: Any  # two tables in turn, of position and pressure
     neighbours: Any

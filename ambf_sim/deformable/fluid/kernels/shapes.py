@@ -10,24 +10,25 @@ from ambf_sim.deformable.fluid.kernels.lanes import larger, root
 from ambf_sim.deformable.kernels.compiling import helper
 
 REACH = 2.0
-WALL_REACH = REACH - 0.5
+WALL_REACH = REACH / 2
 
 _SQUARES = [sum(part**2 for part in place) for place in itertools.product((-1, 0, 1), repeat=3)]
 _POLY6 = 315 / (64 * math.pi * REACH**9)
 LATTICE_DENSITY = _POLY6 * sum((4 - each) ** 3 for each in _SQUARES)  # of a cubic lattice; it is made the rest density
 WEIGHT = _POLY6 / LATTICE_DENSITY
-# These make a linear field's gradient exact on the lattice.
-SPIKE = 3 / sum((2 - math.sqrt(each)) ** 2 * math.sqrt(each) for each in _SQUARES)
-SLOPE = 3 / sum((4 - each) ** 2 * each for each in _SQUARES)
+SPIKE = 45 / (math.pi * REACH**6)
+SHELL = 3 / (4 * math.pi * (4 * REACH**7 / 7 - REACH**9 / 9))
 SPREAD = WEIGHT * sum((4 - each) ** 3 * each for each in _SQUARES) / 3  # the weights' variance along an axis
 
-# A wall stands for the lattice's next layer, half a particle behind it.
-_LAYER = WEIGHT * sum((4 - each) ** 3 for each in (1, *[2] * 4, *[3] * 4)) / 3**4
+# A wall stands for a layer of the lattice, where the particle's mirror image is.
+_NEAREST_IMAGE = 0.75
+_CROWDING = 1.2  # as a liquid packs closer along a wall than a lattice does, and would lose volume there
+_LAYER = _CROWDING * WEIGHT * sum((4 - each) ** 3 for each in (1, *[2] * 4, *[3] * 4)) / 3**4
 
 
 @helper
 def closeness(x: Any, y: Any, z: Any) -> Any:
-    """Its cube times `WEIGHT` is the poly6 kernel, and its square times `SLOPE` that one's gradient over distance."""
+    """Its cube times `WEIGHT` is the poly6 kernel."""
     return larger(4.0 - (x * x + y * y + z * z), 0.0)
 
 
@@ -40,18 +41,30 @@ def spike(x: Any, y: Any, z: Any) -> Any:
 
 
 @helper
+def shell_weight(near: Any) -> Any:
+    """Of a `closeness`, and to be multiplied by `SHELL`. It is flat on top, so that nothing is gained by pairing up."""
+    return near * near * (1.0 - near * (1 / 6))
+
+
+@helper
+def shell_slope(near: Any) -> Any:
+    """Its gradient over distance."""
+    return near * (4.0 - near)
+
+
+@helper
+def _mirrored(gap: float) -> float:
+    return min(max(2 * gap, _NEAREST_IMAGE), REACH)
+
+
+@helper
 def wall_weight(gap: float) -> float:
-    rest = max(4 - (max(gap, 0.0) + 0.5) ** 2, 0.0) ** 2
+    rest = (4 - _mirrored(gap) ** 2) ** 2
     return _LAYER * rest * rest
 
 
 @helper
-def wall_spike(gap: float) -> float:
-    depth = max(gap, 0.0) + 0.5
-    return 0.5 * depth * max(2 - depth, 0.0) ** 3
-
-
-@helper
 def wall_slope(gap: float) -> float:
-    depth = max(gap, 0.0) + 0.5
-    return 0.5 * depth * (max(4 - depth**2, 0.0) / 3) ** 3
+    """Half of how fast its weight falls with the gap."""
+    distance = _mirrored(gap)
+    return 8 * _LAYER * distance * (4 - distance**2) ** 3

@@ -78,7 +78,8 @@ def _status(states: Mapping[FluidPart, FluidState], gravity: Vector, x: Array, v
     status, specs = np.zeros(1, records.STATUS), [part.spec for part in states]
     if states:
         size, gravities = specs[0].particle_size, np.array([part.gravity or gravity for part in states])
-        status["size"], status["least_density"] = size, min(spec.liquid.density for spec in specs)
+        status["size"], status["per_size"] = size, 1 / size
+        status["least_density"] = min(spec.liquid.density for spec in specs)
         sound = max(each.sound for each in states.values()) or _first_sound(states, gravity)
         status["least_sound"] = pace.least_sound(specs)
         status["sound"] = max(min(sound, pace.fastest(size)), pace.least_sound(specs))
@@ -105,18 +106,18 @@ def flow_of(
         kind["attraction"], kind["gravity"] = pace.attraction_of(part.spec), part.gravity or gravity
         _, kind["emitted"], kind["removed"], kind["lost"] = state.counts
     x, v = (np.concatenate([np.zeros((0, 3)), *(each[half] for each in states.values())]) for half in (0, 1))
-    nodes = np.zeros(len(scene.x), records.CARRIER)
-    nodes["last_velocity"] = scene.v
+    shares = np.concatenate([np.zeros((0, len(keys))), *(_shares(*each, keys) for each in states.items())])
+    kinds["is_present"] = shares.any(axis=0)
     flow = Flow(
         x=x,
         v=v,
-        shares=np.concatenate([np.zeros((0, len(keys))), *(_shares(*each, keys) for each in states.items())]),
+        shares=shares,
         owners=np.repeat(np.arange(len(states)), [len(each.positions) for each in states.values()]),
         **_scratch(len(x), len(states)),
         kinds=kinds,
         meets_rigid=_meetings(fluids, [None, *rigid]),
         meets_soft=_meetings(fluids, soft),
-        nodes=nodes,
+        nodes=np.zeros(len(scene.x), records.CARRIER),
         halves=np.zeros((len(scene.proxies), 2), records.CARRIER),
         nozzles=np.zeros(0, records.NOZZLE),
         chosen=CHOSEN,

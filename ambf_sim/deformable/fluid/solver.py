@@ -19,6 +19,7 @@ from ambf_sim.deformable.fluid.layout import flow_of, with_room
 from ambf_sim.deformable.fluid.parts import FluidPart, FluidState
 from ambf_sim.deformable.kernels.records import Scene
 from ambf_sim.deformable.loading import load_kernels
+from ambf_sim.deformable.parts import SoftPart
 from ambf_sim.deformable.solver import Solver
 from ambf_sim.physics.engine import Engine
 from ambf_sim.physics.feedback import Load
@@ -31,6 +32,11 @@ _OVERBOARD = 25  # particles below all that is solid, where one is lost
 
 def _solids_of(scene: Scene, proxies: Any, near: Any) -> Solids:
     return Solids(proxies, near, *(getattr(scene, name) for name in Solids._fields[2:]))
+
+
+def _is_sheet(part: SoftPart) -> bool:
+    """Its nodes are light, and longer steps would need more inertia added to them."""
+    return bool(len(part.mesh.cells)) and not part.mesh.is_solid
 
 
 def _exercise() -> None:
@@ -50,7 +56,8 @@ class FluidSolver:
         self._engine, self._soft, self._timestep = engine, soft, engine.bullet.timestep
         self._starts = {part: state.counts[0] for part, state in states.items()}
         self.parts = list(states)
-        self.stride = max(math.floor(pace.LONGEST_STEP / self._timestep + 1e-9), 1)
+        has_sheets = any(isinstance(each, SoftPart) and _is_sheet(each) for each in soft.places)
+        self.stride = max(math.floor(pace.LONGEST_STEP / (2 if has_sheets else 1) / self._timestep + 1e-9), 1)
         self._lead, self._wait = min(max(state.lead for state in states.values()), self.stride - 1), 0
         self._proxies, self._coupling = soft.scene.proxies.copy(), Coupling(engine, soft.proxy_of)
         self._proxies["is_known"] = 0
@@ -115,7 +122,6 @@ class FluidSolver:
     def _follow_cuts(self) -> None:
         if len(self.flow.nodes) != len(self._soft.scene.x):
             self.flow = self.flow._replace(nodes=np.zeros(len(self._soft.scene.x), records.CARRIER))
-            self.flow.nodes["last_velocity"] = self._soft.scene.v
         self._forces = self.flow.nodes["force"]
 
     def _advance(self) -> None:

@@ -1,7 +1,8 @@
 """What carries the walls. The fluid runs a step ahead of it, and then gives it the mean force for that long.
 
-Meanwhile each is a free body that is expected to accelerate as it last did, unless the fluid's push on it changes.
-One that is lighter than the particles on it would be flung about, so it is given their inertia.
+Meanwhile each is a free body. Unless the fluid's push on it changes, a rigid one is expected to accelerate as it last
+did, and a node, whose acceleration is mostly ringing, not at all. One that is lighter than the particles on it would be
+flung about, so it is given their inertia.
 """
 
 from __future__ import annotations
@@ -30,8 +31,8 @@ from ambf_sim.deformable.kernels.vectors import (
 )
 
 _OUTWEIGHING = 2.0  # times the mass of the particles on it
+_STEADYING = 1750.0  # the same for a node, for each second of a step: where it is not as expected, the fluid is jolted
 _KEPT = 0.98  # of a node's added mass, from step to step, so that it does not flicker
-_TRUST = 0.5  # in a node's last acceleration, much of which is ringing
 
 
 @helper
@@ -81,10 +82,8 @@ def read_carriers(flow: Flow, solids: Solids, readings: Any, rate: float, period
         _restart(angular, NIL, row(proxy.twist, 1), torque)
         linear.added = 0.0
     for index in range(len(flow.nodes)):
-        node, velocity, w = flow.nodes[index], row(solids.v, index), solids.w[index]
-        gained = mul(sub(velocity, get(node.last_velocity)), _TRUST / (w * period)) if w else NIL
-        _restart(node, row(solids.x, index), velocity, sub(gained, get(node.force)))
-        put(node.last_velocity, velocity)
+        node = flow.nodes[index]
+        _restart(node, row(solids.x, index), row(solids.v, index), mul(get(node.force), -1.0))
         node.added *= _KEPT
     flow.status[0].stray = 0.0
 
@@ -95,9 +94,9 @@ def _mass_of(flow: Flow, drop: Any) -> float:
 
 
 @stage
-def weigh_carriers(flow: Flow, solids: Solids) -> None:
+def weigh_carriers(flow: Flow, solids: Solids, period: float) -> None:
     """A node really gets the added mass. For a proxy, `added` is a factor, and its force is made to act as if so."""
-    status, count = flow.status[0], 0
+    status, count, of_nodes = flow.status[0], 0, max(_STEADYING * period, _OUTWEIGHING)
     for index in range(status.count):
         drop = flow.drops[index]
         for place in range(drop.walls):
@@ -105,14 +104,14 @@ def weigh_carriers(flow: Flow, solids: Solids) -> None:
             if not wall.is_moving or (wall.proxy != WORLD and not solids.proxies[wall.proxy].inverse_mass):
                 continue
             flow.pressing[count, 0], flow.pressing[count, 1], count = index, place, count + 1
-            mass = _OUTWEIGHING * _mass_of(flow, drop) * min(max(1.5 - wall.gap / status.size, 0.1), 1.0)
+            mass = _mass_of(flow, drop) * min(max(1.5 - wall.gap / status.size, 0.1), 1.0)
             if wall.proxy == WORLD:
                 for corner in range(3):
-                    flow.nodes[wall.nodes[corner]].load += mass * wall.weights[corner]
+                    flow.nodes[wall.nodes[corner]].load += of_nodes * mass * wall.weights[corner]
             else:
                 linear, normal = flow.halves[wall.proxy, 0], get(wall.normal)
                 lever = sub(get(wall.point), get(linear.place))
-                linear.load += mass * mobility(solids.proxies[wall.proxy], normal, cross(lever, normal))
+                linear.load += _OUTWEIGHING * mass * mobility(solids.proxies[wall.proxy], normal, cross(lever, normal))
     status.pressing = count
     for number in solids.near:
         linear = flow.halves[number, 0]

@@ -102,11 +102,11 @@ def _round(flow: Flow, solids: Solids, period: float) -> None:
     nozzles.emit(flow)
     _survey(flow, MOST_ROUNDS * STRIDE * status.size / period)
     count = max(math.ceil(status.span * max(status.sound, status.speed / _SUBSTRIDE) / status.size - 1e-9), 1)
-    status.substep = status.span / count
+    status.substep, status.per_substep = status.span / count, count / status.span
     grid.sort_by_cell(flow)
     for phase in (_TAKE_UP, _FIND, _ACCELERATE):
         _run(flow, solids, phase)
-    carriers.weigh_carriers(flow, solids)
+    carriers.weigh_carriers(flow, solids, period)
     for number in range(count):
         status.buffer, status.is_last, status.elapsed = number % 2, number == count - 1, (number + 1) * status.substep
         carriers.move_carriers(flow, solids)

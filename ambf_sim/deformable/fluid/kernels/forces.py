@@ -112,8 +112,10 @@ def find_accelerations(flow: Flow, first: int, last: int) -> None:
 @stage
 def mix_shares(flow: Flow, first: int, last: int) -> None:
     """Each of a pair gains exactly what the other loses. Fluid that is still does not mix."""
-    status, neighbours, count = flow.status[0], flow.neighbours, len(flow.kinds)
-    for group in range(len(flow.blends) if count > 1 else 0):
+    status, neighbours, count, present = flow.status[0], flow.neighbours, len(flow.kinds), 0
+    for kind in flow.kinds:
+        present += kind.is_present
+    for group in range(len(flow.blends) if present > 1 else 0):
         blends = flow.blends[group]
         for index in range(first, last):
             drop, (x, y, z), (u, v, w) = flow.drops[index], row(flow.middles, index), row(flow.motions, index)

@@ -20,7 +20,7 @@ _STRIDES = (0.7548776662, 0.5698402910)  # of the table, along y and z: rows the
 
 @helper
 def in_particles(status: Any, point: V) -> V:
-    return mul(sub(point, get(status.origin)), 1 / status.size)
+    return mul(sub(point, get(status.origin)), status.per_size)
 
 
 @helper

@@ -47,6 +47,7 @@ def _bear(flow: Flow, fluid: int, position: V, velocity: V) -> None:
         flow.shares[status.count, other] = other == fluid
     flow.owners[status.count] = fluid
     flow.kinds[fluid].emitted += 1
+    flow.kinds[fluid].is_present = 1
     status.count += 1
 
 

@@ -34,7 +34,7 @@ def set_out(flow: Flow, first: int, last: int) -> None:
 
 @helper
 def _shift_for_pressure(status: Any) -> float:
-    return float(status.substep**2 / (status.least_density * status.size))
+    return float(status.substep**2 * status.per_size / status.least_density)
 
 
 @stage
@@ -52,12 +52,13 @@ def measure_density(flow: Flow, first: int, last: int) -> None:
         for place in range(drop.walls):
             wall = flow.walls[index, place]
             wall.distance = wall.gap + dot(sub(get(drop.moved), shift_of(flow, wall)), get(wall.normal))
-            density += wall.share * wall_weight(wall.distance / status.size)
+            density += wall.share * wall_weight(wall.distance * status.per_size)
         drop.density = density
+    scale = _shift_for_pressure(status)
     for index in range(first, last):  # apart, since a row that was just written in part is slow to load
         drop = flow.drops[index]
         pressure = modulus * min(drop.density - 1, _MOST_SQUEEZE) + _BRACING * drop.attraction
-        places[index, 3] = max(pressure, 0.0) * _shift_for_pressure(status)
+        places[index, 3] = max(pressure, 0.0) * scale
 
 
 @helper
@@ -72,7 +73,7 @@ def _keep_out(status: Any, wall: Any, shift: V) -> V:
 def _rub(flow: Flow, drop: Any, wall: Any, shift: V) -> V:
     """Cohesion presses a particle on a wall, and so makes it stick. Surface tension does not."""
     status, normal = flow.status[0], get(wall.normal)
-    clinging = 2 * drop.cohesion * wall_slope(wall.distance / status.size) * drop.lightness * _shift_for_pressure(status)
+    clinging = 2 * drop.cohesion * wall_slope(wall.distance * status.per_size) * drop.lightness * _shift_for_pressure(status)
     pressed = dot(mad(get(wall.push), get(wall.pull), status.substep**2), normal) + clinging
     slip = mad(shift, sub(get(drop.velocity), velocity_of(flow, wall)), status.substep)
     slip, most = mad(slip, normal, -dot(slip, normal)), wall.friction * max(pressed, 0.0)
@@ -87,7 +88,7 @@ def _meet_walls(flow: Flow, index: int, pressure: float, shift: V) -> V:
     status, drop, walls = flow.status[0], flow.drops[index], flow.walls[index]
     for place in range(drop.walls):
         wall = walls[place]
-        put(wall.push, mul(get(wall.normal), 2 * pressure * wall.share * wall_slope(wall.distance / status.size)))
+        put(wall.push, mul(get(wall.normal), 2 * pressure * wall.share * wall_slope(wall.distance * status.per_size)))
         shift = add(shift, get(wall.push))
     for place in range(drop.walls):
         shift = _keep_out(status, walls[place], shift)
@@ -114,11 +115,13 @@ def project(flow: Flow, first: int, last: int) -> None:
             a, b, c = x - a, y - b, z - c
             push = spike(a, b, c) * (pressure + own)
             p, q, r = p + push * a, q + push * b, r + push * c
-        shift = mul((total(p), total(q), total(r)), SPIKE * drop.lightness)
+        put(drop.shift, mul((total(p), total(q), total(r)), SPIKE * drop.lightness))
+    for index in range(first, last):
+        drop, shift = flow.drops[index], get(flow.drops[index].shift)
         if drop.walls:
-            shift = _meet_walls(flow, index, own * drop.lightness, shift)
+            shift = _meet_walls(flow, index, places[index, 3] * drop.lightness, shift)
         put(drop.moved, add(get(drop.moved), shift))
-        put(drop.velocity, mad(get(drop.velocity), shift, 1 / status.substep))
+        put(drop.velocity, mad(get(drop.velocity), shift, status.per_substep))
         if status.is_last:
             put_row(flow.x, flow.order[index], add(get(drop.start), get(drop.moved)))
             put_row(flow.v, flow.order[index], get(drop.velocity))

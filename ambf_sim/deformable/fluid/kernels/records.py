@@ -12,12 +12,12 @@ MOST_WALLS = 3
 BLENDED = 3  # fluids in one row of `blends`
 
 # `attraction` is in Pa, and stands for both surface tension and cohesion.
-KIND = record("density viscosity attraction cohesion friction mixing", "emitted removed lost", gravity=3)
+KIND = record("density viscosity attraction cohesion friction mixing", "emitted removed lost is_present", gravity=3)
 # A particle during one round. Its neighbours are from `first` to `last`, and `density` is over the rest density.
 DROP = record(
     "lightness friction viscosity cohesion attraction reach density",
     "owner walls first last",
-    **dict.fromkeys(("start", "moved", "velocity", "acceleration"), 3),
+    **dict.fromkeys(("start", "moved", "shift", "velocity", "acceleration"), 3),
 )
 # A plane that was `gap` from a particle's start, at `point`. A proxy carries it, or else `nodes` with `weights`.
 # `pull` is a steady acceleration of the particle, and `push` all by which the wall moved it in the last sub-step.
@@ -31,7 +31,7 @@ WALL = record(
 # this step, and `shift` is in this one. `force` is the fluid's, and `others` all the rest.
 CARRIER = record(
     "load added",
-    **dict.fromkeys(("place", "moved", "shift", "velocity", "last_velocity", "impulse", "force", "others"), 3),
+    **dict.fromkeys(("place", "moved", "shift", "velocity", "impulse", "force", "others"), 3),
 )
 # `pose` has the axes and then the origin, in its proxy's frame. `credit` is in particles, or in discs of `disc`.
 NOZZLE = record(
@@ -42,7 +42,7 @@ NOZZLE = record(
     velocity=3,
 )
 STATUS = record(
-    "size least_density least_sound sound span substep elapsed longest_round speed stray bottom",
+    "size per_size least_density least_sound sound span substep per_substep elapsed longest_round speed stray bottom",
     "count phase base buffer mask pressing is_last rounds substeps",
     origin=3,
     down=3,

@@ -26,7 +26,7 @@ MTMR:
   max force: 3
   max jerk: 0.1
   gripper range: {closed: 0.5, open: 1}  # shut where the grips meet their second spring
-  button mapping: {a1: 1, a2: 4}  # the clutch and camera pedals
+  button mapping: {a1: 1, a2: 4, emitter: 2}  # the clutch, camera and coag pedals
   arm: PSM1
   jaw angle: *jaw
   simulated multibody: *gripper
@@ -160,7 +160,7 @@ Keyboard:
   hardware name: Keyboard
   workspace scaling: 0.4
   haptic gain: {linear: 0, angular: 0}
-  button mapping: {a1: 0, g1: 1, a2: 2}
+  button mapping: {a1: 0, g1: 1, a2: 2, emitter: 3}
   arm: PSM1
   jaw angle: *jaw
   simulated multibody: *gripper
@@ -174,7 +174,7 @@ Gamepad:
   hardware name: Gamepad
   workspace scaling: 0.4
   haptic gain: {linear: 0, angular: 0}
-  button mapping: {a1: 0, a2: 4}
+  button mapping: {a1: 0, a2: 4, emitter: 1}
   arm: PSM2
   jaw angle: *jaw
   simulated multibody: *gripper

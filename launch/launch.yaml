@@ -26,3 +26,5 @@ multibody configs:  # Scripts choose by index, so new entries go at the end.
   - ../adf/soft/tissue_pad.yaml           # 21
   - ../adf/soft/balloon.yaml              # 22
   - ../adf/soft/needle_and_thread.yaml    # 23
+  - ../adf/scenes/suction.yaml            # 24
+  - ../adf/soft/wound.yaml                # 25

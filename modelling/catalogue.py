@@ -8,7 +8,7 @@ import numpy as np
 
 from ambf_sim.description.writing import xyz
 from ambf_sim.poses import Numbers
-from modelling import grippers, industrial, master, patient_side, puzzles, soft, tasks
+from modelling import grippers, industrial, master, patient_side, puzzles, soft, tasks, wet
 from modelling.assembly import Model, at
 from modelling.patient_side import Tool
 from modelling.solids import loft, outline
@@ -48,6 +48,11 @@ def _theatre(*things: Model) -> list[Model]:
     return [_room((0.62, 0.26, 0.34), (0, 0, 0.15)), *arms, *things]
 
 
+def _suction() -> list[Model]:
+    room, arm = _room((0.17, 0.03, 0.16), (0, 0.005, 0.02)), _psm(1, "suction")
+    return [room, arm, wet.wound(blood=1.6e-5), wet.irrigation("psm1", "BODY psm1 tip")]
+
+
 def catalogue() -> dict[str, tuple[str, list[Model]]]:
     here = at()
     gripper = grippers.gripper(at((0.1, -0.16, 0.1)), has_sensors=False)
@@ -59,6 +64,7 @@ def catalogue() -> dict[str, tuple[str, list[Model]]]:
             "Two PSMs and an ECM over a tissue pad, with a needle and thread.",
             _theatre(soft.tissue_pad(here), soft.needle_and_thread(at((-0.012, 0.015, soft.PAD_TOP + 0.0005)))),
         ),
+        "scenes/suction": ("A PSM that sucks and rinses, over a wound with 16 ml of blood.", _suction()),
         "scenes/playground": (
             "Both grippers over the three puzzles.",
             [
@@ -84,6 +90,7 @@ def catalogue() -> dict[str, tuple[str, list[Model]]]:
         "puzzles/hinged_puzzle": ("Three hinged frames to fit over three posts.", [puzzles.hinged_puzzle(here)]),
         "soft/cloth": ("A square of gauze between four clips.", [soft.cloth(here)]),
         "soft/tissue_pad": ("A pad of 10 kPa tissue, fixed to its tray.", [soft.tissue_pad(here)]),
+        "soft/wound": ("A hollow in 10 kPa tissue, with 16 ml of blood.", [wet.wound(blood=1.6e-5)]),
         "soft/balloon": ("A balloon of 6 cm.", [soft.balloon(at((0, -0.12, 0)))]),
         "soft/needle_and_thread": (
             "A half-circle needle with 12 cm of thread.",
@@ -94,5 +101,7 @@ def catalogue() -> dict[str, tuple[str, list[Model]]]:
         "tasks/needle": ("A half-circle needle.", [soft.needle(here)[0]]),
         "tasks/pegs": ("Twelve pegs and one block.", [puzzles.peg_transfer(here, blocks=1)]),
         "tasks/flap": ("A flap of 10 kPa tissue.", [tasks.flap()]),
+        "tasks/dry_wound": ("A hollow in 10 kPa tissue, and blood to put in it.", [wet.wound(blood=0)]),
+        "tasks/irrigator": ("Saline for PSM3's suction tool.", [wet.irrigation("psm3", "psm3/BODY tip")]),
         "tasks/ball": ("A ball to look at.", [tasks.ball()]),
     }

@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from ambf_sim.description.writing import xyz
-from ambf_sim.poses import Array, Numbers, X, Y
+from ambf_sim.description.writing import pose, xyz
+from ambf_sim.poses import Array, Numbers, X, Y, transform
 from modelling.assembly import Body, Item, Keys, Model, box, capsule, servo, sphere
 from modelling.remote_centre import DOWN, Build, aimed_at, linkage
 from modelling.solids import Solid, ball, block, disc, lathe, plate, rod
@@ -25,6 +25,7 @@ _KNUCKLE = _WRIST - 0.0091
 _BEND = (-1.39626, 1.39626)
 _ROTOR = 2e-5  # kg m^2: a wrist motor, seen through its cable
 _JAW_GAP = 0.00002  # either side, so that closed jaws do not press on each other
+MOUTH = pose(transform(np.diag((1.0, -1.0, -1.0)), (0, 0, -0.017)))  # of the suction tool, in its tip's frame
 _HOUSINGS = {"needle_driver": "blue", "scissors": "orange", "suction": "green"}
 
 
@@ -101,6 +102,8 @@ def psm(number: int, tool: Tool, place: Array, aim: Numbers) -> Model:
         model.joint("wrist_yaw", wrist, tip, (0, -1, 0), _BEND, **servo(0.2, 6)),
     ]
     jaw = {} if tool == "suction" else {"jaw": _jaws(model, tool, tip)}
+    if tool == "suction":
+        model.add("actuators", "suction", type="Suction", parent=tip, location=MOUTH, radius=0.003, range=0.01)
     frame = tip.local(tip.origin, np.array(((0, 1, 0), (1, 0, 0), (0, 0, -1))))
     model.add("arms", f"PSM{number}", namespace="/", base=base, tip=tip, tip_location=frame, joints=joints, **jaw)
     return model

@@ -9,6 +9,7 @@ bodies:
 joints:
   [JOINT yaw, JOINT pitch, JOINT front_foot, JOINT lower_rear, JOINT upper_rear, JOINT lower_mast, JOINT lower_front,
    JOINT upper_mast, JOINT insertion, JOINT mount, JOINT roll, JOINT wrist_pitch, JOINT wrist_yaw]
+actuators: [ACTUATOR suction]
 arms: [ARM PSM3]
 
 BODY stand:
@@ -378,6 +379,14 @@ JOINT wrist_yaw:
   max motor impulse: 0.0002
   max velocity: 6
   brake: true
+
+ACTUATOR suction:
+  name: suction
+  type: Suction
+  parent: BODY tip
+  location: {position: {x: 0, y: 0, z: -0.017}, orientation: {r: 3.14159265359, p: 0, y: 0}}
+  radius: 0.003
+  range: 0.01
 
 ARM PSM3:
   name: PSM3

@@ -76,6 +76,13 @@ def _soft_summary(part: SoftPart) -> str:
     )
 
 
+def _summary(contents: Contents, entry: Entry) -> str:
+    if fluid := contents.fluids.get(entry):
+        count, size = len(fluid.points), fluid.spec.particle_size
+        return f", {1e6 * count * size**3:.4g} ml, {_counted(count, 'particle')} of {1e3 * size:g} mm"
+    return _soft_summary(contents.softs[entry]) if entry in contents.softs else ""
+
+
 def _describe(contents: Contents, entries: Sequence[Entry]) -> Iterator[str]:
     bodies = [entry for entry in entries if entry in contents.bodies]
     joints = [entry for entry in entries if entry in contents.joints]
@@ -100,9 +107,7 @@ def _describe(contents: Contents, entries: Sequence[Entry]) -> Iterator[str]:
     yield from _joint_lines(contents, joints)
     for entry in entries:
         if entry not in contents.bodies and entry not in contents.joints:
-            yield f"  {entry.spec.kind.capitalize()}: {entry.name}" + (
-                _soft_summary(contents.softs[entry]) if entry in contents.softs else ""
-            )
+            yield f"  {entry.spec.kind.capitalize()}: {entry.name}{_summary(contents, entry)}"
 
 
 def _file_kind(path: Path) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,7 @@ from ambf_sim.poses import Array, moved
 MAX_NODES = 50_000  # of a surface that is simulated as it is
 
 _USUAL_CELLS = 24  # along a sheet's longer side
+_DEEPEST_RELIEF = 0.9
 
 
 def _read_obj(path: Path) -> tuple[Array, Indices, Indices]:
@@ -137,13 +139,28 @@ def _thread(matter: Matter) -> SoftMesh:
     return SoftMesh.of(points, lines=np.arange(len(points) - 1)[:, None] + (0, 1))
 
 
+def with_relief(mesh: SoftMesh, heights: Array) -> SoftMesh:
+    """Stretched along z, so that a smooth surface through these heights is added to its top. Its bottom stays."""
+    from scipy.interpolate import RectBivariateSpline
+
+    rest, (rows, columns), extent = mesh.rest.copy(), heights.shape, np.ptp(mesh.rest, axis=0)
+    x, y, z = ((rest - rest.min(axis=0)) / extent).T
+    grid, degrees = (np.linspace(0, 1, rows), np.linspace(0, 1, columns)), {"kx": min(rows - 1, 3), "ky": min(columns - 1, 3)}
+    rises = RectBivariateSpline(*grid, heights, **degrees).ev(y, x)
+    rest[:, 2] += z * rises
+    if rises.min() < -_DEEPEST_RELIEF * extent[2] or sizes_of(rest, mesh.cells).min() <= 0:
+        raise MeshError(f"its 'relief' is too steep, or goes over {_DEEPEST_RELIEF:.0%} through its {extent[2]:g} m")
+    return replace(mesh, rest=rest)
+
+
 def _mesh(spec: SoftBodySpec) -> tuple[SoftMesh, Indices]:
     matter = spec.matter
     if matter and matter.kind == "thread":
         return (mesh := _thread(matter)), mesh.sources
     mesh, numbering = _surface(spec)
     if matter and matter.kind == "tissue":
-        return (mesh := fill(mesh.rest, mesh.cells, matter.element_size)), mesh.sources
+        mesh = fill(mesh.rest, mesh.cells, matter.element_size)
+        return with_relief(mesh, np.array(matter.relief)) if matter.relief else mesh, mesh.sources
     if len(mesh.rest) > MAX_NODES:
         raise MeshError(
             f"its {len(mesh.rest):,} nodes are past the limit of {MAX_NODES:,}. Give a coarser 'collision mesh'"

@@ -46,6 +46,7 @@ class DeviceSpec:
         max_force_rate: In N/s.
         servos: None leaves the root link its own controller.
         is_absolute: Whether the orientation ignores clutch and camera. None leaves it to the kind of end-effector.
+        nozzle_buttons: The masks for suction and for emitters.
         marker_size: 0 for no marker.
     """
 
@@ -71,6 +72,7 @@ class DeviceSpec:
     gripper_range: tuple[float, float]
     jaw_angle: float
     buttons: Buttons
+    nozzle_buttons: tuple[int, int]
     cameras: tuple[str, ...]
     camera_scaling: float
     marker_size: float
@@ -150,6 +152,7 @@ def _read_device(block: Block) -> DeviceSpec:
     hardware, driver = block["hardware name"].text().strip(), block.get("driver", Value.text, "").strip()
     marker_size = block.get("visible size", Value.non_negative, 1.0)
     is_replay = "replay" in (hardware.lower(), driver.lower())
+    mapping = block.child("button mapping")
     spec = DeviceSpec(
         origin=block.origin,
         name=block.origin.owner,
@@ -172,7 +175,8 @@ def _read_device(block: Block) -> DeviceSpec:
         has_joint_control=block.get("enable joint control", Value.flag, True),
         gripper_range=block.get("gripper range", _gripper_range, (0.0, 1.0)),
         jaw_angle=block.get("jaw angle", Value.positive, math.inf),
-        buttons=Buttons(*(block.child("button mapping").get(key, _mask, 0) for key in _BUTTON_KEYS)),
+        buttons=Buttons(*(mapping.get(key, _mask, 0) for key in _BUTTON_KEYS)),
+        nozzle_buttons=(mapping.get("suction", _mask, 0), mapping.get("emitter", _mask, 0)),
         cameras=tuple(item.text() for item in block.each("pair cameras")),
         camera_scaling=block.get("camera scaling", Value.non_negative, 10.0),
         marker_size=marker_size * block.get("visible", Value.flag, False),

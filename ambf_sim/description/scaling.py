@@ -28,7 +28,7 @@ _LENGTHS: dict[type, tuple[str, ...]] = {
     JointSpec: ("parent_pivot", "child_pivot", "freedoms"),
     SoftBodySpec: ("location", "collision", "appearance", "matter", "anchors"),
     FluidSpec: ("location", "region"),
-    Matter: ("element_size", "regions", "path"),
+    Matter: ("element_size", "regions", "path", "relief"),
     Region: ("shape",),
     Anchor: ("shape", "nodes"),
     MountedSpec: ("location",),

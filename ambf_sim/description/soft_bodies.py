@@ -53,6 +53,7 @@ class Matter:
         thickness: Of cloth; a thread's diameter.
         bending: Of a thread in N m^2, and of cloth in N m.
         path: The points that a thread starts along.
+        relief: Rows of heights that are added to a tissue's top.
     """
 
     kind: Literal["tissue", "cloth", "thread"]
@@ -68,6 +69,7 @@ class Matter:
     pressure: float = 0.0
     inflation: float = 0.0
     path: tuple[Vector, ...] = ()
+    relief: tuple[tuple[float, ...], ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -156,6 +158,13 @@ def _regions(block: Block, usual: Elasticity) -> tuple[Region, ...]:
     )
 
 
+def _relief(value: Value) -> tuple[tuple[float, ...], ...]:
+    rows = tuple(tuple(each.number() for each in row.items()) for row in value.items())
+    if len(rows) < 2 or len({len(row) for row in rows}) > 1 or len(rows[0]) < 2:
+        raise value.error("needs two or more rows of heights in m, all of one length, which is 2 or more.")
+    return rows
+
+
 def _tissue(block: Block) -> Matter:
     elasticity = _elasticity(block, None, 0.45)
     return Matter(
@@ -167,6 +176,7 @@ def _tissue(block: Block) -> Matter:
         viscoelasticity=block.get("viscoelasticity", Value.non_negative, 0.3),
         element_size=block.optional("element size", _length),
         regions=_regions(block, elasticity),
+        relief=block.get("relief", _relief, ()),
     )
 
 

@@ -11,6 +11,7 @@ from ambf_sim.description.devices import DeviceSpec, Servo
 from ambf_sim.devices.grasp_assist import GraspAssist
 from ambf_sim.devices.mail import Report
 from ambf_sim.devices.tether import Pull, Tether
+from ambf_sim.devices.triggers import Triggers
 from ambf_sim.poses import ZERO, Pose, invert
 from ambf_sim.scene.arm import Arm
 from ambf_sim.scene.joint import Joint
@@ -39,6 +40,7 @@ class Effector:
         self._spec, self.target = spec, target
         bodies, self._joints = _below(root)
         self._assist = GraspAssist(root, bodies)
+        self._triggers = Triggers(bodies, spec.nozzle_buttons)
         self._due = phase  # the step of the next slow chore; devices take turns
         self.pull: Pull | None = None
 
@@ -56,6 +58,7 @@ class Effector:
 
     def hold(self) -> None:
         """While the device says nothing."""
+        self._triggers.follow(None)
         self._assist.keep()
 
     def follow(self, report: Report, gripper: float, *, is_assisted: bool) -> None:
@@ -64,6 +67,7 @@ class Effector:
             interval = max(round(_SLOW_INTERVAL / stage.timestep), 1)
             self._due = stage.steps + interval - (stage.steps - self._due) % interval
             self._command(report.reference, gripper)
+            self._triggers.follow(report.buttons, is_gripping=gripper < _CLOSED)
             if is_assisted and gripper < _CLOSED:
                 self._assist.close()
             else:

@@ -61,6 +61,7 @@ class DeviceLoop:
         last = mail.reports.read()  # of a process that has died, whose sums this one goes on with
         self._presses, self._coupling.camera = last.presses, last.camera
         self._gripper: float | None = None
+        self._held: int | None = None
         self._is_stopping = False
         self._rate = 0.0
         self.recorder: Recorder | None = None
@@ -87,7 +88,7 @@ class DeviceLoop:
     def report(self, status: str) -> None:
         link = self._coupling
         motion = link.epoch, link.reference, link.velocity, link.spin, self._gripper, link.camera, self._presses
-        self._mail.reports.post(Report(self.ticked, *motion, self._force.output, self._rate, status[:500]))
+        self._mail.reports.post(Report(self.ticked, *motion, self._force.output, self._rate, status[:500], self._held))
 
     def _tick(self) -> bool:
         try:
@@ -114,6 +115,7 @@ class DeviceLoop:
         self._torque.cut()
 
     def _let_go(self) -> None:
+        self._held = None
         self._coupling.let_go()
         if self.recorder:
             self.recorder.note_gap()
@@ -193,6 +195,7 @@ class DeviceLoop:
         jobs, axes, held = self._spec.buttons, self._spec.device_orientation, reading.buttons * state.is_driving
         if reading.has_jumped:
             self._let_go()
+        self._held = reading.buttons
         if self.recorder:
             self.recorder.add(state.simulated_time, reading)
         hand = Pose(reading.position, product(reading.quaternion))

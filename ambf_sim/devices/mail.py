@@ -70,6 +70,7 @@ class Report(NamedTuple):
     Attributes:
         camera: All the motion made with the camera button held, in a camera's own axes.
         presses: So far, for each job in `Buttons`.
+        buttons: Those that are held; None while the hand is not followed.
     """
 
     time: float = -math.inf
@@ -83,6 +84,7 @@ class Report(NamedTuple):
     force: Vector = ZERO
     rate: float = 0.0
     status: str = "starting"
+    buttons: int | None = None
 
 
 class Mailbox(Generic[T]):

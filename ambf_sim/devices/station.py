@@ -64,7 +64,7 @@ class Station:
         if self._state.is_homing:
             self._state = self._state._replace(is_homing=False)
         if now - report.time > _SILENCE:
-            report = report._replace(velocity=ZERO, spin=ZERO)
+            report = report._replace(velocity=ZERO, spin=ZERO, buttons=None)
         gripper = min(max((0.5 if report.gripper is None else report.gripper) + self._grip, 0.0), 1.0)
         self._effector.follow(report, gripper, is_assisted=is_assisted)
 

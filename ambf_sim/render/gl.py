@@ -20,6 +20,7 @@ _ANISOTROPY = 0x84FE
 _READINGS: dict[Any, tuple[Any, ...]] = {
     GL.GL_RGBA8: (4, np.uint8, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE),
     GL.GL_RG32F: (2, np.float32, GL.GL_RG, GL.GL_FLOAT),
+    GL.GL_RGBA32F: (4, np.float32, GL.GL_RGBA, GL.GL_FLOAT),
     GL.GL_R32F: (1, np.float32, GL.GL_RED, GL.GL_FLOAT),
 }
 _unused: deque[tuple[Callable[..., Any], int]] = deque()

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from ambf_sim.render.renderer import Renderer
     from ambf_sim.render.stock import Stock
 
+_SEEN = ("rigid body", "soft body", "fluid", "volume")
 _stocks: WeakKeyDictionary[object, Stock] = WeakKeyDictionary()
 
 
@@ -104,9 +105,7 @@ def photograph(
         color=color,
         depth=depth,
         segmentation=labels,
-        names={
-            each.number: each.name for each in looks.nodes if each.spec.kind in ("rigid body", "soft body", "volume")
-        },
+        names={each.number: each.name for each in looks.nodes if each.spec.kind in _SEEN},
         intrinsics=view.intrinsics,
         is_orthographic=view.is_orthographic,
         pose=view.pose,

@@ -59,13 +59,14 @@ class RemoteWorld:
 
     def _update_forms(self) -> None:
         """The answer comes with a frame, so the poses are of the same step."""
-        has_any, known = any(node.spec.kind == "soft body" for node in self.looks.nodes), self._known_forms
+        has_any, known = any(node.spec.kind in ("soft body", "fluid") for node in self.looks.nodes), self._known_forms
         news = _unpacked(self.connection.call("forms", {"known": list(known)})) if has_any else {}
         self._known_forms = {
             serial: each if isinstance(each, Form) else known[serial]._replace(positions=each)
             for serial, each in news.values()
+            if serial
         }
-        self.forms = {number: self._known_forms[serial] for number, (serial, _) in news.items()}
+        self.forms = {number: self._known_forms[serial] if serial else each for number, (serial, each) in news.items()}
 
     def twist_of(self, body: int) -> list[float]:
         """Of the node with this index."""

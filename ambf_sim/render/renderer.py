@@ -16,6 +16,7 @@ from OpenGL import GL
 from ambf_sim.poses import IDENTITY, Array, transform
 from ambf_sim.render import gl
 from ambf_sim.render.lighting import Lamp, lamps_of
+from ambf_sim.render.liquids import Liquids, LiquidSurface
 from ambf_sim.render.stock import Item, Stock
 from ambf_sim.render.views import View
 from ambf_sim.scene.looks import Cloud
@@ -101,6 +102,7 @@ class Renderer:
         self._program = lru_cache(maxsize=None)(gl.Program)
         self._target = lru_cache(maxsize=24)(lambda purpose, *arguments: gl.Target(*arguments))
         self._screen = gl.Vertices(np.array([(-1, -1), (3, -1), (-1, 3)]), (2,))
+        self._liquids = Liquids(self._program, self._screen, is_hurried=self.is_hurried)
         self._clouds: WeakKeyDictionary[Cloud, gl.Vertices] = WeakKeyDictionary()
         self._lit: tuple[Moment | None, list[Lamp]] = (None, [])
 
@@ -173,6 +175,14 @@ class Renderer:
             GL.glCullFace(side or GL.GL_BACK)
             vertices.draw()
 
+    def _draw_liquid(self, surface: LiquidSurface, moment: Moment, purpose: int, **shared: Any) -> None:
+        lamps = self._lit[1] if purpose == _COLOR else []
+        shadows = sum(lamp.shadow is not None for lamp in lamps)
+        is_soft = purpose == _COLOR and not self.is_hurried
+        lit = moment.highlighted is not None and moment.stock.looks.nodes[moment.highlighted].number
+        defines = {"PURPOSE": purpose, "LIGHTS": len(lamps), "SHADOWS": shadows, "SOFT": is_soft}
+        self._liquids.shade(surface, defines, {**shared, "selected": lit or 0})
+
     def _light(self, moment: Moment) -> dict[str, Any]:
         """Draws the shadow maps, and returns the uniforms."""
         if self._lit[0] is not moment:
@@ -242,6 +252,7 @@ class Renderer:
 
     def _draw_scene(self, moment: Moment, view: View, canvas: gl.Target, scale: float) -> None:
         is_measured = len(canvas.layouts) > 1
+        liquid = self._liquids.find_surface(moment.stock.splats, view, has_color=True)
         shared, items = self._light(moment), moment.stock.items
         heights = np.abs(view.pose[2, 3] - moment.matrices[[item.is_plane for item in items], 2, 3])
         shared["grid_step"] = 10.0 ** round(math.log10(max(heights.min(initial=100.0), 0.01) / 8))
@@ -258,12 +269,16 @@ class Renderer:
         GL.glEnable(GL.GL_BLEND)
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
         GL.glDepthMask(False)
+        if liquid:  # before glass, since that is more often around it than in it
+            self._draw_liquid(liquid, moment, _COLOR, **shared)
         self._draw_items(moment, view, transparent, _COLOR, **shared)
         GL.glDisable(GL.GL_BLEND)
         GL.glDepthMask(True)
         if is_measured:
             canvas.select(1)
             self._draw_items(moment, view, transparent, _GEOMETRY)
+            if liquid:
+                self._draw_liquid(liquid, moment, _GEOMETRY)
             canvas.select(0)
 
     def _draw(
@@ -296,11 +311,14 @@ class Renderer:
         return _rgb(self.draw(moment, view, scale=scale))
 
     def geometry(self, moment: Moment, view: View) -> Measures:
-        """Depth, and the number of the node, at the centre of each pixel, until the next call. Glass counts."""
+        """Depth, and the number of the node, at each pixel's centre, until the next call. Glass and fluid count."""
         self._begin()
+        liquid = self._liquids.find_surface(moment.stock.splats, view, has_color=False)
         target = self._target("geometry", view.size, GL.GL_RG32F)
         target.begin((view.far, 0, 0, 0))
         self._draw_items(moment, view, self._visible(moment, view), _GEOMETRY)
+        if liquid:
+            self._draw_liquid(liquid, moment, _GEOMETRY)
         return _measures(target, 0)
 
     def color_and_geometry(

@@ -25,10 +25,11 @@ from ambf_sim.poses import IDENTITY, Array, Z, moved, transform, vector
 from ambf_sim.render import gl, parts
 from ambf_sim.render.materials import Finish, read_image, read_library, warn_once
 from ambf_sim.render.volumes import load_voxels
-from ambf_sim.scene.looks import Form, Forms, Looks
+from ambf_sim.scene.looks import Drops, Form, Forms, Looks
 
 if TYPE_CHECKING:
     from ambf_sim.render.skins import Skin
+    from ambf_sim.render.splats import Splats
 
 _PLAIN = Finish(Material(specular=(0.4, 0.4, 0.4)))
 _UNIT_BOX = Primitive(kind="box", size=(1.0, 1.0, 1.0))
@@ -112,6 +113,7 @@ class Stock:
         self.looks = looks
         self._kept: list[Any] = []
         self._rigid = [item for index in range(len(looks.nodes)) for item in self._items(index)]
+        self.splats: Splats | None = None
         self._skins: dict[int, Skin] = {}
         self._visuals: dict[int, list[Piece]] = {}
         self.sky: gl.Texture | None = (
@@ -120,12 +122,17 @@ class Stock:
         self._list(self._rigid)
 
     def deform(self, forms: Forms) -> None:
-        """Draw the soft bodies like this from now on. One that has no form is left out."""
-        if forms or self._skins:
-            places = [
-                (index, forms[node.number]) for index, node in enumerate(self.looks.nodes) if node.number in forms
-            ]
-            self._list([*self._rigid, *(item for index, form in places for item in self._soft_items(index, form))])
+        """Draw the soft bodies and fluids like this from now on. One that has no form is left out."""
+        nodes = self.looks.nodes
+        places = [(index, forms[node.number]) for index, node in enumerate(nodes) if node.number in forms]
+        softs = [(index, form) for index, form in places if isinstance(form, Form)]
+        if softs or self._skins:
+            self._list([*self._rigid, *(item for index, form in softs for item in self._soft_items(index, form))])
+        self.splats = None
+        if fluids := [(nodes[index], form) for index, form in places if isinstance(form, Drops)]:
+            from ambf_sim.render.splats import splats_of
+
+            self.splats = splats_of(fluids)
 
     def _soft_items(self, index: int, form: Form) -> Iterator[Item]:
         from ambf_sim.render.skins import Skin
@@ -262,6 +269,8 @@ class Stock:
             for item, matrix, is_backdrop in zip(self.items, matrices, self.backdrops(corners), strict=True)
             if not is_backdrop and node in (None, item.node) and np.abs(matrix).max() < 1e6
         ]
+        if self.splats:
+            parts += self.splats.outline(None if node is None else self.looks.nodes[node].number)
         if node is not None and not parts:
             return self.outline(poses)
         return np.concatenate(parts) if parts else np.array([(-0.5, -0.5, 0), (0.5, 0.5, 0.5)])

@@ -1,4 +1,4 @@
-"""Each soft body's nodes as a PointCloud2, which is fetched only while someone listens."""
+"""Each soft body's nodes and each fluid's particles as a PointCloud2, fetched only while someone listens."""
 
 from __future__ import annotations
 
@@ -16,12 +16,14 @@ from ambf_client.topics.node import Node, Publisher
 from ambf_client.transports.connection import Connection
 
 _INTERVAL = 0.02  # s
+# For each topic's ending, the requests for the names and for the points.
+_KINDS = {"Nodes": ("soft_bodies", "soft_nodes"), "Particles": ("fluids", "fluid_particles")}
 
 
 class SoftTopics:
     def __init__(self, node: Node, connection: Connection, *, has_sim_stamps: bool) -> None:
         self._node, self._connection, self._has_sim_stamps = node, connection, has_sim_stamps
-        self._publishers: dict[str, tuple[str, Publisher]] = {}
+        self._publishers: dict[str, tuple[str, str, Publisher]] = {}
         self._names, self._revision = TopicNames(node.version), -1.0
         threading.Thread(target=self._run, name="soft topics", daemon=True).start()
 
@@ -29,16 +31,17 @@ class SoftTopics:
         revision = self._connection.view[1][wire.REVISION]
         if revision == self._revision or not self._node.can_register():
             return
-        self._revision, names = revision, self._connection.call("soft_bodies", {})
-        wanted = {base: name for name, base in self._names.assign(names).items()}
-        for base in self._publishers.keys() - wanted.keys():
-            self._publishers.pop(base)[1].unregister()
-        for base in wanted.keys() - self._publishers.keys():
-            publisher = self._node.publisher(f"{base}/Nodes", message_class("sensor_msgs/PointCloud2"), 1)
-            self._publishers[base] = wanted[base], publisher
+        self._revision, call = revision, self._connection.call
+        endings = {name: ending for ending, (request, _) in _KINDS.items() for name in call(request, {})}
+        wanted = {f"{base}/{endings[name]}": name for name, base in self._names.assign(endings).items()}
+        for topic in self._publishers.keys() - wanted.keys():
+            self._publishers.pop(topic)[2].unregister()
+        for topic in wanted.keys() - self._publishers.keys():
+            publisher = self._node.publisher(topic, message_class("sensor_msgs/PointCloud2"), 1)
+            self._publishers[topic] = _KINDS[endings[wanted[topic]]][1], wanted[topic], publisher
 
-    def _publish(self, name: str, publisher: Publisher) -> None:
-        sim_time, packed = self._connection.call("soft_nodes", {"name": name})
+    def _publish(self, request: str, name: str, publisher: Publisher) -> None:
+        sim_time, packed = self._connection.call(request, {"name": name})
         data, field = (
             np.frombuffer(base64.b64decode(packed), "<f8").astype("<f4"),
             message_class("sensor_msgs/PointField"),
@@ -60,8 +63,8 @@ class SoftTopics:
         with contextlib.suppress(SimulatorLost):
             while not self._node.is_shutdown():
                 self._follow()
-                for name, publisher in self._publishers.values():
+                for request, name, publisher in self._publishers.values():
                     if publisher.get_num_connections():
                         with contextlib.suppress(CommandRefused):  # it has just been removed
-                            self._publish(name, publisher)
+                            self._publish(request, name, publisher)
                 time.sleep(_INTERVAL)

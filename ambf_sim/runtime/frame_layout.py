@@ -12,6 +12,7 @@ from ambf_client import wire
 from ambf_sim.physics.parts import Part
 from ambf_sim.physics.readings import BODY_COLUMNS
 from ambf_sim.poses import Numbers
+from ambf_sim.scene.fluid import Fluid
 from ambf_sim.scene.joint import Joint
 from ambf_sim.scene.mounted import Posed
 from ambf_sim.scene.objects import SceneObject
@@ -28,7 +29,7 @@ class FrameLayout:
         indices: The number by which a list names each body; 0 is none.
     """
 
-    def __init__(self, stage: Stage, drawn: Sequence[RigidBody | Posed | SoftBody]) -> None:
+    def __init__(self, stage: Stage, drawn: Sequence[RigidBody | Posed | SoftBody | Fluid]) -> None:
         self._stage = stage
         self._first_extra = self._length = wire.FRAME_HEADER + stage.bodies().size + stage.joints().size
         self._extras: list[Callable[[], Numbers]] = []
@@ -36,7 +37,7 @@ class FrameLayout:
         self.starts: dict[SceneObject, int] = {each: self._place(each) for each in drawn}
         self.indices: dict[Part | None, int] = {part: index for index, part in enumerate((None, *stage.touchable))}
 
-    def _place(self, each: RigidBody | Posed | SoftBody) -> int:
+    def _place(self, each: RigidBody | Posed | SoftBody | Fluid) -> int:
         if not isinstance(each, RigidBody):
             return self.add(lambda: sum(each._pose, ()), 7)[0]
         return wire.FRAME_HEADER + BODY_COLUMNS * self._stage.engine.body_rows[each._part]

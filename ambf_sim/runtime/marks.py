@@ -13,6 +13,7 @@ from ambf_sim.scene.actuator import Actuator
 from ambf_sim.scene.ghost import Ghost
 from ambf_sim.scene.instruments import Blade, Needle
 from ambf_sim.scene.mounted import Posed
+from ambf_sim.scene.nozzles import Nozzle
 from ambf_sim.scene.rigid_body import RigidBody
 from ambf_sim.scene.sensors.contact import ContactSensor
 from ambf_sim.scene.sensors.force_torque import ForceTorqueSensor
@@ -89,6 +90,13 @@ def _blade(blade: Blade, length: float) -> Marks:
 def _needle(needle: Needle, length: float) -> Marks:
     yield IDLE, moved(needle._frame(), np.stack((needle._path[:-1], needle._path[1:]), axis=1))
     yield ACTIVE, _crosses(needle.track, length / 20)
+
+
+@marks_of.register
+def _nozzle(nozzle: Nozzle, length: float) -> Marks:
+    frame = nozzle._frame()
+    yield ACTIVE if nozzle.is_actuated else IDLE, moved(frame, _crosses(np.zeros(3), length / 10))
+    yield from _arrow(frame[:3, 3], frame[:3, 2], length / 2)
 
 
 @marks_of.register

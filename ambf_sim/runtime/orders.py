@@ -14,6 +14,7 @@ from ambf_sim.scene.actuator import Actuator, Holdable
 from ambf_sim.scene.instruments import Blade
 from ambf_sim.scene.joint import Joint, Mode
 from ambf_sim.scene.mounted import Mounted
+from ambf_sim.scene.nozzles import Nozzle
 from ambf_sim.scene.objects import SceneObject
 from ambf_sim.scene.rigid_body import RigidBody
 from ambf_sim.scene.vehicle import Vehicle
@@ -35,7 +36,7 @@ class Order(NamedTuple):
             self.target._set(self.mode, self.values)
         elif isinstance(self.target, Actuator):
             self.target._request(*self.values)
-        elif isinstance(self.target, Blade):
+        elif isinstance(self.target, Blade | Nozzle):
             self.target.actuate()
         elif isinstance(self.target, Vehicle):
             self.target._drive(*self.values)
@@ -115,8 +116,8 @@ def orders_for(target: SceneObject, fields: dict[str, Any]) -> list[Order]:
         return _body_orders(target, fields)
     if isinstance(target, Actuator):
         return [_grasp_order(target, fields)]
-    if isinstance(target, Blade) and fields.get("actuate"):
-        return [Order(target, "cut", ())]
+    if isinstance(target, Blade | Nozzle) and fields.get("actuate"):
+        return [Order(target, "on", ())]
     if isinstance(target, Vehicle):
         return [_drive_order(target, fields)]
     if isinstance(target, Mounted) and fields.get("enable_position_controller"):
@@ -131,7 +132,7 @@ def add_to_command(fields: dict[str, Any], owner: SceneObject, order: Order) -> 
         fields.setdefault("joint_cmds", []).append(entry)
     elif isinstance(owner, Actuator):
         fields |= _grasp_fields(*order.values)
-    elif isinstance(owner, Blade):
+    elif isinstance(owner, Blade | Nozzle):
         fields["actuate"] = True
     elif isinstance(owner, Vehicle):
         commands, wrench = order.values

@@ -13,6 +13,7 @@ from ambf_sim.runtime.frame_layout import FrameLayout
 from ambf_sim.scene.actuator import Switched
 from ambf_sim.scene.ghost import Ghost
 from ambf_sim.scene.mounted import Camera, Light, Posed
+from ambf_sim.scene.nozzles import Emitter, Nozzle
 from ambf_sim.scene.objects import SceneObject
 from ambf_sim.scene.rigid_body import RigidBody
 from ambf_sim.scene.sensors.base import Sensor
@@ -134,6 +135,10 @@ def _ghost(ghost: Ghost, layout: FrameLayout) -> Fields:
 def _actuator(actuator: Switched, layout: FrameLayout) -> Fields:
     fields = _posed("Actuator", actuator, layout, type=actuator.type.upper())
     (fields.slots["actuated"],) = layout.add(lambda: (actuator.is_actuated,), 1)
+    if isinstance(actuator, Nozzle):  # no field of AMBF's message can hold these
+        (fields.slots["volume"],) = layout.add(lambda: (actuator.volume,), 1)
+    if isinstance(actuator, Emitter):
+        (fields.slots["remaining"],) = layout.add(lambda: (actuator.remaining,), 1)
     return fields
 
 

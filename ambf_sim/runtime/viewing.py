@@ -21,7 +21,8 @@ from ambf_sim.runtime.marks import rows_of
 from ambf_sim.runtime.watchdogs import TIMEOUT
 from ambf_sim.scene import checks
 from ambf_sim.scene.actuator import Holdable
-from ambf_sim.scene.looks import MAX_POINTS, Cloud
+from ambf_sim.scene.fluid import Fluid
+from ambf_sim.scene.looks import MAX_POINTS, Cloud, Form
 from ambf_sim.scene.mounted import Camera, Posed
 from ambf_sim.scene.soft_body import SoftBody
 from ambf_sim.scene.world import World
@@ -51,6 +52,9 @@ class Viewing:
             "forms": self._send_forms,
             "soft_bodies": lambda client, arguments: list(self._shown_soft_bodies()),
             "soft_nodes": self._send_nodes,
+            "fluids": lambda client, arguments: list(self._shown_fluids()),
+            "fluid_particles": self._send_particles,
+            "fluid_counts": lambda client, arguments: self._fluid(arguments).counts._asdict(),
             "show_points": self._show_points,
             "contacts": lambda client, arguments: world._stage.engine.contact_forces(),
             "marks": self._send_marks,
@@ -86,12 +90,17 @@ class Viewing:
         ]
 
     def _send_forms(self, client: object, arguments: Arguments) -> list[str]:
-        """By node: its mesh's serial number, and its form; only the positions if the client has that mesh."""
-        forms, known = self._world._forms(), arguments.get("known")
+        """By node: its mesh's serial number, and its form; only the positions if the client has that mesh.
+
+        A fluid has no mesh, and the number 0.
+        """
+        every, known = self._world._forms(), arguments.get("known")
+        forms = {number: each for number, each in every.items() if isinstance(each, Form)}
         self._meshes = {each.mesh: self._meshes.get(each.mesh) or next(self._serials) + 1 for each in forms.values()}
         had = {mesh for mesh, serial in self._meshes.items() if isinstance(known, list) and serial in known}
         return _packed(
-            {
+            {number: (0, each) for number, each in every.items()}
+            | {
                 number: (self._meshes[each.mesh], each.positions if each.mesh in had else each)
                 for number, each in forms.items()
             }
@@ -102,6 +111,16 @@ class Viewing:
 
     def _send_nodes(self, client: object, arguments: Arguments) -> tuple[float, str]:
         positions = checks.look_up(arguments.get("name"), self._shown_soft_bodies(), "a soft body").positions
+        return self._world.time, base64.b64encode(positions.astype("<f8").tobytes()).decode()
+
+    def _shown_fluids(self) -> dict[str, Fluid]:
+        return {name: each for name, each in self._world.fluids.items() if not each.passive}
+
+    def _fluid(self, arguments: Arguments) -> Fluid:
+        return checks.look_up(arguments.get("name"), self._shown_fluids(), "a fluid")
+
+    def _send_particles(self, client: object, arguments: Arguments) -> tuple[float, str]:
+        positions = self._fluid(arguments).positions
         return self._world.time, base64.b64encode(positions.astype("<f8").tobytes()).decode()
 
     def _send_marks(self, client: object, arguments: Arguments) -> str:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Fluid"]
 
+_FAINTEST = 1e-6  # so that what is quite clear still has a colour
 _FARTHEST = 1e4  # m, and m/s
 
 
@@ -71,7 +72,7 @@ class Fluid(SceneObject):
 
     @property
     def colors(self) -> Array:
-        """Red, green, blue and opacity, each the mean of its fluids' by their shares."""
+        """Red, green, blue and opacity. Its fluids count by their shares and opacities, so a little blood reddens water."""
         return self._colors(self._state())
 
     @property
@@ -118,7 +119,9 @@ class Fluid(SceneObject):
         return self._solver.state_of(self._part)
 
     def _colors(self, state: FluidState) -> Array:
-        colors: Array = state.shares @ np.array([each.spec.color for each in self._solver.parts])
+        own = np.array([each.spec.color for each in self._solver.parts])
+        opacities, strengths = state.shares @ own[:, 3], state.shares * (own[:, 3] + _FAINTEST)
+        colors: Array = np.column_stack((strengths @ own[:, :3] / strengths.sum(axis=1, keepdims=True), opacities))
         return colors
 
     def _form(self) -> Drops:

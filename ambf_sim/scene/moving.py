@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ambf_sim.description.fluids import FluidSpec
 from ambf_sim.errors import CommandError
 from ambf_sim.physics.long_chains import Chain
 from ambf_sim.physics.parts import BodyPart, Mechanism
@@ -14,9 +15,12 @@ from ambf_sim.physics.plan import Coordinates
 from ambf_sim.poses import NO_TURN, Array, Pose, Quaternion, Vector, rotation_of, vector
 from ambf_sim.scene.actuator import Actuator
 from ambf_sim.scene.contents import Contents
+from ambf_sim.scene.fluid import Fluid
 from ambf_sim.scene.rigid_body import RigidBody
 from ambf_sim.scene.soft_body import SoftBody
 from ambf_sim.scene.stage import Stage, State
+
+Movable = RigidBody | SoftBody | Fluid
 
 
 def _turned(vectors: Array, motion: Pose) -> Array:
@@ -42,17 +46,21 @@ def _carried(member: Any, value: Any, motion: Pose) -> Any:
         roots, (positions, velocities) = _roots(member), (each.copy() for each in value)
         positions[roots], velocities[roots] = _poses(positions[roots], motion), _turned(velocities[roots], motion)
         return Coordinates(positions, velocities)
+    value = value._replace(
+        positions=_turned(value.positions, motion) + motion.position, velocities=_turned(value.velocities, motion)
+    )
+    if isinstance(member.spec, FluidSpec):
+        return value
     return value._replace(
-        positions=_turned(value.positions, motion) + motion.position,
-        velocities=_turned(value.velocities, motion),
         links=None if value.links is None else _links(value.links, motion),
         lag=None if value.lag is None else _turned(value.lag, motion),
     )
 
 
-def _origin(target: RigidBody | SoftBody, state: State) -> Vector:
-    if isinstance(target, SoftBody):
-        return vector(state[target._part].positions.mean(axis=0))
+def _origin(target: Movable, state: State) -> Vector:
+    if not isinstance(target, RigidBody):
+        positions = state[target._part].positions
+        return vector(positions.sum(axis=0) / max(len(positions), 1))
     for member in (each for each in state if isinstance(each, Mechanism) and target._part in each.bodies):
         if (root := member.plan.links[0]).body is not None and member.bodies[root.body] is target._part:
             x, y, z, qx, qy, qz, qw = state[member].positions[0].tolist()
@@ -60,7 +68,7 @@ def _origin(target: RigidBody | SoftBody, state: State) -> Vector:
     return vector(target.position)
 
 
-def _attached(stage: Stage, contents: Contents, targets: Iterable[RigidBody | SoftBody]) -> set[Any]:
+def _attached(stage: Stage, contents: Contents, targets: Iterable[Movable]) -> set[Any]:
     """The parts that joints, grasps and anchors tie to the targets."""
     ties: list[set[Any]] = [set(each.bodies) for each in contents.mechanisms]
     ties += [{each._carrier, each.held._part} for each in stage.objects if isinstance(each, Actuator) and each.held]
@@ -75,7 +83,7 @@ def _attached(stage: Stage, contents: Contents, targets: Iterable[RigidBody | So
 
 
 def move(
-    stage: Stage, contents: Contents, targets: list[RigidBody | SoftBody], shift: Vector, turn: Quaternion
+    stage: Stage, contents: Contents, targets: list[Movable], shift: Vector, turn: Quaternion
 ) -> None:
     """The turn is about the first target."""
     parts, state, reactions = _attached(stage, contents, targets), stage.state(), stage.reactions()

@@ -66,14 +66,16 @@ class Nozzle(Switched):
         is_on, count, credit, size = saved
         if not (0 <= count < 2**53 and 0 <= credit < math.inf):
             raise ValueError(f"{self.name} cannot have moved {count} particles")
-        self._is_on, self._count, self._credit, self._size = bool(is_on), int(count), min(credit, 1.0), float(size)
-        self._seat = None
+        self._count, self._credit, self._size = int(count), min(credit, 1.0), float(size)
+        if self._seat:
+            self._record()["count"], self._record()["credit"] = self._count, self._credit
+        self._switch(is_on=bool(is_on))
 
     def _reset(self) -> None:
         self._restore((self._is_on, 0, 0.0, self._size))
 
     def _resume(self) -> None:
-        self._restore(self._save())
+        (self._count, self._credit), self._seat = self._tally(), None
         solver: FluidSolver | None = getattr(self._stage.engine, "fluids", None)
         if solver:
             self._size = solver.parts[0].spec.particle_size

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ambf_sim.description.attachments import SuctionSpec
 from ambf_sim.description.layout import Entry
 from ambf_sim.errors import CommandError, DescriptionError, Origin, listing
 from ambf_sim.physics.long_chains import STATE_COLUMNS
@@ -25,13 +26,14 @@ Key = tuple[str, str]
 # These records' fields, and the order of what each object's `_save` returns, are the file format.
 _FORMAT = Format(
     "ambf snapshot",
-    1,
+    2,  # 1 had no fluids, and is read as it is
     {
         "snapshot": "ambf_sim.scene.snapshots:Snapshot",
         "anchors": "ambf_sim.physics.resistance:Anchors",
         "body command": "ambf_sim.scene.cartesian:BodyCommand",
         "coordinates": "ambf_sim.physics.plan:Coordinates",
         "exertion": "ambf_sim.scene.efforts:Exertion",
+        "fluid state": "ambf_sim.deformable.fluid.parts:FluidState",
         "glide": "ambf_sim.scene.actuator:_Glide",
         "path": "ambf_sim.scene.moves:Path",
         "pinch": "ambf_sim.physics.pinches:Pinch",
@@ -106,6 +108,8 @@ def _is_like(value: Any, initial: Any) -> bool:
         return False
     if isinstance(initial, np.ndarray):
         return bool(value.shape == initial.shape and value.dtype == initial.dtype)
+    if hasattr(initial, "is_sound"):
+        return bool(value.is_sound())
     if not hasattr(initial, "mesh"):
         return all(map(_is_like, value, initial))
     mesh, uncut = value.mesh, initial.mesh
@@ -116,6 +120,14 @@ def _is_like(value: Any, initial: Any) -> bool:
     limits = [(mesh.cells, len(nodes)), (mesh.lines, len(nodes)), (mesh.sources, len(uncut.rest))]
     limits += [(mesh.severed, len(uncut.sides[0]))] if len(mesh.severed) else []
     return all(_is_like(*pair) for pair in pairs) and all(((each >= 0) & (each < end)).all() for each, end in limits)
+
+
+def with_later_objects(snapshot: Snapshot, entries: Sequence[Entry]) -> Snapshot:
+    """Version 1 is from before the library's suction tool had an actuator. That starts idle."""
+    keys = {key_of(entry): isinstance(entry.spec, SuctionSpec) for entry in entries}
+    if [key for key, is_suction in keys.items() if not is_suction] != list(snapshot.objects):
+        return snapshot
+    return replace(snapshot, objects={key: snapshot.objects.get(key, (False, 0, 0.0, 0.0)) for key in keys})
 
 
 def require_fit(snapshot: Snapshot, timestep: float, entries: Sequence[Entry], members: Sequence[Any]) -> None:

@@ -34,7 +34,7 @@ from ambf_sim.scene.looks import Cloud, Forms, Looks, Node
 from ambf_sim.scene.mounted import Mounted, Posed
 from ambf_sim.scene.objects import SceneObject, Site
 from ambf_sim.scene.rigid_body import RigidBody
-from ambf_sim.scene.snapshots import Snapshot, as_snapshot, key_of, marks_of, require_fit
+from ambf_sim.scene.snapshots import Snapshot, as_snapshot, key_of, marks_of, require_fit, with_later_objects
 from ambf_sim.scene.soft_body import SoftBody
 from ambf_sim.scene.stage import Stage, prepare_engine
 from ambf_sim.scene.variations import FACTORS, Variation, amended, retune, varied
@@ -225,9 +225,10 @@ class World:
         if isinstance(first, Mounted) and not along_with:
             first.set_pose(first.position + motion.position, motion.times(first._pose).quaternion)
             return
-        if not isinstance(first, RigidBody | SoftBody):
+        if not isinstance(first, moving.Movable):
             raise CommandError(f"{first.name} cannot be moved so. Move a body, or a camera or light by itself.")
-        bodies = [checks.refer(each, [*self._stage.touchable.values()], "a body") for each in (first, *along_with)]
+        movable: list[moving.Movable] = [*self._stage.touchable.values(), *self._fluids.values()]
+        bodies = [checks.refer(each, movable, "a body") for each in (first, *along_with)]
         moving.move(self._stage, self._contents, bodies, *motion)
 
     def vary(self, target: Any, **traits: Any) -> None:
@@ -243,7 +244,7 @@ class World:
 
     def restore(self, snapshot: Snapshot | str | os.PathLike[str]) -> None:
         """Return to a saved moment, or the one in a file, with its time, commands and controller state."""
-        snapshot = as_snapshot(snapshot)
+        snapshot = with_later_objects(as_snapshot(snapshot), list(self._objects))
         require_fit(snapshot, self.timestep, list(self._objects), self._contents.members)
         before = {each: each._save() for each in self._objects.values()}
         try:

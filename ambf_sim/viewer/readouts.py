@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from ambf_client.topics.names import AMOUNTS
 from ambf_client.transports.listing import Listing
 
 Rows = dict[str, Sequence[float] | str]
@@ -35,7 +36,8 @@ def readout(listing: Listing, frame: Sequence[float]) -> Rows:
     if listing.kind == "GhostObject":
         return {"senses": _names(listing.field("sensed_objects", frame))}
     if listing.kind == "Actuator" and listing.constants["type"] != "CONSTRAINT":
-        return {"actuated": "yes" if listing.field("actuated", frame) else "no"}
+        amounts = {f"{name} (ml)": [1e6 * frame[listing.slots[name]]] for name in AMOUNTS if name in listing.slots}
+        return {"actuated": "yes" if listing.field("actuated", frame) else "no", **amounts}
     if listing.kind == "Actuator":
         return {"holds": "a body" if listing.field("actuated", frame) else "nothing"}
     return {"wheels": str(listing.constants["wheel_count"])} if listing.kind == "Vehicle" else {}

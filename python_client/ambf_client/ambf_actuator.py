@@ -1,11 +1,11 @@
-"""A constraint actuator's handle."""
+"""An actuator's handle."""
 
 from __future__ import annotations
 
 from typing import Any
 
 from ambf_client.ambf_base_object import BaseObject
-from ambf_client.errors import CommandRefused
+from ambf_client.errors import ClientError, CommandRefused
 from ambf_client.handle import finite
 from ambf_client.messages import build, flatten
 
@@ -22,8 +22,11 @@ class Actuator(BaseObject):
     _kind = "Actuator"
     object_type = "ACTUATOR"
 
-    def actuate(self, obj_name: str, pose: Any = None) -> None:
-        """Hold a body where it is, or bring it to where `pose`, in its inertial frame, is the actuator's."""
+    def actuate(self, obj_name: str = "", pose: Any = None) -> None:
+        """Hold a body where it is, or bring it to where `pose`, in its inertial frame, is the actuator's.
+
+        A blade, an emitter or suction takes no body, and is switched on.
+        """
         offset = (
             {}
             if pose is None
@@ -56,5 +59,19 @@ class Actuator(BaseObject):
             self._transport.send_now(self)
 
     def is_actuated(self) -> bool:
-        """Whether it holds a body."""
+        """Whether it holds a body, or is on. An emitter whose pool is empty is not."""
         return bool(self._field("actuated"))
+
+    def _amount(self, name: str, *types: str) -> float:
+        own = self._field("type").data
+        if own not in types:
+            raise ClientError(f"{self._name} is an actuator of type {own}, not {' or '.join(types)}.")
+        return self._transport.amount(self, name)
+
+    def get_volume(self) -> float:
+        """That an emitter or suction has moved since the last reset, in m^3."""
+        return self._amount("volume", "EMITTER", "SUCTION")
+
+    def get_remaining(self) -> float:
+        """In an emitter's pool, in m^3."""
+        return self._amount("remaining", "EMITTER")

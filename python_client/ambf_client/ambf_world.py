@@ -68,7 +68,21 @@ class World(Handle):
 
     def get_soft_body_nodes(self, name: str) -> Any:
         """Rows of x, y, z in the world, as a numpy array. A part of the name will do."""
-        _, packed = self._transport.call(self, "soft_nodes", name=str(name))
+        return self._points("soft_nodes", name)
+
+    def get_fluid_names(self) -> list[str]:
+        return list(self._transport.call(self, "fluids"))
+
+    def get_fluid_particles(self, name: str) -> Any:
+        """As `get_soft_body_nodes`."""
+        return self._points("fluid_particles", name)
+
+    def get_fluid_counts(self, name: str) -> dict[str, int]:
+        """Of its particles: "initial", "emitted", "present", "removed" and "lost"."""
+        return dict(self._transport.call(self, "fluid_counts", name=str(name)))
+
+    def _points(self, request: str, name: str) -> Any:
+        _, packed = self._transport.call(self, request, name=str(name))
         return np.frombuffer(bytearray(base64.b64decode(packed)), "<f8").reshape(-1, 3)
 
     def get_sim_time(self) -> float:

@@ -12,7 +12,7 @@ from typing import Any, Callable, NamedTuple, Sequence
 from ambf_client import wire
 from ambf_client.errors import CommandRefused, SimulatorLost
 from ambf_client.messages import message_class
-from ambf_client.topics.names import RESET_ENDINGS, TopicNames
+from ambf_client.topics.names import AMOUNT_TYPE, AMOUNTS, RESET_ENDINGS, TopicNames
 from ambf_client.topics.node import End, Node, Publisher
 from ambf_client.topics.relay import Relay
 from ambf_client.transports.connection import Connection, print_notice
@@ -39,6 +39,10 @@ class Feed(NamedTuple):
     rates: Sequence[float]
 
 
+def _amount(slot: int, frame: Sequence[float]) -> Any:
+    return message_class(AMOUNT_TYPE)(frame[slot])
+
+
 class Bridge:
     """Only topics that have subscribers cost anything."""
 
@@ -62,10 +66,17 @@ class Bridge:
 
     def _feeds_for(self, listings: dict[str, Listing]) -> dict[str, Feed]:
         """`listings` are by what comes before `/State`."""
-        return {
+        amounts = {
+            f"{base}/{name}": Feed(AMOUNT_TYPE, partial(_amount, listing.slots[name]), listing.id, listing.rates)
+            for base, listing in listings.items()
+            for name in AMOUNTS
+            if name in listing.slots
+        }
+        states = {
             f"{base}/State": Feed(listing.type, self._state_maker(listing), listing.id, listing.rates)
             for base, listing in listings.items()
         }
+        return {**amounts, **states}
 
     def _follow(self, catalogue: dict[str, Listing]) -> None:
         bases = self._names.assign(catalogue)

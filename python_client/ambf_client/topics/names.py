@@ -11,6 +11,7 @@ RESET_ENDINGS = {
     "/Command/ResetBodies": "reset_bodies",  # one of the Surgical Robotics Challenge's examples spells it so
     "/Command/Reset/Bodies": "reset_bodies",
 }
+AMOUNTS, AMOUNT_TYPE = ("volume", "remaining"), "std_msgs/Float64"  # what a nozzle has beside its State
 RESET_TOPICS = {request: ending for ending, request in RESET_ENDINGS.items()}
 _FORBIDDEN = re.compile(r"[^A-Za-z0-9_/]")
 _LONGEST = 200  # leaves room for any ending within the 247 characters of ROS 2

@@ -41,6 +41,10 @@ class Transport:
     def field(self, handle: Handle, name: str) -> Any:
         return getattr(self.state(handle), name)
 
+    def amount(self, handle: Handle, name: str) -> float:
+        """One of a nozzle's numbers that its State has no field for."""
+        raise ClientError("this needs a handle from a connected Client.")
+
     def lock_step_time(self) -> float | None:
         """Simulated time while in lock-step, when watchdogs count that instead of the wall clock."""
         return None

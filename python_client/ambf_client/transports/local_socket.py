@@ -81,6 +81,11 @@ class SocketTransport(Transport):
             listing, frame = self._listing(handle)
         return listing.field(name, frame)
 
+    def amount(self, handle: Handle, name: str) -> float:
+        self._refresh()
+        listing, frame = self._listing(handle)
+        return float(frame[listing.slots[name]])
+
     def lock_step_time(self) -> float | None:
         frame = self._connection.view[1]
         return frame[wire.SIM_TIME] if frame[wire.IS_LOCK_STEP] else None

@@ -10,7 +10,7 @@ from ambf_client import commands
 from ambf_client.conversion import seconds_and_nanoseconds
 from ambf_client.errors import ClientError, SimulatorLost
 from ambf_client.messages import message_class, names_in, stamp
-from ambf_client.topics.names import RESET_TOPICS
+from ambf_client.topics.names import AMOUNT_TYPE, RESET_TOPICS
 from ambf_client.topics.node import End, Node, Publisher
 from ambf_client.transports.base import Transport
 
@@ -41,6 +41,7 @@ class TopicTransport(Transport):
         self.node = node
         self._subscribers: dict[Handle, End] = {}
         self._publishers: dict[str, Publisher] = {}
+        self._amounts: dict[str, tuple[End, list[float]]] = {}  # the latest value, and how many have come
         self._edited: dict[Handle, None] = {}
         self._edited_since_step: set[Handle] = set()
         self._joints_sent: dict[Handle, list[tuple[int, float]]] = {}
@@ -80,6 +81,22 @@ class TopicTransport(Transport):
                 lambda: self._stepped_at <= handle._received.header.stamp, f"no new State came from {handle._topic}"
             )
         return handle._received
+
+    def amount(self, handle: Handle, name: str) -> float:
+        """It has no stamp. In lock-step the second from now is awaited, which cannot be from before the last step."""
+        topic = f"{handle._topic}/{name}"
+        self._require_alive(handle)
+        if topic not in self._amounts:
+            heard: list[float] = [0.0, 0]
+
+            def hear(message: Any, sender: str) -> None:
+                heard[:] = message.data, heard[1] + 1
+
+            self._amounts[topic] = self.node.subscriber(topic, message_class(AMOUNT_TYPE), hear, 1), heard
+        latest = self._amounts[topic][1]
+        wanted = latest[1] + 2 if self._is_holding else 1
+        self._wait(lambda: latest[1] >= wanted, f"nothing came from {topic}")
+        return latest[0]
 
     def _is_gone(self, handle: Handle, silence: float = _RESTART) -> bool:
         is_silent = handle._received_at and time.monotonic() - handle._received_at > silence
@@ -158,6 +175,8 @@ class TopicTransport(Transport):
                 raise ClientError("the world was not stopped over ROS, so only a client on its socket can resume it.")
         elif request.startswith("soft_"):
             raise ClientError("this call needs the simulator's socket. Over ROS, subscribe to a soft body's Nodes.")
+        elif request.startswith("fluid"):
+            raise ClientError("this call needs the simulator's socket. Over ROS, subscribe to a fluid's Particles.")
         elif "arm" in request:
             raise ClientError("arms need the simulator's socket. Over ROS, use their CRTK topics.")
         else:
@@ -210,6 +229,8 @@ class TopicTransport(Transport):
     def close(self) -> None:
         super().close()
         self._is_closed = True
+        for subscriber, _ in self._amounts.values():
+            subscriber.unregister()
         # A rospy peer may never connect to a topic that one node withdraws and soon advertises again.
         for end in (*self._subscribers.values(), *(self._publishers.values() if self.node.version == 2 else ())):
             end.unregister()

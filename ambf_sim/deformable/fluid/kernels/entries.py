@@ -16,7 +16,7 @@ from ambf_sim.deformable.kernels.trees import bounds
 from ambf_sim.deformable.kernels.vectors import NIL, dot, mad, mul, put, put_row, row
 
 MOST_ROUNDS = 32  # in a step
-STRIDE = 1.2  # particles that the fastest may move in a round
+STRIDE = 1.8  # particles that the fastest may move in a round
 SQUEEZE = 0.025  # the compression, weighted by itself, that the stiffness is steered to
 MOST_SUBSTEPS = 64  # in a step
 

@@ -1,0 +1,16 @@
+# Saline for PSM3's suction tool.
+# Written by `python -m modelling`.
+namespace: /ambf/env/psm3/
+fluids: [FLUID saline]
+actuators: [ACTUATOR irrigation]
+
+FLUID saline: {name: saline, particle size: 0.002, density: 1005}
+
+ACTUATOR irrigation:
+  name: irrigation
+  type: Emitter
+  parent: psm3/BODY tip
+  location: {position: {x: 0, y: 0, z: -0.017}, orientation: {r: 3.14159265359, p: 0, y: 0}}
+  fluid: FLUID saline
+  volume: 2.0e-05
+  rate: 4.0e-06

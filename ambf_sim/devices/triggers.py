@@ -1,0 +1,28 @@
+"""Switching the nozzles on what a device drives."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from ambf_sim.scene.nozzles import Nozzle, Suction
+from ambf_sim.scene.rigid_body import RigidBody
+
+
+class Triggers:
+    """Only a press or a release switches, so scripts can command the same nozzles meanwhile."""
+
+    def __init__(self, bodies: Collection[RigidBody], masks: tuple[int, int]) -> None:
+        self._stage, self._parts, self._masks = next(iter(bodies))._stage, {each._part for each in bodies}, masks
+        self._held = (False, False)
+
+    def follow(self, buttons: int | None, *, is_gripping: bool = False) -> None:
+        """Without a button of its own, suction goes with the gripper. `buttons` of None lets go of both."""
+        suction, emitter = (bool((buttons or 0) & mask) for mask in self._masks)
+        held = suction or (is_gripping and buttons is not None and not self._masks[0]), emitter
+        if held == self._held:
+            return
+        for nozzle in (each for each in self._stage.objects if isinstance(each, Nozzle)):
+            which = int(not isinstance(nozzle, Suction))
+            if nozzle._carrier in self._parts and held[which] != self._held[which]:
+                nozzle._switch(is_on=held[which])
+        self._held = held

@@ -13,8 +13,9 @@ test: precompiled
 # Once here, or else in many of the processes that the tests start.
 precompiled: $(VENV)/.has-test
 	$(BIN)/python -m compileall -q ambf_sim python_client
-	AMBF_CACHE_DIR="$${AMBF_CACHE_DIR:-.pytest_cache/d/meshes}" $(BIN)/python -c \
-	  'from ambf_sim.deformable import searching, solver; searching.prepare(); solver.prepare()'
+	export AMBF_CACHE_DIR="$${AMBF_CACHE_DIR:-.pytest_cache/d/meshes}"; \
+	  $(BIN)/python -c 'from ambf_sim.deformable import searching, solver; searching.prepare(); solver.prepare()' & \
+	  $(BIN)/python -c 'from ambf_sim.deformable.fluid import solver; solver.prepare()' && wait $$!
 
 peers: $(foreach peer,python38 ros2 blender,$(VENV)/peers/$(peer)/.ready)
 

@@ -2,7 +2,7 @@
 
 import multiprocessing
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 
 import gymnasium
@@ -32,10 +32,10 @@ def successes_of(task: str, is_expert: bool) -> int:
     return count
 
 
-def task_success() -> Iterator[Figure]:
+def task_success(tasks: Sequence[str] = TASKS) -> Iterator[Figure]:
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
-        counts = {(task, each): pool.submit(successes_of, task, each) for task in TASKS for each in (True, False)}
-        for task in TASKS:
+        counts = {(task, each): pool.submit(successes_of, task, each) for task in tasks for each in (True, False)}
+        for task in tasks:
             yield Figure(f"{task}: the expert's successes", counts[task, True].result(), f"of {EPISODES}", least=45)
             yield Figure(f"{task}: those of random actions", counts[task, False].result(), f"of {EPISODES}", most=4)
 
@@ -50,8 +50,8 @@ def timed(call, spans: list[float]):
     return measure
 
 
-def task_speed() -> Iterator[Figure]:
-    for task in TASKS:
+def task_speed(tasks: Sequence[str] = TASKS) -> Iterator[Figure]:
+    for task in tasks:
         steps, physics, resets = [], [], []
         with gymnasium.make(name_of(task)) as env:
             env.world.step, step = timed(env.world.step, physics), timed(env.step, steps)

@@ -10,6 +10,7 @@ os.environ |= {"AMBF_ROS": "off", "OPENBLAS_NUM_THREADS": "1"}
 
 import against_mujoco
 import bundled
+import fluid
 import haptics
 import in_process
 import learning
@@ -31,6 +32,7 @@ GROUPS = {
         *(haptics.device_loops, haptics.force_cut_off),
         *(soft.suturing_scene, soft.knot_scene),
         *(soft.cloth, soft.block, soft.retraction, soft.soft_scaling, soft.soft_start_up),
+        *(fluid.suction_scene, fluid.fluid_scaling, fluid.fluid_against_numpy, fluid.fluid_pictures, fluid.fluid_tasks),
         *(learning.task_success, learning.task_speed, learning.task_scaling, learning.reset_memory),
     )
 }

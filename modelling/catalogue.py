@@ -50,7 +50,7 @@ def _theatre(*things: Model) -> list[Model]:
 
 def _suction() -> list[Model]:
     room, arm = _room((0.17, 0.03, 0.16), (0, 0.005, 0.02)), _psm(1, "suction")
-    return [room, arm, wet.wound(blood=1.6e-5), wet.irrigation("psm1", "BODY psm1 tip")]
+    return [room, arm, wet.wound(blood=1.6e-5), wet.irrigation("BODY psm1 tip", saline=2e-5)]
 
 
 def catalogue() -> dict[str, tuple[str, list[Model]]]:
@@ -102,6 +102,7 @@ def catalogue() -> dict[str, tuple[str, list[Model]]]:
         "tasks/pegs": ("Twelve pegs and one block.", [puzzles.peg_transfer(here, blocks=1)]),
         "tasks/flap": ("A flap of 10 kPa tissue.", [tasks.flap()]),
         "tasks/dry_wound": ("A hollow in 10 kPa tissue, and blood to put in it.", [wet.wound(blood=0)]),
-        "tasks/irrigator": ("Saline for PSM3's suction tool.", [wet.irrigation("psm3", "psm3/BODY tip")]),
+        "tasks/sucker": ("A PSM with a suction tool, as PSM1.", [_psm(1, "suction")]),
+        "tasks/irrigator": ("Saline for that tool.", [wet.irrigation("psm1/BODY tip", saline=5e-6)]),
         "tasks/ball": ("A ball to look at.", [tasks.ball()]),
     }

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ambf_sim.description.writing import pose, xyz
-from modelling.assembly import Item, Keys, Model, at, box, shapes
+from modelling.assembly import Keys, Model, at, box, shapes
 from modelling.patient_side import MOUTH
 from modelling.solids import block
 
@@ -56,9 +56,9 @@ def wound(*, blood: float) -> Model:
     return model
 
 
-def irrigation(label: str, tip: Item | str) -> Model:
-    """For the suction tool whose tip this is."""
-    model = Model(label, "irrigation")
-    saline = model.add("fluids", "saline", particle_size=PARTICLE, density=1005)
-    model.add("actuators", "irrigation", type="Emitter", parent=tip, location=MOUTH, fluid=saline, volume=2e-5, rate=4e-6)
+def irrigation(tip: str, *, saline: float) -> Model:
+    """For PSM1's suction tool, with this many m^3."""
+    model = Model("psm1", "irrigation")
+    fluid = model.add("fluids", "saline", particle_size=PARTICLE, density=1005)
+    model.add("actuators", "irrigation", type="Emitter", parent=tip, location=MOUTH, fluid=fluid, volume=saline, rate=4e-6)
     return model

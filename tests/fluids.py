@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from adf import body, pose, spaced, xyz
+from adf import attached, body, pose, spaced, xyz
 
 BARE = {"surface_tension": 0, "friction": 0}
 
@@ -27,10 +27,35 @@ def fence(x, y, z, thickness=0.01):
     ]
 
 
-def tank(x, y, z, mass=0, **keys):
-    return body(mass, **keys) | slabs(((-0.01, -0.01, -0.01), (x + 0.01, y + 0.01, 0)), *fence(x, y, z))
+def tank(x, y, z, thickness=0.01):
+    return body(0) | slabs(((-thickness,) * 3, (x + thickness, y + thickness, 0)), *fence(x, y, z, thickness))
 
 
 def is_balanced(fluid):
     counts = fluid.counts
     return counts.initial + counts.emitted == len(fluid.positions) + counts.removed + counts.lost
+
+
+def fluid(world, name="w"):
+    return world.fluids[f"/ambf/env/{name}"]
+
+
+def speed_of(each):
+    """The root of the mean square."""
+    return np.sqrt((each.velocities**2).sum(axis=1).mean())
+
+
+def nozzle(kind, parent, at, **keys):
+    """It points down."""
+    return attached(kind, parent, at, (np.pi, 0, 0), **keys)
+
+
+def sink(**emitter):
+    """Bodies and other keys: blood in a tank, with suction in it and an emitter of saline above."""
+    actuators = {
+        "sucker": nozzle("Suction", "tank", (0.01, 0.01, 0.003)),
+        "tap": nozzle("Emitter", "tank", (0.03, 0.01, 0.02), **{"fluid": "saline", "volume": 2e-6, "rate": 4e-6} | emitter),
+    }
+    blood = water((0, 0, 0), (0.04, 0.02, 0.006), color_rgba={"r": 0.6, "g": 0, "b": 0, "a": 0.9})
+    fluids = {"blood": blood, "saline": {"particle size": 0.002}}
+    return {"tank": tank(0.04, 0.02, 0.04)}, {"fluids": fluids, "actuators": actuators}

@@ -12,7 +12,10 @@ from adf import ROOT
 
 EXAMPLES = ROOT / "examples"
 TRAY = "tray:lab/Tray-v0"
-BUNDLED = ("NeedleReach", "NeedlePick", "PegTransfer", "NeedleHandover", "TissueRetract", "ClothCut", "CameraTrack")
+BUNDLED = (
+    *("NeedleReach", "NeedlePick", "PegTransfer", "NeedleHandover", "TissueRetract", "ClothCut", "CameraTrack"),
+    *("BloodSuction", "Irrigation"),
+)
 EVERY_LAYER = {"action_noise": {"std": 0.02, "bias": 0.01}, "observation_noise": True, "events": True}
 _calls = itertools.count()
 

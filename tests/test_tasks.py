@@ -29,6 +29,7 @@ MOMENTS = {
     "NeedlePick": lambda task: task.needle.position[2] > 0.003,
     "TissueRetract": lambda task: task.grasp.held,
     "ClothCut": lambda task: len(task.gauze.positions) > task._uncut + 3,
+    "Irrigation": lambda task: task.achieved()[0] > 2,
 }
 GOING_ON = """
 import sys, numpy, tasks
@@ -39,7 +40,7 @@ for name in sys.argv[2:]:
 """
 
 
-def test_a_pinch_a_grasp_and_a_cut_go_on_bit_for_bit_from_files_in_a_fresh_process(tmp_path):
+def test_a_pinch_a_grasp_a_cut_and_a_jet_go_on_bit_for_bit_from_files_in_a_fresh_process(tmp_path):
     expected = {}
     for name, has_come in MOMENTS.items():
         with make(name, **EVERY_LAYER) as env:

@@ -387,6 +387,7 @@ ACTUATOR suction:
   location: {position: {x: 0, y: 0, z: -0.017}, orientation: {r: 3.14159265359, p: 0, y: 0}}
   radius: 0.003
   range: 0.01
+  rate: 6.0e-06
 
 ARM PSM3:
   name: PSM3

@@ -438,6 +438,7 @@ ACTUATOR psm1 suction:
   location: {position: {x: 0, y: 0, z: -0.017}, orientation: {r: 3.14159265359, p: 0, y: 0}}
   radius: 0.003
   range: 0.01
+  rate: 6.0e-06
 
 ARM psm1 PSM1:
   name: PSM1

@@ -8,12 +8,12 @@ except ImportError as error:
     raise ImportError(f"ambf_sim.learning needs Gymnasium ({error}). Run: pip install 'ambf-sim[learning]'") from None
 
 from ambf_sim.errors import CommandError
-from ambf_sim.learning.controls import JointControl, ToolControl
+from ambf_sim.learning.controls import JointControl, SwitchControl, ToolControl
 from ambf_sim.learning.environment import TaskEnv
 from ambf_sim.learning.rollout import collect, replay
 from ambf_sim.learning.task import Task
 
-__all__ = ["JointControl", "Task", "TaskEnv", "ToolControl", "collect", "register", "replay"]
+__all__ = ["JointControl", "SwitchControl", "Task", "TaskEnv", "ToolControl", "collect", "register", "replay"]
 
 _TASKS = {
     "NeedleReach": "needle",
@@ -23,6 +23,8 @@ _TASKS = {
     "TissueRetract": "tissue",
     "ClothCut": "cloth",
     "CameraTrack": "camera",
+    "BloodSuction": "blood",
+    "Irrigation": "blood",
 }
 
 

@@ -11,9 +11,11 @@ from ambf_sim.errors import CommandError
 from ambf_sim.poses import Array, Numbers, Pose, invert
 from ambf_sim.scene import checks
 from ambf_sim.scene.arm import Arm
+from ambf_sim.scene.instruments import Blade
+from ambf_sim.scene.nozzles import Nozzle
 from ambf_sim.scene.rigid_body import RigidBody
 
-__all__ = ["JointControl", "ToolControl"]
+__all__ = ["JointControl", "SwitchControl", "ToolControl"]
 
 _LEASH = 2.0  # strides by which a target may lead what is blocked
 _STILL_JAW = 0.4  # rad/s
@@ -73,6 +75,26 @@ class JointControl(Control):
         self.target = tuple(_within(old + part * stride, *joint._limits) for joint, old, part, stride in ways)
         for joint, position in zip(self._joints, self.target, strict=True):
             joint._set("position", position)
+
+
+class SwitchControl(Control):
+    """An emitter, suction or a blade, which is on while its one action is above 0. It reads whether it is."""
+
+    size = 1
+
+    def __init__(self, actuator: Nozzle | Blade) -> None:
+        if not isinstance(actuator, Nozzle | Blade):
+            raise CommandError("SwitchControl takes an emitter, suction or a blade, such as world['psm3/suction'].")
+        self._actuator = actuator
+
+    def read(self) -> Numbers:
+        return [self._actuator.is_actuated]
+
+    def _act(self, action: list[float]) -> None:
+        (self._actuator.actuate if action[0] > 0 else self._actuator.release)()
+
+    def _take_over(self, *, has_run: bool) -> None:
+        pass
 
 
 class ToolControl(Control):

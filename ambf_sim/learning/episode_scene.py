@@ -66,7 +66,7 @@ class EpisodeScene:
         self.controls = self.task.prepare()
         is_listed = isinstance(self.controls, list | tuple) and self.controls
         if not (is_listed and all(isinstance(each, Control) for each in self.controls)):
-            raise CommandError(f"{self._kind.__name__}.prepare must return a list of JointControl or ToolControl.")
+            raise CommandError(f"{self._kind.__name__}.prepare must return a list of controls, such as JointControl.")
         while any(each.is_busy() for each in world._named.values() if isinstance(each, Arm)):
             world.step(10)
         world.step(round(self.task.settling / world.timestep))

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ambf_sim.deformable.fluid.kernels import carriers, forces, grid, nozzles, pressure, tickets
+from ambf_sim.deformable.fluid.kernels.backstop import write_back
 from ambf_sim.deformable.fluid.kernels.records import CHUNK, Flow, Solids
 from ambf_sim.deformable.fluid.kernels.tickets import DONE, IS_OPEN, OFFERED
 from ambf_sim.deformable.fluid.kernels.walls import find_walls
@@ -23,7 +24,7 @@ MOST_SUBSTEPS = 64  # in a step
 _SUBSTRIDE = 0.6  # particles in a sub-step
 _STIFFENING, _SOFTENING = 8.0, 1.5  # 1/s, at most, of the speed of sound
 
-_TAKE_UP, _FIND, _ACCELERATE, _MEASURE, _PROJECT = range(5)
+_TAKE_UP, _FIND, _ACCELERATE, _MEASURE, _PROJECT, _WRITE_BACK = map(np.int64, range(6))
 
 
 @stage
@@ -43,8 +44,10 @@ def _do_chunk(flow: Flow, solids: Solids, ticket: int, thread: int) -> None:
         pressure.set_out(flow, first, last)
     elif status.phase == _MEASURE:
         pressure.measure_density(flow, first, last)
-    else:
+    elif status.phase == _PROJECT:
         pressure.project(flow, first, last)
+    else:
+        write_back(flow, solids, first, last, flow.scratch[thread])
     tickets.increase(flow.counters, DONE, 1)
 
 
@@ -113,6 +116,7 @@ def _round(flow: Flow, solids: Solids, period: float) -> None:
         for phase in (_MEASURE, _PROJECT):
             _run(flow, solids, phase)
         carriers.push_carriers(flow, solids)
+    _run(flow, solids, _WRITE_BACK)
     carriers.end_round(flow, solids)
     _steer_stiffness(flow, period)
     nozzles.drain(flow)

@@ -104,7 +104,7 @@ def _meet_walls(flow: Flow, index: int, pressure: float, shift: V) -> V:
 
 @stage
 def project(flow: Flow, first: int, last: int) -> None:
-    """And set out on the next sub-step, or after the last, write the state."""
+    """And set out on the next sub-step."""
     status, neighbours = flow.status[0], flow.neighbours
     places = flow.places[status.buffer]
     for index in range(first, last):
@@ -122,8 +122,5 @@ def project(flow: Flow, first: int, last: int) -> None:
             shift = _meet_walls(flow, index, places[index, 3] * drop.lightness, shift)
         put(drop.moved, add(get(drop.moved), shift))
         put(drop.velocity, mad(get(drop.velocity), shift, status.per_substep))
-        if status.is_last:
-            put_row(flow.x, flow.order[index], add(get(drop.start), get(drop.moved)))
-            put_row(flow.v, flow.order[index], get(drop.velocity))
-        else:
+        if not status.is_last:
             _move_on(flow, index, flow.places[1 - status.buffer])

@@ -23,7 +23,7 @@ SPREAD = WEIGHT * sum((4 - each) ** 3 * each for each in _SQUARES) / 3  # the we
 # A wall stands for a layer of the lattice, where the particle's mirror image is.
 _NEAREST_IMAGE = 0.75
 _CROWDING = 1.2  # as a liquid packs closer along a wall than a lattice does, and would lose volume there
-_LAYER = _CROWDING * WEIGHT * sum((4 - each) ** 3 for each in (1, *[2] * 4, *[3] * 4)) / 3**4
+LAYER = _CROWDING * WEIGHT * sum((4 - each) ** 3 for each in (1, *[2] * 4, *[3] * 4)) / 3**4
 
 
 @helper
@@ -60,11 +60,11 @@ def _mirrored(gap: float) -> float:
 @helper
 def wall_weight(gap: float) -> float:
     rest = (4 - _mirrored(gap) ** 2) ** 2
-    return _LAYER * rest * rest
+    return LAYER * rest * rest
 
 
 @helper
 def wall_slope(gap: float) -> float:
     """Half of how fast its weight falls with the gap."""
     distance = _mirrored(gap)
-    return 8 * _LAYER * distance * (4 - distance**2) ** 3
+    return 8 * LAYER * distance * (4 - distance**2) ** 3

@@ -79,13 +79,15 @@ def _offer(drop: Any, walls: Any, found: Any, carrier: Any, size: float) -> None
 
 
 @stage
-def _meet_triangle(flow: Flow, group: Any, triangle: Any, carrier: Any, meets: Any) -> None:
+def _meet_triangle(group: Any, triangle: Any, carrier: Any, meets: Any) -> None:
     """A solid's triangle faces outwards. Any other has the particle on the side that it is on."""
-    (first, last), (a, b, c, velocity, radius, is_solid) = group, triangle
-    size, span, outward = flow.status[0].size, flow.status[0].span, unit(cross(sub(b, a), sub(c, a)))
+    (drops, walls, status, middle, half), (a, b, c, velocity, radius, is_solid) = group, triangle
+    size, span, outward = status.size, status.span, unit(cross(sub(b, a), sub(c, a)))
     (low, high), margin = bounds(a, b, c, 0.0), radius + span * norm(velocity)
-    for index in range(first, last):
-        drop = flow.drops[index]
+    if abs(dot(sub(middle, a), outward)) > margin + dot(half, (abs(outward[0]), abs(outward[1]), abs(outward[2]))):
+        return
+    for index in range(len(drops)):
+        drop = drops[index]
         start, reach = get(drop.start), drop.reach + margin
         height, aside = dot(sub(start, a), outward), 0.0
         for axis in range(3):
@@ -106,7 +108,7 @@ def _meet_triangle(flow: Flow, group: Any, triangle: Any, carrier: Any, meets: A
             if min(ahead[0], min(ahead[1], ahead[2])) > 0 and abs(height) + dot(way, facing) < radius + size / 2:
                 weights, point, normal, gap = ahead, mix(a, b, c, ahead), facing, abs(height)
         found = distance - radius, gap - radius, normal, mad(point, normal, radius), weights
-        _offer(drop, flow.walls[index], found, carrier, size)
+        _offer(drop, walls[index], found, carrier, size)
 
 
 @helper
@@ -114,9 +116,9 @@ def _in_world(proxy: Any, centre: V, local: V) -> V:
     return add(centre, turn(proxy.axes, local))
 
 
-@stage
-def _meet_rigid(flow: Flow, solids: Solids, group: Any, region: Any, number: int, scratch: Any) -> None:
-    proxy, (middle, half), status = solids.proxies[number], region, flow.status[0]
+@helper
+def _meet_rigid(flow: Flow, solids: Solids, group: Any, number: int, scratch: Any) -> None:
+    proxy, (drops, walls, status, middle, half) = solids.proxies[number], group
     linear, angular, meets = flow.halves[number, 0], flow.halves[number, 1], flow.meets_rigid[number]
     lever = sub(middle, get(proxy.centre))
     centre = add(add(get(proxy.centre), get(linear.moved)), cross(get(angular.moved), lever))
@@ -137,23 +139,23 @@ def _meet_rigid(flow: Flow, solids: Solids, group: Any, region: Any, number: int
         if is_triangle:
             a, b, c = row(solids.points, at), row(solids.points, at + 1), row(solids.points, at + 2)
             a, b, c = _in_world(proxy, centre, a), _in_world(proxy, centre, b), _in_world(proxy, centre, c)
-            _meet_triangle(flow, group, (a, b, c, velocity, piece.radius, np.int64(False)), carrier, meets)
+            _meet_triangle(group, (a, b, c, velocity, piece.radius, np.int64(False)), carrier, meets)
             continue
         origin = _in_world(proxy, centre, get(piece.centre))
-        for index in range(group[0], group[1]):
-            drop = flow.drops[index]
+        for index in range(len(drops)):
+            drop = drops[index]
             start, most = get(drop.start), drop.reach + margin + piece.radius
             place = unturn(piece.axes, unturn(axes, sub(start, origin)))
             distance, normal = to_point(piece, solids.points, solids.planes, place, most, scratch)
             if distance <= most and meets[drop.owner]:
                 normal, gap = turn(axes, turn(piece.axes, normal)), distance - piece.radius
                 found = gap, gap, normal, mad(start, normal, -gap), NIL
-                _offer(drop, flow.walls[index], found, carrier, status.size)
+                _offer(drop, walls[index], found, carrier, status.size)
 
 
-@stage
-def _meet_soft(flow: Flow, solids: Solids, group: Any, region: Any, number: int) -> None:
-    body, (middle, half), status = solids.bodies[number], region, flow.status[0]
+@helper
+def _meet_soft(flow: Flow, solids: Solids, group: Any, number: int) -> None:
+    body, (_, _, status, middle, half) = solids.bodies[number], group
     margin = body.radius + body.drift + status.stray + status.span * body.speed
     low, high = bounds(sub(middle, half), add(middle, half), middle, margin)
     leaf = find(solids.boxes, body.tree, body.leaves, 1, low, high)
@@ -166,7 +168,7 @@ def _meet_soft(flow: Flow, solids: Solids, group: Any, region: Any, number: int)
             velocity = mul(add(add(get(p.velocity), get(q.velocity)), get(r.velocity)), 1 / 3)
             triangle = get(p.place), get(q.place), get(r.place), velocity, body.radius, body.is_solid
             carrier = np.int64(WORLD), nodes, np.bool_(True), np.bool_(True), body.friction
-            _meet_triangle(flow, group, triangle, carrier, flow.meets_soft[number])
+            _meet_triangle(group, triangle, carrier, flow.meets_soft[number])
 
 
 @helper
@@ -194,13 +196,14 @@ def find_walls(flow: Flow, solids: Solids, first: int, last: int, scratch: Any) 
             drop.walls, drop.reach = 0, WALL_REACH * status.size + status.span * norm(get(drop.velocity))
             (low, high), reach = bounds(low, high, get(drop.start), 0.0), max(reach, drop.reach)
             end += 1
-        region = mul(add(low, high), 0.5), mad((reach, reach, reach), sub(high, low), 0.5)
+        middle, half = mul(add(low, high), 0.5), mad((reach, reach, reach), sub(high, low), 0.5)
+        group = drops[first:end], flow.walls[first:end], status, middle, half
         for number in solids.near:
             if solids.proxies[number].piece_count:
-                _meet_rigid(flow, solids, (first, end), region, number, scratch)
+                _meet_rigid(flow, solids, group, number, scratch)
         for number in range(len(solids.bodies)):
             if solids.bodies[number].has_faces:
-                _meet_soft(flow, solids, (first, end), region, number)
+                _meet_soft(flow, solids, group, number)
         for index in range(first, end):
             _share_out(drops[index], flow.walls[index], status.size)
         first = end

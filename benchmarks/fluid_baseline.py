@@ -1,0 +1,116 @@
+"""One round of the fluid solver in numpy and SciPy, for one fluid among fixed planes at right angles.
+
+It is the baseline for speed, and the tests check the compiled solver against it.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.spatial import KDTree
+
+from ambf_sim.deformable.fluid.kernels import shapes
+
+GRAVITY = np.array((0, 0, -9.81))
+
+
+class Setting(NamedTuple):
+    """`planes` are rows of an inward normal and an offset. `friction` is the product of the fluid's and theirs."""
+
+    size: float
+    density: float
+    viscosity: float
+    attraction: float
+    friction: float
+    sound: float
+    planes: np.ndarray
+
+
+def _dot(a, b):
+    return np.einsum("...k,...k->...", a, b)
+
+
+def _wall(gaps):
+    """Its weight, and its slope."""
+    distances = np.clip(2 * gaps, 0.75, 2)
+    rest = 4 - distances * distances
+    cubed = shapes.LAYER * rest * rest * rest
+    return cubed * rest, 8 * distances * cubed
+
+
+def step(x, v, setting: Setting, span: float):
+    d, density, count = setting.size, setting.density, len(x)
+    substeps = math.ceil(span * max(setting.sound, np.sqrt(_dot(v, v).max()) / 0.6) / d - 1e-9)
+    h, middles = span / substeps, (x + v * (span / 2)) / d
+
+    i, j = KDTree(middles, balanced_tree=False, compact_nodes=False).query_pairs(2.0, output_type="ndarray").T
+    ends, starts = np.column_stack((i, j)).ravel(), np.arange(0, 2 * len(i) + 1, 2)
+    differences = sparse.csr_array((np.tile((1.0, -1.0), len(i)), ends, starts), shape=(len(i), count))
+    sums = sparse.csr_array((np.ones(2 * len(i)), ends, starts), shape=(len(i), count))
+    to_ends, to_both = differences.T, sums.T
+
+    gaps = x @ setting.planes[:, :3].T + setting.planes[:, 3]
+    gaps[gaps > (d + span * np.sqrt(_dot(v, v)))[:, None]] = np.inf
+    order, walls, free = np.argsort(gaps, axis=1)[:, :3], [], np.ones(count)
+    for plane in order.T:
+        rows = np.flatnonzero(np.isfinite(gaps[np.arange(count), plane]))
+        gap = gaps[rows, plane[rows]]
+        walls.append((rows, setting.planes[plane[rows], :3], gap, free[rows]))
+        free[rows] *= 1 - _wall(gap / d)[0]
+
+    offsets = differences @ middles
+    near = np.maximum(4 - _dot(offsets, offsets), 0)
+    company = shapes.SHELL * (to_both @ (near * near * (1 - near / 6)) + 16 / 3)
+    for rows, _, gap, share in walls:
+        company[rows] += share * _wall(gap / d)[0]
+    attraction = setting.attraction * np.clip(2 * (1 - company), 0, 1)
+    viscosity = max(setting.viscosity, 0.004 * density * d * setting.sound)
+    drag = near * near * near * (2 * viscosity * shapes.WEIGHT / (shapes.SPREAD * d * d))
+    pull = near * (4 - near) * (sums @ attraction) * (shapes.SHELL / d)
+    acceleration = GRAVITY - to_ends @ (drag[:, None] * (differences @ v) + pull[:, None] * offsets) / density
+    clinging = []
+    for rows, normal, gap, share in walls:
+        (weight, slope), slip = _wall(gap / d), v[rows] - normal * _dot(v[rows], normal)[:, None]
+        clinging.append(2 * attraction[rows] * slope * share / (d * density))
+        rubbing = 4 * setting.viscosity * weight * share / (shapes.SPREAD * d * d * density)
+        acceleration[rows] -= slip * rubbing[:, None] + normal * clinging[-1][:, None]
+
+    start = x
+    for number in range(substeps):
+        v = v + h * acceleration
+        x = x + h * v
+        offsets = differences @ (x / d)
+        squared = _dot(offsets, offsets)
+        near = np.maximum(4 - squared, 0)
+        relative = shapes.WEIGHT * (to_both @ (near * near * near) + 64)
+        distances = [gap + _dot(x[rows] - start[rows], normal) for rows, normal, gap, _ in walls]
+        for (rows, _, _, share), distance in zip(walls, distances, strict=True):
+            relative[rows] += share * _wall(distance / d)[0]
+        pressure = density * setting.sound**2 * np.minimum(relative - 1, 0.3) + 0.5 * attraction
+        multiplier, distance = np.maximum(pressure, 0) * (h * h / (density * d)), np.sqrt(squared + 1e-12)
+        spikes = np.maximum(2 - distance, 0) ** 2 / distance * (sums @ multiplier)
+        shift, pushes = shapes.SPIKE * (to_ends @ (spikes[:, None] * offsets)), []
+        for (rows, normal, _, share), distance in zip(walls, distances, strict=True):
+            pushes.append(2 * multiplier[rows] * share * _wall(distance / d)[1])
+            shift[rows] += normal * pushes[-1][:, None]
+        for (rows, normal, gap, _), distance, push, cling in zip(walls, distances, pushes, clinging, strict=True):
+            least = np.minimum(d / 2, gap + 50 * d * h * (number + 1))
+            depth = np.maximum(least - distance - _dot(shift[rows], normal), 0)
+            slip = shift[rows] + h * v[rows]
+            slip -= normal * _dot(slip, normal)[:, None]
+            most = setting.friction * np.maximum(push + depth - cling * h * h, 0) * (distance < d)
+            shift[rows] += normal * depth[:, None] - slip * np.minimum(most / np.sqrt(_dot(slip, slip) + 1e-60), 1)[:, None]
+        for (rows, normal, gap, _), distance in zip(walls[:2][::-1], distances[:2][::-1], strict=True):
+            least = np.minimum(d / 2, gap + 50 * d * h * (number + 1))
+            shift[rows] += normal * np.maximum(least - distance - _dot(shift[rows], normal), 0)[:, None]
+        x, v = x + shift, v + shift / h
+    return x, v
+
+
+def setting_of(world, fluid, width: float, depth: float) -> Setting:
+    """For a tank with a corner at the origin, of a body's usual friction."""
+    solver, liquid = world._stage.engine.fluids, fluid._part.spec.liquid
+    planes = np.array([(0, 0, 1, 0), (1, 0, 0, 0), (-1, 0, 0, width), (0, 1, 0, 0), (0, -1, 0, depth)])
+    attraction, sound = solver.flow.kinds["attraction"][0], solver.flow.status["sound"][0]
+    return Setting(fluid.particle_size, liquid.density, liquid.viscosity, attraction, liquid.friction / 2, sound, planes)

@@ -24,6 +24,7 @@ class Setting(NamedTuple):
     attraction: float
     friction: float
     sound: float
+    longest_lap: float
     planes: np.ndarray
 
 
@@ -41,8 +42,9 @@ def _wall(gaps):
 
 def step(x, v, setting: Setting, span: float):
     d, density, count = setting.size, setting.density, len(x)
-    substeps = math.ceil(span * max(setting.sound, np.sqrt(_dot(v, v).max()) / 0.6) / d - 1e-9)
-    h, middles = span / substeps, (x + v * (span / 2)) / d
+    laps = math.ceil(span / setting.longest_lap - 1e-9)
+    substeps = math.ceil(span / laps * max(setting.sound, np.sqrt(_dot(v, v).max()) / 0.6) / d - 1e-9)
+    h, middles = span / (laps * substeps), (x + v * (span / 2)) / d
 
     i, j = KDTree(middles, balanced_tree=False, compact_nodes=False).query_pairs(2.0, output_type="ndarray").T
     ends, starts = np.column_stack((i, j)).ravel(), np.arange(0, 2 * len(i) + 1, 2)
@@ -52,32 +54,31 @@ def step(x, v, setting: Setting, span: float):
 
     gaps = x @ setting.planes[:, :3].T + setting.planes[:, 3]
     gaps[gaps > (d + span * np.sqrt(_dot(v, v)))[:, None]] = np.inf
-    order, walls, free = np.argsort(gaps, axis=1)[:, :3], [], np.ones(count)
-    for plane in order.T:
+    free, walls = 1 - _wall(gaps / d)[0] / 2, []
+    shares = free.prod(axis=1, keepdims=True) / free
+    for plane in np.argsort(gaps, axis=1)[:, :3].T:
         rows = np.flatnonzero(np.isfinite(gaps[np.arange(count), plane]))
-        gap = gaps[rows, plane[rows]]
-        walls.append((rows, setting.planes[plane[rows], :3], gap, free[rows]))
-        free[rows] *= 1 - _wall(gap / d)[0]
+        walls.append((rows, setting.planes[plane[rows], :3], gaps[rows, plane[rows]], shares[rows, plane[rows]]))
 
-    offsets = differences @ middles
-    near = np.maximum(4 - _dot(offsets, offsets), 0)
-    company = shapes.SHELL * (to_both @ (near * near * (1 - near / 6)) + 16 / 3)
-    for rows, _, gap, share in walls:
-        company[rows] += share * _wall(gap / d)[0]
-    attraction = setting.attraction * np.clip(2 * (1 - company), 0, 1)
-    viscosity = max(setting.viscosity, 0.004 * density * d * setting.sound)
-    drag = near * near * near * (2 * viscosity * shapes.WEIGHT / (shapes.SPREAD * d * d))
-    pull = near * (4 - near) * (sums @ attraction) * (shapes.SHELL / d)
-    acceleration = GRAVITY - to_ends @ (drag[:, None] * (differences @ v) + pull[:, None] * offsets) / density
-    clinging = []
-    for rows, normal, gap, share in walls:
-        (weight, slope), slip = _wall(gap / d), v[rows] - normal * _dot(v[rows], normal)[:, None]
-        clinging.append(2 * attraction[rows] * slope * share / (d * density))
-        rubbing = 4 * setting.viscosity * weight * share / (shapes.SPREAD * d * d * density)
-        acceleration[rows] -= slip * rubbing[:, None] + normal * clinging[-1][:, None]
-
-    start = x
-    for number in range(substeps):
+    start, distances = x, [gap for _, _, gap, _ in walls]
+    for number in range(laps * substeps):
+        if number % substeps == 0:
+            offsets = differences @ ((x + v * (0.8 * span / laps)) / d)
+            near = np.maximum(4 - _dot(offsets, offsets), 0)
+            company = shapes.SHELL * (to_both @ (near * near * (1 - near / 6)) + 16 / 3)
+            for (rows, _, _, share), gap in zip(walls, distances, strict=True):
+                company[rows] += share * _wall(gap / d)[0]
+            attraction = setting.attraction * np.clip(2 * (1 - company), 0, 1)
+            viscosity = max(setting.viscosity, 0.004 * density * d * setting.sound)
+            drag = near * near * near * (2 * viscosity * shapes.WEIGHT / (shapes.SPREAD * d * d))
+            pull = near * (4 - near) * (sums @ attraction) * (shapes.SHELL / d)
+            acceleration = GRAVITY - to_ends @ (drag[:, None] * (differences @ v) + pull[:, None] * offsets) / density
+            clinging = []
+            for (rows, normal, _, share), gap in zip(walls, distances, strict=True):
+                (weight, slope), slip = _wall(gap / d), v[rows] - normal * _dot(v[rows], normal)[:, None]
+                clinging.append(2 * attraction[rows] * slope * share / (d * density))
+                rubbing = 4 * setting.viscosity * weight * share / (shapes.SPREAD * d * d * density)
+                acceleration[rows] -= slip * rubbing[:, None] + normal * clinging[-1][:, None]
         v = v + h * acceleration
         x = x + h * v
         offsets = differences @ (x / d)
@@ -112,5 +113,5 @@ def setting_of(world, fluid, width: float, depth: float) -> Setting:
     """For a tank with a corner at the origin, of a body's usual friction."""
     solver, liquid = world._stage.engine.fluids, fluid._part.spec.liquid
     planes = np.array([(0, 0, 1, 0), (1, 0, 0, 0), (-1, 0, 0, width), (0, 1, 0, 0), (0, -1, 0, depth)])
-    attraction, sound = solver.flow.kinds["attraction"][0], solver.flow.status["sound"][0]
-    return Setting(fluid.particle_size, liquid.density, liquid.viscosity, attraction, liquid.friction / 2, sound, planes)
+    attraction, pace = solver.flow.kinds["attraction"][0], solver.flow.status[["sound", "longest_lap"]][0]
+    return Setting(fluid.particle_size, liquid.density, liquid.viscosity, attraction, liquid.friction / 2, *pace, planes)

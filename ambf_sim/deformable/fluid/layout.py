@@ -45,7 +45,7 @@ def _shares(part: FluidPart, state: FluidState, keys: Sequence[str]) -> Array:
 
 
 def _scratch(room: int, fluids: int) -> dict[str, Any]:
-    tables = {name: np.zeros((room + 1, 4), np.float32) for name in ("middles", "motions")}
+    tables = {name: np.zeros((room + 1, 4), np.float32) for name in ("aheads", "motions")}
     return tables | {
         **{name: np.zeros(room, np.int64) for name in ("keys", "cells", "order")},
         "drops": np.zeros(room, records.DROP),
@@ -83,7 +83,7 @@ def _status(states: Mapping[FluidPart, FluidState], gravity: Vector, x: Array, v
         sound = max(each.sound for each in states.values()) or _first_sound(states, gravity)
         status["least_sound"] = pace.least_sound(specs)
         status["sound"] = max(min(sound, pace.fastest(size)), pace.least_sound(specs))
-        status["longest_round"], status["count"] = pace.longest_round(specs), len(x)
+        status["longest_lap"], status["count"] = pace.longest_lap(specs), len(x)
         if gravities[0].any() and (gravities == gravities[0]).all():
             status["down"] = gravities[0] / np.linalg.norm(gravities[0])
     if len(x):

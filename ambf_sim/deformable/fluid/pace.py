@@ -1,4 +1,4 @@
-"""How long a fluid's steps and rounds may be, and the traits that would need shorter ones than there are."""
+"""How long a fluid's steps and laps may be, and the traits that would need shorter ones than there are."""
 
 from __future__ import annotations
 
@@ -12,8 +12,9 @@ from ambf_sim.description.fluids import FluidSpec
 
 LONGEST_STEP = 0.004  # s
 
-_TENSION = 0.11  # the surface tension that an attraction of 1 Pa gives, over the particles' size, from drops' periods
-_RIPPLE = 1.2  # of the time in which attraction moves a particle by its own size: the longest round
+_MOST_LAPS = 64  # in a step
+_TENSION = 0.085  # the surface tension that an attraction of 1 Pa gives, over the particles' size, from drops' periods
+_RIPPLE = 0.9  # of the time in which attraction moves a particle by its own size: the longest lap
 _FIRMNESS = 2.0  # the least bulk modulus, over the attraction
 
 
@@ -28,11 +29,11 @@ def least_sound(specs: Sequence[FluidSpec]) -> float:
 
 
 def _most(size: float, density: float, span: float) -> tuple[float, float]:
-    """The viscosity and the attraction that rounds this long can bear."""
+    """The viscosity and the attraction that laps this long can bear."""
     return MOST_SMOOTHING * SPREAD * density * size**2 / (2 * span), density * (_RIPPLE * size / span) ** 2
 
 
-def longest_round(specs: Sequence[FluidSpec]) -> float:
+def longest_lap(specs: Sequence[FluidSpec]) -> float:
     viscosity, attraction = _most(specs[0].particle_size, min(spec.liquid.density for spec in specs), 1.0)
     thickest, stickiest = max(spec.liquid.viscosity for spec in specs), max(map(attraction_of, specs))
     return 1 / max(thickest / viscosity, math.sqrt(stickiest / attraction), 1.0)
@@ -40,7 +41,7 @@ def longest_round(specs: Sequence[FluidSpec]) -> float:
 
 def excesses(spec: FluidSpec, least_density: float) -> Iterator[str]:
     size, liquid = spec.particle_size, spec.liquid
-    viscosity, attraction = _most(size, least_density, LONGEST_STEP / MOST_ROUNDS)
+    viscosity, attraction = _most(size, least_density, LONGEST_STEP / _MOST_LAPS)
     for key, value, most, unit in (
         ("viscosity", liquid.viscosity, viscosity, "Pa s"),
         ("surface tension", liquid.surface_tension, attraction * _TENSION * size, "N/m"),

@@ -1,4 +1,8 @@
-"""What Python calls. A step is split into rounds, which find neighbours and walls, and those into sub-steps."""
+"""What Python calls.
+
+A step is split into rounds, which find neighbours and walls; those into laps, which find forces; and those into
+sub-steps, which find pressure.
+"""
 
 from __future__ import annotations
 
@@ -24,13 +28,13 @@ MOST_SUBSTEPS = 64  # in a step
 _SUBSTRIDE = 0.6  # particles in a sub-step
 _STIFFENING, _SOFTENING = 8.0, 1.5  # 1/s, at most, of the speed of sound
 
-_TAKE_UP, _FIND, _ACCELERATE, _MEASURE, _PROJECT, _WRITE_BACK = map(np.int64, range(6))
+_TAKE_UP, _FIND, _EXPOSE, _ACCELERATE, _MEASURE, _PROJECT, _WRITE_BACK = map(np.int64, range(7))
 
 
 @stage
-def _do_chunk(flow: Flow, solids: Solids, ticket: int, thread: int) -> None:
+def _do_chunk(flow: Flow, solids: Solids, chunk: int, thread: int) -> None:
     status = flow.status[0]
-    first = CHUNK * (ticket - status.base)
+    first = CHUNK * chunk
     last = min(first + CHUNK, status.count)
     if status.phase == _TAKE_UP:
         forces.take_up(flow, first, last)
@@ -38,9 +42,12 @@ def _do_chunk(flow: Flow, solids: Solids, ticket: int, thread: int) -> None:
         grid.find_neighbours(flow, first, last)
         find_walls(flow, solids, first, last, flow.scratch[thread])
         forces.find_surface(flow, first, last)
+    elif status.phase == _EXPOSE:
+        forces.find_surface(flow, first, last)
     elif status.phase == _ACCELERATE:
         forces.find_accelerations(flow, first, last)
-        forces.mix_shares(flow, first, last)
+        if not status.elapsed:
+            forces.mix_shares(flow, first, last)
         pressure.set_out(flow, first, last)
     elif status.phase == _MEASURE:
         pressure.measure_density(flow, first, last)
@@ -53,18 +60,18 @@ def _do_chunk(flow: Flow, solids: Solids, ticket: int, thread: int) -> None:
 
 @helper
 def _lend_a_hand(flow: Flow, solids: Solids, thread: int, looks: int) -> int:
-    ticket = tickets.take(flow.counters)
-    if ticket < 0:
+    chunk = tickets.take(flow.counters, thread)
+    if chunk < 0:
         return tickets.wait(looks)
-    _do_chunk(flow, solids, ticket, thread)
+    _do_chunk(flow, solids, chunk, thread)
     return 0
 
 
 @stage
 def _run(flow: Flow, solids: Solids, phase: int) -> None:
     status, counters, looks = flow.status[0], flow.counters, np.int64(0)
-    status.phase, status.base = phase, tickets.read(counters, OFFERED)
-    tickets.increase(counters, OFFERED, (status.count + CHUNK - 1) // CHUNK)
+    status.phase = phase
+    tickets.offer(counters, (status.count + CHUNK - 1) // CHUNK)
     while tickets.read(counters, DONE) < tickets.read(counters, OFFERED):
         looks = _lend_a_hand(flow, solids, np.int64(0), looks)
 
@@ -98,29 +105,41 @@ def _steer_stiffness(flow: Flow, period: float) -> None:
     status.sound = min(max(sound, status.least_sound), MOST_SUBSTEPS * status.size / period)
 
 
+@helper
+def _parts(ratio: float) -> int:
+    return max(math.ceil(ratio - 1e-9), 1)
+
+
 @stage
 def _round(flow: Flow, solids: Solids, period: float) -> None:
     status = flow.status[0]
     nozzles.place_nozzles(flow, solids)
     nozzles.emit(flow)
     _survey(flow, MOST_ROUNDS * STRIDE * status.size / period)
-    count = max(math.ceil(status.span * max(status.sound, status.speed / _SUBSTRIDE) / status.size - 1e-9), 1)
-    status.substep, status.per_substep = status.span / count, count / status.span
+    laps = _parts(status.span / status.longest_lap)
+    count = _parts(status.span / laps * max(status.sound, status.speed / _SUBSTRIDE) / status.size)
+    status.lap, status.substep, status.elapsed = status.span / laps, status.span / (laps * count), 0.0
+    status.per_substep = 1 / status.substep
     grid.sort_by_cell(flow)
-    for phase in (_TAKE_UP, _FIND, _ACCELERATE):
-        _run(flow, solids, phase)
+    _run(flow, solids, _TAKE_UP)
+    _run(flow, solids, _FIND)
     carriers.weigh_carriers(flow, solids, period)
-    for number in range(count):
-        status.buffer, status.is_last, status.elapsed = number % 2, number == count - 1, (number + 1) * status.substep
-        carriers.move_carriers(flow, solids)
-        for phase in (_MEASURE, _PROJECT):
-            _run(flow, solids, phase)
-        carriers.push_carriers(flow, solids)
+    for lap in range(laps):
+        if lap:
+            _run(flow, solids, _EXPOSE)
+        _run(flow, solids, _ACCELERATE)
+        for number in range(count):
+            status.buffer, status.is_last = number % 2, number == count - 1
+            status.elapsed += status.substep
+            carriers.move_carriers(flow, solids)
+            _run(flow, solids, _MEASURE)
+            _run(flow, solids, _PROJECT)
+            carriers.push_carriers(flow, solids)
     _run(flow, solids, _WRITE_BACK)
     carriers.end_round(flow, solids)
     _steer_stiffness(flow, period)
     nozzles.drain(flow)
-    status.rounds, status.substeps = status.rounds + 1, status.substeps + count
+    status.rounds, status.substeps = status.rounds + 1, status.substeps + laps * count
 
 
 @threaded_kernel
@@ -139,9 +158,9 @@ def advance(flow: Flow, solids: Solids, readings: Any, wrenches: Any, rate: floa
     for nozzle in flow.nozzles:
         if nozzle.is_on and not nozzle.is_suction and nozzle.count < nozzle.most:
             speed = max(speed, nozzle.rate / (nozzle.disc * status.size**2))
-    rounds = math.ceil(duration * max(speed / (STRIDE * status.size), 1 / status.longest_round) - 1e-9)
-    status.span = duration / min(max(rounds, 1), MOST_ROUNDS)
-    for _ in range(min(max(rounds, 1), MOST_ROUNDS)):
+    rounds = min(_parts(duration * speed / (STRIDE * status.size)), MOST_ROUNDS)
+    status.span = duration / rounds
+    for _ in range(rounds):
         _round(flow, solids, period)
     carriers.hand_over(flow, solids, wrenches, duration)
     _survey(flow, MOST_ROUNDS * STRIDE * status.size / period)

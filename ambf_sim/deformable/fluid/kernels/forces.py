@@ -1,11 +1,11 @@
-"""What acts on a particle steadily through a round: gravity, suction, viscosity, tension. And mixing."""
+"""What acts on a particle steadily through a lap: gravity, suction, viscosity, tension. And mixing."""
 
 from __future__ import annotations
 
 from typing import Any
 
 from ambf_sim.deformable.fluid.kernels.carriers import velocity_of
-from ambf_sim.deformable.fluid.kernels.grid import middle_of
+from ambf_sim.deformable.fluid.kernels.grid import in_particles, middle_of
 from ambf_sim.deformable.fluid.kernels.lanes import WIDTH, gather, lanes, root, smaller, total
 from ambf_sim.deformable.fluid.kernels.nozzles import suction_at
 from ambf_sim.deformable.fluid.kernels.records import BLENDED, Flow
@@ -13,10 +13,19 @@ from ambf_sim.deformable.fluid.kernels.shapes import SHELL, SPREAD, WEIGHT, clos
 from ambf_sim.deformable.kernels.compiling import helper, stage
 from ambf_sim.deformable.kernels.vectors import NIL, V, add, dot, get, mad, mul, put, put_row, row, sub
 
-MOST_SMOOTHING = 0.8  # of the difference from its neighbours' velocity, that a particle may lose in a round
+MOST_SMOOTHING = 0.8  # of the difference from its neighbours' velocity, that a particle may lose in a lap
 
 _CALMING = 0.004  # times a particle's size and the speed of sound: the least viscosity
+_LEAD = 0.8  # of a lap: forces are taken this far ahead. What is past half damps the fastest ripples
 _MOST_MIXING = 0.3  # in a round, so that no share overshoots even where the fluid is crushed
+
+
+@helper
+def look_ahead(flow: Flow, index: int) -> None:
+    status, drop = flow.status[0], flow.drops[index]
+    ahead = mad(add(get(drop.start), get(drop.moved)), get(drop.velocity), _LEAD * status.lap)
+    put_row(flow.aheads, index, in_particles(status, ahead))
+    put_row(flow.motions, index, get(drop.velocity))
 
 
 @stage
@@ -27,11 +36,11 @@ def take_up(flow: Flow, first: int, last: int) -> None:
         drop, source = flow.drops[index], flow.order[index]
         kind, middle = flow.kinds[flow.owners[source]], middle_of(flow, source)
         drop.owner, drop.lightness = flow.owners[source], status.least_density / kind.density
-        drop.viscosity = drop.attraction = drop.cohesion = drop.friction = 0.0
+        drop.viscosity = drop.tension = drop.cohesion = drop.friction = 0.0
         for fluid, each in enumerate(flow.kinds):
             share = flow.shares[source, fluid]
             drop.viscosity += share * each.viscosity
-            drop.attraction += share * each.attraction
+            drop.tension += share * each.attraction
             drop.cohesion += share * each.cohesion
             drop.friction += share * each.friction
             flow.blends[fluid // BLENDED, index, fluid % BLENDED] = share
@@ -39,8 +48,7 @@ def take_up(flow: Flow, first: int, last: int) -> None:
         put(drop.start, row(flow.x, source))
         put(drop.velocity, row(flow.v, source))
         put(drop.moved, NIL)
-        put_row(flow.middles, index, middle)
-        put_row(flow.motions, index, row(flow.v, source))
+        look_ahead(flow, index)
         least = _CALMING * status.least_density * status.size * status.sound
         flow.motions[index, 3] = min(max(drop.viscosity, least), _thickest(status))
         flow.columns[0, index], flow.columns[1, index], flow.columns[2, index] = middle
@@ -48,35 +56,35 @@ def take_up(flow: Flow, first: int, last: int) -> None:
 
 @helper
 def _thickest(status: Any) -> float:
-    return float(MOST_SMOOTHING * SPREAD * status.least_density * status.size**2 / (2 * status.span))
+    return float(MOST_SMOOTHING * SPREAD * status.least_density * status.size**2 / (2 * status.lap))
 
 
 @stage
 def find_surface(flow: Flow, first: int, last: int) -> None:
     """A particle attracts by as much as it lacks neighbours. Inside, attraction would only make the fluid jam."""
-    middles, neighbours, size = flow.middles, flow.neighbours, flow.status[0].size
+    aheads, neighbours, size = flow.aheads, flow.neighbours, flow.status[0].size
     for index in range(first, last):
-        drop, (x, y, z), weights = flow.drops[index], row(middles, index), lanes(0.0)
-        for at in range(drop.first, drop.last if drop.attraction else 0, WIDTH):
-            a, b, c, _ = gather(middles, neighbours, at)
+        drop, (x, y, z), weights = flow.drops[index], row(aheads, index), lanes(0.0)
+        for at in range(drop.first, drop.last if drop.tension else 0, WIDTH):
+            a, b, c, _ = gather(aheads, neighbours, at)
             weights += shell_weight(closeness(a - x, b - y, c - z))
         company = SHELL * total(weights)
         for place in range(drop.walls):
-            company += flow.walls[index, place].share * wall_weight(flow.walls[index, place].gap / size)
-        drop.attraction *= min(max(2 * (1 - company), 0.0), 1.0)
+            company += flow.walls[index, place].share * wall_weight(flow.walls[index, place].distance / size)
+        drop.attraction = drop.tension * min(max(2 * (1 - company), 0.0), 1.0)
     for index in range(first, last):
-        middles[index, 3] = flow.drops[index].attraction
+        aheads[index, 3] = flow.drops[index].attraction
 
 
 @helper
 def _among_neighbours(flow: Flow, index: int) -> V:
     """Force for each volume."""
     drop, size, neighbours = flow.drops[index], flow.status[0].size, flow.neighbours
-    (x, y, z), (u, v, w) = row(flow.middles, index), row(flow.motions, index)
-    own_attraction, own_viscosity = flow.middles[index, 3], flow.motions[index, 3]
+    (x, y, z), (u, v, w) = row(flow.aheads, index), row(flow.motions, index)
+    own_attraction, own_viscosity = flow.aheads[index, 3], flow.motions[index, 3]
     p = q = r = lanes(0.0)
     for at in range(drop.first, drop.last, WIDTH):
-        a, b, c, attraction = gather(flow.middles, neighbours, at)
+        a, b, c, attraction = gather(flow.aheads, neighbours, at)
         i, j, k, viscosity = gather(flow.motions, neighbours, at)
         a, b, c = a - x, b - y, c - z
         near = closeness(a, b, c)
@@ -91,7 +99,7 @@ def _from_wall(flow: Flow, index: int, wall: Any) -> V:
     """The same from its mirror image, which moves the other way."""
     status, drop, normal = flow.status[0], flow.drops[index], get(wall.normal)
     slip = sub(get(drop.velocity), velocity_of(flow, wall))
-    viscosity, gap = min(drop.viscosity, _thickest(status)), wall.gap / status.size
+    viscosity, gap = min(drop.viscosity, _thickest(status)), wall.distance / status.size
     drag = mul(mad(slip, normal, -dot(slip, normal)), -4 * viscosity * wall_weight(gap) / (SPREAD * status.size**2))
     return mul(mad(drag, normal, -2 * drop.attraction * wall_slope(gap) / status.size), wall.share)
 
@@ -118,11 +126,11 @@ def mix_shares(flow: Flow, first: int, last: int) -> None:
     for group in range(len(flow.blends) if present > 1 else 0):
         blends = flow.blends[group]
         for index in range(first, last):
-            drop, (x, y, z), (u, v, w) = flow.drops[index], row(flow.middles, index), row(flow.motions, index)
+            drop, (x, y, z), (u, v, w) = flow.drops[index], row(flow.aheads, index), row(flow.motions, index)
             (e, f, g), own = row(blends, index), blends[index, 3]
             p = q = r = lanes(0.0)
             for at in range(drop.first, drop.last, WIDTH):
-                a, b, c, _ = gather(flow.middles, neighbours, at)
+                a, b, c, _ = gather(flow.aheads, neighbours, at)
                 near = closeness(a - x, b - y, c - z)
                 a, b, c, _ = gather(flow.motions, neighbours, at)
                 a, b, c = a - u, b - v, c - w

@@ -55,7 +55,7 @@ def sort_by_cell(flow: Flow) -> None:
         index = starts[cells[source] + 1]
         starts[cells[source] + 1] = index + 1
         flow.order[index], flow.keys[index] = source, cells[source]
-    for table in (flow.middles, flow.places[0], flow.places[1]):
+    for table in (flow.aheads, flow.places[0], flow.places[1]):
         put_row(table, count, (_FAR, _FAR, _FAR))
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ambf_sim.deformable.fluid.kernels.carriers import shift_of, velocity_of
+from ambf_sim.deformable.fluid.kernels.forces import look_ahead
 from ambf_sim.deformable.fluid.kernels.grid import in_particles
 from ambf_sim.deformable.fluid.kernels.lanes import WIDTH, gather, lanes, total
 from ambf_sim.deformable.fluid.kernels.records import Flow
@@ -104,7 +105,7 @@ def _meet_walls(flow: Flow, index: int, pressure: float, shift: V) -> V:
 
 @stage
 def project(flow: Flow, first: int, last: int) -> None:
-    """And set out on the next sub-step."""
+    """And set out on the next sub-step, unless the lap is over."""
     status, neighbours = flow.status[0], flow.neighbours
     places = flow.places[status.buffer]
     for index in range(first, last):
@@ -122,5 +123,7 @@ def project(flow: Flow, first: int, last: int) -> None:
             shift = _meet_walls(flow, index, places[index, 3] * drop.lightness, shift)
         put(drop.moved, add(get(drop.moved), shift))
         put(drop.velocity, mad(get(drop.velocity), shift, status.per_substep))
-        if not status.is_last:
+        if status.is_last:
+            look_ahead(flow, index)
+        else:
             _move_on(flow, index, flow.places[1 - status.buffer])

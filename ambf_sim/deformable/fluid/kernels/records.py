@@ -14,13 +14,14 @@ BLENDED = 3  # fluids in one row of `blends`
 # `attraction` is in Pa, and stands for both surface tension and cohesion.
 KIND = record("density viscosity attraction cohesion friction mixing", "emitted removed lost is_present", gravity=3)
 # A particle during one round. Its neighbours are from `first` to `last`, and `density` is over the rest density.
+# `attraction` is the part of its `tension` that its exposure calls up.
 DROP = record(
-    "lightness friction viscosity cohesion attraction reach density",
+    "lightness friction viscosity cohesion tension attraction reach density",
     "owner walls first last",
     **dict.fromkeys(("start", "moved", "shift", "velocity", "acceleration"), 3),
 )
 # A plane that was `gap` from a particle's start, at `point`. A proxy carries it, or else `nodes` with `weights`.
-# `pull` is a steady acceleration of the particle, and `push` all by which the wall moved it in the last sub-step.
+# `distance` is the latest. `pull` is a steady acceleration of the particle, and `push` all by which the wall moved it in the last sub-step.
 WALL = record(
     "gap distance share friction",
     "proxy is_moving is_firm",
@@ -42,8 +43,8 @@ NOZZLE = record(
     velocity=3,
 )
 STATUS = record(
-    "size per_size least_density least_sound sound span substep per_substep elapsed longest_round speed stray bottom",
-    "count phase base buffer mask pressing is_last rounds substeps",
+    "size per_size least_density least_sound sound span lap substep per_substep elapsed longest_lap speed stray bottom",
+    "count phase buffer mask pressing is_last rounds substeps",
     origin=3,
     down=3,
     box=6,
@@ -83,7 +84,7 @@ class Flow(NamedTuple):
     walls: Any
     keys: Any
     columns: Any  # x, y and z half-way through the round
-    middles: Any  # the same by rows, with the attraction
+    aheads: Any  # where forces are taken, with the attraction
     motions: Any  # velocity and viscosity
     blends: Any  # shares, and readiness to mix
     places: Any  # two tables in turn, of position and pressure

@@ -1,4 +1,4 @@
-"""Sharing a pass over the particles between threads. Each takes the next chunk, so one that is late costs nothing.
+"""Sharing a pass over the particles between two threads. Each takes one chunk at a time, so neither waits for long.
 
 No chunk reads what another writes in the same pass, so the result does not depend on who takes which.
 """
@@ -14,8 +14,8 @@ from ambf_sim.deformable.fluid.kernels.lanes import instruction
 from ambf_sim.deformable.kernels.compiling import helper
 
 # Places in an array of counters, a cache line apart. The first three only rise.
-OFFERED, TAKEN, DONE, IS_OPEN = range(8, 40, 8)
-COUNTERS = 48
+OFFERED, TAKEN, DONE, IS_OPEN, FROM_FIRST, FROM_LAST = range(8, 56, 8)
+COUNTERS = 64
 
 _PATIENCE = 2000  # looks before a waiting thread offers its core to others
 
@@ -43,14 +43,20 @@ def _yield(builder: Any, unused: Any) -> Any:
 
 
 @helper
-def take(counters: Any) -> int:
-    """A ticket; -1 if there is none."""
+def take(counters: Any, thread: int) -> int:
+    """A chunk; -1 if there is none. The threads start from opposite ends, so each finds most of its own in cache."""
     while True:
         ticket = read(counters, TAKEN)
         if ticket >= read(counters, OFFERED):
             return -1
         if _claim(counters, TAKEN, ticket):
-            return int(ticket)
+            return int(increase(counters, FROM_LAST, -1) if thread else increase(counters, FROM_FIRST, 1))
+
+
+@helper
+def offer(counters: Any, chunks: int) -> None:
+    counters[FROM_FIRST], counters[FROM_LAST] = 0, chunks - 1
+    increase(counters, OFFERED, chunks)
 
 
 @helper

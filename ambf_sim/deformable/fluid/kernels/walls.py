@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 import numpy as np
@@ -33,7 +32,6 @@ from ambf_sim.deformable.kernels.vectors import (
 )
 
 _FLUSH = 0.02  # particles: a point that rises less than this over a wall is part of it
-_CREEPING = 0.25  # particles in a round: what moves less cannot get through a triangle that it has not seen
 _NO_NODES = (np.uint32(0),) * 3
 _WIDEST_GROUP = 16.0  # particles^2
 
@@ -99,14 +97,8 @@ def _meet_triangle(group: Any, triangle: Any, carrier: Any, meets: Any) -> None:
         distance = norm(sub(start, point))
         if distance > reach:
             continue
-        facing, side = mul(outward, math.copysign(1.0, height)), -1.0 if is_solid and height < -0.7 * distance else 1.0
+        side = -1.0 if is_solid and height < -0.7 * distance else 1.0
         normal, gap = mul(sub(start, point), side / distance) if distance > 1e-12 else outward, side * distance
-        way = mul(sub(get(drop.velocity), velocity), span)
-        if distance > 1.001 * abs(height) and dot(way, way) > (_CREEPING * size) ** 2 and not (is_solid and height < 0):
-            # Its nearest point is on the rim, which the next triangle may cover. But it may be heading for the face.
-            ahead = on_triangle(add(start, way), a, b, c)
-            if min(ahead[0], min(ahead[1], ahead[2])) > 0 and abs(height) + dot(way, facing) < radius + size / 2:
-                weights, point, normal, gap = ahead, mix(a, b, c, ahead), facing, abs(height)
         found = distance - radius, gap - radius, normal, mad(point, normal, radius), weights
         _offer(drop, walls[index], found, carrier, size)
 
@@ -176,10 +168,11 @@ def _share_out(drop: Any, walls: Any, size: float) -> None:
     """Walls that face the same way, or meet in a corner, must not count the same space twice."""
     for place in range(drop.walls):
         wall = walls[place]
-        wall.share = 1.0
-        for nearer in range(place):
-            alike = dot(get(wall.normal), get(walls[nearer].normal))
-            wall.share *= (1 - max(alike, 0.0)) * (1 - (1 - abs(alike)) * wall_weight(walls[nearer].gap / size))
+        wall.share, wall.distance = 1.0, wall.gap
+        for other in range(drop.walls):
+            alike = dot(get(wall.normal), get(walls[other].normal))
+            wall.share *= 1 - (1 - abs(alike)) * wall_weight(walls[other].gap / size) / 2
+            wall.share *= 1 - max(alike, 0.0) * (other < place)
 
 
 @stage

@@ -101,7 +101,9 @@ def step(x, v, setting: Setting, span: float):
             slip = shift[rows] + h * v[rows]
             slip -= normal * _dot(slip, normal)[:, None]
             most = setting.friction * np.maximum(push + depth - cling * h * h, 0) * (distance < d)
-            shift[rows] += normal * depth[:, None] - slip * np.minimum(most / np.sqrt(_dot(slip, slip) + 1e-60), 1)[:, None]
+            shift[rows] += (
+                normal * depth[:, None] - slip * np.minimum(most / np.sqrt(_dot(slip, slip) + 1e-60), 1)[:, None]
+            )
         for (rows, normal, gap, _), distance in zip(walls[:2][::-1], distances[:2][::-1], strict=True):
             least = np.minimum(d / 2, gap + 50 * d * h * (number + 1))
             shift[rows] += normal * np.maximum(least - distance - _dot(shift[rows], normal), 0)[:, None]
@@ -114,4 +116,6 @@ def setting_of(world, fluid, width: float, depth: float) -> Setting:
     solver, liquid = world._stage.engine.fluids, fluid._part.spec.liquid
     planes = np.array([(0, 0, 1, 0), (1, 0, 0, 0), (-1, 0, 0, width), (0, 1, 0, 0), (0, -1, 0, depth)])
     attraction, pace = solver.flow.kinds["attraction"][0], solver.flow.status[["sound", "longest_lap"]][0]
-    return Setting(fluid.particle_size, liquid.density, liquid.viscosity, attraction, liquid.friction / 2, *pace, planes)
+    return Setting(
+        fluid.particle_size, liquid.density, liquid.viscosity, attraction, liquid.friction / 2, *pace, planes
+    )

@@ -103,7 +103,9 @@ def psm(number: int, tool: Tool, place: Array, aim: Numbers) -> Model:
     ]
     jaw = {} if tool == "suction" else {"jaw": _jaws(model, tool, tip)}
     if tool == "suction":
-        model.add("actuators", "suction", type="Suction", parent=tip, location=MOUTH, radius=0.003, range=0.01, rate=6e-6)
+        model.add(
+            "actuators", "suction", type="Suction", parent=tip, location=MOUTH, radius=0.003, range=0.01, rate=6e-6
+        )
     frame = tip.local(tip.origin, np.array(((0, 1, 0), (1, 0, 0), (0, 0, -1))))
     model.add("arms", f"PSM{number}", namespace="/", base=base, tip=tip, tip_location=frame, joints=joints, **jaw)
     return model

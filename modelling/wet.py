@@ -34,7 +34,7 @@ def wound(*, blood: float) -> Model:
         location=pose(at((0, 0, _TRAY + 0.0003 + _THICKNESS / 2))),
         shape="box",
         geometry=xyz((*(2 * _HALF), _THICKNESS)),
-        tissue={"youngs modulus": 10000, "poissons ratio": 0.4, "element size": 0.008, "relief": _hollow()},
+        tissue={"youngs modulus": 10000, "poissons ratio": 0.4, "element size": 0.01, "relief": _hollow()},
         self_contact=False,
         anchors=[each | {"parent": base} for each in shapes([bottom])],
         color_rgba={"r": 0.9, "g": 0.56, "b": 0.5, "a": 1},
@@ -60,5 +60,7 @@ def irrigation(tip: str, *, saline: float) -> Model:
     """For PSM1's suction tool, with this many m^3."""
     model = Model("psm1", "irrigation")
     fluid = model.add("fluids", "saline", particle_size=PARTICLE, density=1005)
-    model.add("actuators", "irrigation", type="Emitter", parent=tip, location=MOUTH, fluid=fluid, volume=saline, rate=4e-6)
+    model.add(
+        "actuators", "irrigation", type="Emitter", parent=tip, location=MOUTH, fluid=fluid, volume=saline, rate=4e-6
+    )
     return model

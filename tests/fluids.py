@@ -54,7 +54,9 @@ def sink(**emitter):
     """Bodies and other keys: blood in a tank, with suction in it and an emitter of saline above."""
     actuators = {
         "sucker": nozzle("Suction", "tank", (0.01, 0.01, 0.003)),
-        "tap": nozzle("Emitter", "tank", (0.03, 0.01, 0.02), **{"fluid": "saline", "volume": 2e-6, "rate": 4e-6} | emitter),
+        "tap": nozzle(
+            "Emitter", "tank", (0.03, 0.01, 0.02), **{"fluid": "saline", "volume": 2e-6, "rate": 4e-6} | emitter
+        ),
     }
     blood = water((0, 0, 0), (0.04, 0.02, 0.006), color_rgba={"r": 0.6, "g": 0, "b": 0, "a": 0.9})
     fluids = {"blood": blood, "saline": {"particle size": 0.002}}

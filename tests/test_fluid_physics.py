@@ -46,7 +46,9 @@ def floor_force(world, steps):
 
 def scales(size):
     """A floor that weighs what is on it."""
-    return slider("pan", body(1, gravity=xyz((0, 0, 1e-12))) | slabs(((-0.01, -0.01, -0.01), (size, size, 0))), (0, 0, 1))
+    return slider(
+        "pan", body(1, gravity=xyz((0, 0, 1e-12))) | slabs(((-0.01, -0.01, -0.01), (size, size, 0))), (0, 0, 1)
+    )
 
 
 def test_a_column_presses_on_its_floor_and_keeps_its_depth(build):
@@ -54,7 +56,9 @@ def test_a_column_presses_on_its_floor_and_keeps_its_depth(build):
     for size in (0.005, 0.0025):
         (bodies, joints), walls = scales(0.04), body(0, collision_groups=[1]) | slabs(*fence(0.03, 0.03, 0.08))
         bodies["pan"]["collision groups"] = [2]
-        world = build(bodies | {"walls": walls}, joints, fluids={"w": water((0, 0, 0), (0.03, 0.03, 0.05), size, **BARE)})
+        world = build(
+            bodies | {"walls": walls}, joints, fluids={"w": water((0, 0, 0), (0.03, 0.03, 0.05), size, **BARE)}
+        )
         named(world, "pan_rail").set_joint_positions({0: 0.0})
         world.step(800)
         assert floor_force(world, 200) / 0.03**2 == pytest.approx(490.5, rel=0.05)
@@ -109,7 +113,9 @@ def test_a_jet_gives_a_free_plate_the_momentum_that_it_loses(build):
     fluid(world).place(fluid(world).positions, (0.4, 0, 0))
     world.step(200)
     given = 0.03 * named(world, "plate").linear_velocity[0]
-    assert given > 0.5 * 0.0032 and given + 0.008 * fluid(world).velocities[:, 0].mean() == pytest.approx(0.0032, rel=0.02)
+    assert given > 0.5 * 0.0032 and given + 0.008 * fluid(world).velocities[:, 0].mean() == pytest.approx(
+        0.0032, rel=0.02
+    )
 
 
 @pytest.mark.parametrize("kind", ["cloth", "tissue"])
@@ -175,7 +181,9 @@ def test_a_drop_wobbles_at_rayleighs_period(build, size, tension):
     assert 0.002 * np.argmax(lengths[0] < lengths[1]) == pytest.approx(period, rel=0.2)
 
 
-@pytest.mark.parametrize(("keys", "slope", "slides"), [({}, 0.2, False), ({}, 0.4, True), ({"cohesion": 150}, 0.8, False)])
+@pytest.mark.parametrize(
+    ("keys", "slope", "slides"), [({}, 0.2, False), ({}, 0.4, True), ({"cohesion": 150}, 0.8, False)]
+)
 def test_friction_holds_a_layer_on_a_slope_and_cohesion_on_a_steeper_one(build, keys, slope, slides):
     """The product of the frictions is 0.3."""
     layer = water((0, 0, 0), (0.01, 0.01, 0.002), surface_tension=0, viscosity=0, friction=0.6, **keys)
@@ -208,7 +216,9 @@ def test_stirring_keeps_the_mean_colour_and_never_raises_its_variance(build, oth
     world, variances = build({"tank": tank(0.032, 0.032, 0.1), "paddle": paddle}, fluids=fluids), []
     for step in range(250):
         angle = 0.03 * step
-        named(world, "paddle").set_pose((0.016, 0.016, max(0.04 - 0.001 * step, 0.012)), (0, 0, math.sin(angle), math.cos(angle)))
+        named(world, "paddle").set_pose(
+            (0.016, 0.016, max(0.04 - 0.001 * step, 0.012)), (0, 0, math.sin(angle), math.cos(angle))
+        )
         world.step(4)
         colors = np.vstack([fluid(world, name).colors for name in ("red", "blue")])
         assert len(colors) == 1024 and colors.mean(axis=0) == pytest.approx((0.5, 0, 0.5, 1), abs=1e-6)

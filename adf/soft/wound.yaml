@@ -28,7 +28,7 @@ SOFT tissue:
   tissue:
     youngs modulus: 10000
     poissons ratio: 0.4
-    element size: 0.008
+    element size: 0.01
     relief:
       - [0.009, 0.009, 0.009, 0.009, 0.009, 0.009, 0.009, 0.009, 0.009]
       - [0.009, 0.009, 0.0063, 0.0039, 0.0033, 0.0039, 0.0063, 0.009, 0.009]

@@ -145,7 +145,10 @@ def with_relief(mesh: SoftMesh, heights: Array) -> SoftMesh:
 
     rest, (rows, columns), extent = mesh.rest.copy(), heights.shape, np.ptp(mesh.rest, axis=0)
     x, y, z = ((rest - rest.min(axis=0)) / extent).T
-    grid, degrees = (np.linspace(0, 1, rows), np.linspace(0, 1, columns)), {"kx": min(rows - 1, 3), "ky": min(columns - 1, 3)}
+    grid, degrees = (
+        (np.linspace(0, 1, rows), np.linspace(0, 1, columns)),
+        {"kx": min(rows - 1, 3), "ky": min(columns - 1, 3)},
+    )
     rises = RectBivariateSpline(*grid, heights, **degrees).ev(y, x)
     rest[:, 2] += z * rises
     if rises.min() < -_DEEPEST_RELIEF * extent[2] or sizes_of(rest, mesh.cells).min() <= 0:

@@ -55,7 +55,9 @@ class Splats:
         inverses = axes / (self.size * (axes * axes).sum(axis=2, keepdims=True))
         rows = np.empty((len(centres), 4, 19), np.float32)
         rows[..., :2] = _CORNERS
-        rows[..., 2:] = np.column_stack((centres * self.size, self._numbers, self._colors, inverses.reshape(-1, 9)))[:, None]
+        rows[..., 2:] = np.column_stack((centres * self.size, self._numbers, self._colors, inverses.reshape(-1, 9)))[
+            :, None
+        ]
         indices = (4 * np.arange(len(centres))[:, None] + (0, 1, 2, 0, 2, 3)).astype(np.uint32).ravel()
         return gl.Vertices(rows.reshape(-1, 19), (2, 4, 4, 3, 3, 3), indices)
 

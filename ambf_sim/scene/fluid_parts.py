@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from ambf_sim.deformable.fluid import pace
 from ambf_sim.deformable.fluid.filling import fill
@@ -15,8 +18,6 @@ from ambf_sim.description.layout import Entry, PlacedModel
 from ambf_sim.errors import DescriptionError, quote
 from ambf_sim.physics.long_chains import assembled_poses
 from ambf_sim.physics.parts import Mechanism
-import numpy as np
-from dataclasses import replace
 
 
 def _require_company(fluids: Sequence[Entry]) -> None:
@@ -67,7 +68,9 @@ def with_fluids(
     poses = {body: pose for each in (mechanisms if specs else ()) for body, pose in assembled_poses(each).items()}
     for entry, spec in specs.items():
         part = FluidPart(spec, entry.key, np.zeros((0, 3)), spec.gravity or placed.spec.gravity, family)
-        solids = [(body.solid, pose @ body.origin) for body, pose in poses.items() if body.solid and may_meet(part, body)]
+        solids = [
+            (body.solid, pose @ body.origin) for body, pose in poses.items() if body.solid and may_meet(part, body)
+        ]
         met = [each for each in softs if may_meet(part, each) and not each.spec.uses_bullet]
         parts[entry] = replace(part, points=fill(spec, solids, met, [each.points for each in parts.values()]))
     _require_room((*earlier, *placed.entries), parts)

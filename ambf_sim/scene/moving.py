@@ -82,9 +82,7 @@ def _attached(stage: Stage, contents: Contents, targets: Iterable[Movable]) -> s
     return found
 
 
-def move(
-    stage: Stage, contents: Contents, targets: list[Movable], shift: Vector, turn: Quaternion
-) -> None:
+def move(stage: Stage, contents: Contents, targets: list[Movable], shift: Vector, turn: Quaternion) -> None:
     """The turn is about the first target."""
     parts, state, reactions = _attached(stage, contents, targets), stage.state(), stage.reactions()
     for soft in (each for each in contents.softs.values() if each in parts):

@@ -48,7 +48,9 @@ def excesses(spec: FluidSpec, least_density: float) -> Iterator[str]:
         ("cohesion", liquid.cohesion, attraction - liquid.surface_tension / (_TENSION * size), "Pa"),
     ):
         if value > most:
-            problem = f"a '{key}' of {value:g} {unit} is past the {most:.3g} {unit} that particles of {size:g} m can bear."
+            problem = (
+                f"a '{key}' of {value:g} {unit} is past the {most:.3g} {unit} that particles of {size:g} m can bear."
+            )
             yield f"{problem} Lower it, or raise 'particle size'."
 
 

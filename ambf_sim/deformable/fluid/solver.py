@@ -115,7 +115,9 @@ class FluidSolver:
             boxes += list(np.tile(self._mouths(reading)[emitters], 2))
             speeds += list(nozzles["rate"][emitters] / (nozzles["disc"][emitters] * status["size"] ** 2))
         margins = np.full(len(boxes), 2 * status["size"] + nozzles["radius"].max(initial=0))
-        regions = Regions(np.reshape(boxes, (-1, 6)), margins, np.array(speeds), self.flow.meets_rigid.any(axis=1)[None])
+        regions = Regions(
+            np.reshape(boxes, (-1, 6)), margins, np.array(speeds), self.flow.meets_rigid.any(axis=1)[None]
+        )
         self._coupling.review(self._proxies, regions, reading, self._carriers)
         self._reading = None
 
@@ -130,7 +132,10 @@ class FluidSolver:
         if self._reading is not None:
             self._choose_bodies(self._reading)
         self._follow_cuts()
-        exchange, times = self._coupling.exchange, (self.stride * self._timestep, (self.stride - self._lead) * self._timestep)
+        exchange, times = (
+            self._coupling.exchange,
+            (self.stride * self._timestep, (self.stride - self._lead) * self._timestep),
+        )
         exchange.read()
         solids = _solids_of(self._soft.scene, self._proxies, self._coupling.near)
         job = functools.partial(advance, self.flow, solids, exchange.readings, exchange.impulses, exchange.RATE, times)

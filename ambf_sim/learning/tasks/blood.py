@@ -70,7 +70,9 @@ class _BloodTask(TheatreTask):
         top = positions[np.unique(mesh.faces[normals[:, 2] > 0.5 * np.linalg.norm(normals, axis=1)])]
         sites = size * np.mgrid[-16:17, -20:21, :4].reshape(3, -1).T
         middles = random.uniform(-1, 1, (random.integers(*self._POOLS, endpoint=True), 2)) * _FIELD
-        aside = (np.linalg.norm(sites[:, None, :2] - middles, axis=2) * random.uniform(1, 1.5, len(middles))).min(axis=1)
+        aside = (np.linalg.norm(sites[:, None, :2] - middles, axis=2) * random.uniform(1, 1.5, len(middles))).min(
+            axis=1
+        )
         heaps = sites[np.argsort(aside + 3 * sites[:, 2], kind="stable")[: random.integers(*self._PARTICLES)]]
         heaps[:, 2] += LinearNDInterpolator(top[:, :2], top[:, 2], top[:, 2].max())(heaps[:, :2]) + 0.7 * size
         self.blood.place(heaps)

@@ -120,7 +120,9 @@ def weigh_carriers(flow: Flow, solids: Solids, period: float) -> None:
         node = flow.nodes[index]
         if solids.own_w[index] and (node.added or node.load):
             is_pinched = solids.w[index] != solids.own_w[index]
-            node.added = max(node.added if node.added > 1e-3 * solids.mass[index] else 0.0, node.load - solids.mass[index])
+            node.added = max(
+                node.added if node.added > 1e-3 * solids.mass[index] else 0.0, node.load - solids.mass[index]
+            )
             solids.own_w[index] = 1 / (solids.mass[index] + node.added)
             solids.w[index] = min(solids.w[index], solids.own_w[index]) if is_pinched else solids.own_w[index]
         node.load = 0.0

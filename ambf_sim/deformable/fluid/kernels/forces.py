@@ -9,7 +9,16 @@ from ambf_sim.deformable.fluid.kernels.grid import in_particles, middle_of
 from ambf_sim.deformable.fluid.kernels.lanes import WIDTH, gather, lanes, root, smaller, total
 from ambf_sim.deformable.fluid.kernels.nozzles import suction_at
 from ambf_sim.deformable.fluid.kernels.records import BLENDED, Flow
-from ambf_sim.deformable.fluid.kernels.shapes import SHELL, SPREAD, WEIGHT, closeness, shell_slope, shell_weight, wall_slope, wall_weight
+from ambf_sim.deformable.fluid.kernels.shapes import (
+    SHELL,
+    SPREAD,
+    WEIGHT,
+    closeness,
+    shell_slope,
+    shell_weight,
+    wall_slope,
+    wall_weight,
+)
 from ambf_sim.deformable.kernels.compiling import helper, stage
 from ambf_sim.deformable.kernels.vectors import NIL, V, add, dot, get, mad, mul, put, put_row, row, sub
 

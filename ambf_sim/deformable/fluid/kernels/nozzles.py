@@ -7,7 +7,21 @@ from typing import Any
 
 from ambf_sim.deformable.fluid.kernels.records import Flow, Solids
 from ambf_sim.deformable.kernels.compiling import helper, stage
-from ambf_sim.deformable.kernels.vectors import NIL, V, add, cross, dot, get, mad, mul, norm, put, put_row, row, sub, turn
+from ambf_sim.deformable.kernels.vectors import (
+    NIL,
+    V,
+    add,
+    cross,
+    dot,
+    get,
+    mad,
+    norm,
+    put,
+    put_row,
+    row,
+    sub,
+    turn,
+)
 
 _FARTHEST = 1e4  # m from the world's origin
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
@@ -17,7 +31,11 @@ _WOBBLE = 0.03  # particles, or a stream of single ones would pile up into a pil
 @stage
 def place_nozzles(flow: Flow, solids: Solids) -> None:
     for nozzle in flow.nozzles:
-        axes, linear, angular = solids.proxies[nozzle.proxy].axes, flow.halves[nozzle.proxy, 0], flow.halves[nozzle.proxy, 1]
+        axes, linear, angular = (
+            solids.proxies[nozzle.proxy].axes,
+            flow.halves[nozzle.proxy, 0],
+            flow.halves[nozzle.proxy, 1],
+        )
         for part in range(4):
             turned = turn(axes, row(nozzle.pose, part))
             put_row(nozzle.placed, part, add(turned, cross(get(angular.moved), turned)))

@@ -74,7 +74,9 @@ def _keep_out(status: Any, wall: Any, shift: V) -> V:
 def _rub(flow: Flow, drop: Any, wall: Any, shift: V) -> V:
     """Cohesion presses a particle on a wall, and so makes it stick. Surface tension does not."""
     status, normal = flow.status[0], get(wall.normal)
-    clinging = 2 * drop.cohesion * wall_slope(wall.distance * status.per_size) * drop.lightness * _shift_for_pressure(status)
+    clinging = (
+        2 * drop.cohesion * wall_slope(wall.distance * status.per_size) * drop.lightness * _shift_for_pressure(status)
+    )
     pressed = dot(mad(get(wall.push), get(wall.pull), status.substep**2), normal) + clinging
     slip = mad(shift, sub(get(drop.velocity), velocity_of(flow, wall)), status.substep)
     slip, most = mad(slip, normal, -dot(slip, normal)), wall.friction * max(pressed, 0.0)

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from ambf_sim.deformable.fluid.kernels.grid import in_particles
+from ambf_sim.deformable.fluid.kernels.lanes import WIDTH, below, larger, load
 from ambf_sim.deformable.fluid.kernels.records import MOST_WALLS, Flow, Solids
 from ambf_sim.deformable.fluid.kernels.shapes import WALL_REACH, wall_weight
 from ambf_sim.deformable.kernels.compiling import helper, stage
@@ -33,7 +35,7 @@ from ambf_sim.deformable.kernels.vectors import (
 
 _FLUSH = 0.02  # particles: a point that rises less than this over a wall is part of it
 _NO_NODES = (np.uint32(0),) * 3
-_WIDEST_GROUP = 16.0  # particles^2
+_LONGEST_GROUP, _WIDEST_GROUP = 12.0, 3.0  # particles
 
 
 @helper
@@ -76,31 +78,36 @@ def _offer(drop: Any, walls: Any, found: Any, carrier: Any, size: float) -> None
         put(wall.nodes, nodes)
 
 
+@helper
+def _heights(points: Any, status: Any, through: V, normal: V) -> Any:
+    """Over a plane, in particles."""
+    x, y, z = points
+    return x * normal[0] + y * normal[1] + z * normal[2] - dot(in_particles(status, through), normal)
+
+
 @stage
 def _meet_triangle(group: Any, triangle: Any, carrier: Any, meets: Any) -> None:
     """A solid's triangle faces outwards. Any other has the particle on the side that it is on."""
-    (drops, walls, status, middle, half), (a, b, c, velocity, radius, is_solid) = group, triangle
-    size, span, outward = status.size, status.span, unit(cross(sub(b, a), sub(c, a)))
-    (low, high), margin = bounds(a, b, c, 0.0), radius + span * norm(velocity)
-    if abs(dot(sub(middle, a), outward)) > margin + dot(half, (abs(outward[0]), abs(outward[1]), abs(outward[2]))):
-        return
-    for index in range(len(drops)):
-        drop = drops[index]
-        start, reach = get(drop.start), drop.reach + margin
-        height, aside = dot(sub(start, a), outward), 0.0
-        for axis in range(3):
-            aside += max(max(low[axis] - start[axis], start[axis] - high[axis]), 0.0) ** 2
-        if abs(height) > reach or aside > reach**2 or not meets[drop.owner]:
-            continue
-        weights = on_triangle(start, a, b, c)
-        point = mix(a, b, c, weights)
-        distance = norm(sub(start, point))
-        if distance > reach:
-            continue
-        side = -1.0 if is_solid and height < -0.7 * distance else 1.0
-        normal, gap = mul(sub(start, point), side / distance) if distance > 1e-12 else outward, side * distance
-        found = distance - radius, gap - radius, normal, mad(point, normal, radius), weights
-        _offer(drop, walls[index], found, carrier, size)
+    (drops, walls, columns, status, first, last, farthest), (a, b, c, velocity, radius, is_solid) = group, triangle
+    outward, margin = unit(cross(sub(b, a), sub(c, a))), radius + status.span * norm(velocity)
+    ab, bc, ca = unit(cross(sub(b, a), outward)), unit(cross(sub(c, b), outward)), unit(cross(sub(a, c), outward))
+    for at in range(first, last, WIDTH):
+        points = load(columns[0], at), load(columns[1], at), load(columns[2], at)
+        height, aside = _heights(points, status, a, outward), larger(_heights(points, status, a, ab), 0.0)
+        aside = larger(aside, larger(_heights(points, status, b, bc), _heights(points, status, c, ca)))
+        likely = below(height * height + aside * aside, ((farthest + margin) * status.per_size) ** 2)
+        for index in range(at, min(at + WIDTH, last) if likely else at):
+            drop = drops[index]
+            if not (likely >> (index - at) & 1 and meets[drop.owner]):
+                continue
+            weights = on_triangle(get(drop.start), a, b, c)
+            offset = sub(get(drop.start), mix(a, b, c, weights))
+            distance = norm(offset)
+            if distance <= drop.reach + margin:
+                side = -1.0 if is_solid and dot(offset, outward) < -0.7 * distance else 1.0
+                normal, gap = mul(offset, side / distance) if distance > 1e-12 else outward, side * distance - radius
+                found = distance - radius, gap, normal, mad(get(drop.start), normal, -gap), weights
+                _offer(drop, walls[index], found, carrier, status.size)
 
 
 @helper
@@ -109,8 +116,8 @@ def _in_world(proxy: Any, centre: V, local: V) -> V:
 
 
 @helper
-def _meet_rigid(flow: Flow, solids: Solids, group: Any, number: int, scratch: Any) -> None:
-    proxy, (drops, walls, status, middle, half) = solids.proxies[number], group
+def _meet_rigid(flow: Flow, solids: Solids, group: Any, box: Any, number: int, scratch: Any) -> None:
+    proxy, (drops, walls, _, status, first, last, _), (middle, half) = solids.proxies[number], group, box
     linear, angular, meets = flow.halves[number, 0], flow.halves[number, 1], flow.meets_rigid[number]
     lever = sub(middle, get(proxy.centre))
     centre = add(add(get(proxy.centre), get(linear.moved)), cross(get(angular.moved), lever))
@@ -134,7 +141,7 @@ def _meet_rigid(flow: Flow, solids: Solids, group: Any, number: int, scratch: An
             _meet_triangle(group, (a, b, c, velocity, piece.radius, np.int64(False)), carrier, meets)
             continue
         origin = _in_world(proxy, centre, get(piece.centre))
-        for index in range(len(drops)):
+        for index in range(first, last):
             drop = drops[index]
             start, most = get(drop.start), drop.reach + margin + piece.radius
             place = unturn(piece.axes, unturn(axes, sub(start, origin)))
@@ -146,8 +153,8 @@ def _meet_rigid(flow: Flow, solids: Solids, group: Any, number: int, scratch: An
 
 
 @helper
-def _meet_soft(flow: Flow, solids: Solids, group: Any, number: int) -> None:
-    body, (_, _, status, middle, half) = solids.bodies[number], group
+def _meet_soft(flow: Flow, solids: Solids, group: Any, box: Any, number: int) -> None:
+    body, status, (middle, half) = solids.bodies[number], flow.status[0], box
     margin = body.radius + body.drift + status.stray + status.span * body.speed
     low, high = bounds(sub(middle, half), add(middle, half), middle, margin)
     leaf = find(solids.boxes, body.tree, body.leaves, 1, low, high)
@@ -177,26 +184,27 @@ def _share_out(drop: Any, walls: Any, size: float) -> None:
 
 @stage
 def find_walls(flow: Flow, solids: Solids, first: int, last: int, scratch: Any) -> None:
-    """The particles of a cell go down the trees together."""
+    """The particles of a few cells in a row go down the trees together."""
     status, drops = flow.status[0], flow.drops
     while first < last:
-        end, low, high, reach = first, get(drops[first].start), get(drops[first].start), 0.0
-        while end < last and flow.keys[end] == flow.keys[first]:
+        end, low, high, speed = first, get(drops[first].start), get(drops[first].start), 0.0
+        while end < last:
             drop = drops[end]
-            offset = sub(get(drop.start), get(drops[first].start))
-            if dot(offset, offset) > _WIDEST_GROUP * status.size**2:
+            x, y, z = mul(sub(get(drop.start), get(drops[first].start)), status.per_size)
+            if max(abs(x) / _LONGEST_GROUP, max(abs(y), abs(z)) / _WIDEST_GROUP) > 1:
                 break
             drop.walls, drop.reach = 0, WALL_REACH * status.size + status.span * norm(get(drop.velocity))
-            (low, high), reach = bounds(low, high, get(drop.start), 0.0), max(reach, drop.reach)
+            (low, high), speed = bounds(low, high, get(drop.start), 0.0), max(speed, norm(get(drop.velocity)))
             end += 1
-        middle, half = mul(add(low, high), 0.5), mad((reach, reach, reach), sub(high, low), 0.5)
-        group = drops[first:end], flow.walls[first:end], status, middle, half
+        reach = WALL_REACH * status.size + status.span * speed
+        box = mul(add(low, high), 0.5), mad((reach, reach, reach), sub(high, low), 0.5)
+        group = drops, flow.walls, flow.columns, status, first, end, reach + status.span * speed / 2
         for number in solids.near:
             if solids.proxies[number].piece_count:
-                _meet_rigid(flow, solids, group, number, scratch)
+                _meet_rigid(flow, solids, group, box, number, scratch)
         for number in range(len(solids.bodies)):
             if solids.bodies[number].has_faces:
-                _meet_soft(flow, solids, group, number)
+                _meet_soft(flow, solids, group, box, number)
         for index in range(first, end):
             _share_out(drops[index], flow.walls[index], status.size)
         first = end

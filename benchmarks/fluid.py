@@ -13,6 +13,7 @@ import numpy as np
 import fluid_baseline
 import learning
 from ambf_sim import World, library
+from ambf_sim.poses import transform
 from report import Figure
 from scenes import simulator
 
@@ -22,35 +23,32 @@ from fluids import tank, water
 
 _STEP = 4  # of the world's, in one of the fluid's
 _SIZES = {2_000: (0.05, 0.04), 20_000: (0.1, 0.2)}  # m, of tanks with 8 mm of water
-_IN_THE_POOL = np.array((0, 0, 0.034))  # for the tool's wrist, which is 17 mm from its mouth
 
 
-def _stirring(arm, start: np.ndarray, now: float) -> None:
-    """Round a circle of 1 cm, once in two seconds, with the mouth 5 mm under the blood."""
-    pose = start.copy()
-    pose[:3, 3] += (0.01 * math.cos(math.pi * now), 0.01 * math.sin(math.pi * now), 0)
-    arm.servo_cp(pose)
+def _stirring(start: np.ndarray, now: float) -> np.ndarray:
+    """Joint positions: round a circle of about 1 cm, once in two seconds."""
+    return start + 0.07 * np.array((math.cos(math.pi * now), math.sin(math.pi * now), 0, 0, 0, 0))
 
 
-def _pose_in_pool(world: World) -> np.ndarray:
-    arm = world["/PSM1"]
-    wanted = np.array(((0, 1, 0, 0), (1, 0, 0, 0), (0, 0, -1, 0), (0, 0, 0, 1.0)))
-    wanted[:3, 3] = _IN_THE_POOL
-    return np.linalg.inv(arm._parts.frames()[0]) @ wanted
+def _in_the_pool(world: World) -> np.ndarray:
+    """With a straight wrist, the tool lies well into the blood."""
+    mouth = transform(None, world["psm1/suction"].position)
+    arm = world.kinematics("psm1/tip", offset=mouth, joints=["yaw", "pitch", "insertion"])
+    return np.pad(arm.inverse((0, 0, 0.0195)).positions, (0, 3))
 
 
 def suction_scene() -> Iterator[Figure]:
     with World() as world:
         world.load("suction")
-        start, arm = _pose_in_pool(world), world["/PSM1"]
-        arm.move_cp(start)
+        start, arm = _in_the_pool(world), world["/PSM1"]
+        arm.move_jp(start)
         world.step(2000)
-        assert world["psm1/suction"]._frame()[2, 3] < world["blood"].positions[:, 2].max() - 0.003
+        assert world["psm1/suction"]._frame()[2, 3] < world["blood"].positions[:, 2].max() - 0.002
         spans: dict[int, list[float]] = {1: [], 2: []}
         for cores in (1, 2) * 7:
             world._stage.engine.fluids._cores, began = cores, time.perf_counter()
             for _ in range(50):
-                _stirring(arm, start, world.time)
+                arm.servo_jp(_stirring(start, world.time))
                 world.step(10)
             spans[cores].append((time.perf_counter() - began) / 500)
         assert world["blood"].counts.present == 2000
@@ -59,12 +57,12 @@ def suction_scene() -> Iterator[Figure]:
     for what, names in (("stirring", ()), ("also sucking and rinsing", ("suction", "irrigation"))):
         with simulator(library.locate("suction")) as (client, _):
             arm, remote, rate = client.get_arm("PSM1"), client.get_world_handle(), client.create_rate(100)
-            arm.move_cp(start).wait()
+            arm.move_jp(start).wait()
             for name in names:
                 client.get_obj_handle(f"psm1/{name}").actuate()
             steps, began = remote.get_sim_step(), time.monotonic()
             while (elapsed := time.monotonic() - began) < (5 if names else 10):
-                _stirring(arm, start, elapsed)
+                arm.servo_jp(_stirring(start, elapsed))
                 rate.sleep()
             speed = (remote.get_sim_step() - steps) / elapsed
             assert bool(remote.get_fluid_counts("blood")["removed"]) == bool(names)

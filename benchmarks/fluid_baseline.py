@@ -51,6 +51,8 @@ def step(x, v, setting: Setting, span: float):
     differences = sparse.csr_array((np.tile((1.0, -1.0), len(i)), ends, starts), shape=(len(i), count))
     sums = sparse.csr_array((np.ones(2 * len(i)), ends, starts), shape=(len(i), count))
     to_ends, to_both = differences.T, sums.T
+    firmness = np.clip((np.bincount(ends, minlength=count) + 1) / 14 - 1, 0.25, 1) if setting.attraction else 1.0
+    moduli = density * setting.sound**2 * firmness
 
     gaps = x @ setting.planes[:, :3].T + setting.planes[:, 3]
     gaps[gaps > (d + span * np.sqrt(_dot(v, v)))[:, None]] = np.inf
@@ -88,7 +90,7 @@ def step(x, v, setting: Setting, span: float):
         distances = [gap + _dot(x[rows] - start[rows], normal) for rows, normal, gap, _ in walls]
         for (rows, _, _, share), distance in zip(walls, distances, strict=True):
             relative[rows] += share * _wall(distance / d)[0]
-        pressure = density * setting.sound**2 * np.minimum(relative - 1, 0.3) + 0.5 * attraction
+        pressure = moduli * np.minimum(relative - 1, 0.3) + 0.5 * attraction
         multiplier, distance = np.maximum(pressure, 0) * (h * h / (density * d)), np.sqrt(squared + 1e-12)
         spikes = np.maximum(2 - distance, 0) ** 2 / distance * (sums @ multiplier)
         shift, pushes = shapes.SPIKE * (to_ends @ (spikes[:, None] * offsets)), []

@@ -44,7 +44,7 @@ def test_model_example_loads_without_a_warning_and_moves(start, tmp_path, caplog
         world.load(tmp_path / "example.yaml")
         world.step(100)
         moving = [each.velocity for each in world.joints.values()]
-        assert any(moving + [each.velocities.any() for each in world.soft_bodies.values()])
+        assert any(moving + [each.velocities.any() for each in {**world.soft_bodies, **world.fluids}.values()])
     assert not caplog.text
 
 

@@ -181,6 +181,15 @@ def test_a_drop_wobbles_at_rayleighs_period(build, size, tension):
     assert 0.002 * np.argmax(lengths[0] < lengths[1]) == pytest.approx(period, rel=0.2)
 
 
+def test_droplets_hold_together(build):
+    world, sites = build({}, gravity=NO_GRAVITY, fluids={"w": {"particle size": 0.002}}), np.mgrid[:5, :5, :5]
+    sites = sites.reshape(3, -1).T - (2.3, 2.1, 1.6)
+    nearest, counts = 0.002 * sites[np.argsort(np.linalg.norm(sites, axis=1))], (2, 4, 8, 12, 16, 20, 30)
+    fluid(world).place(np.vstack([nearest[:count] + 0.01 * count for count in counts]))
+    world.step(1000)
+    assert all(np.ptp(each, axis=0).max() < 0.01 for each in np.split(fluid(world).positions, np.cumsum(counts)[:-1]))
+
+
 @pytest.mark.parametrize(
     ("keys", "slope", "slides"), [({}, 0.2, False), ({}, 0.4, True), ({"cohesion": 150}, 0.8, False)]
 )

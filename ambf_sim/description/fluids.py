@@ -16,6 +16,7 @@ MAX_FLUIDS = 9
 SIZES = (1e-4, 1.0)  # m, of a particle
 
 _DENSITIES = (100.0, 20_000.0)  # kg/m^3
+_MOST_TENSION = 2.0  # N/m, as of molten iron
 _WATER: Color = (0.62, 0.8, 0.92, 0.08)
 
 
@@ -62,7 +63,9 @@ def _liquid(block: Block) -> Liquid:
     return Liquid(
         density=block.get("density", lambda value: _within(value, *_DENSITIES, " kg/m^3"), usual.density),
         viscosity=block.get("viscosity", Value.non_negative, usual.viscosity),
-        surface_tension=block.get("surface tension", Value.non_negative, usual.surface_tension),
+        surface_tension=block.get(
+            "surface tension", lambda value: _within(value, 0, _MOST_TENSION, " N/m"), usual.surface_tension
+        ),
         cohesion=block.get("cohesion", Value.non_negative, usual.cohesion),
         friction=block.get("friction", _friction, usual.friction),
         mixing=block.get("mixing", lambda value: _within(value, 0, 1, ""), usual.mixing),

@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 
 _DEPTH_UNIT, _COLOR_UNIT = 3, 4  # after the shadow maps'
 _MARGIN = 2.0  # particles around each centre
-_SPREAD, _RANGE, _BIAS = 1.3, 10.0, 1.0  # radii: the filter's sigma, delta and mu
+_SPREAD, _RANGE, _BIAS = 1.3, 10.0, 1.0  # radii: the filter's sigma and delta, and its mu over all passes
+# A direction, and a share of sigma. The second pair takes out the streaks of the first.
+_PASSES = ((1, 0, 1.0), (0, 1, 1.0), (1, 1, 0.45), (1, -1, 0.45))
 
 
 class LiquidSurface(NamedTuple):
@@ -69,11 +71,13 @@ class Liquids:
 
         `focal` is in pixels; for parallel rays, in pixels for each metre.
         """
-        uniforms = {"widths": radius * np.array((_SPREAD * focal, _RANGE, _BIAS)), "is_flat": float(is_flat)}
+        uniforms = {
+            "widths": radius * np.array((_SPREAD * focal, _RANGE, _BIAS / len(_PASSES))),
+            "is_flat": float(is_flat),
+        }
         program = self._use("narrow_range", uniforms, TAPS=5 if self._is_hurried else 12)
         GL.glDisable(GL.GL_DEPTH_TEST)
-        # The second pair, which is diagonal and finer, takes out the streaks of the first.
-        for number, (x, y, scale) in enumerate(((1, 0, 1.0), (0, 1, 1.0), (1, 1, 0.45), (1, -1, 0.45))):
+        for number, (x, y, scale) in enumerate(_PASSES):
             result = self._target(number % 2, depth.size, GL.GL_RG32F)
             depth.texture.bind(_DEPTH_UNIT)
             result.bind()

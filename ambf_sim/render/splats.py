@@ -76,6 +76,7 @@ def splats_of(fluids: Sequence[tuple[Node, Drops]]) -> Splats | None:
         return None
     spec = shown[0][0].spec
     assert isinstance(spec, FluidSpec)
-    positions, colors = (np.concatenate([drops[half] for _, drops in shown]) for half in (0, 1))
+    positions = np.concatenate([drops.positions for _, drops in shown])
+    colors = np.concatenate([drops.colors for _, drops in shown], dtype=float)
     numbers = np.concatenate([np.full(len(drops.positions), float(node.number)) for node, drops in shown])
     return Splats(positions, colors, numbers, spec.particle_size)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import reprlib
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
@@ -24,6 +25,7 @@ __all__ = ["Fluid"]
 
 _FAINTEST = 1e-6  # so that what is quite clear still has a colour
 _FARTHEST = 1e4  # m, and m/s
+_log = logging.getLogger(__name__)
 
 
 class Counts(NamedTuple):
@@ -55,7 +57,7 @@ class Fluid(SceneObject):
     def __init__(self, entry: Entry, site: Site) -> None:
         super().__init__(entry, site)
         self._part = site.fluids[entry]
-        self._pose = Pose()
+        self._pose, self._has_told = Pose(), False
 
     @property
     def particle_size(self) -> float:
@@ -72,7 +74,7 @@ class Fluid(SceneObject):
 
     @property
     def colors(self) -> Array:
-        """Red, green, blue and opacity. Its fluids count by their shares and opacities, so a little blood reddens water."""
+        """Red, green, blue and opacity. Each fluid counts by its share and its opacity, so blood soon reddens water."""
         return self._colors(self._state())
 
     @property
@@ -105,6 +107,15 @@ class Fluid(SceneObject):
             raise CommandError(f"{problem} are past the limit of {MAX_PARTICLES:,}.")
         placed = FluidState.of(self._part.key, points, np.broadcast_to(motion, points.shape).copy())
         stage.set_state({**state, self._part: placed}, stage.reactions())
+
+    def _tell_of_loss(self) -> None:
+        has_lost = bool(self._solver.counts_of(self._part)[3])
+        if has_lost and not self._has_told:
+            _log.warning("particles of %s have left the scene. Its counts have them as lost.", self.name)
+        self._has_told |= has_lost
+
+    def _resume(self) -> None:
+        self._stage.followers.append(self._tell_of_loss)
 
     def _reserved(self, state: Any) -> int:
         return len(state[self._part].positions)

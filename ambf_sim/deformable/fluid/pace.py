@@ -13,8 +13,8 @@ from ambf_sim.description.fluids import FluidSpec
 LONGEST_STEP = 0.004  # s
 
 _MOST_LAPS = 64  # in a step
-_TENSION = 0.085  # the surface tension that an attraction of 1 Pa gives, over the particles' size, from drops' periods
-_RIPPLE = 0.9  # of the time in which attraction moves a particle by its own size: the longest lap
+_TENSION = 0.11  # the surface tension that an attraction of 1 Pa gives, over the particles' size, from drops' periods
+_RIPPLE = 1.2  # of the time in which attraction moves a particle by its own size: the longest lap
 _FIRMNESS = 2.0  # the least bulk modulus, over the attraction
 
 

@@ -61,7 +61,7 @@ class FluidSolver:
         self._lead, self._wait = min(max(state.lead for state in states.values()), self.stride - 1), 0
         self._proxies, self._coupling = soft.scene.proxies.copy(), Coupling(engine, soft.proxy_of)
         self._proxies["is_known"] = 0
-        self.flow = flow_of(states, list(soft.proxy_of)[1:], list(soft.places), soft.scene, gravity)
+        self.flow = flow_of(states, list(filter(None, soft.proxy_of)), list(soft.places), soft.scene, gravity)
         self._status, self._cores = self.flow.status[0], helping.core_count()
         self._carriers: list[BodyPart] = []
         self._reading: Array | None = None

@@ -14,7 +14,13 @@ from ambf_sim.learning.controls import Control, JointControl, SwitchControl
 from ambf_sim.learning.tasks.theatre import TheatreTask, scenery
 from ambf_sim.poses import Array, Numbers, transform
 
-_STRIDES = {"yaw": 0.015, "pitch": 0.015, "insertion": 0.002, "wrist_pitch": 0.05, "wrist_yaw": 0.05}
+_STRIDES: dict[str | int, float] = {
+    "yaw": 0.015,
+    "pitch": 0.015,
+    "insertion": 0.002,
+    "wrist_pitch": 0.05,
+    "wrist_yaw": 0.05,
+}
 _START = np.array((0.0, 0.0, 0.045))  # of the mouth
 _BUMPS, _BUMP = (5, 5), 0.003  # the control points of the tissue's surface, and m by which each may rise or fall
 _FIELD = (0.018, 0.022)  # m from the middle, within which pools start

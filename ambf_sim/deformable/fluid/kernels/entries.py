@@ -28,7 +28,10 @@ MOST_SUBSTEPS = 64  # in a step
 _SUBSTRIDE = 0.6  # particles in a sub-step
 _STIFFENING, _SOFTENING = 8.0, 1.5  # 1/s, at most, of the speed of sound
 
-_TAKE_UP, _FIND, _EXPOSE, _ACCELERATE, _MEASURE, _PROJECT, _WRITE_BACK = map(np.int64, range(7))
+# As numpy's, since numba compiles a function anew for each plain number that it is called with.
+_NUMBERS: Any = np.arange(7)
+_ZERO = _NUMBERS[0]
+_TAKE_UP, _FIND, _EXPOSE, _ACCELERATE, _MEASURE, _PROJECT, _WRITE_BACK = _NUMBERS
 
 
 @stage
@@ -69,11 +72,11 @@ def _lend_a_hand(flow: Flow, solids: Solids, thread: int, looks: int) -> int:
 
 @stage
 def _run(flow: Flow, solids: Solids, phase: int) -> None:
-    status, counters, looks = flow.status[0], flow.counters, np.int64(0)
+    status, counters, looks = flow.status[0], flow.counters, _ZERO
     status.phase = phase
     tickets.offer(counters, (status.count + CHUNK - 1) // CHUNK)
     while tickets.read(counters, DONE) < tickets.read(counters, OFFERED):
-        looks = _lend_a_hand(flow, solids, np.int64(0), looks)
+        looks = _lend_a_hand(flow, solids, _ZERO, looks)
 
 
 @stage
@@ -99,6 +102,7 @@ def _steer_stiffness(flow: Flow, period: float) -> None:
     status, summed, squared = flow.status[0], 1e-9, 0.0
     for index in range(status.count):
         squeeze = min(max(flow.drops[index].density - 1, 0.0), 4 * SQUEEZE)
+        squeeze *= pressure.firmness_of(flow.drops[index]) == 1
         summed, squared = summed + squeeze, squared + squeeze**2
     excess = squared / summed / SQUEEZE - 1
     sound = status.sound * math.exp(status.span * min(excess, 1.0) * (_STIFFENING if excess > 0 else _SOFTENING))
@@ -148,7 +152,7 @@ def advance(flow: Flow, solids: Solids, readings: Any, wrenches: Any, rate: floa
 
     `readings` and `wrenches` have a row for each proxy that is near. Any `thread` but 0 only helps with 0's step.
     """
-    status, (period, duration), looks = flow.status[0], times, np.int64(0)
+    status, (period, duration), looks = flow.status[0], times, _ZERO
     while thread and tickets.read(flow.counters, IS_OPEN):
         looks = _lend_a_hand(flow, solids, thread, looks)
     if thread:

@@ -81,4 +81,5 @@ def find_neighbours(flow: Flow, first: int, last: int) -> None:
             flow.blends[group, index, 3] = 0.0
         for lane in range(WIDTH):
             neighbours[end + lane] = status.count
+        drop.neighbours = end - drop.first
         drop.last = end = drop.first + (end - drop.first + WIDTH - 1) // WIDTH * WIDTH

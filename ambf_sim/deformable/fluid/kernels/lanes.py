@@ -13,6 +13,7 @@ import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.datamodel import models
+from numba.core.types.containers import StarArgTuple, UniTuple
 from numba.extending import intrinsic, overload, register_model
 
 WIDTH = 8
@@ -23,7 +24,7 @@ _FLOAT, _INDEX = ir.FloatType(), ir.IntType(32)
 _FLOATS, _INDICES = ir.VectorType(_FLOAT, WIDTH), ir.VectorType(_INDEX, WIDTH)
 
 
-class _Lanes(types.Type):  # type: ignore[misc]
+class _Lanes(types.Type):
     pass
 
 
@@ -51,7 +52,7 @@ def instruction(result: Any, *kinds: Any) -> Callable[[Callable[..., Any]], Any]
             return context.make_tuple(builder, result, made) if isinstance(made, list) else made
 
         def typed(typing: Any, *given: Any) -> Any:
-            return result(types.StarArgTuple.from_types(given)), generate
+            return result(StarArgTuple.from_types(given)), generate
 
         return intrinsic(typed)
 
@@ -122,7 +123,7 @@ def load(builder: Any, array: Any, at: Any) -> Any:
     return builder.load(_pointer(builder, array, at, _FLOATS), align=4)
 
 
-@instruction(types.UniTuple(_LANES, 4), None, None, types.int64)
+@instruction(UniTuple(_LANES, 4), None, None, types.int64)
 def gather(builder: Any, table: Any, indices: Any, at: Any) -> Any:
     """The four columns of the rows `indices[at:]`. Whole rows, transposed, are quicker than gathering instructions."""
     rows = []

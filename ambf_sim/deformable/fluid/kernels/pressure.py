@@ -15,6 +15,8 @@ from ambf_sim.deformable.kernels.vectors import V, add, dot, get, mad, mul, norm
 
 _MOST_SQUEEZE = 0.3  # so that particles which start on top of each other part gently
 _BRACING = 0.5  # of a particle's attraction, that it resists at the rest density. Else the surface would be crushed
+_HEAPED, _NUDGE = 3.0, 0.01  # past this density, particles may be in one place, where pressure has no direction
+_DROPLET, _SOFTEST = 14, 0.25  # neighbours: the stiffness falls to that share between twice as many and these
 _RECOVERY = 50.0  # particles a second, at which one that is inside a wall comes out
 
 
@@ -38,6 +40,12 @@ def _shift_for_pressure(status: Any) -> float:
     return float(status.substep**2 * status.per_size / status.least_density)
 
 
+@helper
+def firmness_of(drop: Any) -> float:
+    """Tension draws a droplet so tight that a projection at full stiffness would overshoot, and burst it."""
+    return min(max(drop.neighbours / _DROPLET - 1, _SOFTEST), 1.0) if drop.tension else 1.0
+
+
 @stage
 def measure_density(flow: Flow, first: int, last: int) -> None:
     """The multiplier has a fixed compliance, so the fluid's stiffness does not change with the sub-step."""
@@ -58,7 +66,7 @@ def measure_density(flow: Flow, first: int, last: int) -> None:
     scale = _shift_for_pressure(status)
     for index in range(first, last):  # apart, since a row that was just written in part is slow to load
         drop = flow.drops[index]
-        pressure = modulus * min(drop.density - 1, _MOST_SQUEEZE) + _BRACING * drop.attraction
+        pressure = modulus * firmness_of(drop) * min(drop.density - 1, _MOST_SQUEEZE) + _BRACING * drop.attraction
         places[index, 3] = max(pressure, 0.0) * scale
 
 
@@ -105,6 +113,11 @@ def _meet_walls(flow: Flow, index: int, pressure: float, shift: V) -> V:
     return shift
 
 
+@helper
+def _any_way(index: int) -> V:
+    return (index * 0.8192) % 1 - 0.5, (index * 0.671) % 1 - 0.5, (index * 0.5497) % 1 - 0.5
+
+
 @stage
 def project(flow: Flow, first: int, last: int) -> None:
     """And set out on the next sub-step, unless the lap is over."""
@@ -121,6 +134,8 @@ def project(flow: Flow, first: int, last: int) -> None:
         put(drop.shift, mul((total(p), total(q), total(r)), SPIKE * drop.lightness))
     for index in range(first, last):
         drop, shift = flow.drops[index], get(flow.drops[index].shift)
+        if drop.density > _HEAPED:
+            shift = mad(shift, _any_way(index), _NUDGE * status.size)
         if drop.walls:
             shift = _meet_walls(flow, index, places[index, 3] * drop.lightness, shift)
         put(drop.moved, add(get(drop.moved), shift))

@@ -17,11 +17,11 @@ KIND = record("density viscosity attraction cohesion friction mixing", "emitted 
 # `attraction` is the part of its `tension` that its exposure calls up.
 DROP = record(
     "lightness friction viscosity cohesion tension attraction reach density",
-    "owner walls first last",
+    "owner walls neighbours first last",
     **dict.fromkeys(("start", "moved", "shift", "velocity", "acceleration"), 3),
 )
 # A plane that was `gap` from a particle's start, at `point`. A proxy carries it, or else `nodes` with `weights`.
-# `distance` is the latest. `pull` is a steady acceleration of the particle, and `push` all by which the wall moved it in the last sub-step.
+# `distance` is the latest gap, `pull` a steady acceleration, and `push` all that it moved the particle in a sub-step.
 WALL = record(
     "gap distance share friction",
     "proxy is_moving is_firm",
@@ -32,6 +32,7 @@ WALL = record(
 # this step, and `shift` is in this one. `force` is the fluid's, and `others` all the rest.
 CARRIER = record(
     "load added",
+    "",
     **dict.fromkeys(("place", "moved", "shift", "velocity", "impulse", "force", "others"), 3),
 )
 # `pose` has the axes and then the origin, in its proxy's frame. `credit` is in particles, or in discs of `disc`.

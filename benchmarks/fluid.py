@@ -21,7 +21,6 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 from adf import write_model
 from fluids import tank, water
 
-_STEP = 4  # of the world's, in one of the fluid's
 _SIZES = {2_000: (0.05, 0.04), 20_000: (0.1, 0.2)}  # m, of tanks with 8 mm of water
 
 
@@ -54,19 +53,20 @@ def suction_scene() -> Iterator[Figure]:
         assert world["blood"].counts.present == 2000
     yield Figure("A step of `suction`, its PSM stirring 2,000 particles", 1e6 * np.median(spans[2]), "us", most=1000)
     yield Figure("The same on one core", 1e6 * np.median(spans[1]), "us")
-    for what, names in (("stirring", ()), ("also sucking and rinsing", ("suction", "irrigation"))):
+    for what, names in (("stirring", ()), ("sucking too", ("suction",)), ("rinsing instead", ("irrigation",))):
         with simulator(library.locate("suction")) as (client, _):
             arm, remote, rate = client.get_arm("PSM1"), client.get_world_handle(), client.create_rate(100)
             arm.move_jp(start).wait()
             for name in names:
                 client.get_obj_handle(f"psm1/{name}").actuate()
             steps, began = remote.get_sim_step(), time.monotonic()
-            while (elapsed := time.monotonic() - began) < (5 if names else 10):
+            while (elapsed := time.monotonic() - began) < (2.5 if names else 10):
                 arm.servo_jp(_stirring(start, elapsed))
                 rate.sleep()
             speed = (remote.get_sim_step() - steps) / elapsed
-            assert bool(remote.get_fluid_counts("blood")["removed"]) == bool(names)
-            yield Figure(f"That scene in a simulator, a client {what}", speed, "steps per s", least=990)
+            assert bool(remote.get_fluid_counts("blood")["removed"]) == ("suction" in names)
+            least = None if "irrigation" in names else 990  # that ends with 3,250 particles
+            yield Figure(f"That scene in a simulator, a client {what}", speed, "steps per s", least=least)
 
 
 @contextlib.contextmanager
@@ -88,9 +88,9 @@ def _seconds(call, count: int) -> float:
 
 
 def _fluid_step(world: World, cores: int, count: int) -> float:
-    """With four of the world's steps, which have nothing else to do."""
-    world._stage.engine.fluids._cores = cores
-    return _seconds(lambda: world.step(_STEP), count)
+    """The solver by itself, since nothing else in this world moves."""
+    (solver := world._stage.engine.fluids)._cores = cores
+    return _seconds(lambda: [solver.step() for _ in range(solver.stride)], count)
 
 
 def fluid_scaling() -> Iterator[Figure]:

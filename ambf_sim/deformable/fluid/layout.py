@@ -88,6 +88,7 @@ def _status(states: Mapping[FluidPart, FluidState], gravity: Vector, x: Array, v
             status["down"] = gravities[0] / np.linalg.norm(gravities[0])
     if len(x):
         status["box"], status["speed"] = (*x.min(axis=0), *x.max(axis=0)), np.linalg.norm(v, axis=1).max()
+        status["pace"] = status["speed"]
     return status
 
 

@@ -18,13 +18,15 @@ from ambf_sim.deformable.fluid.kernels.tickets import DONE, IS_OPEN, OFFERED
 from ambf_sim.deformable.fluid.kernels.walls import find_walls
 from ambf_sim.deformable.kernels.compiling import helper, stage, threaded_kernel
 from ambf_sim.deformable.kernels.trees import bounds
-from ambf_sim.deformable.kernels.vectors import NIL, dot, mad, mul, put, put_row, row
+from ambf_sim.deformable.kernels.vectors import NIL, dot, get, mad, mul, put, put_row, row, sub
 
 MOST_ROUNDS = 32  # in a step
 STRIDE = 1.8  # particles that the fastest may move in a round
 SQUEEZE = 0.025  # the compression, weighted by itself, that the stiffness is steered to
 MOST_SUBSTEPS = 64  # in a step
 
+_SPRAY = 4  # particles together, or fewer
+_SPARE = 2.5  # times the least speed of sound, to which it may rise without weight
 _SUBSTRIDE = 0.6  # particles in a sub-step
 _STIFFENING, _SOFTENING = 8.0, 1.5  # 1/s, at most, of the speed of sound
 
@@ -97,16 +99,29 @@ def _survey(flow: Flow, fastest: float) -> None:
 
 
 @helper
-def _steer_stiffness(flow: Flow, period: float) -> None:
-    """Slowly, since a change under load stirs the fluid."""
-    status, summed, squared = flow.status[0], 1e-9, 0.0
+def _stiffest(flow: Flow, period: float) -> float:
+    """Enough for its own weight. What a tool crushes would otherwise stiffen without end, and squirt out."""
+    status, head = flow.status[0], 0.0
+    extent = sub(get(status.box[3:]), get(status.box))
+    for kind in flow.kinds:
+        head = max(head, dot(extent, (abs(kind.gravity[0]), abs(kind.gravity[1]), abs(kind.gravity[2]))))
+    return float(min(max(_SPARE * status.least_sound, math.sqrt(head / SQUEEZE)), MOST_SUBSTEPS * status.size / period))
+
+
+@stage
+def _steer(flow: Flow, period: float) -> None:
+    """The stiffness changes slowly, since a change under load stirs the fluid. Spray does not set the pace."""
+    status, summed, squared, fastest = flow.status[0], 1e-9, 0.0, 0.0
     for index in range(status.count):
-        squeeze = min(max(flow.drops[index].density - 1, 0.0), 4 * SQUEEZE)
-        squeeze *= pressure.firmness_of(flow.drops[index]) == 1
+        drop = flow.drops[index]
+        squeeze = min(max(drop.density - 1, 0.0), 4 * SQUEEZE) * (pressure.firmness_of(drop) == 1)
         summed, squared = summed + squeeze, squared + squeeze**2
-    excess = squared / summed / SQUEEZE - 1
+        fastest = max(fastest, dot(get(drop.velocity), get(drop.velocity)) * (drop.neighbours > _SPRAY))
+    excess, status.pace = squared / summed / SQUEEZE - 1, math.sqrt(fastest)
+    if status.sound > _stiffest(flow, period):
+        excess = -1.0
     sound = status.sound * math.exp(status.span * min(excess, 1.0) * (_STIFFENING if excess > 0 else _SOFTENING))
-    status.sound = min(max(sound, status.least_sound), MOST_SUBSTEPS * status.size / period)
+    status.sound = max(sound, status.least_sound)
 
 
 @helper
@@ -121,7 +136,7 @@ def _round(flow: Flow, solids: Solids, period: float) -> None:
     nozzles.emit(flow)
     _survey(flow, MOST_ROUNDS * STRIDE * status.size / period)
     laps = _parts(status.span / status.longest_lap)
-    count = _parts(status.span / laps * max(status.sound, status.speed / _SUBSTRIDE) / status.size)
+    count = _parts(status.span / laps * max(status.sound, min(status.pace, status.speed) / _SUBSTRIDE) / status.size)
     status.lap, status.substep, status.elapsed = status.span / laps, status.span / (laps * count), 0.0
     status.per_substep = 1 / status.substep
     grid.sort_by_cell(flow)
@@ -141,7 +156,7 @@ def _round(flow: Flow, solids: Solids, period: float) -> None:
             carriers.push_carriers(flow, solids)
     _run(flow, solids, _WRITE_BACK)
     carriers.end_round(flow, solids)
-    _steer_stiffness(flow, period)
+    _steer(flow, period)
     nozzles.drain(flow)
     status.rounds, status.substeps = status.rounds + 1, status.substeps + laps * count
 
@@ -158,7 +173,7 @@ def advance(flow: Flow, solids: Solids, readings: Any, wrenches: Any, rate: floa
     if thread:
         return
     carriers.read_carriers(flow, solids, readings, rate, period)
-    speed = status.speed
+    speed = status.pace
     for nozzle in flow.nozzles:
         if nozzle.is_on and not nozzle.is_suction and nozzle.count < nozzle.most:
             speed = max(speed, nozzle.rate / (nozzle.disc * status.size**2))

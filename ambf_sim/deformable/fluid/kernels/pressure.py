@@ -13,9 +13,10 @@ from ambf_sim.deformable.fluid.kernels.shapes import SPIKE, WEIGHT, closeness, s
 from ambf_sim.deformable.kernels.compiling import helper, stage
 from ambf_sim.deformable.kernels.vectors import V, add, dot, get, mad, mul, norm, put, put_row, row, sub
 
-_MOST_SQUEEZE = 0.3  # so that particles which start on top of each other part gently
+_MOST_SQUEEZE = 0.3
 _BRACING = 0.5  # of a particle's attraction, that it resists at the rest density. Else the surface would be crushed
-_HEAPED, _NUDGE = 3.0, 0.01  # past this density, particles may be in one place, where pressure has no direction
+_HEAPED = 2.0  # past this density, particles are on top of each other, where pressure may have no direction
+_GENTLY = 0.05  # of the speed of sound: what those gain in a sub-step
 _DROPLET, _SOFTEST = 14, 0.25  # neighbours: the stiffness falls to that share between twice as many and these
 _RECOVERY = 50.0  # particles a second, at which one that is inside a wall comes out
 
@@ -135,7 +136,8 @@ def project(flow: Flow, first: int, last: int) -> None:
     for index in range(first, last):
         drop, shift = flow.drops[index], get(flow.drops[index].shift)
         if drop.density > _HEAPED:
-            shift = mad(shift, _any_way(index), _NUDGE * status.size)
+            most = _GENTLY * status.sound * status.substep
+            shift = mad(mul(shift, min(most / (norm(shift) + 1e-30), 1.0)), _any_way(index), most)
         if drop.walls:
             shift = _meet_walls(flow, index, places[index, 3] * drop.lightness, shift)
         put(drop.moved, add(get(drop.moved), shift))

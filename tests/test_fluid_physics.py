@@ -21,7 +21,7 @@ def test_a_cubic_lattice_has_the_kernels_known_density_which_is_made_the_rest_de
     world.step()
     drops = world._stage.engine.fluids.flow.drops
     inner = drops["density"][np.abs(drops["start"]).max(axis=1) < 0.005]
-    assert len(inner) == 125 and inner * shapes.LATTICE_DENSITY == pytest.approx(1.009775, abs=1e-6)
+    assert len(inner) == 125 and inner.astype(float) * shapes.LATTICE_DENSITY == pytest.approx(1.009775, abs=1e-6)
     assert fluid(world).positions == pytest.approx(before, abs=1e-8)
 
 
@@ -254,4 +254,4 @@ def test_it_falls_in_time_with_the_world_at_any_timestep_and_through_snapshots(m
         while world.time < 0.1:
             world.step(3)
             world.snapshot()
-        assert world.time - 1e-9 <= -fluid(world).velocities[0, 2] / G <= world.time + 0.004
+        assert world.time - 1e-6 <= -fluid(world).velocities[0, 2] / G <= world.time + 0.004

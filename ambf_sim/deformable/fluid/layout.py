@@ -47,7 +47,7 @@ def _shares(part: FluidPart, state: FluidState, keys: Sequence[str]) -> Array:
 def _scratch(room: int, fluids: int) -> dict[str, Any]:
     tables = {name: np.zeros((room + 1, 4), np.float32) for name in ("aheads", "motions")}
     return tables | {
-        **{name: np.zeros(room, np.int64) for name in ("keys", "cells", "order")},
+        **{name: np.zeros(room, np.int32) for name in ("keys", "cells", "order")},
         "drops": np.zeros(room, records.DROP),
         "walls": np.zeros((room, records.MOST_WALLS), records.WALL),
         "columns": np.zeros((3, room + WIDTH), np.float32),

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from typing import Any
 
+import numpy as np
+
 from ambf_sim.deformable.kernels.compiling import helper
 
 V = tuple[float, float, float]
@@ -15,7 +17,7 @@ TINY = 1e-30
 
 @helper
 def get(a: Any) -> V:
-    return a[0], a[1], a[2]
+    return np.float64(a[0]), np.float64(a[1]), np.float64(a[2])
 
 
 @helper

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ambf_sim.deformable.kernels.records import record
 
 CHUNK = 64  # particles that a thread takes at a time
@@ -11,22 +13,27 @@ MOST_NEIGHBOURS = 96  # three times the usual
 MOST_WALLS = 3
 BLENDED = 3  # fluids in one row of `blends`
 
+
+def _compact(place: str, floats: str, integers: str, vectors: str, *more: Any) -> np.dtype[Any]:
+    """All but the place have 32 bits, since a pass over the particles is as slow as their records are long."""
+    scalars = [(name, kind) for names, kind in ((floats, "f4"), (integers, "i4")) for name in names.split()]
+    return np.dtype([(place, "f8", 3), *scalars, *((name, "f4", 3) for name in vectors.split()), *more], align=True)
+
+
 # `attraction` is in Pa, and stands for both surface tension and cohesion.
 KIND = record("density viscosity attraction cohesion friction mixing", "emitted removed lost is_present", gravity=3)
 # A particle during one round. Its neighbours are from `first` to `last`, and `density` is over the rest density.
 # `attraction` is the part of its `tension` that its exposure calls up.
-DROP = record(
+DROP = _compact(
+    "start",
     "lightness friction viscosity cohesion tension attraction reach density",
     "owner walls neighbours first last",
-    **dict.fromkeys(("start", "moved", "shift", "velocity", "acceleration"), 3),
+    "moved shift velocity acceleration",
 )
 # A plane that was `gap` from a particle's start, at `point`. A proxy carries it, or else `nodes` with `weights`.
 # `distance` is the latest gap, `pull` a steady acceleration, and `push` all that it moved the particle in a sub-step.
-WALL = record(
-    "gap distance share friction",
-    "proxy is_moving is_firm",
-    nodes=("u4", 3),
-    **dict.fromkeys(("normal", "point", "weights", "pull", "push"), 3),
+WALL = _compact(
+    "point", "gap distance share friction", "proxy is_moving is_firm", "normal weights pull push", ("nodes", "u4", 3)
 )
 # A soft body's node, or the linear or angular half of a proxy. It is at `place`, having `moved` in earlier rounds of
 # this step, and `shift` is in this one. `force` is the fluid's, and `others` all the rest.

@@ -93,21 +93,17 @@ def step(x, v, setting: Setting, span: float):
         pressure = moduli * np.minimum(relative - 1, 0.3) + 0.5 * attraction
         multiplier, distance = np.maximum(pressure, 0) * (h * h / (density * d)), np.sqrt(squared + 1e-12)
         spikes = np.maximum(2 - distance, 0) ** 2 / distance * (sums @ multiplier)
-        shift, pushes = shapes.SPIKE * (to_ends @ (spikes[:, None] * offsets)), []
-        for (rows, normal, _, share), distance in zip(walls, distances, strict=True):
-            pushes.append(2 * multiplier[rows] * share * _wall(distance / d)[1])
-            shift[rows] += normal * pushes[-1][:, None]
-        for (rows, normal, gap, _), distance, push, cling in zip(walls, distances, pushes, clinging, strict=True):
-            least = np.minimum(d / 2, gap + 50 * d * h * (number + 1))
-            depth = np.maximum(least - distance - _dot(shift[rows], normal), 0)
+        shift = shapes.SPIKE * (to_ends @ (spikes[:, None] * offsets))
+        leasts = [np.minimum(d / 2, gap + 50 * d * h * (number + 1)) for _, _, gap, _ in walls]
+        for (rows, normal, _, share), distance, least, cling in zip(walls, distances, leasts, clinging, strict=True):
+            pushed = np.maximum(
+                2 * multiplier[rows] * share * _wall(distance / d)[1], least - distance - _dot(shift[rows], normal)
+            )
             slip = shift[rows] + h * v[rows]
             slip -= normal * _dot(slip, normal)[:, None]
-            most = setting.friction * np.maximum(push + depth - cling * h * h, 0) * (distance < d)
-            shift[rows] += (
-                normal * depth[:, None] - slip * np.minimum(most / np.sqrt(_dot(slip, slip) + 1e-60), 1)[:, None]
-            )
-        for (rows, normal, gap, _), distance in zip(walls[:2][::-1], distances[:2][::-1], strict=True):
-            least = np.minimum(d / 2, gap + 50 * d * h * (number + 1))
+            rubbed = np.clip(setting.friction * (pushed - cling * h * h) / np.sqrt(_dot(slip, slip) + 1e-60), 0, 1)
+            shift[rows] += normal * pushed[:, None] - slip * rubbed[:, None]
+        for (rows, normal, _, _), distance, least in [*zip(walls, distances, leasts, strict=True)][1::-1]:
             shift[rows] += normal * np.maximum(least - distance - _dot(shift[rows], normal), 0)[:, None]
         x, v = x + shift, v + shift / h
     return x, v

@@ -18,7 +18,7 @@ def picture(name):
             actions.append(env.unwrapped.expert_action())
             is_over = any(env.step(actions[-1])[2:4])
         env.reset(seed=1)
-        for action in actions[: round(len(actions) * (0.6 if "Handover" in name else 0.85))]:
+        for action in actions[: round(len(actions) * (0.6 if "Handover" in name or "Suction" in name else 0.85))]:
             env.step(action)
         tile = Image.fromarray(env.render()).resize(TILE, Image.LANCZOS)
     ImageDraw.Draw(tile).text((8, 276), name, "white", ImageFont.load_default(16))
@@ -26,7 +26,7 @@ def picture(name):
 
 
 names = [name for name in gymnasium.registry if name.startswith("ambf/")]
-sheet = Image.new("RGB", (4 * TILE[0], 2 * TILE[1]), "white")
+sheet = Image.new("RGB", (3 * TILE[0], 3 * TILE[1]), "white")
 for number, name in enumerate(names):
-    sheet.paste(picture(name), (number % 4 * TILE[0], number // 4 * TILE[1]))
+    sheet.paste(picture(name), (number % 3 * TILE[0], number // 3 * TILE[1]))
 sheet.save(Path(__file__).parent / "images" / "tasks.jpg", quality=85)

@@ -80,6 +80,7 @@ def _status(states: Mapping[FluidPart, FluidState], gravity: Vector, x: Array, v
         size, gravities = specs[0].particle_size, np.array([part.gravity or gravity for part in states])
         status["size"], status["per_size"] = size, 1 / size
         status["least_density"] = min(spec.liquid.density for spec in specs)
+        status["per_density"] = 1 / status["least_density"]
         sound = max(each.sound for each in states.values()) or _first_sound(states, gravity)
         status["least_sound"] = pace.least_sound(specs)
         status["sound"] = max(min(sound, pace.fastest(size)), pace.least_sound(specs))
@@ -123,6 +124,7 @@ def flow_of(
         nozzles=np.zeros(0, records.NOZZLE),
         chosen=CHOSEN,
         scratch=np.zeros((2, 8, 5)),
+        batches=np.zeros((2, 256, 2), np.int64),
         counters=np.zeros(tickets.COUNTERS, np.int64),
         status=_status(states, gravity, x, v),
     )

@@ -25,11 +25,12 @@ vec3 tangent(ivec2 step, float own) {
   return from_eye(gl_FragCoord.xy + vec2(step), own + rise) - from_eye(gl_FragCoord.xy, own);
 }
 
-// A room with a bright ceiling and a few panels in it, which is what makes a surface look wet.
+// A room with a lamp overhead and a ring of five windows, which make a surface look wet from any side.
 vec3 mirrored(vec3 way) {
-  float panels = smoothstep(0.955, 0.975, dot(way, vec3(-0.62, 0.33, 0.71)))
-      + smoothstep(0.975, 0.988, dot(way, vec3(0.1, -0.55, 0.83))) + smoothstep(0.965, 0.985, dot(way, vec3(0.55, 0.6, 0.58)));
-  return mix(vec3(0.1), vec3(0.9, 0.95, 1.0), smoothstep(-0.1, 0.7, way.z)) + 9.0 * panels;
+  float x = way.x / (length(way.xy) + 1e-6), squared = x * x, fifths = x * (5.0 + squared * (16.0 * squared - 20.0));
+  float windows = smoothstep(0.1, 0.5, fifths) * smoothstep(0.1, 0.06, abs(way.z - 0.6));
+  float lamp = smoothstep(0.975, 0.988, dot(way, vec3(0.1, -0.3, 0.949)));
+  return mix(vec3(0.1), vec3(0.9, 0.95, 1.0), smoothstep(-0.1, 0.7, way.z)) + 7.0 * windows + 12.0 * lamp;
 }
 #endif
 

@@ -44,7 +44,7 @@ def _do_chunk(flow: Flow, solids: Solids, chunk: int, thread: int) -> None:
     if status.phase == _TAKE_UP:
         forces.take_up(flow, first, last)
     elif status.phase == _FIND:
-        grid.find_neighbours(flow, first, last)
+        grid.find_neighbours(flow, first, last, flow.batches[thread])
         find_walls(flow, solids, first, last, flow.scratch[thread])
         forces.find_surface(flow, first, last)
     elif status.phase == _EXPOSE:

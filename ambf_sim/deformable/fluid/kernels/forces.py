@@ -117,7 +117,7 @@ def _from_wall(flow: Flow, index: int, wall: Any) -> V:
 def find_accelerations(flow: Flow, first: int, last: int) -> None:
     for index in range(first, last):
         drop = flow.drops[index]
-        volume = drop.lightness / flow.status[0].least_density
+        volume = drop.lightness * flow.status[0].per_density
         acceleration = mad(get(flow.kinds[drop.owner].gravity), _among_neighbours(flow, index), volume)
         for place in range(drop.walls):
             wall = flow.walls[index, place]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from ambf_sim.deformable.fluid.kernels.lanes import WIDTH, append, below, load
+from ambf_sim.deformable.fluid.kernels.lanes import WIDTH, append, below, load, pad
 from ambf_sim.deformable.fluid.kernels.records import MOST_NEIGHBOURS, Flow
 from ambf_sim.deformable.fluid.kernels.shapes import REACH
 from ambf_sim.deformable.kernels.compiling import helper, stage
@@ -59,27 +59,39 @@ def sort_by_cell(flow: Flow) -> None:
         put_row(table, count, (_FAR, _FAR, _FAR))
 
 
+@helper
+def _list_candidates(flow: Flow, key: int, batches: Any) -> int:
+    """Of the 27 cells about one: where each batch of lanes starts, and a mask of those that count."""
+    starts, mask, count = flow.starts, flow.status[0].mask, 0
+    across, up = _strides(mask)
+    for line in range(9):
+        slot = (key - 1 + (line % 3 - 1) * across + (line // 3 - 1) * up) & mask
+        for wrap in range(1 + (slot + 2 > mask)):
+            at, stop = 0 if wrap else starts[slot], starts[slot + 2 - mask if wrap else min(slot + 3, mask + 1)]
+            while at < stop and count < len(batches):
+                batches[count, 0], batches[count, 1] = at, (1 << min(stop - at, WIDTH)) - 1
+                at, count = at + WIDTH, count + 1
+    return count
+
+
 @stage
-def find_neighbours(flow: Flow, first: int, last: int) -> None:
+def find_neighbours(flow: Flow, first: int, last: int, batches: Any) -> None:
     """Each list has the particle itself, and is padded to whole lanes."""
-    status, starts, neighbours, chosen = flow.status[0], flow.starts, flow.neighbours, flow.chosen
-    (across, up), mask, end = _strides(status.mask), status.mask, first * LIST_ROOM
+    neighbours, chosen, end, count = flow.neighbours, flow.chosen, first * LIST_ROOM, 0
     xs, ys, zs = flow.columns[0], flow.columns[1], flow.columns[2]
     for index in range(first, last):
+        if index == first or flow.keys[index] != flow.keys[index - 1]:
+            count = _list_candidates(flow, flow.keys[index], batches)
         drop, x, y, z, full = flow.drops[index], xs[index], ys[index], zs[index], end + MOST_NEIGHBOURS
         drop.first = end
-        for line in range(9):
-            slot = (flow.keys[index] - 1 + (line % 3 - 1) * across + (line // 3 - 1) * up) & mask
-            for wrap in range(1 + (slot + 2 > mask)):
-                at, stop = 0 if wrap else starts[slot], starts[slot + 2 - mask if wrap else min(slot + 3, mask + 1)]
-                while at < stop and end <= full:
-                    a, b, c = load(xs, at) - x, load(ys, at) - y, load(zs, at) - z
-                    found = below(a * a + b * b + c * c, REACH**2) & (1 << min(stop - at, WIDTH)) - 1
-                    end = append(neighbours, end, chosen, found, at)
-                    at += WIDTH
-        for group in range(len(flow.blends) if end > full else 0):  # its list is cut short, so it would lose pigment
-            flow.blends[group, index, 3] = 0.0
-        for lane in range(WIDTH):
-            neighbours[end + lane] = status.count
+        for batch in range(count):
+            at = batches[batch, 0]
+            a, b, c = load(xs, at) - x, load(ys, at) - y, load(zs, at) - z
+            found = below(a * a + b * b + c * c, REACH**2) & batches[batch, 1]
+            end = min(append(neighbours, end, chosen, found, at), full)
+        if end == full or count == len(batches):  # its list may be cut short, so it would lose pigment
+            for group in range(len(flow.blends)):
+                flow.blends[group, index, 3] = 0.0
+        pad(neighbours, end, flow.status[0].count)
         drop.neighbours = end - drop.first
         drop.last = end = drop.first + (end - drop.first + WIDTH - 1) // WIDTH * WIDTH

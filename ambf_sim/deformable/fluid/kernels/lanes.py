@@ -151,3 +151,9 @@ def append(builder: Any, indices: Any, at: Any, chosen: Any, mask: Any, first: A
     row = builder.load(_pointer(builder, chosen, builder.mul(mask, mask.type(WIDTH)), _INDICES), align=4)
     builder.store(builder.add(row, _repeated(builder, first)), _pointer(builder, indices, at, _INDICES), align=4)
     return builder.add(at, builder.ctpop(mask))
+
+
+@instruction(types.int64, None, types.int64, types.uint32)
+def pad(builder: Any, indices: Any, at: Any, index: Any) -> Any:
+    builder.store(_repeated(builder, index), _pointer(builder, indices, at, _INDICES), align=4)
+    return at

@@ -38,7 +38,7 @@ def set_out(flow: Flow, first: int, last: int) -> None:
 
 @helper
 def _shift_for_pressure(status: Any) -> float:
-    return float(status.substep**2 * status.per_size / status.least_density)
+    return float(status.substep**2 * status.per_size * status.per_density)
 
 
 @helper
@@ -72,45 +72,34 @@ def measure_density(flow: Flow, first: int, last: int) -> None:
 
 
 @helper
-def _keep_out(status: Any, wall: Any, shift: V) -> V:
+def _depth(status: Any, wall: Any, shift: V) -> float:
     least = min(status.size / 2, wall.gap + _RECOVERY * status.size * status.elapsed)
-    depth = max(least - wall.distance - dot(shift, get(wall.normal)), 0.0)
-    put(wall.push, mad(get(wall.push), get(wall.normal), depth))
-    return mad(shift, get(wall.normal), depth)
-
-
-@helper
-def _rub(flow: Flow, drop: Any, wall: Any, shift: V) -> V:
-    """Cohesion presses a particle on a wall, and so makes it stick. Surface tension does not."""
-    status, normal = flow.status[0], get(wall.normal)
-    clinging = (
-        2 * drop.cohesion * wall_slope(wall.distance * status.per_size) * drop.lightness * _shift_for_pressure(status)
-    )
-    pressed = dot(mad(get(wall.push), get(wall.pull), status.substep**2), normal) + clinging
-    slip = mad(shift, sub(get(drop.velocity), velocity_of(flow, wall)), status.substep)
-    slip, most = mad(slip, normal, -dot(slip, normal)), wall.friction * max(pressed, 0.0)
-    rubbed = mul(slip, -min(most / (norm(slip) + 1e-30), 1.0))
-    put(wall.push, add(get(wall.push), rubbed))
-    return add(shift, rubbed)
+    return float(max(least - wall.distance - dot(shift, get(wall.normal)), 0.0))
 
 
 @helper
 def _meet_walls(flow: Flow, index: int, pressure: float, shift: V) -> V:
-    """Between a tool and what it could not come back out of, a particle goes into the tool."""
-    status, drop, walls = flow.status[0], flow.drops[index], flow.walls[index]
+    """Cohesion presses a particle on a wall, and so makes it stick. Surface tension does not.
+
+    Between a tool and what it could not come back out of, a particle goes into the tool.
+    """
+    status, drop, walls, substep = flow.status[0], flow.drops[index], flow.walls[index], flow.status[0].substep
+    clinging = 2 * drop.cohesion * drop.lightness * _shift_for_pressure(status)
     for place in range(drop.walls):
         wall = walls[place]
-        put(wall.push, mul(get(wall.normal), 2 * pressure * wall.share * wall_slope(wall.distance * status.per_size)))
-        shift = add(shift, get(wall.push))
-    for place in range(drop.walls):
-        shift = _keep_out(status, walls[place], shift)
-        if walls[place].friction and walls[place].distance < status.size:
-            shift = _rub(flow, drop, walls[place], shift)
-    for place in range(drop.walls - 1, -1, -1):
+        normal, slope = get(wall.normal), wall_slope(wall.distance * status.per_size)
+        pushed, pulled = 2 * pressure * wall.share * slope, mul(get(wall.pull), substep**2)
+        pushed = max(pushed, _depth(status, wall, shift))
+        slip = mad(shift, sub(get(drop.velocity), velocity_of(flow, wall)), substep)
+        slip, most = mad(slip, normal, -dot(slip, normal)), max(pushed + dot(pulled, normal) + clinging * slope, 0.0)
+        push = mad(mul(normal, pushed), slip, -min(wall.friction * most / (norm(slip) + 1e-30), 1.0))
+        put(wall.push, add(push, pulled))
+        shift = add(shift, push)
+    for place in range(drop.walls - 2, -1, -1):
         wall = walls[place]
-        if wall.is_firm and drop.walls > 1:
-            shift = _keep_out(status, wall, shift)
-        put(wall.push, mad(get(wall.push), get(wall.pull), status.substep**2))
+        depth = _depth(status, wall, shift) * wall.is_firm
+        put(wall.push, mad(get(wall.push), get(wall.normal), depth))
+        shift = mad(shift, get(wall.normal), depth)
     return shift
 
 

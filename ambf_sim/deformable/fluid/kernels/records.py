@@ -51,7 +51,7 @@ NOZZLE = record(
     velocity=3,
 )
 STATUS = record(
-    "size per_size least_density least_sound sound span lap substep per_substep elapsed longest_lap speed pace stray bottom",
+    "size per_size least_density per_density least_sound sound span lap substep per_substep elapsed longest_lap speed pace stray bottom",
     "count phase buffer mask pressing is_last rounds substeps",
     origin=3,
     down=3,
@@ -111,6 +111,7 @@ class Flow(NamedTuple):
     nozzles: Any
 
     chosen: Any
-    scratch: Any  # one for each thread
+    scratch: Any  # this and the next have a table for each thread
+    batches: Any
     counters: Any
     status: Any

@@ -103,6 +103,6 @@ def catalogue() -> dict[str, tuple[str, list[Model]]]:
         "tasks/flap": ("A flap of 10 kPa tissue.", [tasks.flap()]),
         "tasks/dry_wound": ("A hollow in 10 kPa tissue, and blood to put in it.", [wet.wound(blood=0)]),
         "tasks/sucker": ("A PSM with a suction tool, as PSM1.", [_psm(1, "suction")]),
-        "tasks/irrigator": ("Saline for that tool.", [wet.irrigation("psm1/BODY tip", saline=5e-6)]),
+        "tasks/irrigator": ("Saline for that tool.", [wet.irrigation("psm1/BODY tip", saline=4e-6)]),
         "tasks/ball": ("A ball to look at.", [tasks.ball()]),
     }

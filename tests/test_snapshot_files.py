@@ -109,7 +109,7 @@ def test_a_damaged_file_is_refused_and_changes_nothing(arm, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"version": 1', '"version": 2', "version 2.*pip install --upgrade"),
+        ('"version": 2', '"version": 3', "version 3.*pip install --upgrade"),
         ('"ambf snapshot"', '"ambf episode"', "not an ambf snapshot"),
         ('"record": "coordinates"', '"record": "os:system"', "damaged"),
         ('"array": "<f8"', '"array": "|O"', "not of numbers"),

@@ -12,5 +12,5 @@ ACTUATOR irrigation:
   parent: psm1/BODY tip
   location: {position: {x: 0, y: 0, z: -0.017}, orientation: {r: 3.14159265359, p: 0, y: 0}}
   fluid: FLUID saline
-  volume: 5.0e-06
+  volume: 4.0e-06
   rate: 4.0e-06

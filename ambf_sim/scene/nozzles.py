@@ -134,7 +134,7 @@ class Emitter(Nozzle):
         if is_dry and not self._has_told:
             millilitres = 1e6 * self._most * self._size**3
             _log.warning("%s is empty: its %.3g ml are used up. Reset, or raise its 'volume'.", self.name, millilitres)
-        self._has_told = is_dry
+        self._has_told |= is_dry
 
     def _resume(self) -> None:
         super()._resume()

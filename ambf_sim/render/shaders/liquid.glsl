@@ -28,9 +28,9 @@ vec3 tangent(ivec2 step, float own) {
 // A room with a lamp overhead and a ring of five windows, which make a surface look wet from any side.
 vec3 mirrored(vec3 way) {
   float x = way.x / (length(way.xy) + 1e-6), squared = x * x, fifths = x * (5.0 + squared * (16.0 * squared - 20.0));
-  float windows = smoothstep(0.1, 0.5, fifths) * smoothstep(0.1, 0.06, abs(way.z - 0.6));
+  float windows = smoothstep(0.1, 0.5, fifths) * (1.0 - smoothstep(0.025, 0.055, abs(way.z - 0.52)));
   float lamp = smoothstep(0.975, 0.988, dot(way, vec3(0.1, -0.3, 0.949)));
-  return mix(vec3(0.1), vec3(0.9, 0.95, 1.0), smoothstep(-0.1, 0.7, way.z)) + 7.0 * windows + 12.0 * lamp;
+  return mix(vec3(0.1), vec3(0.9, 0.95, 1.0), smoothstep(-0.1, 0.7, way.z)) + 9.0 * windows + 12.0 * lamp;
 }
 #endif
 

@@ -51,7 +51,8 @@ NOZZLE = record(
     velocity=3,
 )
 STATUS = record(
-    "size per_size least_density per_density least_sound sound span lap substep per_substep elapsed longest_lap speed pace stray bottom",
+    "size per_size least_density per_density least_sound sound "
+    "span lap substep per_substep elapsed longest_lap speed pace stray bottom",
     "count phase buffer mask pressing is_last rounds substeps",
     origin=3,
     down=3,

@@ -26,7 +26,7 @@ def _hollow() -> list[list[float]]:
 def wound(*, blood: float) -> Model:
     """With this many m^3 of blood."""
     model, tray = Model("wound", "wound"), ((-0.052, -0.062, 0), (0.052, 0.062, _TRAY))
-    base = model.body("tray", 0, (0, 0, 0), [block("white", *tray, 0.006)], [box(*tray)])
+    model.body("tray", 0, (0, 0, 0), [block("white", *tray, 0.006)], [box(*tray)], collision_groups=[1])
     bottom = box((-0.1, -0.1, -_THICKNESS), (0.1, 0.1, 0.001 - _THICKNESS / 2))
     model.add(
         "soft bodies",
@@ -36,7 +36,8 @@ def wound(*, blood: float) -> Model:
         geometry=xyz((*(2 * _HALF), _THICKNESS)),
         tissue={"youngs modulus": 10000, "poissons ratio": 0.4, "element size": 0.01, "relief": _hollow()},
         self_contact=False,
-        anchors=[each | {"parent": base} for each in shapes([bottom])],
+        collision_groups=[2],  # its fixed bottom need not be kept off the tray
+        anchors=shapes([bottom]),
         color_rgba={"r": 0.9, "g": 0.56, "b": 0.5, "a": 1},
     )
     room: Keys = {"shape": "box", "geometry": xyz((0.076, 0.092, 0.014)), "location": pose(at((0, 0, 0.0222)))}

@@ -19,6 +19,7 @@ BODY tray:
       offset: {position: {x: 0, y: 0, z: 0.002}, orientation: {r: 0, p: 0, y: 0}}
   collision margin: 0.0001
   friction: {static: 0.6, rolling: 0}
+  collision groups: [1]
 
 SOFT tissue:
   name: tissue
@@ -40,11 +41,11 @@ SOFT tissue:
       - [0.009, 0.009, 0.0063, 0.0039, 0.0033, 0.0039, 0.0063, 0.009, 0.009]
       - [0.009, 0.009, 0.009, 0.009, 0.009, 0.009, 0.009, 0.009, 0.009]
   self contact: false
+  collision groups: [2]
   anchors:
     - shape: box
       geometry: {x: 0.2, y: 0.2, z: 0.009}
       offset: {position: {x: 0, y: 0, z: -0.0115}, orientation: {r: 0, p: 0, y: 0}}
-      parent: BODY tray
   color rgba: {r: 0.9, g: 0.56, b: 0.5, a: 1}
 
 FLUID blood:

@@ -102,6 +102,7 @@ TAP = nozzle("Emitter", "post", (0, 0, 0), fluid="w", volume=1e-6, rate=1e-6)
         ({"shape": "box", "geometry": xyz((0.004,) * 3)}, "room for 8 particles.* needs 125"),
         ({"shape": "box", "geometry": xyz((0.1, 0.1, 0.001)), "volume": None}, "room for 0 particles"),
         ({"shape": "plane", "geometry": {"normal": xyz((0, 0, 1))}}, "a plane cannot be filled"),
+        ({"geometry": xyz((1, 1, 1))}, "needs a 'shape'"),
         ({"mesh": "absent.stl"}, "'absent.stl' is not in .* has no shape"),
     ],
 )
@@ -117,6 +118,7 @@ def test_an_impossible_fluid_is_refused_with_its_numbers(model_file, change, wor
         ({"rate": 4}, r"leaves it at .* m/s.*millilitre"),
         ({"volume": 0.002}, "250,000 particles bring the world to 250,125"),
         ({"radius": 2}, "too few for one layer"),
+        ({"radius": 1e12, "volume": 0}, "side by side"),
         ({"type": "Suction", "angle": 90}, "is in rad"),
         ({"type": "Suction", "radius": 0.01, "range": 0.005}, "less than the 'radius'"),
         ({"type": "Suction", "strength": 1e6}, "from 0 to 1,000"),
@@ -145,6 +147,34 @@ def test_a_world_has_one_particle_size_and_nine_fluids_and_a_refusal_changes_not
     with pytest.raises(CommandError, match="'viscosity' of 50 Pa s is past"):
         world.vary("env/w", viscosity=1000)
     assert list(world.fluids) == ["/ambf/env/w"] and fluid(world).counts.present == 125
+
+
+def test_it_sinks_with_its_vessel_and_is_lost_beside_one_whatever_the_strength_of_its_gravity(build):
+    spilt = water((0.1, 0, 0), (0.11, 0.01, 0.01), gravity=xyz((0, 0, -9.8)))
+    world = build(
+        {"tank": tank(0.02, 0.02, 0.04, 0.003)}, fluids={"w": water((0, 0, 0), (0.02, 0.02, 0.006)), "s": spilt}
+    )
+    world["tank"].set_twist((0, 0, -0.1))
+    world.step(1200)
+    assert fluid(world).counts.present == 300 and fluid(world).positions[:, 2].max() < -0.1
+    assert fluid(world, "s").counts.lost == 125
+
+
+def test_a_new_colour_changes_no_motion_and_a_variation_is_judged_by_the_lightest_fluid(build):
+    fluids = {
+        "w": water((0, 0, 0), (0.01, 0.02, 0.01), density=10_000, viscosity=0.09),
+        "foam": DROP | {"density": 100},
+    }
+    worlds = [build({"tank": tank(0.02, 0.02, 0.04)}, fluids=fluids) for _ in range(2)]
+    for world in worlds:
+        world.step(30)
+    worlds[0].vary(fluid(worlds[0]), color=(0, 1, 0))
+    for world in worlds:
+        world.step(100)
+    assert np.array_equal(*(fluid(world).positions for world in worlds))
+    assert fluid(worlds[0]).colors[:, 1].max() > 0.99 > fluid(worlds[1]).colors[:, 1].max()
+    with pytest.raises(CommandError, match="'viscosity' of 90 Pa s is past"):
+        worlds[0].vary(fluid(worlds[0]), viscosity=1000)
 
 
 def test_particles_on_top_of_each_other_or_inside_a_wall_come_to_rest(build):

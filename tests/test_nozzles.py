@@ -7,9 +7,10 @@ import pytest
 
 from adf import ROOT, attached, body, box, named
 from ambf_sim import CommandError, Snapshot, World
+from ambf_sim.deformable.fluid import helping
 from devices import shipped
-from fluids import fluid, is_balanced, nozzle, sink, water
-from soft import NO_GRAVITY, cloth, slab, soft
+from fluids import fluid, is_balanced, nozzle, sink, tank, water
+from soft import NO_GRAVITY, cloth, slab, soft, tissue
 
 STORED = ROOT / "tests" / "stored"
 
@@ -172,6 +173,34 @@ def test_a_cut_sheet_lets_its_water_through(build):
     world["edge"].actuate()
     world.step(800)
     assert len(soft(world, "sheet").positions) > 121 and fluid(world).counts.lost > 100 and is_balanced(fluid(world))
+
+
+def cut_beside_a_tank(build):
+    """The cut takes the pad's faces past a power of two, which moves the trees of all that follows it."""
+    pad = tissue((0.035, 0.025, 0.01), at=(0.2, 0, 0), anchors=[slab(0, -0.0175), slab(0, 0.0175)], element_size=0.005)
+    world = build(
+        {"tank": tank(0.03, 0.03, 0.03), "knife": body(0, (0.201, 0, 0))},
+        soft_bodies={"pad": pad},
+        fluids={"w": water((0, 0, 0), (0.03, 0.03, 0.006)), "top": water((0.19, -0.008, 0.006), (0.21, 0.008, 0.01))},
+        actuators={"edge": attached("Blade", "knife", rpy=(0, 0, np.pi / 2), length=0.06, width=0.1)},
+    )
+    world.step(40)
+    before = len(soft(world, "pad").positions)
+    world["edge"].actuate()
+    world.step(200)
+    assert len(soft(world, "pad").positions) > before
+    return world
+
+
+def test_a_cut_leaves_rigid_bodies_watertight_and_a_late_helper_changes_nothing(build, monkeypatch):
+    monkeypatch.setattr(helping, "core_count", lambda: 1)
+    alone = cut_beside_a_tank(build)
+    assert fluid(alone).counts.present == 675 and fluid(alone).positions.min() > 0
+    ask, jobs = helping.ask_for_help, [lambda: None]
+    monkeypatch.setattr(helping, "core_count", lambda: 2)
+    monkeypatch.setattr(helping, "ask_for_help", lambda job: (jobs.append(job), ask(jobs.pop(0))))
+    helped = cut_beside_a_tank(build)
+    assert all(np.array_equal(fluid(alone, name).positions, fluid(helped, name).positions) for name in ("w", "top"))
 
 
 @pytest.mark.parametrize(("mapping", "button"), [({"g1": 1, "emitter": 0}, 1), ({"suction": 1, "emitter": 0}, 1)])

@@ -81,6 +81,10 @@ def read_fluid(block: Block, context: FileContext) -> FluidSpec:
     appearance, size = read_appearance(block, context), _within(block["particle size"], *SIZES, " m")
     if (mesh := block.find("mesh")) and mesh.text() and not appearance.geometry:
         raise mesh.error(block.document.warnings[-1].partition("': ")[2].replace("is not drawn", "has no shape"))
+    if (geometry := block.find("geometry")) and not appearance.geometry:
+        raise geometry.error("needs a 'shape' beside it, such as box.")
+    if mesh and mesh.text() and isinstance(appearance.geometry, tuple):
+        mesh.warn("has no effect beside a shape.")
     if mass := block.find("mass"):
         mass.warn("has no effect: the mass follows from 'density' and 'volume'.")
     volume = block.optional("volume", Value.non_negative)

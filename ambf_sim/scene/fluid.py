@@ -99,7 +99,7 @@ class Fluid(SceneObject):
 
         points, motion = _rows(positions, f"the positions for {self.name}"), _rows(velocities, "the velocities")
         if len(motion) not in (1, len(points)):
-            raise CommandError(f"{len(points):,} particles need one velocity, or one each, not {len(motion):,}.")
+            raise CommandError(f"give one velocity, or one for each position: {len(points):,}, not {len(motion):,}.")
         stage, state = self._stage, self._stage.state()
         others = sum(each._reserved(state) for each in stage.objects if hasattr(each, "_reserved") and each is not self)
         if len(points) + others > MAX_PARTICLES:

@@ -37,6 +37,9 @@ def _pool_of(spec: EmitterSpec, size: float) -> int:
         problem = f"a 'rate' of {spec.rate:g} m^3/s leaves it at {speed:.3g} m/s, and particles of {size:g} m reach"
         fix = "Lower it, or raise 'radius'. A millilitre is 1e-6"
         raise DescriptionError(spec.origin.describe(f"{problem} at most {pace.fastest(size):.3g}. {fix}."))
+    if spec.volume == 0 and pace.disc_of(spec.radius, size) > MAX_PARTICLES:
+        problem = f"a 'radius' of {spec.radius:g} m is more than {MAX_PARTICLES:,} particles side by side. Lower it."
+        raise DescriptionError(spec.origin.describe(problem))
     if pace.disc_of(spec.radius, size) > max(count := particles_in(spec.volume, size), 1) and spec.volume:
         problem = f"its 'volume' of {spec.volume:g} m^3 is {count:,} particles of {size:g} m, too few for one layer"
         raise DescriptionError(spec.origin.describe(f"{problem} across its mouth. Raise it, or lower 'radius'."))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import reprlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -77,14 +77,18 @@ def checked_trait(trait: str, value: Any) -> Any:
     return float(value)
 
 
-def amended(known: Variation, spec: ObjectSpec, name: str, traits: Mapping[str, Any]) -> Variation:
+def amended(
+    known: Variation, spec: ObjectSpec, name: str, traits: Mapping[str, Any], fluids: Iterable[FluidSpec] = ()
+) -> Variation:
+    """`fluids` are all those of the world."""
     checked = {trait: checked_trait(trait, value) for trait, value in traits.items()}
     if lacking := [trait for trait in checked if trait not in traits_of(spec)]:
         raise CommandError(f"the {spec.kind} {name} has no {lacking[0]} to vary. It has: {listing(traits_of(spec))}.")
     if isinstance(spec, FluidSpec):
         from ambf_sim.deformable.fluid.pace import excesses
 
-        for problem in excesses(_fluid(spec, known._replace(**checked)), spec.liquid.density):
+        least_density = min(each.liquid.density for each in (spec, *fluids))
+        for problem in excesses(_fluid(spec, known._replace(**checked)), least_density):
             raise CommandError(f"{name}: {problem}")
     return known._replace(**checked)
 

@@ -234,7 +234,8 @@ class World:
     def vary(self, target: Any, **traits: Any) -> None:
         """Set factors on the file's `mass`, `friction`, `stiffness`, `viscosity` and the like, or a `color`."""
         entry = self._find(target)._entry
-        variation = amended(self._variations.get(entry, Variation()), entry.spec, entry.name, traits)
+        fluids = [part.spec for part in self._contents.fluids.values()]
+        variation = amended(self._variations.get(entry, Variation()), entry.spec, entry.name, traits, fluids)
         self._set_variations({**self._variations, entry: variation})
 
     def snapshot(self) -> Snapshot:
@@ -299,16 +300,18 @@ class World:
         usual, before = Variation(), self._variations
         changed = [each for each in {**before, **wanted} if before.get(each, usual) != wanted.get(each, usual)]
         contents = self._contents
-        parts: dict[Entry, Any] = {**contents.bodies, **contents.joints, **contents.softs} if changed else {}
+        parts: dict[Entry, Any] = (
+            {**contents.bodies, **contents.joints, **contents.softs, **contents.fluids} if changed else {}
+        )
         felt = [
             each for each in changed if each in parts and before.get(each, usual).felt != wanted.get(each, usual).felt
         ]
-        felt += [each for each in changed if each in contents.fluids]  # even a colour, which mixes into others
         if felt:
             self._stage.set_state(self._stage.state(), self._stage.reactions())
         self._variations = wanted
-        for entry in {*felt, *(joint for joint in contents.joints if felt and not set(joint.ends).isdisjoint(felt))}:
-            retune(contents.fluids.get(entry) or parts[entry], entry.spec, wanted.get(entry, usual))
+        joints = (joint for joint in contents.joints if felt and not set(joint.ends).isdisjoint(felt))
+        for entry in {*felt, *joints, *(contents.fluids.keys() & changed)}:  # a fluid's colour mixes into others
+            retune(parts[entry], entry.spec, wanted.get(entry, usual))
         if any(before.get(each, usual)[4:] != wanted.get(each, usual)[4:] for each in changed):
             self._index_looks()
 

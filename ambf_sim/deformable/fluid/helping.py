@@ -8,6 +8,8 @@ import threading
 from collections.abc import Callable
 from queue import SimpleQueue
 
+_MOST_WAITING = 4
+
 
 def core_count() -> int:
     if os.environ.get("AMBF_THREADS", "").strip() == "1":
@@ -30,5 +32,5 @@ def _jobs(process: int) -> SimpleQueue[Callable[[], None]]:
 
 def ask_for_help(job: Callable[[], None]) -> None:
     """It may come late, or not at all."""
-    if (jobs := _jobs(os.getpid())).empty():
+    if (jobs := _jobs(os.getpid())).qsize() < _MOST_WAITING:
         jobs.put(job)

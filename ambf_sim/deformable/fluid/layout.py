@@ -85,8 +85,9 @@ def _status(states: Mapping[FluidPart, FluidState], gravity: Vector, x: Array, v
         status["least_sound"] = pace.least_sound(specs)
         status["sound"] = max(min(sound, pace.fastest(size)), pace.least_sound(specs))
         status["longest_lap"], status["count"] = pace.longest_lap(specs), len(x)
-        if gravities[0].any() and (gravities == gravities[0]).all():
-            status["down"] = gravities[0] / np.linalg.norm(gravities[0])
+        downs = [each / np.linalg.norm(each) for each in gravities if each.any()]
+        if downs and np.allclose(downs, downs[0]):
+            status["down"] = downs[0]
     if len(x):
         status["box"], status["speed"] = (*x.min(axis=0), *x.max(axis=0)), np.linalg.norm(v, axis=1).max()
         status["pace"] = status["speed"]

@@ -28,6 +28,8 @@ from ambf_sim.poses import ZERO, Array, Vector, rotations_of
 
 _FEWEST_TO_SHARE = 600  # particles: with fewer, waking a second thread costs what it saves
 _OVERBOARD = 25  # particles below all that is solid, where one is lost
+_FORESIGHT = 0.05  # s
+_OPEN_COUNTERS = (np.arange(tickets.COUNTERS) == tickets.IS_OPEN).astype(np.int64)
 
 
 def _solids_of(scene: Scene, proxies: Any, near: Any) -> Solids:
@@ -89,7 +91,7 @@ class FluidSolver:
         return mouths
 
     def _find_bottom(self, reading: Array) -> None:
-        """How far down, at the start, the lowest is of all that could hold fluid or give it."""
+        """How far down the lowest is of all that could hold fluid or give it."""
         down, rows = self._status["down"], self._engine.reader.body_rows
         points = [self._soft.scene.x, self._mouths(reading), *(part.points for part in self.parts)]
         depths = [(each @ down).max(initial=-math.inf) for each in points]
@@ -100,13 +102,18 @@ class FluidSolver:
         has_any = down.any() and max(depths) > -math.inf
         self._status["bottom"] = max(depths) + _OVERBOARD * self._status["size"] if has_any else math.inf
 
+    def _nears_bottom(self) -> bool:
+        status = self._status
+        deepest = (status["box"].reshape(2, 3) * status["down"]).max(axis=0).sum()
+        return bool(deepest + _OVERBOARD * status["size"] + _FORESIGHT * status["speed"] > status["bottom"])
+
     def review(self, reading: Array) -> None:
         """It waits for the next step, since the forces of the last are still to be given."""
         self._reading = reading
 
     def _choose_bodies(self, reading: Array) -> None:
         status, nozzles = self._status, self.flow.nozzles
-        if not self._has_bottom:
+        if not self._has_bottom or self._nears_bottom():  # what holds it may have sunk
             self._has_bottom = True
             self._find_bottom(reading)
         boxes, speeds = [status["box"]] * bool(status["count"]), [status["speed"]] * bool(status["count"])
@@ -124,7 +131,7 @@ class FluidSolver:
     def _follow_cuts(self) -> None:
         if len(self.flow.nodes) != len(self._soft.scene.x):
             self.flow = self.flow._replace(nodes=np.zeros(len(self._soft.scene.x), records.CARRIER))
-        self._forces = self.flow.nodes["force"]
+        self._forces, self._proxies["tree"] = self.flow.nodes["force"], self._soft.scene.proxies["tree"]
 
     def _advance(self) -> None:
         if self._coupling.is_stale or not self._has_bottom:
@@ -138,8 +145,8 @@ class FluidSolver:
         )
         exchange.read()
         solids = _solids_of(self._soft.scene, self._proxies, self._coupling.near)
-        job = functools.partial(advance, self.flow, solids, exchange.readings, exchange.impulses, exchange.RATE, times)
-        self.flow.counters[tickets.IS_OPEN] = 1
+        flow = self.flow._replace(counters=_OPEN_COUNTERS.copy())  # a helper that comes late finds its own step over
+        job = functools.partial(advance, flow, solids, exchange.readings, exchange.impulses, exchange.RATE, times)
         if self._cores > 1 and self._status["count"] >= _FEWEST_TO_SHARE:
             helping.ask_for_help(functools.partial(job, 1))
         job(0)
@@ -152,7 +159,7 @@ class FluidSolver:
             self._advance()
         self._lead = self._wait = self._wait - 1
         self._coupling.exchange.push()
-        if len(self._forces):
+        if 0 < len(self._forces) == len(self._soft.scene.x):  # a cut renumbers the nodes
             self._soft.scene.external[: len(self._forces)] += self._forces
 
     def loads(self) -> Iterator[Load]:

@@ -158,7 +158,6 @@ def _round(flow: Flow, solids: Solids, period: float) -> None:
     carriers.end_round(flow, solids)
     _steer(flow, period)
     nozzles.drain(flow)
-    status.rounds, status.substeps = status.rounds + 1, status.substeps + laps * count
 
 
 @threaded_kernel

@@ -53,7 +53,7 @@ NOZZLE = record(
 STATUS = record(
     "size per_size least_density per_density least_sound sound "
     "span lap substep per_substep elapsed longest_lap speed pace stray bottom",
-    "count phase buffer mask pressing is_last rounds substeps",
+    "count phase buffer mask pressing is_last",
     origin=3,
     down=3,
     box=6,

@@ -1,0 +1,5 @@
+import sys
+
+from ambf_soccer.cli import main
+
+sys.exit(main())

@@ -1,0 +1,2 @@
+class SoccerError(Exception):
+    """A match cannot be set up or finished."""

@@ -1,0 +1,1 @@
+"""Sample clients. Each has a function `play`, which takes a Robot."""

@@ -40,7 +40,9 @@ def _match(flags: argparse.Namespace) -> None:
 
 def _play(flags: argparse.Namespace) -> None:
     strategy = find_strategy(flags.strategy)
-    with Client(flags.robot, transport="socket") as client:
+    client = Client(flags.robot, transport="socket")
+    client.connect(default_publish_rate=10)  # commands leave with each turn, so faster repeats only take up the cores
+    with client:
         strategy(Robot(client, flags.robot, flags.seconds))
 
 

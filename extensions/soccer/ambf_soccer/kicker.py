@@ -15,7 +15,7 @@ class Kicker(CustomActuator):
 
     parameters: ClassVar[Mapping[str, Parameter]] = {
         "ball": Parameter("ball", "A body, by any part of its name."),
-        "force": Parameter(15.0, "On the ball's centre.", least=0, unit="N"),
+        "force": Parameter(20.0, "On the ball's centre.", least=0, unit="N"),
         "reach": Parameter(0.12, "From the kicker to the ball's centre.", least=0, unit="m"),
     }
 

@@ -31,8 +31,9 @@ class Referee(Plugin):
         "ball": Parameter("ball", "A body, by any part of its name."),
         "goal line": Parameter(3.06, "The |x| past which the ball's centre is in a goal.", least=0, unit="m"),
         "goal width": Parameter(1.6, "Between the posts.", least=0, unit="m"),
-        "scatter": Parameter(0.5, "The largest |y| of the ball at a kick-off.", least=0, unit="m"),
-        "patience": Parameter(4.0, "For a ball that is stuck, before a new kick-off.", least=0.1, unit="s"),
+        "scatter": Parameter(0.6, "The largest |y| of the ball at a kick-off.", least=0, unit="m"),
+        "head start": Parameter(0.45, "Its |x| then, in each team's half by turns.", least=0, unit="m"),
+        "patience": Parameter(3.0, "For a ball that is stuck, before a new kick-off.", least=0.1, unit="s"),
     }
 
     def init(self, owner: Any, description: dict[str, Any]) -> None:
@@ -54,12 +55,13 @@ class Referee(Plugin):
             self._kick_off()
 
     def _kick_off(self) -> None:
-        notes, scatter = self._notes, self.settings["scatter"]
-        y = np.random.default_rng((self.world.variables["seed"], notes.kick_offs)).uniform(-scatter, scatter)
+        notes, scatter, seed = self._notes, self.settings["scatter"], self.world.variables["seed"]
+        x = self.settings["head start"] * (-1) ** (seed + notes.kick_offs)
+        y = np.random.default_rng((seed, notes.kick_offs)).uniform(-scatter, scatter)
         self.world.reset(bodies_only=True)
-        self.world.move(self._ball, (0.0, y, 0.0))
+        self.world.move(self._ball, (x, y, 0.0))
         notes.kick_offs += 1
-        notes.still_for, notes.still_x, notes.still_y = 0.0, 0.0, y
+        notes.still_for, notes.still_x, notes.still_y = 0.0, x, y
 
     def reset(self) -> None:
         self._notes = _Notes()

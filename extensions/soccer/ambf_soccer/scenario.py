@@ -45,7 +45,7 @@ def _paint(color: str, place: str, size: str) -> list[str]:
 def _wall(color: str, x: float, y: float, length: float, yaw: float) -> list[str]:
     size = _xyz(length, 0.1, 0.2)
     solid = ["collision shape: box", f"collision geometry: {size}", "friction: {static: 0, rolling: 0}"]
-    return [*_paint(color, _pose(x, y, 0.1, yaw), size), *solid, "restitution: 0.8", "passive: true"]
+    return [*_paint(color, _pose(x, y, 0.1, yaw), size), *solid, "restitution: 1", "passive: true"]
 
 
 def _field() -> _Blocks:
@@ -63,9 +63,9 @@ def _field() -> _Blocks:
             blocks[f"{team}_{side}_end"] = _wall("white", 3.05 * end, 1.23 * sign, 0.66, math.pi / 2)
             blocks[f"{team}_{side}_corner"] = _wall("white", 2.79 * end, 1.79 * sign, 0.78, -end * sign * math.pi / 4)
     blocks["ball"] = [
-        *("mass: 0.2", f"location: {_pose(0, 0, 0.06)}", "inertia: {ix: 0.00048, iy: 0.00048, iz: 0.00048}"),
+        *("mass: 0.2", f"location: {_pose(0, 0, 0.06)}", "inertia: {ix: 0.00016, iy: 0.00016, iz: 0.00016}"),
         *("shape: sphere", "geometry: {radius: 0.06}", "collision shape: sphere", "collision geometry: {radius: 0.06}"),
-        *("friction: {static: 0.6, rolling: 0}", "damping: {linear: 0.3, angular: 0.3}", "restitution: 0.8"),
+        *("friction: {static: 0.6, rolling: 0}", "damping: {linear: 0.3, angular: 0.3}", "restitution: 0.9"),
         _color("orange"),
     ]
     return {f"BODY soccer {name}": lines for name, lines in blocks.items()}
@@ -105,7 +105,7 @@ def _robot(team: str, number: int) -> _Blocks:
             *(f"parent pivot: {_xyz(0, across, 0)}", f"child pivot: {_xyz(0, 0, 0)}"),
             *(f"parent axis: {_xyz(0, 1, 0)}", f"child axis: {_xyz(0, 1, 0)}"),
             *("controller: {P: 10, I: 0, D: 0}", "controller output type: VELOCITY"),
-            *("max motor impulse: 0.0003", "max velocity: 30"),
+            *("max motor impulse: 0.0003", "max velocity: 30", "brake: true"),
         ]
     own, other = TEAMS[::sign]
     blocks[f"SENSOR {name} vision"] = [
@@ -116,7 +116,7 @@ def _robot(team: str, number: int) -> _Blocks:
     ]
     blocks[f"ACTUATOR {name} kicker"] = [
         *("type: soccer kicker", parent, f"location: {_pose(0.15, 0, 0.01)}"),
-        *("ball: soccer/ball", "force: 15", "reach: 0.12"),
+        *("ball: soccer/ball", "force: 20", "reach: 0.12"),
     ]
     return blocks
 
@@ -144,13 +144,15 @@ def _adf(players: int) -> str:
             "rate limit: 25",
         ]
     blocks["CAMERA soccer stand"] = [
-        *(f"location: {_xyz(0, -5.6, 4.6)}", f"look at: {_xyz(0, -0.3, 0)}", f"up: {_xyz(0, 0, 1)}"),
-        *("field view angle: 0.72", "clipping plane: {near: 0.1, far: 60}"),
+        *(f"location: {_xyz(0, -5.2, 4.9)}", f"look at: {_xyz(0, -0.3, 0)}", f"up: {_xyz(0, 0, 1)}"),
+        *("field view angle: 0.7", "clipping plane: {near: 0.1, far: 60}"),
+        "window resolution: {width: 1280, height: 640}",
     ]
     lines = [
         f"# Scenario {VERSION} of ambf-soccer, {players} a side: --timestep {TIMESTEP} --set agents.cycle={CYCLE}",
         "plugins:",
-        "  - {name: soccer referee, ball: soccer/ball, goal line: 3.06, goal width: 1.6, scatter: 0.5, patience: 4}",
+        "  - {name: soccer referee, ball: soccer/ball, goal line: 3.06, goal width: 1.6, scatter: 0.6,",
+        "     head start: 0.45, patience: 3}",
     ]
     for kind in ("BODY", "JOINT", "SENSOR", "ACTUATOR", "CHANNEL", "CAMERA"):
         lines.append("bodies:" if kind == "BODY" else f"{kind.lower()}s:")

@@ -146,7 +146,7 @@ def _adf(players: int) -> str:
     blocks["CAMERA soccer stand"] = [
         *(f"location: {_xyz(0, -5.2, 4.9)}", f"look at: {_xyz(0, -0.3, 0)}", f"up: {_xyz(0, 0, 1)}"),
         *("field view angle: 0.7", "clipping plane: {near: 0.1, far: 60}"),
-        "window resolution: {width: 1280, height: 640}",
+        "window resolution: {width: 960, height: 600}",
     ]
     lines = [
         f"# Scenario {VERSION} of ambf-soccer, {players} a side: --timestep {TIMESTEP} --set agents.cycle={CYCLE}",

@@ -12,13 +12,16 @@ from ambf_sim.errors import AmbfError, CommandError, DescriptionError, Divergenc
 
 if TYPE_CHECKING:
     from ambf_sim.scene.arm import Arm
+    from ambf_sim.scene.channel import Channel
     from ambf_sim.scene.fluid import Fluid
+    from ambf_sim.scene.graph import Node
     from ambf_sim.scene.joint import Joint
     from ambf_sim.scene.kinematics import Kinematics
     from ambf_sim.scene.objects import SceneObject as afObject
     from ambf_sim.scene.rigid_body import RigidBody
     from ambf_sim.scene.snapshots import Snapshot
     from ambf_sim.scene.soft_body import SoftBody
+    from ambf_sim.scene.variables import Variables
     from ambf_sim.scene.world import World
     from ambf_sim.scene.world import World as afWorld
 
@@ -26,6 +29,7 @@ __version__ = "0.1.0"
 __all__ = [
     "AmbfError",
     "Arm",
+    "Channel",
     "CommandError",
     "DescriptionError",
     "DivergenceError",
@@ -33,9 +37,11 @@ __all__ = [
     "Joint",
     "Kinematics",
     "NameLookupError",
+    "Node",
     "RigidBody",
     "Snapshot",
     "SoftBody",
+    "Variables",
     "World",
     "afObject",
     "afWorld",
@@ -43,6 +49,9 @@ __all__ = [
 
 _LAZY = {
     "Arm": ("arm", "Arm"),
+    "Channel": ("channel", "Channel"),
+    "Node": ("graph", "Node"),
+    "Variables": ("variables", "Variables"),
     "Fluid": ("fluid", "Fluid"),
     "Joint": ("joint", "Joint"),
     "Kinematics": ("kinematics", "Kinematics"),

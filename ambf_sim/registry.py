@@ -2,22 +2,34 @@
 
 from __future__ import annotations
 
+import logging
 import pkgutil
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ambf_sim.errors import NameLookupError, listing, quote, suggestion
+from ambf_sim.errors import AmbfError, CommandError, NameLookupError, listing, quote, suggestion
 
 Factory = Callable[..., Any]
+
+_log = logging.getLogger(__name__)
+
+
+class BrokenPackage(AmbfError, ImportError):
+    """What an entry point names cannot be imported."""
+
+
+def _folded(name: str) -> str:
+    return " ".join(name.casefold().split())
 
 
 class Registry:
     """Factories by name. One given as "module:attribute" is imported on first use."""
 
     def __init__(self, noun: str, entry_point_group: str, built_in: Mapping[str, str]) -> None:
-        self._noun = noun
+        self.noun = noun
         self._group = entry_point_group
         self._factories: dict[str, Factory | str] = dict(built_in)
+        self._built_in = frozenset(built_in)
         self._has_scanned = False
 
     def get(self, name: str) -> Factory | None:
@@ -25,8 +37,20 @@ class Registry:
             self._scan_entry_points()
         factory = self._factories.get(name)
         if isinstance(factory, str):
-            factory = self._factories[name] = pkgutil.resolve_name(factory)
+            try:
+                factory = self._factories[name] = pkgutil.resolve_name(factory)
+            except Exception as error:
+                problem = f"the {self.noun} {quote(name)} cannot be imported from {factory}"
+                raise BrokenPackage(f"{problem} ({type(error).__name__}: {error}).") from error
         return factory
+
+    def is_built_in(self, name: str) -> bool:
+        return name in self._built_in
+
+    def add(self, name: str, factory: Factory) -> None:
+        if _folded(name) in self.names() and self._factories[_folded(name)] is not factory:
+            raise CommandError(f"there is already a {self.noun} called {quote(name)}. Choose another name.")
+        self._factories[_folded(name)] = factory
 
     def names(self) -> list[str]:
         if not self._has_scanned:
@@ -38,7 +62,7 @@ class Registry:
         if factory is None:
             known = sorted(self._factories)
             raise NameLookupError(
-                f"unknown {self._noun} {quote(name)}; known: {listing(known)}.{suggestion(name, known)}"
+                f"unknown {self.noun} {quote(name)}; known: {listing(known)}.{suggestion(name, known)}"
             )
         return factory
 
@@ -47,7 +71,10 @@ class Registry:
 
         self._has_scanned = True
         for entry in entry_points(group=self._group):
-            self._factories.setdefault(entry.name, entry.value)
+            if (name := _folded(entry.name)) not in self._factories:
+                self._factories[name] = entry.value
+            elif self._factories[name] != entry.value:
+                _log.warning("there is already a %s called %s, so %s is ignored.", self.noun, quote(name), entry.value)
 
 
 OBJECTS = Registry(
@@ -63,6 +90,7 @@ OBJECTS = Registry(
         "ghost object": "ambf_sim.scene.ghost:Ghost",
         "vehicle": "ambf_sim.scene.vehicle:Vehicle",
         "arm": "ambf_sim.scene.arm:Arm",
+        "channel": "ambf_sim.scene.channel:Channel",
         "camera": "ambf_sim.scene.mounted:Camera",
         "light": "ambf_sim.scene.mounted:Light",
         "volume": "ambf_sim.scene.mounted:Mounted",
@@ -111,4 +139,5 @@ DEVICES = Registry(
         "replay": "ambf_sim.devices.drivers.replay:Replay",
     },
 )
+PLUGINS = Registry("plugin", "ambf_sim.plugins", {})
 SERVICES = Registry("service", "ambf_sim.services", {"photography": "ambf_sim.render.photography:photograph"})

@@ -21,7 +21,7 @@ __all__ = ["build"]
 _ADDON = Path(__file__).resolve().parent / "ambf_blender"
 _LICENSE = _ADDON.parents[1] / "LICENSE"
 _CARRIED = (
-    *("__init__.py", "errors.py", "poses.py", "description/**/*.py"),
+    *("__init__.py", "errors.py", "parameters.py", "poses.py", "registry.py", "description/**/*.py"),
     *("geometry/__init__.py", "geometry/primitives.py"),
 )
 _MANIFEST = """\

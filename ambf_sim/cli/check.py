@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ambf_sim import library
-from ambf_sim.description.common import Color
+from ambf_sim.description.common import Color, Extras
 from ambf_sim.description.devices import read_devices
 from ambf_sim.description.fields import Document
 from ambf_sim.description.launch import read_colors, read_launch, read_world
@@ -17,6 +17,7 @@ from ambf_sim.description.layout import Entry, reported_joints
 from ambf_sim.description.model import READERS
 from ambf_sim.errors import AmbfError
 from ambf_sim.scene.contents import Contents, import_model
+from ambf_sim.scene.plugins import prepared
 
 if TYPE_CHECKING:
     from ambf_sim.deformable.parts import SoftPart
@@ -128,7 +129,8 @@ def _file_kind(path: Path) -> str:
 class Checker:
     """Model files are checked in order as one scene, so that a later one's joints may name an earlier one's bodies."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, may_run_files: bool = False) -> None:
+        self._may_run_files = may_run_files
         self._contents = Contents()
         self._colors: Mapping[str, Color] = {}
         self._said: set[str] = set()
@@ -142,8 +144,15 @@ class Checker:
             self._said.add(topic)
             print(f"warning: {text}", file=sys.stderr)
 
+    def _plugins(self, *owners: Extras) -> None:
+        for spec in (spec for extras in owners for spec in extras.plugins):
+            for text in prepared(spec, may_run_files=self._may_run_files)[2]:
+                self._warn(text, text)
+
     def _model(self, path: Path) -> Iterator[str]:
-        self._contents = self._contents.with_model(import_model(path, self._colors), take_hulls=True)
+        model = import_model(path, self._colors)
+        self._contents = self._contents.with_model(model, take_hulls=True)
+        self._plugins(model.extras, *(spec.extras for spec in model.objects))
         for notice in self._contents.notices:
             self._warn(notice.topic, notice.text)
         return _describe(self._contents, list(self._contents.models.values())[-1])
@@ -152,6 +161,7 @@ class Checker:
         world = read_world(path)
         for warning in world.scenery.warnings:
             self._warn(warning, warning)
+        self._plugins(world.scenery.extras, *(spec.extras for spec in world.scenery.objects))
         scenery = _counted(len(world.scenery.objects), "camera or light", "cameras and lights")
         yield f"a world with gravity {_numbers(world.gravity)} and {scenery}"
         if world.environment:
@@ -161,6 +171,7 @@ class Checker:
     def _launch(self, path: Path) -> Iterator[str]:
         launch = read_launch(path)
         self._colors = launch.colors
+        self._plugins(launch.extras)
         for warning in launch.warnings:
             self._warn(warning, warning)
         summary, *details = self._world(launch.world.scenery.path)
@@ -190,8 +201,8 @@ class Checker:
         return list(checks[kind](path))
 
 
-def check_files(paths: Sequence[Path], *, is_strict: bool) -> int:
-    checker, has_failed = Checker(), False
+def check_files(paths: Sequence[Path], *, is_strict: bool, may_run_files: bool = False) -> int:
+    checker, has_failed = Checker(may_run_files=may_run_files), False
     for path in paths:
         try:
             print(f"{path}: " + "\n".join(checker.check(path)), flush=True)

@@ -48,6 +48,35 @@ def _paths(text: str) -> list[Path]:
     return [Path(part) for part in text.split(",") if part]
 
 
+def _address(text: str) -> tuple[str, int]:
+    host, _, port = text.rpartition(":")
+    if not (port.isascii() and port.isdigit() and len(port) < 6 and int(port) < 2**16):
+        raise argparse.ArgumentTypeError(f"expected a port such as 3100, or HOST:PORT, not {text!r}")
+    return host.strip("[]") or "127.0.0.1", int(port)
+
+
+def _assignment(text: str) -> list[str]:
+    if "=" not in text:
+        raise argparse.ArgumentTypeError(f"expected NAME=VALUE, such as seed=3, not {text!r}")
+    return text.split("=", 1)
+
+
+def add_plugin_flags(add: Callable[..., object]) -> None:
+    add("--plugins", type=_words, action="extend", default=[], metavar="A,B", help="Python files or installed plugins")
+    add("--allow-plugins", action="store_true", help="run the Python files that models name as their plugins")
+
+
+def _add_client_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("console, agents and remote clients").add_argument
+    add(
+        "--set", type=_assignment, action="append", default=[], metavar="NAME=VALUE", help="set a variable at the start"
+    )
+    add("--script", type=Path, action="append", default=[], metavar="FILE", help="console commands to run after that")
+    add("--agents", type=int, choices=range(65), default=0, metavar="N", help="lock-step between N agents, up to 64")
+    add("--listen", type=_address, metavar="[HOST:]PORT", help="also serve TCP, by default on loopback only")
+    add("--grant", choices=("watch", "agent", "control"), default="watch", help="to TCP clients (default: watch)")
+
+
 def add_model_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("what to load").add_argument
     add(
@@ -74,6 +103,7 @@ def add_model_flags(parser: argparse.ArgumentParser) -> None:
     )
     add("--ns", default="", metavar="PREFIX", help="put before every namespace")
     add("--hulls", action="store_true", help="take convex hulls of moving meshes: a quick look, with holes closed")
+    add_plugin_flags(add)
 
 
 def _add_device_flags(parser: argparse.ArgumentParser) -> None:
@@ -132,7 +162,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--override_max_comm_freq", type=rate, metavar="HZ", help="State rate of commanded objects (default: 1000)")
     add("--override_min_comm_freq", type=rate, metavar="HZ", help="State rate of idle objects (default: 50)")
     _add_device_flags(parser)
-    parser.add_argument("--plugins", default="", metavar="FILES", help="accepted; C++ plugins cannot be loaded")
+    _add_client_flags(parser)
     parser.add_argument("--version", action="version", version=__version__)
     return parser
 

@@ -5,13 +5,15 @@ from __future__ import annotations
 import argparse
 import logging
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ambf_sim import library
-from ambf_sim.errors import AmbfError
+from ambf_sim.errors import AmbfError, Origin, quote
 
 if TYPE_CHECKING:
+    from ambf_sim.scene.plugin import Plugin
     from ambf_sim.scene.world import World
 
 _log = logging.getLogger("ambf_sim")
@@ -22,6 +24,36 @@ def launch_file(options: argparse.Namespace) -> Path:
         return Path(options.launch_file)
     root = os.environ.get("AMBF_ROOT_PATH")
     return Path(root, "ambf_models/descriptions/launch.yaml") if root else library.LAUNCH_FILE
+
+
+def import_plugins(options: argparse.Namespace) -> dict[str, type[Plugin]]:
+    """Before any model is read, since a file may register types. One that fails is reported and left out."""
+    from ambf_sim.description.extensions import PluginSpec
+    from ambf_sim.scene import plugin
+
+    classes: dict[str, type[Plugin]] = {}
+    for text in options.plugins:
+        path = Path(text)
+        try:
+            if plugin.is_python(path):
+                found = plugin.plugins_in(plugin.import_file(path))
+                classes |= {name: plugin.checked_class(each) for name, each in found.items()}
+            else:
+                is_native = ".so" in path.suffixes
+                name = path.name.partition(".")[0].removeprefix("lib") if is_native else text
+                spec = PluginSpec(Origin(path), name, path if is_native else None)
+                classes[name] = plugin.find_class(spec, may_run_files=True)
+        except AmbfError as error:
+            _log.warning("going on without %s: %s", quote(text), error)
+    return classes
+
+
+def add_plugins(world: World, classes: Mapping[str, type[Plugin]]) -> None:
+    for name, kind in classes.items():
+        try:
+            world.add_plugin(kind)
+        except AmbfError as error:
+            _log.warning("going on without %s: %s List it in a file, with its keys.", quote(name), error)
 
 
 def load_models(world: World, options: argparse.Namespace) -> None:

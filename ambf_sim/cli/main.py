@@ -12,7 +12,7 @@ from pathlib import Path
 from ambf_client import ClientError
 from ambf_client.ros_environment import without_ros_arguments
 from ambf_sim import __version__
-from ambf_sim.cli import bags, convert, demo, devices, models, render, rollout, view
+from ambf_sim.cli import bags, console, convert, demo, devices, flags, loading, models, render, rollout, view
 from ambf_sim.cli.message_package import write_package
 from ambf_sim.errors import AmbfError
 from ambf_sim.helpers import log_to_terminal
@@ -21,7 +21,8 @@ from ambf_sim.helpers import log_to_terminal
 def _check(options: argparse.Namespace) -> int:
     from ambf_sim.cli.check import check_files
 
-    return check_files(options.files, is_strict=options.strict)
+    loading.import_plugins(options)
+    return check_files(options.files, is_strict=options.strict, may_run_files=options.allow_plugins)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -35,7 +36,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         "files", nargs="+", type=Path, metavar="FILE", help="models, in load order; or launch, world and colour files"
     )
     check.add_argument("--strict", action="store_true", help="fail on warnings too")
+    flags.add_plugin_flags(check.add_argument)
     check.set_defaults(run=_check)
+    console.add_command(commands)
     convert.add_command(commands)
     demo.add_command(commands)
     devices.add_command(commands)

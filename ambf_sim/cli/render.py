@@ -74,9 +74,12 @@ def _render(options: argparse.Namespace) -> int:
         raise AmbfError("a .gif counts in hundredths of a second, so --fps must be such as 10, 20, 25 or 50.")
     is_simulated = not options.bag and (options.time > 0 or not is_still)
     size = checked_size(options.size) if options.size else None
-    with World(hulls=options.hulls or not is_simulated, namespace=options.ns) as world:
-        world.load_launch(loading.launch_file(options))
-        loading.load_models(world, options)
+    hulls, plugins = options.hulls or not is_simulated, loading.import_plugins(options)
+    with World(hulls=hulls, namespace=options.ns, allow_plugins=options.allow_plugins) as world:
+        with world._plugins.loading():
+            world.load_launch(loading.launch_file(options))
+            loading.load_models(world, options)
+            loading.add_plugins(world, plugins)
         cameras = {name: each for name, each in world._named.items() if isinstance(each, Camera)}
         camera: Any = checks.look_up(options.camera, cameras, "a camera") if options.camera else None
         usual = camera._spec.image.resolution if camera else _USUAL_SIZE if is_still else _USUAL_VIDEO_SIZE

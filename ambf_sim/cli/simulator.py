@@ -7,8 +7,10 @@ import contextlib
 import gc
 import logging
 import os
+import shlex
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from ambf_sim.cli import flags, loading
 from ambf_sim.cli.view import own_window
@@ -46,14 +48,15 @@ def _mention_unused(options: argparse.Namespace, unknown: Sequence[str]) -> None
             if not any(other.startswith("-") for other in unknown):
                 raise AmbfError(f"unexpected argument {word!r}. {advice}")
             _log.warning("argument %r is ignored.", word)
-    if options.plugins:
-        _log.warning("C++ plugins cannot be loaded; going on without %s.", options.plugins)
 
 
 def _run(options: argparse.Namespace) -> int:
     from ambf_sim.ros.launcher import BridgeKeeper, bridge_version
     from ambf_sim.runtime.endpoint import choose_endpoint, listening
+    from ambf_sim.runtime.gate import open_gate
     from ambf_sim.runtime.loop import LoopSettings
+    from ambf_sim.runtime.scripts import lines_of
+    from ambf_sim.runtime.server import Access
     from ambf_sim.runtime.service import Service
     from ambf_sim.scene.world import World
 
@@ -65,21 +68,30 @@ def _run(options: argparse.Namespace) -> int:
         starts_in_lock_step=options.lock_step,
         duration=options.duration,
         rates=_rates(options),
+        agents=options.agents,
     )
+    script = [(f"--set {name}: ", shlex.join(["set", name, value])) for name, value in options.set]
+    script += (line for path in options.script for line in lines_of(path))
     extras = [name for name in ("clock", "tf", "joint_states") if getattr(options, f"ros_{name}")]
     ros_version, endpoint = bridge_version(options.ros, is_needed=bool(extras)), choose_endpoint(options.ns)
     # The socket closes first, which is what tells the bridge and the viewer to end.
     with (
         contextlib.ExitStack() as helpers,
         listening(endpoint) as listener,
-        World(timestep=options.timestep, hulls=options.hulls, namespace=options.ns) as world,
+        World(
+            timestep=options.timestep, hulls=options.hulls, namespace=options.ns, allow_plugins=options.allow_plugins
+        ) as world,
     ):
-        try:
-            world.load_launch(loading.launch_file(options))
-        except AmbfError as error:
-            _log.error("%s", error)
-            return _BAD_LAUNCH_FILE
-        loading.load_models(world, options)
+        plugins = loading.import_plugins(options)
+        with world._plugins.loading():
+            try:
+                world.load_launch(loading.launch_file(options))
+            except AmbfError as error:
+                _log.error("%s", error)
+                return _BAD_LAUNCH_FILE
+            loading.load_models(world, options)
+            loading.add_plugins(world, plugins)
+        gate = helpers.enter_context(open_gate(options.listen, Path(f"{endpoint}.token"))) if options.listen else None
         devices = None
         if options.load_devices or options.ndevs > 0:
             from ambf_sim.cli.teleoperation import running_devices
@@ -91,12 +103,12 @@ def _run(options: argparse.Namespace) -> int:
             helpers.enter_context(own_window(endpoint))
         gc.collect()
         gc.freeze()  # a full collection of everything loaded would take several steps' time
-        service = Service(world, listener, settings, devices)
+        service = Service(world, listener, settings, devices, gate, Access[options.grant.upper()])
         on_ending_signals(service.stop)
         _log.info(
             "Running %d bodies and %d joints. Clients connect at %s", len(world.bodies), len(world.joints), endpoint
         )
-        service.run()
+        service.run(script)
         return int(service.loop.has_diverged)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,11 +12,13 @@ from typing import Any, ClassVar
 
 from ambf_sim.description.bodies import DEFAULT_MARGIN, BodySpec
 from ambf_sim.description.common import FileContext, Reference, read_common, reference
+from ambf_sim.description.extensions import read_type
 from ambf_sim.description.fields import Block, Value
 from ambf_sim.description.scenery import MountedSpec
 from ambf_sim.description.sensors import DEFAULT_MARK_SIZE
 from ambf_sim.description.shapes import Appearance, Geometry, MeshFile, locate_mesh, read_appearance, read_collision
 from ambf_sim.poses import Pose, Vector, cross, vector
+from ambf_sim.registry import ACTUATORS
 
 MAX_WHEELS = 127  # VehicleState counts them in an int8
 _NEEDLE_PIECES = 32
@@ -31,6 +33,11 @@ class ActuatorSpec(MountedSpec):
     type: str
     visible: bool
     visible_size: float
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class CustomActuatorSpec(ActuatorSpec):
+    settings: Mapping[str, Any]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -172,14 +179,17 @@ def _nozzle(block: Block, common: dict[str, Any]) -> NozzleSpec:
 
 def read_actuator(block: Block, context: FileContext) -> ActuatorSpec:
     block.accept("max impulse", "tau")
+    kind, settings = read_type(block, _ACTUATOR_TYPES, ACTUATORS)
     common: dict[str, Any] = {
         **read_common(block, context),
-        "type": block["type"].choice({name: name for name in _ACTUATOR_TYPES}),
+        "type": kind,
         "parent": reference(block["parent"]),
         "location": block.get("location", Value.pose, Pose()),
         "visible": block.get("visible", Value.flag, False),
         "visible_size": block.get("visible size", Value.number, DEFAULT_MARK_SIZE),
     }
+    if settings is not None:
+        return CustomActuatorSpec(**common, settings=settings)
     if common["type"] == "blade":
         size = block["length"].positive(), block["width"].positive()
         is_always_on, closing = block.get("always on", Value.flag, False), block.optional("on closing", reference)

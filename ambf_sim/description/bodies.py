@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from ambf_sim.description.common import FileContext, ObjectSpec, read_common
+from ambf_sim.description.common import FileContext, ObjectSpec, Reference, read_common, reference
 from ambf_sim.description.fields import Block, Value
+from ambf_sim.description.height_maps import read_height_map
 from ambf_sim.description.parts import Part, read_collision_parts, read_visual_parts
 from ambf_sim.description.shapes import Appearance, Geometry, Primitive, read_appearance, read_collision
 from ambf_sim.errors import quote, suggestion
@@ -65,6 +66,7 @@ class BodySpec(ObjectSpec):
     uses_bullet: bool = False
     collision_parts: tuple[Part, ...] = ()
     visual_parts: tuple[Part, ...] = ()
+    under: Reference | None = None
 
 
 def read_gains(value: Value) -> Gains:
@@ -143,6 +145,15 @@ def read_body(block: Block, context: FileContext) -> BodySpec:
     shapes = (*(collision if isinstance(collision, tuple) else ()), *(part.geometry for part in parts))
     if mass != 0 and any(isinstance(shape, Primitive) and shape.kind == "plane" for shape in shapes):
         raise (block.find("mass") or block).error("only a static body can have a plane. Set 'mass: 0', or use a box.")
+    appearance = read_appearance(block, context)
+    if height_map := read_height_map(block):
+        if mass != 0:
+            raise (block.find("mass") or block).error("only a static body can have a height map. Set 'mass: 0'.")
+        if collision or parts:
+            raise block["height map"].error(
+                "replaces a body's mesh and collision shapes. Give those a body of their own."
+            )
+        collision, appearance = height_map, replace(appearance, geometry=appearance.geometry or height_map)
     friction, damping = block.child("friction"), block.child("damping")
     return BodySpec(
         **read_common(block, context),
@@ -160,9 +171,10 @@ def read_body(block: Block, context: FileContext) -> BodySpec:
         collision=None if parts else collision,
         collision_parts=parts,
         visual_parts=read_visual_parts(block, context),
-        margin=block.get("collision margin", Value.non_negative, DEFAULT_MARGIN),
+        margin=block.get("collision margin", Value.non_negative, 0.0 if height_map else DEFAULT_MARGIN),
         groups=read_groups(block),
         control=_control(block),
         uses_bullet=read_uses_bullet(block),
-        appearance=read_appearance(block, context),
+        appearance=appearance,
+        under=block.optional("under", reference),
     )

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar
 
+from ambf_sim.description.extensions import PluginSpec, read_plugin
 from ambf_sim.description.fields import Block, Value
 from ambf_sim.errors import Origin
 
@@ -27,9 +28,9 @@ class FileContext:
 
 @dataclass(frozen=True, kw_only=True)
 class Extras:
-    """Native code that a file asks for. It cannot be loaded, so only the names are kept."""
+    """The code that a file asks for."""
 
-    plugins: tuple[str, ...] = ()
+    plugins: tuple[PluginSpec, ...] = ()
     has_shaders: bool = False
 
 
@@ -71,11 +72,7 @@ def collapse_slashes(text: str) -> str:
 
 
 def read_extras(block: Block, *shader_keys: str) -> Extras:
-    plugins = []
-    for item in block.each("plugins"):
-        entry = item.block()
-        plugins.append(entry.get("name", Value.text, "unnamed"))
-        entry.accept_all()
+    plugins = [read_plugin(item.block(), block) for item in block.each("plugins")]
     if plugins:
         block.accept_all()  # plugins read keys of their own from their owner's block
     shaders = [block.find(key) for key in ("shaders", *shader_keys)]

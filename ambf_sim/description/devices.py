@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import os
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ambf_sim.description.bodies import Gains, Output, read_gains, read_output
 from ambf_sim.description.common import Reference, reference
+from ambf_sim.description.extensions import read_settings
 from ambf_sim.description.fields import Block, Document, Value
 from ambf_sim.errors import DescriptionError, Origin, listing, quote, suggestion
 from ambf_sim.poses import NO_TURN, Pose, Quaternion, quaternion_of, rotation_from_rpy
+from ambf_sim.registry import DEVICES
 
 MAX_DEVICES = 255  # WorldState counts them in a byte
 _LAST_BUTTON = 31
@@ -48,6 +52,7 @@ class DeviceSpec:
         is_absolute: Whether the orientation ignores clutch and camera. None leaves it to the kind of end-effector.
         nozzle_buttons: The masks for suction and for emitters.
         marker_size: 0 for no marker.
+        settings: Of the parameters that its driver declares.
     """
 
     origin: Origin
@@ -76,6 +81,7 @@ class DeviceSpec:
     cameras: tuple[str, ...]
     camera_scaling: float
     marker_size: float
+    settings: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -147,6 +153,17 @@ def _servos(block: Block) -> tuple[Servo, Servo] | None:
     return linear, angular
 
 
+def _settings(block: Block, driver: str, hardware: str) -> dict[str, Any]:
+    """A driver that cannot be imported is reported when it is wanted."""
+    settings: dict[str, Any] = {}
+    for name in (name for name in DEVICES.names() if not DEVICES.is_built_in(name)):
+        with contextlib.suppress(ImportError):
+            served = tuple(each.lower() for each in getattr(DEVICES[name], "names", ()))
+            if name == driver.lower() if driver else hardware.lower().startswith(served):
+                settings |= read_settings(block, getattr(DEVICES[name], "parameters", {}))
+    return settings
+
+
 def _read_device(block: Block) -> DeviceSpec:
     block.accept("cameras", "visible color")
     hardware, driver = block["hardware name"].text().strip(), block.get("driver", Value.text, "").strip()
@@ -180,6 +197,7 @@ def _read_device(block: Block) -> DeviceSpec:
         cameras=tuple(item.text() for item in block.each("pair cameras")),
         camera_scaling=block.get("camera scaling", Value.non_negative, 10.0),
         marker_size=marker_size * block.get("visible", Value.flag, False),
+        settings=_settings(block, driver, hardware),
     )
     if not (spec.model or spec.root_link or spec.arm):
         raise block.error("has nothing to drive. Give it a 'simulated multibody', a 'root link' or an 'arm'.")

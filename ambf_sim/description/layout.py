@@ -32,6 +32,7 @@ class Entry:
             the joint that it follows or the fluid that it emits; a vehicle's chassis, and then its wheels' bodies; an
             arm's base, tip and joints.
         holders: The bodies that a soft body's anchors name. It outlives them.
+        is_remounted: It has been given another parent or place than its file says.
     """
 
     spec: ObjectSpec
@@ -40,13 +41,17 @@ class Entry:
     suffix: str = ""
     ends: tuple[Entry, ...] = ()
     holders: tuple[Entry, ...] = ()
+    is_remounted: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class PlacedModel:
+    """`parents` has the body that each body is `under`."""
+
     spec: ModelSpec
     entries: tuple[Entry, ...]
     warnings: tuple[str, ...]
+    parents: Mapping[Entry, Entry]
 
 
 def public_name(*parts: str) -> str:
@@ -154,6 +159,17 @@ class _Placer:
             self._fluids.add(entry)
         return entry
 
+    def parents_of(self, entries: Iterable[Entry]) -> dict[Entry, Entry]:
+        parents: dict[Entry, Entry] = {}
+        for entry in entries:
+            if isinstance(entry.spec, BodySpec) and (under := entry.spec.under):
+                above = parents[entry] = self._bodies.require(under, self.prefix + entry.spec.namespace, entry.suffix)
+                while above is not entry and above in parents:
+                    above = parents[above]
+                if above is entry:
+                    raise DescriptionError(under.origin.describe("that would put this body below itself."))
+        return parents
+
     def _supports(self, spec: ObjectSpec, suffix: str) -> tuple[Entry, ...]:
         namespace = self.prefix + spec.namespace
         if isinstance(spec, ForceTorqueSpec):
@@ -232,7 +248,7 @@ def place_model(model: ModelSpec, existing: Sequence[Entry], prefix: str = "") -
         )
     placer = _Placer(model, existing, prefix)
     entries = tuple(filter(None, map(placer.place, model.objects)))
-    return PlacedModel(model, entries, (*model.warnings, *placer.warnings))
+    return PlacedModel(model, entries, (*model.warnings, *placer.warnings), placer.parents_of(entries))
 
 
 def reported_joints(joints: Iterable[Entry]) -> dict[Entry, list[Entry]]:

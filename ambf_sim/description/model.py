@@ -9,6 +9,7 @@ from pathlib import Path
 from ambf_sim.description.arms import read_arm
 from ambf_sim.description.attachments import read_actuator, read_ghost, read_vehicle
 from ambf_sim.description.bodies import read_body
+from ambf_sim.description.channels import read_channel
 from ambf_sim.description.common import Color, Extras, FileContext, ObjectSpec, read_extras
 from ambf_sim.description.fields import Block, Document, Value
 from ambf_sim.description.fluids import read_fluid
@@ -31,6 +32,7 @@ READERS: dict[str, Callable[[Block, FileContext], ObjectSpec]] = {
     "actuators": read_actuator,
     "vehicles": read_vehicle,
     "arms": read_arm,
+    "channels": read_channel,
     "cameras": read_camera,
     "lights": read_light,
     "volumes": read_volume,

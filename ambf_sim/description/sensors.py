@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 from ambf_sim.description.common import FileContext, Reference, read_common, reference
+from ambf_sim.description.extensions import read_type
 from ambf_sim.description.fields import Block, Value
 from ambf_sim.description.scenery import MountedSpec
 from ambf_sim.description.shapes import MeshFile, locate_mesh
 from ambf_sim.poses import ZERO, Pose, Vector
+from ambf_sim.registry import SENSORS
 
 MAX_RAYS = 65_536  # in a world
 DEFAULT_MARK_SIZE = 0.02  # m
@@ -82,6 +84,11 @@ class ForceTorqueSpec(SensorSpec):
     joint: Reference
     is_placed: bool
     noise: Noise
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class CustomSensorSpec(SensorSpec):
+    settings: Mapping[str, Any]
 
 
 def _fan(block: Block) -> RayFan:
@@ -184,10 +191,13 @@ _TYPES = {name: name for name in _READERS} | dict.fromkeys(("forcetorque", "forc
 
 def read_sensor(block: Block, context: FileContext) -> SensorSpec:
     block.accept("transparency", "collision group")
+    kind, settings = read_type(block, _TYPES, SENSORS)
     common: dict[str, Any] = read_common(block, context) | {
-        "type": block["type"].choice(_TYPES),
+        "type": _TYPES.get(kind, kind),
         "location": block.get("location", _pose_or_point, Pose()),
         "visible": block.get("visible", Value.flag, False),
         "visible_size": block.get("visible size", Value.number, DEFAULT_MARK_SIZE),
     }
+    if settings is not None:
+        return CustomSensorSpec(**common, parent=reference(block["parent"]), settings=settings)
     return _READERS[common["type"]](block, context, common)

@@ -55,6 +55,10 @@ class MeshFile:
     scale: float = 1.0
     use: MeshUse = "concave"
 
+    @property
+    def title(self) -> str:
+        return f"mesh {self.path}"
+
 
 Geometry = tuple[Primitive, ...] | MeshFile | None
 

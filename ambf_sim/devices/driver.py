@@ -9,11 +9,13 @@ import math
 import os
 import threading
 import time
-from collections.abc import Callable
-from typing import ClassVar, NamedTuple
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
+from typing import Any, ClassVar, NamedTuple
 
 from ambf_sim.devices.mail import State
 from ambf_sim.errors import AmbfError
+from ambf_sim.parameters import Parameter
 from ambf_sim.poses import NO_TURN, Quaternion, Vector
 from ambf_sim.runtime.endpoint import private_folder
 
@@ -52,10 +54,13 @@ class Driver:
     Attributes:
         names: The `hardware name`s that it serves start with one of these, whatever their case.
         hardware_name, address: From the device file.
+        parameters, settings: The keys of its own that the file may have; and their values, from `open` on.
         max_force, max_torque, max_stiffness: What the device can bear, in N, N m and N/m.
     """
 
     names: ClassVar[tuple[str, ...]] = ()
+    parameters: ClassVar[Mapping[str, Parameter]] = {}
+    settings: Mapping[str, Any] = MappingProxyType({})
     max_force = 0.0
     max_torque = 0.0
     max_stiffness = math.inf

@@ -41,6 +41,8 @@ def open_driver(
     problems = {}
     for name, factory in _drivers_for(spec).items():
         driver: Driver = factory(spec.hardware, spec.address)
+        if getattr(factory, "parameters", None):
+            driver.settings = spec.settings
         driver._reserved = {} if reserved is None else reserved
         try:
             driver.open()

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ambf_sim.description.bodies import BodySpec
+from ambf_sim.description.height_maps import HeightMap
 from ambf_sim.description.joints import align
 from ambf_sim.description.parts import Part
 from ambf_sim.description.shapes import MeshFile, Primitive
@@ -17,6 +18,7 @@ from ambf_sim.errors import DescriptionError, quote
 from ambf_sim.geometry.decomposition import decompose
 from ambf_sim.geometry.meshes import Mesh, MeshError, load_mesh
 from ambf_sim.geometry.primitives import box_corners, half_extents, hull_points
+from ambf_sim.geometry.terrain import terrain_mesh
 from ambf_sim.geometry.workers import JobError
 from ambf_sim.poses import ZERO, Array, Pose, Vector, Z, moved, transform, vector
 
@@ -62,9 +64,9 @@ class Inertial:
 
 def require_mesh(file: MeshFile) -> Mesh:
     try:
-        return load_mesh(file.path)
+        return terrain_mesh(file) if isinstance(file, HeightMap) else load_mesh(file.path)
     except MeshError as error:
-        raise DescriptionError(file.origin.describe(f"cannot use mesh {file.path}: {error}.")) from None
+        raise DescriptionError(file.origin.describe(f"cannot use {file.title}: {error}.")) from None
 
 
 def _files_of(body: BodySpec) -> list[MeshFile]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -13,11 +13,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ambf_sim.description.height_maps import HeightMap
 from ambf_sim.description.shapes import Primitive, existing_spelling
 from ambf_sim.geometry import cache
 from ambf_sim.geometry.collada import Patch, read_collada
 from ambf_sim.geometry.meshes import Mesh, MeshError, load_mesh, plain_obj
 from ambf_sim.geometry.primitives import frame_of, half_extents
+from ambf_sim.geometry.terrain import terrain_mesh
 from ambf_sim.poses import Array, moved
 
 _METHOD = b"surfaces 1"
@@ -199,12 +201,22 @@ def _read(path: Path, mesh: Mesh) -> Iterator[Surface]:
         yield surface_of(mesh.vertices[mesh.faces])
 
 
-def load_surfaces(path: Path) -> list[Surface]:
-    """Raises `MeshError`."""
-    mesh = load_mesh(path)
+def _cached(mesh: Mesh, make: Callable[[], Iterable[Surface]]) -> list[Surface]:
     key = cache.key_of(_METHOD, mesh.key.encode())
     if (stored := cache.read_rows(key, _FIELDS)) is not None:
         return [Surface(rows, indices, bool(closed), str(name), image) for rows, indices, closed, name, image in stored]
-    surfaces = list(_read(path, mesh))
+    surfaces = list(make())
     cache.write_rows(key, _FIELDS, [[getattr(each, part) for part in _FIELDS] for each in surfaces])
     return surfaces
+
+
+def load_surfaces(path: Path) -> list[Surface]:
+    """Raises `MeshError`."""
+    mesh = load_mesh(path)
+    return _cached(mesh, lambda: _read(path, mesh))
+
+
+def terrain_surfaces(height_map: HeightMap) -> list[Surface]:
+    """Raises `MeshError`."""
+    mesh = terrain_mesh(height_map)
+    return _cached(mesh, lambda: [surface_of(mesh.vertices[mesh.faces], is_closed=False)])

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import base64
-import pickle
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from ambf_client import wire
 from ambf_client.transports.connection import Connection
 from ambf_sim import __version__
 from ambf_sim.errors import AmbfError
+from ambf_sim.render.unpacking import unpack
 from ambf_sim.scene.looks import Cloud, Form, Forms, Looks
 
 _PATIENCE = 20.0  # s
@@ -21,7 +21,7 @@ def _unpacked(packed: list[str]) -> Any:
     version, text = packed
     if version != __version__:
         raise AmbfError(f"the simulator is release {version}, and this is {__version__}. Use the same for both.")
-    return pickle.loads(base64.b64decode(text))
+    return unpack(base64.b64decode(text))
 
 
 class RemoteWorld:

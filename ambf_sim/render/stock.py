@@ -14,13 +14,14 @@ import numpy as np
 
 from ambf_sim.description.attachments import ShownSpec
 from ambf_sim.description.bodies import BodySpec
+from ambf_sim.description.height_maps import HeightMap
 from ambf_sim.description.joints import align
 from ambf_sim.description.scenery import VolumeSpec
 from ambf_sim.description.shapes import Material, MeshFile, Primitive
 from ambf_sim.description.soft_bodies import SoftBodySpec
 from ambf_sim.geometry.meshes import MeshError
 from ambf_sim.geometry.simplification import LEAST_ERROR, coarser_levels
-from ambf_sim.geometry.surfaces import Surface, load_surfaces, primitive_triangles, surface_of
+from ambf_sim.geometry.surfaces import Surface, load_surfaces, primitive_triangles, surface_of, terrain_surfaces
 from ambf_sim.poses import IDENTITY, Array, Z, moved, transform, vector
 from ambf_sim.render import gl, parts
 from ambf_sim.render.materials import Finish, read_image, read_library, warn_once
@@ -192,9 +193,9 @@ class Stock:
 
     def _mesh(self, file: MeshFile) -> _Pieces:
         try:
-            surfaces = load_surfaces(file.path)
+            surfaces = terrain_surfaces(file) if isinstance(file, HeightMap) else load_surfaces(file.path)
         except MeshError as error:
-            warn_once(file.origin.describe(f"cannot draw mesh {file.path}: {error}."))
+            warn_once(file.origin.describe(f"cannot draw {file.title}: {error}."))
             return _Pieces()
         library = read_library(file.path) if any(surface.material for surface in surfaces) else {}
         finishes = [library.get(surface.material, _PLAIN) for surface in surfaces]

@@ -11,7 +11,9 @@ from ambf_sim.scene.arm import Arm
 from ambf_sim.scene.world import World
 
 
-def arm_requests(world: World) -> dict[str, Callable[[object, dict[str, Any]], Any]]:
+def arm_requests(
+    world: World, require_control: Callable[[object, Arm], None]
+) -> dict[str, Callable[[object, dict[str, Any]], Any]]:
     def arms() -> dict[str, Arm]:
         return {name: each for name, each in world._named.items() if isinstance(each, Arm) and not each.passive}
 
@@ -27,7 +29,8 @@ def arm_requests(world: World) -> dict[str, Callable[[object, dict[str, Any]], A
         return {"name": arm.name, "time": world.time} | {str(what): arm._read(str(what)) for what in wanted}
 
     def command(peer: object, arguments: dict[str, Any]) -> bool:
-        return named(arguments)._command(str(arguments.get("command")), arguments.get("values"))
+        require_control(peer, arm := named(arguments))
+        return arm._command(str(arguments.get("command")), arguments.get("values"))
 
     def listed(peer: object, arguments: dict[str, Any]) -> dict[str, Any]:
         return {name: [arm.joint_names, bool(arm._parts.jaw.joints)] for name, arm in arms().items()}

@@ -29,6 +29,8 @@ def private_folder() -> Path:
 def choose_endpoint(namespace: str) -> Path:
     """`AMBF_ENDPOINT`, or one in the per-user folder. Simulators with different namespaces get different ones."""
     if named := wire.named_endpoint():
+        if wire.tcp_address(named):
+            raise AmbfError(f"AMBF_ENDPOINT={named} is for clients. Unset it here, and open a port with --listen.")
         return named
     private_folder()
     return wire.default_endpoint(namespace)

@@ -11,6 +11,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ambf_sim.errors import CommandError, DivergenceError
+from ambf_sim.parameters import Parameter
+from ambf_sim.runtime.agents import Agents
 from ambf_sim.runtime.companion import Companion
 from ambf_sim.runtime.pacing import Pacer, Throttle
 from ambf_sim.runtime.streams import Streams
@@ -32,6 +34,7 @@ class LoopSettings:
         speed: Simulated seconds per wall second.
         duration: Simulated seconds after which the loop ends; wall seconds count instead while it stands still.
         rates: Replace every object's idle and commanded publishing rates.
+        agents: How many must have claimed a robot before the first cycle of a lock-step between them; 0 for none.
     """
 
     frequency: float = 1000.0
@@ -41,6 +44,7 @@ class LoopSettings:
     starts_in_lock_step: bool = False
     duration: float = math.inf
     rates: tuple[float, float] | None = None
+    agents: int = 0
 
 
 @dataclass
@@ -70,7 +74,8 @@ class Loop:
         self.holds = Holds()
         self._pausers: set[object] = {self} if settings.starts_paused else set()
         self._waits_for_steps = settings.starts_in_lock_step
-        self._clock = WatchdogClock(world.time, settings.starts_in_lock_step)
+        self._clock = WatchdogClock(world.time, settings.starts_in_lock_step or bool(settings.agents))
+        self.agents = Agents(world, settings.agents)
         self._steppers: set[object] = set()
         self._requests: deque[_StepRequest] = deque()
         self._batch = 1
@@ -79,6 +84,20 @@ class Loop:
         self._duration = settings.duration
         self._started = self._last_turn = time.monotonic()
         self._time_still = 0.0
+        self._define_variables()
+
+    def _define_variables(self) -> None:
+        define, pacer = self.world.variables.define, self.pacer
+        speed = Parameter(1.0, "Simulated seconds per wall second.", least=1e-4, most=1e4)
+        define("speed", speed, lambda: pacer.speed, pacer.set_speed)
+        define("speed.achieved", Parameter(0.0, "In the last second."), lambda: pacer.rate * pacer.span)
+        paused = Parameter(False, "It lasts when the client that set it has gone.")
+        define("paused", paused, lambda: self.is_paused, lambda is_on: self.pause(self) if is_on else self.resume())
+
+    def begin(self) -> None:
+        """The time until now was spent on starting."""
+        self._last_turn = time.monotonic()
+        self.pacer.restart()
 
     @property
     def is_finished(self) -> bool:
@@ -110,7 +129,7 @@ class Loop:
 
     def _update_mode(self) -> None:
         was_lock_step = self._clock.is_lock_step
-        self._clock.switch(self.world.time, self._waits_for_steps or bool(self._steppers))
+        self._clock.switch(self.world.time, self._waits_for_steps or bool(self._steppers or self.agents.count))
         if was_lock_step and not self._clock.is_lock_step:
             self.holds.renew(self.watchdog_time())
 
@@ -142,6 +161,7 @@ class Loop:
     def forget(self, client: object) -> None:
         self.holds.release_with_sources(client)
         self._streams.forget(client)
+        self.agents.forget(client)
         self._pausers.discard(client)
         self._requests = deque(request for request in self._requests if request.client is not client)
         self._steppers.discard(client)
@@ -154,7 +174,9 @@ class Loop:
         elapsed, self._last_turn = now - self._last_turn, now
         self.pacer.measure(now)
         if (watchdog_time := self.watchdog_time()) >= self.holds.next_deadline - 1e-9:
-            self.holds.expire(watchdog_time, self._steppers, is_lock_step=self._clock.is_lock_step)
+            self.holds.expire(
+                watchdog_time, {*self._steppers, *self.agents.by_client}, is_lock_step=self._clock.is_lock_step
+            )
         if self._streams and (self._requests or not self.pacer.period) and self._streams.are_behind(now):
             return _IDLE_WAIT
         if self._requests:
@@ -164,15 +186,18 @@ class Loop:
         if now < self._alert_until:
             os.sched_yield()  # the client may be waiting for this core
             return 0.0
-        awaits_steps = self.throttle.is_holding(now) or (self._clock.is_lock_step and not self.throttle.is_granting)
-        if awaits_steps or self.is_paused or self._divergence:
-            self._time_still += 0.0 if self._steppers else elapsed
-            if self.is_paused or self._divergence:
+        agents, is_halted = self.agents, self.is_paused or self._divergence
+        is_granted = (not is_halted and agents.may_run(now)) if agents.count else self.throttle.is_granting
+        if is_halted or self.throttle.is_holding(now) or (self._clock.is_lock_step and not is_granted):
+            self._time_still += 0.0 if self._steppers or agents.are_awaited else elapsed
+            if is_halted:
                 self.companion.stand_still()
+            elif agents.are_playing:  # the time that they think is made good
+                return min(agents.patience(now) or _IDLE_WAIT, _IDLE_WAIT)
             self.pacer.restart()
             return _IDLE_WAIT
         if now >= self.pacer.due:
-            self._advance(1)
+            self._advance(1, is_by_clock=True)
             self.throttle.count_update()
             self.pacer.advance(now)
         return min(max(self.pacer.due - time.monotonic(), 0.0), _IDLE_WAIT)
@@ -189,14 +214,24 @@ class Loop:
         if not request.remaining or self._divergence:
             self._requests.popleft().finish(self._divergence)
 
-    def _advance(self, updates: int) -> None:
+    def _step(self, count: int) -> None:
+        """In parts, so that timed commands end at their step."""
+        while True:
+            steps = int(min(self.holds.end_timed(self.world._stage.steps), count))
+            if not steps:
+                return
+            self.world.step(steps)
+            count -= steps
+
+    def _advance(self, updates: int, *, is_by_clock: bool = False) -> None:
         if self._divergence:
             return
         if self._streams:
             self._streams.send_commands(self.holds)
         try:
             self.companion.before_update()
-            self.world.step(self.pacer.steps_in(updates))
+            most = self.agents.steps_left() if is_by_clock and self.agents.count else math.inf
+            self._step(int(min(self.pacer.steps_in(updates), most)))
             self.companion.after_update()
         except DivergenceError as error:
             self._divergence = str(error)
@@ -207,3 +242,4 @@ class Loop:
         self.pacer.updates += updates
         if self._streams and updates:
             self._streams.send_state(self.frame_header())
+        self.agents.after_steps()

@@ -11,6 +11,7 @@ from ambf_sim.physics.wheels import WheelCommand
 from ambf_sim.poses import ZERO, Pose
 from ambf_sim.scene import checks
 from ambf_sim.scene.actuator import Actuator, Holdable
+from ambf_sim.scene.custom import CustomActuator
 from ambf_sim.scene.instruments import Blade
 from ambf_sim.scene.joint import Joint, Mode
 from ambf_sim.scene.mounted import Mounted
@@ -19,6 +20,7 @@ from ambf_sim.scene.objects import SceneObject
 from ambf_sim.scene.rigid_body import RigidBody
 from ambf_sim.scene.vehicle import Vehicle
 
+_SWITCHED = (Blade, Nozzle, CustomActuator)
 _JOINT_MODES: dict[Any, Mode] = {FORCE: "effort", POSITION: "position", VELOCITY: "velocity"}
 _JOINT_TYPES = {mode: number for number, mode in _JOINT_MODES.items()}
 _CARTESIAN_TYPES = {field: number for number, field in CARTESIAN_FIELDS.items()}
@@ -32,11 +34,13 @@ class Order(NamedTuple):
     values: Any
 
     def carry_out(self) -> None:
-        if isinstance(self.target, Joint):
+        if self.mode is None:
+            self.target._release()
+        elif isinstance(self.target, Joint):
             self.target._set(self.mode, self.values)
         elif isinstance(self.target, Actuator):
             self.target._request(*self.values)
-        elif isinstance(self.target, Blade | Nozzle):
+        elif isinstance(self.target, _SWITCHED):
             self.target.actuate()
         elif isinstance(self.target, Vehicle):
             self.target._drive(*self.values)
@@ -116,7 +120,7 @@ def orders_for(target: SceneObject, fields: dict[str, Any]) -> list[Order]:
         return _body_orders(target, fields)
     if isinstance(target, Actuator):
         return [_grasp_order(target, fields)]
-    if isinstance(target, Blade | Nozzle) and fields.get("actuate"):
+    if isinstance(target, _SWITCHED) and fields.get("actuate"):
         return [Order(target, "on", ())]
     if isinstance(target, Vehicle):
         return [_drive_order(target, fields)]
@@ -132,7 +136,7 @@ def add_to_command(fields: dict[str, Any], owner: SceneObject, order: Order) -> 
         fields.setdefault("joint_cmds", []).append(entry)
     elif isinstance(owner, Actuator):
         fields |= _grasp_fields(*order.values)
-    elif isinstance(owner, Blade | Nozzle):
+    elif isinstance(owner, _SWITCHED):
         fields["actuate"] = True
     elif isinstance(owner, Vehicle):
         commands, wrench = order.values

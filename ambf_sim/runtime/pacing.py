@@ -23,15 +23,21 @@ class Pacer:
     """
 
     def __init__(self, frequency: float, speed: float, timestep: float, is_free_running: bool) -> None:
-        self._steps_per_update = min(max(speed / frequency / timestep, 1.0), _MOST_STEPS)
-        self.period = 0.0 if is_free_running else self._steps_per_update * timestep / speed
-        self.span = self._steps_per_update * timestep
+        self._frequency, self._timestep, self._is_free_running = frequency, timestep, is_free_running
+        self.set_speed(speed)
         self.updates = 0
         self.rate = 0.0
-        self.due = self._counted_from = time.monotonic()
+        self._counted_from = time.monotonic()
         self._counted_updates = 0
         self._has_slipped = False
         self._warned_at = -math.inf
+
+    def set_speed(self, speed: float) -> None:
+        self.speed = speed
+        self._steps_per_update = min(max(speed / self._frequency / self._timestep, 1.0), _MOST_STEPS)
+        self.span = self._steps_per_update * self._timestep
+        self.period = 0.0 if self._is_free_running else self.span / speed
+        self.due = time.monotonic()
 
     def steps_in(self, updates: int) -> int:
         """The physics steps that the next `updates` hold. A remainder is carried over."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import enum
 import json
 import logging
 import select
@@ -12,6 +13,10 @@ from collections.abc import Callable
 from typing import Any
 
 from ambf_client import wire
+from ambf_sim.errors import CommandError
+from ambf_sim.runtime.gate import Gate
+
+Reply = Callable[..., None]  # given a `result`, or an `error`
 
 MAX_CLIENTS = 64
 _MESSAGES_PER_TURN = 4  # so that a flood from one client delays no update
@@ -22,6 +27,21 @@ class ProtocolError(Exception):
     """A client sent something that no client of ours would."""
 
 
+class Access(enum.IntEnum):
+    """What a client may do. Each includes those before it."""
+
+    WATCH, AGENT, CONTROL, LOCAL = range(4)
+
+    def require(self, needed: Access, what: str) -> None:
+        if self >= needed:
+            return
+        if needed is Access.LOCAL:
+            raise CommandError(f"{what} works only on the simulator's own socket, not over TCP.")
+        role = "only watch" if self is Access.WATCH else "only control its own robots"
+        fix = f"Over TCP it needs a simulator with --grant {needed.name.lower()}"
+        raise CommandError(f"{what} is refused: this client may {role}. {fix}{', and no claim' * bool(self)}.")
+
+
 class Peer:
     """One client.
 
@@ -30,8 +50,9 @@ class Peer:
         last_progress: On the monotonic clock, when it last took anything that it was sent.
     """
 
-    def __init__(self, stream: socket.socket) -> None:
+    def __init__(self, stream: socket.socket, access: Access = Access.LOCAL) -> None:
         self.stream = stream
+        self.access = access
         self.incoming = bytearray()
         self.outgoing = bytearray()
         self.revision = -1
@@ -81,7 +102,10 @@ class Server:
         listener: socket.socket,
         on_request: Callable[[Peer, dict[str, Any]], None],
         on_close: Callable[[Peer], None],
+        gate: Gate | None = None,
+        remote_access: Access = Access.WATCH,
     ) -> None:
+        self._gate, self._remote_access = gate, remote_access
         self._listener = listener
         self._on_request = on_request
         self._on_close = on_close
@@ -89,7 +113,7 @@ class Server:
 
     def poll(self, timeout: float) -> None:
         """Wait up to `timeout` seconds for a client, and serve those that are ready."""
-        readers, writers, ready = [self._listener], [], []
+        readers, writers, ready = [self._listener, *(self._gate.sockets() if self._gate else ())], [], []
         for stream, peer in self._peers.items():
             if peer.outgoing:
                 writers.append(stream)
@@ -104,6 +128,9 @@ class Server:
         for stream in readable:
             if stream is self._listener:
                 self._accept()
+            elif stream not in self._peers:
+                if self._gate and self._gate.serve(stream):
+                    self._admit(stream, self._remote_access)
             elif self._receive(self._peers[stream]):
                 ready.append(self._peers[stream])
         for peer in ready:
@@ -115,7 +142,10 @@ class Server:
         except OSError:
             return
         stream.setblocking(False)
-        self._peers[stream] = Peer(stream)
+        self._admit(stream, Access.LOCAL)
+
+    def _admit(self, stream: socket.socket, access: Access) -> None:
+        self._peers[stream] = Peer(stream, access)
         if len(self._peers) > MAX_CLIENTS:
             self._drop(self._peers[stream], f"it already has its limit of {MAX_CLIENTS} clients")
 
@@ -138,6 +168,9 @@ class Server:
         except ProtocolError as error:
             _log.warning("dropped a client: %s.", error)
             self._drop(peer, str(error))
+        except Exception as error:  # a fault of ours, which need not cost the other clients their run
+            _log.exception("dropped a client, whose request could not be served.")
+            self._drop(peer, f"its request failed with {error!r}")
 
     def _drop(self, peer: Peer, reason: str = "") -> None:
         if reason:

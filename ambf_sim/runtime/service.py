@@ -2,37 +2,47 @@
 
 from __future__ import annotations
 
+import math
 import os
 import socket
-import threading
-from collections import deque
-from collections.abc import Callable
-from concurrent.futures import Future
+import sys
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from ambf_client import wire
-from ambf_sim.errors import AmbfError, CommandError, listing
+from ambf_sim.errors import AmbfError, CommandError, listing, quote
 from ambf_sim.geometry import workers
+from ambf_sim.parameters import as_text
 from ambf_sim.runtime.arm_requests import arm_requests
 from ambf_sim.runtime.camera_process import CameraProcess
+from ambf_sim.runtime.changes import ModelChanges
 from ambf_sim.runtime.companion import Companion
+from ambf_sim.runtime.console import Console
+from ambf_sim.runtime.forwarder import Forwarder
 from ambf_sim.runtime.frames import Frames
+from ambf_sim.runtime.gate import Gate
 from ambf_sim.runtime.loop import Loop, LoopSettings
 from ambf_sim.runtime.orders import orders_for
-from ambf_sim.runtime.server import Peer, ProtocolError, Server
+from ambf_sim.runtime.scripts import Line, StartUp
+from ambf_sim.runtime.server import Access, Peer, ProtocolError, Reply, Server
 from ambf_sim.runtime.streams import Streams
 from ambf_sim.runtime.viewing import Viewing
 from ambf_sim.scene import checks
 from ambf_sim.scene.actuator import Switched
-from ambf_sim.scene.contents import Contents
 from ambf_sim.scene.objects import SceneObject
 from ambf_sim.scene.rigid_body import RigidBody
 from ambf_sim.scene.world import World
 
-Reply = Callable[..., None]
 Call = Callable[[Peer, dict[str, Any], Reply], None]
 
-_MOST_WAITING_CHANGES = 256
+# Any other request needs control. The console looks at each line.
+_NEEDS = {
+    **dict.fromkeys(("looks", "clouds", "forms", "contacts", "marks", "frame_rate", "devices"), Access.WATCH),
+    **dict.fromkeys(("soft_bodies", "soft_nodes", "fluids", "fluid_particles", "fluid_counts"), Access.WATCH),
+    **dict.fromkeys(("height_at", "arms", "read_arm", "console", "complete", "get_variable", "log"), Access.WATCH),
+    **dict.fromkeys(("claim", "end_turn", "say", "hear", "command_arm"), Access.AGENT),
+    **dict.fromkeys(("cameras", "plugins"), Access.LOCAL),
+}
 
 
 def _typed(value: Any, kind: type, what: str) -> Any:
@@ -49,48 +59,21 @@ def _immediate(action: Callable[[], None]) -> Call:
     return call
 
 
-def _answered(request: Callable[[object, dict[str, Any]], Any]) -> Call:
+def _answered(request: Callable[[Any, dict[str, Any]], Any]) -> Call:
     return lambda peer, arguments, reply: reply(request(peer, arguments))
 
 
-class ModelChanges:
-    """Loads and removals, one at a time. The slow part runs in a thread, so the loop goes on meanwhile."""
-
-    def __init__(self, adopt: Callable[[Contents], None]) -> None:
-        self._adopt = adopt
-        self.waiting: deque[tuple[Callable[[], Contents], Reply]] = deque()
-        self._prepared: Future[Contents] | None = None
-
-    def add(self, prepare: Callable[[], Contents], reply: Reply) -> None:
-        if len(self.waiting) == _MOST_WAITING_CHANGES:
-            raise CommandError(f"{_MOST_WAITING_CHANGES} loads and removals are already waiting.")
-        self.waiting.append((prepare, reply))
-
-    def advance(self) -> None:
-        if self._prepared is None:
-            self._prepared = Future()
-            threading.Thread(target=self._prepare, args=(self.waiting[0][0], self._prepared), daemon=True).start()
-        elif self._prepared.done():
-            prepared, self._prepared, (_, reply) = self._prepared, None, self.waiting.popleft()
-            if error := prepared.exception():
-                reply(error=str(error) if isinstance(error, AmbfError) else repr(error))
-            else:
-                self._adopt(prepared.result())
-                reply(result=next(reversed(list(prepared.result().models)), None))
-
-    @staticmethod
-    def _prepare(prepare: Callable[[], Contents], prepared: Future[Contents]) -> None:
-        try:
-            prepared.set_result(prepare())
-        except Exception as error:  # goes back to the client that asked
-            prepared.set_exception(error)
-
-
 class Service:
-    """Serves `world` on `listener` until `stop` is called or the duration is over."""
+    """Serves `world` on `listener`, and with `access` through `gate`, until `stop` or the end of the duration."""
 
     def __init__(
-        self, world: World, listener: socket.socket, settings: LoopSettings, companion: Companion | None = None
+        self,
+        world: World,
+        listener: socket.socket,
+        settings: LoopSettings,
+        companion: Companion | None = None,
+        gate: Gate | None = None,
+        access: Access = Access.WATCH,
     ) -> None:
         companion = companion or Companion()
         self._world = world
@@ -99,49 +82,84 @@ class Service:
         self.loop = Loop(
             world, settings, self._streams, companion, lambda text: self._server.tell_all({"diverged": text})
         )
-        self._server = Server(listener, self._handle, self._forget)
-        self._changes = ModelChanges(self._adopt)
+        self._server = Server(listener, self._handle, self._forget, gate, access)
+        self._changes, self._agents = ModelChanges(world), self.loop.agents
         self._viewing = Viewing(world, self._frames)
         self._cameras = CameraProcess(os.path.abspath(listener.getsockname()))
+        self._console = Console(world, self.loop, self._changes, self.stop)
+        self._forwarder = Forwarder(world)
         self._is_stopping = False
+        world._on_change = self._follow_changes
         self._calls: dict[str, Call] = {
             "step": self._step,
             "pause": self._pause,
             "resume": _immediate(self.loop.resume),
             "reset": _immediate(lambda: self.loop.reset(bodies_only=False)),
             "reset_bodies": _immediate(lambda: self.loop.reset(bodies_only=True)),
-            "load": self._load,
+            "load": lambda peer, arguments, reply: self._changes.load(
+                _typed(arguments.get("path"), str, "a path"), reply
+            ),
             "remove": self._remove,
             "remove_body": self._remove_body,
             "quit": _immediate(self.stop),
             "cameras": lambda peer, arguments, reply: reply(self._camera_address()),
+            "console": lambda peer, arguments, reply: self._console.run(
+                arguments.get("line"), self._access(peer), reply
+            ),
+            "end_turn": lambda peer, arguments, reply: self._agents.end_turn(peer, reply),
         }
-        for requests in (self._viewing.requests, arm_requests(world), companion.requests):
+        own: dict[str, Callable[[Any, dict[str, Any]], Any]] = {
+            "complete": lambda peer, arguments: self._console.complete(arguments.get("line")),
+            "get_variable": self._get_variable,
+            "set_variable": self._set_variable,
+            "log": self._forwarder.subscribe,
+            "plugins": self._list_plugins,
+            "claim": self._claim,
+            "say": self._agents.say,
+            "hear": self._agents.hear,
+        }
+        for requests in (own, self._viewing.requests, arm_requests(world, self._require_control), companion.requests):
             self._calls |= {name: _answered(request) for name, request in requests.items()}
 
     def stop(self) -> None:
         """Safe to call from a signal handler."""
         self._is_stopping = True
 
-    def run(self) -> None:
-        loop, poll, changes = self.loop, self._server.poll, self._changes
+    def run(self, script: Iterable[Line] = ()) -> None:
+        """Clients wait, and no time passes by the clock, until the script has run."""
+        loop, poll, changes, forwarder = self.loop, self._server.poll, self._changes, self._forwarder
         try:
+            self._start_up(StartUp(self._console, script))
             while not (self._is_stopping or loop.is_finished):
                 poll(loop.turn())
                 if self._viewing.is_pulling:
                     self._viewing.expire()
                 if changes.waiting:
                     changes.advance()
+                if forwarder.undelivered:
+                    forwarder.deliver()
         finally:
             loop.companion.stand_still()
             self._streams.finish(loop.pacer.updates)
             self._server.close()
             self._cameras.close()
             workers.cancel_all()
+            self._world._plugins.close()
+            forwarder.close()
+
+    def _start_up(self, script: StartUp) -> None:
+        while script and not (self._is_stopping or self.loop.is_finished):
+            script.advance()
+            if self._changes.waiting:
+                self._changes.advance(patience=0.02)
+            elif script:
+                self.loop.turn()
+        self.loop.begin()
 
     def _forget(self, peer: Peer) -> None:
         self.loop.forget(peer)
         self._viewing.forget(peer)
+        self._forwarder.forget(peer)
 
     def _camera_address(self) -> str:
         try:
@@ -149,13 +167,21 @@ class Service:
         except OSError as error:
             raise CommandError(f"the process that draws the cameras cannot start: {error}. Check TMPDIR.") from None
 
-    def _adopt(self, contents: Contents) -> None:
-        self._world._adopt(contents)
+    def _follow_changes(self) -> None:
         self.loop.holds.drop_removed()
         self._frames.update(self.loop.pacer.updates)
+        self._agents.follow_changes()
 
     def _state_for(self, peer: Peer) -> bytes:
         return self._frames.news_for(peer) + self._frames.frame(self.loop.frame_header())
+
+    def _access(self, peer: Peer) -> Access:
+        """A client that has claimed a robot has given up the rest."""
+        return Access.AGENT if peer in self._agents.by_client else peer.access
+
+    def _require_control(self, peer: Any, target: SceneObject) -> None:
+        peer.access.require(Access.AGENT, "a command")
+        self._agents.require_control(peer, target, needs_claim=peer.access is Access.AGENT)
 
     def _objects(self, numbers: Any) -> list[SceneObject]:
         known = self._frames.objects
@@ -192,19 +218,37 @@ class Service:
 
     def _command(self, peer: Peer, holder: object, number: int, fields: dict[str, Any]) -> None:
         if number == wire.WORLD_ID:
+            self._access(peer).require(Access.CONTROL, "throttling")
             skips = checks.count(fields.get("n_skip_steps", 0), "n_skip_steps")
             self.loop.throttle.command(
                 peer, bool(fields.get("enable_step_throttling")), bool(fields.get("step_clock")), skips
             )
         elif target := self._frames.objects.get(number):
-            timeout = (
-                checks.finite(fields["wrench_timeout"], "the watchdog's timeout")
-                if "wrench_timeout" in fields
-                else None
-            )
-            self.loop.holds.command(holder, target, orders_for(target, fields), self.loop.watchdog_time(), timeout)
+            self._command_object(peer, holder, target, fields)
+
+    def _command_object(self, peer: Peer, holder: object, target: SceneObject, fields: dict[str, Any]) -> None:
+        timeout, duration = (
+            checks.finite(fields[key], f"a command's {key}") if key in fields else None
+            for key in ("wrench_timeout", "duration")
+        )
+        if orders := orders_for(target, fields):
+            self._require_control(peer, target)
+
+        def carry_out() -> None:
+            holds, present = self.loop.holds, [order for order in orders if order.target._site_stage]
+            if not (target._site_stage and present):
+                holds.keep(holder, [target], self.loop.watchdog_time(), is_complete=False)
+            elif duration is None:
+                holds.command(holder, target, present, self.loop.watchdog_time(), timeout)
+            else:
+                steps = max(math.ceil(duration / self._world.timestep - 1e-6), 1)
+                holds.command_until(peer, target, present, self._world._stage.steps + steps)
             if self._streams and isinstance(target, Switched):  # each one counts, even if the next comes before a step
-                self._streams.send_commands(self.loop.holds)
+                self._streams.send_commands(holds)
+
+        if duration is not None:
+            self.loop.holds.require_room(peer)
+        self._agents.carry_out(peer, carry_out)
 
     def _call(self, peer: Peer, request: dict[str, Any]) -> None:
         name, number = _typed(request["call"], str, "a call"), _typed(request.get("number", 0), int, "a call's number")
@@ -219,6 +263,8 @@ class Service:
         try:
             if name not in self._calls:
                 raise CommandError(f"this simulator knows only the requests {listing(self._calls)}.")
+            needed = _NEEDS.get(name, Access.CONTROL)
+            (self._access(peer) if needed is Access.CONTROL else peer.access).require(needed, quote(name))
             self._calls[name](peer, _typed(request.get("arguments", {}), dict, "arguments"), reply)
         except AmbfError as error:
             reply(error=str(error))
@@ -232,13 +278,39 @@ class Service:
         count = checks.count(arguments.get("count"), "the number of steps")
         self.loop.request_steps(peer, count, lambda error: reply(self.loop.pacer.span, error))
 
-    def _load(self, peer: Peer, arguments: dict[str, Any], reply: Reply) -> None:
-        world, path = self._world, _typed(arguments.get("path"), str, "a path")
-        self._changes.add(lambda: world._with_file(world._contents, path, world._colors), reply)
-
     def _remove(self, peer: Peer, arguments: dict[str, Any], reply: Reply) -> None:
         self._changes.add(lambda: self._world._without(arguments.get("name", "")), reply)
 
     def _remove_body(self, peer: Peer, arguments: dict[str, Any], reply: Reply) -> None:
         entry = self._viewing.node(arguments.get("body"), RigidBody)._entry
         self._changes.add(lambda: self._world._contents.without([entry]), reply)
+
+    def _claim(self, peer: Peer, arguments: dict[str, Any]) -> None:
+        owned = self._agents.claim(peer, arguments.get("names"))
+        self.loop.holds.release_others(peer, owned)
+
+    def _get_variable(self, peer: Peer, arguments: dict[str, Any]) -> Any:
+        variables, name = self._world.variables, arguments.get("name", "")
+        value = variables[name]
+        try:
+            return variables.parameter(name)._checked(value)
+        except CommandError:  # a plugin's getter gives something else than it has declared
+            return value if isinstance(value, float) else as_text(value)
+
+    def _set_variable(self, peer: Peer, arguments: dict[str, Any]) -> None:
+        self._console.set_variable(arguments.get("name"), arguments.get("value"), peer.access)
+
+    def _list_plugins(self, peer: Peer, arguments: dict[str, Any]) -> list[dict[str, Any]]:
+        """Those that have hooks for a viewer, and where it finds their code."""
+        return [
+            {
+                "serial": each.serial,
+                "name": each.name,
+                "owner": each.owners_name,
+                "module": kind.__module__,
+                "class": kind.__qualname__,
+                "settings": dict(each.plugin.settings),
+                "file": sys.modules[kind.__module__].__file__ if kind.__module__.startswith("ambf_plugin_") else None,
+            }
+            for each, kind in self._world._plugins.for_viewers()
+        ]

@@ -11,6 +11,7 @@ from ambf_sim.description.scenery import CameraSpec
 from ambf_sim.poses import Pose
 from ambf_sim.runtime.frame_layout import FrameLayout
 from ambf_sim.scene.actuator import Switched
+from ambf_sim.scene.custom import CustomSensor
 from ambf_sim.scene.ghost import Ghost
 from ambf_sim.scene.mounted import Camera, Light, Posed
 from ambf_sim.scene.nozzles import Emitter, Nozzle
@@ -107,6 +108,12 @@ def _force_torque(sensor: ForceTorqueSensor, layout: FrameLayout) -> Fields:
 def _imu(sensor: Imu, layout: FrameLayout) -> Fields:
     slots = layout.add(sensor._reading, 10)
     return _sensor(sensor, layout, slots, range=[], triggered=[], sensed_objects=[], noise=sensor._noise[:2])
+
+
+@fields_of.register
+def _custom(sensor: CustomSensor, layout: FrameLayout) -> Fields:
+    slots = layout.add(sensor._reading, sensor._size)
+    return _sensor(sensor, layout, slots, range=[], triggered=[], sensed_objects=[])
 
 
 @fields_of.register

@@ -9,7 +9,7 @@ from typing import Any
 from ambf_client import wire
 from ambf_sim.runtime.frames import Frames
 from ambf_sim.runtime.orders import add_to_command
-from ambf_sim.runtime.server import Peer
+from ambf_sim.runtime.server import Access, Peer
 from ambf_sim.runtime.watchdogs import Holds
 from ambf_sim.scene.objects import SceneObject
 
@@ -41,7 +41,9 @@ class Streams:
     def are_behind(self, now: float) -> bool:
         """A simulator that no clock paces waits for a recorder that is slow, but not for one that has stalled."""
         return any(
-            len(peer.outgoing) > _COMFORTABLE_BACKLOG and now - peer.last_progress < _STALL for peer in self._told
+            len(peer.outgoing) > _COMFORTABLE_BACKLOG and now - peer.last_progress < _STALL
+            for peer in self._told
+            if peer.access >= Access.CONTROL
         )
 
     def _send(self, peer: Peer, data: bytes) -> bool:

@@ -31,7 +31,7 @@ Arguments = dict[str, Any]
 
 
 def _packed(value: object) -> list[str]:
-    """Only the same release reads this, and only from its own user's socket."""
+    """Only the same release reads this, and makes only plain data of it."""
     return [__version__, base64.b64encode(pickle.dumps(value)).decode()]
 
 
@@ -55,6 +55,7 @@ class Viewing:
             "fluids": lambda client, arguments: list(self._shown_fluids()),
             "fluid_particles": self._send_particles,
             "fluid_counts": lambda client, arguments: self._fluid(arguments).counts._asdict(),
+            "height_at": lambda client, arguments: world.height_at(arguments.get("x", ""), arguments.get("y", "")),
             "show_points": self._show_points,
             "contacts": lambda client, arguments: world._stage.engine.contact_forces(),
             "marks": self._send_marks,
@@ -195,9 +196,7 @@ class Viewing:
                 each._reset()
 
     def _set_gravity(self, client: object, arguments: Arguments) -> None:
-        stage = self._world._stage
-        stage.gravity = checks.three(arguments.get("gravity", ()), "gravity")
-        stage.set_state(stage.state(), {})
+        self._world.variables["gravity"] = arguments.get("gravity")
 
     def _note_frame_rate(self, client: object, arguments: Arguments) -> None:
         self._frames.frame_rate = abs(checks.finite(arguments.get("rate"), "a frame rate")), time.monotonic()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import heapq
 import logging
 import math
 import time
@@ -10,10 +11,12 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from ambf_client import wire
+from ambf_sim.errors import CommandError
 from ambf_sim.runtime.orders import Order
 from ambf_sim.scene.objects import SceneObject
 
 TIMEOUT = wire.WATCHDOG_TIMEOUT
+_MOST_TIMED = 1000  # commands of one client
 _ROUNDING = 1e-9  # s
 _log = logging.getLogger(__name__)
 
@@ -61,12 +64,12 @@ class Holds:
         self._claims: defaultdict[SceneObject, dict[_Hold, None]] = defaultdict(dict)
         self.next_deadline = math.inf
         self.revision = 0
+        self._timed: list[tuple[int, int, tuple[object, int]]] = []  # the step at which each ends, and its holder
 
     def followed(self) -> Iterator[tuple[SceneObject, Order]]:
         """The orders in force, each with the object through which it was given."""
         for target, claims in self._claims.items():
-            if claims:
-                hold = next(reversed(claims))
+            if claims and (hold := next(reversed(claims))).orders[target].mode is not None:
                 yield hold.owner, hold.orders[target]
 
     def command(
@@ -87,6 +90,29 @@ class Holds:
         if wrench_timeout is not None and owner in hold.orders and hold.orders[owner].mode == "wrench":
             hold.wrench_deadline = now + wrench_timeout
             self.next_deadline = min(self.next_deadline, hold.wrench_deadline)
+
+    def require_room(self, client: object) -> None:
+        if sum(holder[0] is client for _, _, holder in self._timed) >= _MOST_TIMED:
+            raise CommandError(f"a client may have {_MOST_TIMED:,} timed commands running.")
+
+    def command_until(self, client: object, owner: SceneObject, orders: Iterable[Order], step: int) -> None:
+        """It needs no heartbeat, and may also let go of something for that long."""
+        holder = client, self.revision
+        hold = _Hold(holder, owner, {order.target: order for order in orders}, is_wanted=False)
+        self._holds[holder] = {owner: hold}
+        heapq.heappush(self._timed, (step, self.revision, holder))
+        for order in hold.orders.values():
+            self._claim(hold, order)
+
+    def end_timed(self, step: int) -> float:
+        """Those that are over at this step. Returns the steps until the next is."""
+        while self._timed and self._timed[0][0] <= step:
+            self.release(heapq.heappop(self._timed)[2])
+        return self._timed[0][0] - step if self._timed else math.inf
+
+    def release_others(self, client: object, owners: Collection[SceneObject]) -> None:
+        for holder in [holder for holder in self._holds if holder is not client]:
+            self.release(holder, [owner for owner in self._holds[holder] if owner in owners])
 
     def keep(self, client: object, owners: Collection[SceneObject], now: float, *, is_complete: bool) -> None:
         """The client still wants these. If the list `is_complete`, it no longer vouches for any others."""

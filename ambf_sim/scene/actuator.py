@@ -71,7 +71,7 @@ class Switched(Attached):
 
     @property
     def type(self) -> str:
-        """One of "constraint", "blade", "needle", "emitter" and "suction"."""
+        """One of "constraint", "blade", "needle", "emitter" and "suction", or one that a package adds."""
         return self._type
 
     @property

@@ -9,7 +9,7 @@ import numpy as np
 
 from ambf_sim.physics.engine import Engine
 from ambf_sim.physics.parts import BodyPart
-from ambf_sim.poses import Array, quaternion_of, rotation_from_vector, rotation_of, rotation_vector
+from ambf_sim.poses import Array, Pose, quaternion_of, rotation_from_vector, rotation_of, rotation_vector
 from ambf_sim.scene.stage import Stage
 
 _FASTEST = 50.0  # m/s: a far target must not look like a blow-up
@@ -58,6 +58,15 @@ class CartesianController:
 
     def _place(self, position: Array, quaternion: Array, twist: tuple[float, ...] = (0.0,) * 6) -> None:
         self._stage.engine.bodies.move_static(self._body, position.tolist(), quaternion.tolist(), twist)
+        self._stage.forget_readings()
+        if self._stage.riders:
+            self._stage.riders.follow()
+
+    def carry(self, pose: Pose) -> None:
+        """Move a static body with its parent. A pose that it holds moves too."""
+        if self.command and self.command.mode == "pose":
+            self.command = BodyCommand("pose", *pose)
+        self._stage.engine.bodies.move_static(self._body, *pose)
         self._stage.forget_readings()
 
     def _glide(self) -> None:

@@ -98,3 +98,8 @@ def refer(wanted: Any, objects: Sequence[Named], noun: str) -> Named:
     raise NameLookupError(
         f"{quote(wanted)} is not the name of {noun}.{hint} Known: {listing(each.name for each in objects)}."
     )
+
+
+def dotted(name: str) -> str:
+    """A public name as one word, without the usual namespace."""
+    return name.removeprefix("/ambf/env/").strip("/").replace("/", ".").replace(" ", "_").replace("=", "_")

@@ -11,12 +11,14 @@ from typing import TYPE_CHECKING, TypeVar
 from ambf_sim import library
 from ambf_sim.description.attachments import GhostSpec, VehicleSpec
 from ambf_sim.description.bodies import BodySpec
-from ambf_sim.description.common import Color, Extras
+from ambf_sim.description.common import Color, Extras, Reference
+from ambf_sim.description.extensions import PluginSpec
 from ambf_sim.description.fluids import FluidSpec
 from ambf_sim.description.joints import JointSpec
 from ambf_sim.description.layout import Entry, PlacedModel, place_model
 from ambf_sim.description.mimics import resolve_mimics
 from ambf_sim.description.model import ModelSpec
+from ambf_sim.description.scenery import MountedSpec
 from ambf_sim.description.sensors import MAX_RAYS, ForceTorqueSpec, RaySensorSpec
 from ambf_sim.description.soft_bodies import SoftBodySpec
 from ambf_sim.errors import DescriptionError, NameLookupError, Origin, quote, suggestion
@@ -25,7 +27,7 @@ from ambf_sim.geometry.solids import Solid, inertial_of, load_collision_meshes, 
 from ambf_sim.physics.compiler import MAX_TREE_SIZE
 from ambf_sim.physics.long_chains import Chain, Split, assembled_poses, split_off_chains
 from ambf_sim.physics.parts import BodyPart, JointPart, Mechanism, mechanisms_of
-from ambf_sim.poses import Array
+from ambf_sim.poses import Array, Pose
 from ambf_sim.registry import IMPORTERS, OBJECTS
 
 if TYPE_CHECKING:
@@ -47,7 +49,10 @@ class Notice:
 
 @dataclass(frozen=True, eq=False)
 class Contents:
-    """`models` maps each loaded file's name to its entries. `split` has the mechanisms that hold long chains."""
+    """`models` maps each loaded file's name to its entries. `split` has the mechanisms that hold long chains.
+
+    `parents` has the body that a body is under, and `plugins` each model's own.
+    """
 
     models: Mapping[str, tuple[Entry, ...]] = field(default_factory=dict)
     bodies: Mapping[Entry, BodyPart] = field(default_factory=dict)
@@ -59,6 +64,8 @@ class Contents:
     softs: Mapping[Entry, SoftPart] = field(default_factory=dict)
     split: Mapping[Mechanism, Split] = field(default_factory=dict)
     fluids: Mapping[Entry, FluidPart] = field(default_factory=dict)
+    parents: Mapping[Entry, Entry] = field(default_factory=dict)
+    plugins: Mapping[str, tuple[PluginSpec, ...]] = field(default_factory=dict)
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -95,7 +102,24 @@ class Contents:
         notices = (*self.notices, *(Notice(text, text) for text in warnings), *_unsupported(model))
         models = {**self.models, name: placed.entries}
         rest = ghosts, rays, softs, self.split, fluids
-        return Contents(models, bodies, joints, mechanisms, notices, *rest)._with_chains()
+        parents, plugins = {**self.parents, **placed.parents}, {**self.plugins, name: model.extras.plugins}
+        return Contents(models, bodies, joints, mechanisms, notices, *rest, parents, plugins)._with_chains()
+
+    def with_parent(self, body: Entry, parent: Entry | None) -> Contents:
+        others = {each: above for each, above in self.parents.items() if each is not body}
+        return replace(self, parents=others | ({body: parent} if parent else {}))
+
+    def remounted(self, old: Entry, parent: Entry | None, location: Pose) -> Contents:
+        """For an object that is a pose on its parent."""
+        assert isinstance(old.spec, MountedSpec)
+        spec = replace(old.spec, location=location, parent=Reference(parent.key, old.spec.origin) if parent else None)
+        new = replace(old, spec=spec, ends=(parent,) if old.ends and parent else (), is_remounted=True)
+
+        def renamed(parts: Mapping[Entry, T]) -> dict[Entry, T]:
+            return {new if entry is old else entry: part for entry, part in parts.items()}
+
+        models = {name: tuple(new if e is old else e for e in entries) for name, entries in self.models.items()}
+        return replace(self, models=models, ghosts=renamed(self.ghosts), rays=renamed(self.rays))._with_chains()
 
     def _with_chains(self) -> Contents:
         """A body that carries anything but joints stays in Bullet."""
@@ -116,10 +140,10 @@ class Contents:
 
     def without(self, leaving: Sequence[Entry]) -> Contents:
         """What cannot exist without them goes too, whichever file it is from."""
-        gone = set(leaving)
-        for entry in self.entries:  # each comes after its ends
-            if not gone.isdisjoint(entry.ends):
-                gone.add(entry)
+        gone, count = set(leaving), 0
+        while count != len(gone):
+            count = len(gone)
+            gone.update(e for e in self.entries if not gone.isdisjoint(e.ends) or self.parents.get(e) in gone)
 
         def kept(parts: Mapping[Entry, T]) -> dict[Entry, T]:
             return {entry: part for entry, part in parts.items() if entry not in gone}
@@ -128,7 +152,8 @@ class Contents:
         bodies, joints = kept(self.bodies), kept(self.joints)
         mechanisms = self._compiled(bodies, joints, (entry for entry in self.entries if entry not in gone))
         rest = kept(self.ghosts), kept(self.rays), kept(self.softs), self.split, kept(self.fluids)
-        return Contents(models, bodies, joints, mechanisms, self.notices, *rest)._with_chains()
+        tree = kept(self.parents), self.plugins
+        return Contents(models, bodies, joints, mechanisms, self.notices, *rest, *tree)._with_chains()
 
     def with_notices(self, warnings: Sequence[str], extras: Extras, origin: Origin) -> Contents:
         added = (*(Notice(text, text) for text in warnings), *_native_code(extras, origin))
@@ -257,8 +282,6 @@ def _misfits(mechanisms: Sequence[Mechanism]) -> Iterator[str]:
 
 
 def _native_code(extras: Extras, origin: Origin) -> Iterator[Notice]:
-    for plugin in extras.plugins:
-        yield Notice(f"plugin {plugin}", origin.describe(f"C++ plugins cannot be loaded; going on without {plugin!r}."))
     if extras.has_shaders:
         yield Notice(
             "shaders", origin.describe("custom GLSL shaders cannot be loaded, so the plain materials are drawn.")

@@ -50,6 +50,11 @@ class Posed(SceneObject):
     def _attach(self, candidates: Iterable[SceneObject]) -> None:
         raise NotImplementedError
 
+    def _remount(self, entry: Entry, site: Site) -> None:
+        """Go on as the same object, with another parent or place."""
+        assert isinstance(entry.spec, MountedSpec)
+        self._entry, self._spec, self._pose, self._parent = entry, entry.spec, entry.spec.location, None
+
 
 class Attached(Posed):
     """It stays where its file put it, on a body that it cannot exist without."""
@@ -60,6 +65,11 @@ class Attached(Posed):
 
     def _attach(self, candidates: Iterable[SceneObject]) -> None:
         self._parent = self._stage.owners[self._carrier]
+
+    def _remount(self, entry: Entry, site: Site) -> None:
+        super()._remount(entry, site)
+        self._carrier = site.bodies[entry.ends[0]]
+        self._reset()
 
 
 class Mounted(Posed):
@@ -83,7 +93,7 @@ class Mounted(Posed):
         keys = {entry.key: entry for entry in usable}
         own = {key: entry for key, entry in keys.items() if entry.suffix == self._entry.suffix}
         own = {key: entry for key, entry in own.items() if entry.spec.origin.file == self._spec.origin.file}
-        found = find(self.parent_name, own) or find(self.parent_name, keys)
+        found = find(self.parent_name, {} if self._entry.is_remounted else own) or find(self.parent_name, keys)
         found = found or next((entry for key, entry in keys.items() if self.parent_name in key), None)
         self._parent = usable[found] if found else None
 

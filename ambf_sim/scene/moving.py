@@ -69,7 +69,7 @@ def _origin(target: Movable, state: State) -> Vector:
 
 
 def _attached(stage: Stage, contents: Contents, targets: Iterable[Movable]) -> set[Any]:
-    """The parts that joints, grasps and anchors tie to the targets."""
+    """The parts that joints, grasps and anchors tie to the targets, and the static bodies under those."""
     ties: list[set[Any]] = [set(each.bodies) for each in contents.mechanisms]
     ties += [{each._carrier, each.held._part} for each in stage.objects if isinstance(each, Actuator) and each.held]
     ties += [
@@ -79,6 +79,9 @@ def _attached(stage: Stage, contents: Contents, targets: Iterable[Movable]) -> s
     while count != len(found):
         count = len(found)
         found.update(*(tie for tie in ties if not found.isdisjoint(tie)))
+        found.update(
+            rider._part for rider, parent in (stage.riders.pairs if stage.riders else ()) if parent._part in found
+        )
     return found
 
 

@@ -17,6 +17,7 @@ from ambf_sim.scene.stage import Stage
 if TYPE_CHECKING:
     from ambf_sim.deformable.fluid.parts import FluidPart
     from ambf_sim.deformable.parts import SoftPart
+    from ambf_sim.scene.world import World
 
 __all__ = ["SceneObject"]
 
@@ -34,6 +35,7 @@ class Site:
     numbers: Iterator[int]
     photograph: Callable[[SceneObject, Mapping[str, Any]], Any]
     fluids: Mapping[Entry, FluidPart]
+    world: World
 
     @cached_property
     def leaders(self) -> set[JointPart]:

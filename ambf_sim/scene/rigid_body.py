@@ -8,8 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from ambf_sim.description.height_maps import HeightMap
 from ambf_sim.description.layout import Entry
 from ambf_sim.errors import CommandError, NameLookupError, listing, quote, suggestion
+from ambf_sim.geometry.terrain import height_at
 from ambf_sim.poses import ZERO, Array, Numbers, cross
 from ambf_sim.scene import checks
 from ambf_sim.scene.cartesian import BodyCommand, CartesianController
@@ -121,6 +123,12 @@ class RigidBody(SceneObject):
         self._release()
         for joint in self._joints:
             joint._release()
+
+    def _height_at(self, x: float, y: float) -> float | None:
+        solid = self._part.solid
+        if not (isinstance(self._part.spec.collision, HeightMap) and solid and solid.triangles is not None):
+            return None
+        return height_at(solid.triangles, self._stage.engine.motion(self._part).frame, x, y)
 
     def _command_body(self, command: BodyCommand | None) -> None:
         self._controller.set(self._stage.engine, command)

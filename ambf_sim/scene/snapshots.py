@@ -16,6 +16,7 @@ from ambf_sim.errors import CommandError, DescriptionError, Origin, listing
 from ambf_sim.physics.long_chains import STATE_COLUMNS
 from ambf_sim.poses import Vector
 from ambf_sim.scene.archives import Format
+from ambf_sim.scene.contents import Contents
 from ambf_sim.scene.stage import Reaction
 from ambf_sim.scene.variations import Variation
 
@@ -26,7 +27,7 @@ Key = tuple[str, str]
 # These records' fields, and the order of what each object's `_save` returns, are the file format.
 _FORMAT = Format(
     "ambf snapshot",
-    2,  # 1 had no fluids, and is read as it is
+    2,  # 1 had no fluids, mounts or plugins, and is read as it is
     {
         "snapshot": "ambf_sim.scene.snapshots:Snapshot",
         "anchors": "ambf_sim.physics.resistance:Anchors",
@@ -67,6 +68,8 @@ class Snapshot:
     variations: Mapping[Key, Variation]
     noise_key: int
     episode: Mapping[str, Any] = field(default_factory=dict)
+    mounts: Mapping[Key, str] = field(default_factory=dict)
+    plugins: Mapping[tuple[str, str, int], Any] = field(default_factory=dict)
 
     @property
     def time(self) -> float:
@@ -102,6 +105,13 @@ def marks_of(entries: Iterable[Entry]) -> dict[Key, tuple[float, ...]]:
     return {key: (spec.mass, *spec.location.position) for key, spec in specs.items() if hasattr(spec, "mass")}
 
 
+def mounts_of(entries: Iterable[Entry], parents: Mapping[Entry, Entry]) -> dict[Key, str]:
+    """The parents of bodies, and of what has been given another."""
+    specs: dict[Key, Any] = {key_of(entry): entry.spec for entry in entries if entry.is_remounted}
+    remounted = {key: spec.parent.text if spec.parent else "" for key, spec in specs.items()}
+    return remounted | {key_of(body): parent.key for body, parent in parents.items()}
+
+
 def _is_like(value: Any, initial: Any) -> bool:
     """Compiled code trusts these sizes and indices."""
     if type(value) is not type(initial):
@@ -130,7 +140,8 @@ def with_later_objects(snapshot: Snapshot, entries: Sequence[Entry]) -> Snapshot
     return replace(snapshot, objects={key: snapshot.objects.get(key, (False, 0, 0.0, 0.0)) for key in keys})
 
 
-def require_fit(snapshot: Snapshot, timestep: float, entries: Sequence[Entry], members: Sequence[Any]) -> None:
+def require_fit(snapshot: Snapshot, timestep: float, entries: Sequence[Entry], contents: Contents) -> None:
+    members, mounts = contents.members, mounts_of(entries, contents.parents)
     if snapshot.timestep != timestep:
         raise CommandError(f"the snapshot was taken with a timestep of {snapshot.timestep} s, not {timestep} s.")
     here, marks, problem = list(map(key_of, entries)), marks_of(entries), ""
@@ -142,6 +153,9 @@ def require_fit(snapshot: Snapshot, timestep: float, entries: Sequence[Entry], m
     elif marks != snapshot.marks:
         differing = [key[1] for key, own in marks.items() if own != snapshot.marks.get(key)]
         problem = f"their files or scales give {listing(differing)} another mass or location"
+    elif mounts != snapshot.mounts:
+        differing = sorted({key for (_, key), _ in mounts.items() ^ snapshot.mounts.items()})
+        problem = f"they give {listing(differing)} another parent"
     if problem:
         raise CommandError(f"the snapshot is of other models than this world holds: {problem}.")
     is_whole = isinstance(snapshot.steps, int) and len(snapshot.coordinates) == len(members)

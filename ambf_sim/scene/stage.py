@@ -18,6 +18,7 @@ from ambf_sim.poses import Array, Pose, Vector
 
 if TYPE_CHECKING:
     from ambf_sim.scene.objects import SceneObject
+    from ambf_sim.scene.riders import Riders
     from ambf_sim.scene.rigid_body import RigidBody
     from ambf_sim.scene.soft_body import SoftBody
 
@@ -58,7 +59,7 @@ class Stage:
         agents: What must run after those, by its owner's number. Agents see the same readings whatever their order.
         markers, followers: What must run before the last step of a batch, and after it.
         objects: Each is resumed after a build, to give the new engine the command that it holds.
-        noise_key: Gives each episode of a task other sensor noise.
+        noise_key: The seed of all noise. Each episode of a task has another.
         memo: Anything worked out from the present state. It is emptied when that changes.
     """
 
@@ -71,6 +72,7 @@ class Stage:
         self.agents: dict[int, Callable[[], None]] = {}
         self.markers: list[Callable[[], None]] = []
         self.followers: list[Callable[[], None]] = []
+        self.riders: Riders | None = None
         self.is_acting = False
         self.objects: Sequence[SceneObject] = ()
         self.mechanisms: Sequence[Mechanism] = ()
@@ -106,6 +108,8 @@ class Stage:
             self._is_pristine = False
             for stale in (self.controllers, self.agents, self.markers, self.followers, self.memo, self._shared):
                 stale.clear()
+            if self.riders:
+                self.riders.resume()
             for each in self.objects:
                 each._resume()
             self._follow()

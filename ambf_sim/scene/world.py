@@ -8,7 +8,7 @@ import logging
 import os
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from types import MappingProxyType
@@ -23,20 +23,27 @@ from ambf_sim.description.scaling import scaled_model
 from ambf_sim.errors import CommandError, NameLookupError, Origin, listing, quote, suggestion
 from ambf_sim.kinematics.solver import checked_frame
 from ambf_sim.poses import IDENTITY, NO_TURN, ZERO, Array, Numbers, Vector
-from ambf_sim.registry import OBJECTS, SERVICES
+from ambf_sim.registry import OBJECTS, PLUGINS, SERVICES
 from ambf_sim.scene import checks, moving
+from ambf_sim.scene.channel import Channel
 from ambf_sim.scene.clouds import with_cloud
 from ambf_sim.scene.contents import Contents, import_model
 from ambf_sim.scene.fluid import Fluid
+from ambf_sim.scene.graph import Node, Tree, node_of
 from ambf_sim.scene.joint import Joint
 from ambf_sim.scene.kinematics import Kinematics
-from ambf_sim.scene.looks import Cloud, Forms, Looks, Node
+from ambf_sim.scene.looks import Cloud, Forms, Looks
+from ambf_sim.scene.looks import Node as DrawnNode
 from ambf_sim.scene.mounted import Mounted, Posed
 from ambf_sim.scene.objects import SceneObject, Site
+from ambf_sim.scene.plugin import Model, Plugin, checked_class, settings_for
+from ambf_sim.scene.plugins import Plugins
+from ambf_sim.scene.riders import riders_of
 from ambf_sim.scene.rigid_body import RigidBody
-from ambf_sim.scene.snapshots import Snapshot, as_snapshot, key_of, marks_of, require_fit, with_later_objects
+from ambf_sim.scene.snapshots import Snapshot, as_snapshot, key_of, marks_of, mounts_of, require_fit, with_later_objects
 from ambf_sim.scene.soft_body import SoftBody
 from ambf_sim.scene.stage import Stage, prepare_engine
+from ambf_sim.scene.variables import Variables, variables_of
 from ambf_sim.scene.variations import FACTORS, Variation, amended, retune, varied
 
 __all__ = ["World"]
@@ -53,10 +60,17 @@ class World:
         timestep: In s.
         hulls: Take the convex hull of each moving concave mesh, which loads at once but closes holes.
         namespace: Text put before every namespace.
+        allow_plugins: Run the Python files that a model names as its plugins.
     """
 
     def __init__(
-        self, gravity: Numbers = (0.0, 0.0, -9.81), timestep: float = 0.001, *, hulls: bool = False, namespace: str = ""
+        self,
+        gravity: Numbers = (0.0, 0.0, -9.81),
+        timestep: float = 0.001,
+        *,
+        hulls: bool = False,
+        namespace: str = "",
+        allow_plugins: bool = False,
     ) -> None:
         if not _TIMESTEPS[0] <= checks.finite(timestep, "the timestep") <= _TIMESTEPS[1]:
             raise CommandError(f"the timestep must be from {_TIMESTEPS[0]:g} to {_TIMESTEPS[1]:g} s, not {timestep}.")
@@ -78,6 +92,10 @@ class World:
         self._looks = Looks(takes_hulls=hulls)
         self._clouds: Mapping[str, Cloud] = {}
         self._variations: Mapping[Entry, Variation] = {}
+        self._known_tree: Tree | None = None
+        self._on_change: Callable[[], None] = lambda: None
+        self._variables = variables_of(self._stage)
+        self._plugins = Plugins(self, may_run_files=allow_plugins)
 
     def __enter__(self) -> World:
         return self
@@ -86,6 +104,7 @@ class World:
         self.close()
 
     def close(self) -> None:
+        self._plugins.close()
         self._stage.close()
 
     @property
@@ -126,6 +145,20 @@ class World:
         """By public name."""
         return MappingProxyType(self._fluids)
 
+    @property
+    def variables(self) -> Variables:
+        return self._variables
+
+    def node(self, path: Any = "/") -> Node:
+        """Of the scene graph, by path, or by an object or its name."""
+        return node_of(self, path)
+
+    def add_plugin(self, plugin: type[Plugin] | str, **settings: Any) -> Plugin | None:
+        """Start a simulator plugin, given as a class or an installed one's name. None if it gave up or failed."""
+        kind = checked_class(PLUGINS[plugin.casefold()] if isinstance(plugin, str) else plugin)
+        name, checked = plugin if isinstance(plugin, str) else kind.__name__, settings_for(kind, settings)
+        return self._plugins.start(kind, name, checked, self, {}, is_outermost=True)
+
     def __getitem__(self, name: str) -> Any:
         """The object, other than a joint, with this name, or the only one whose name contains it."""
         return checks.look_up(name, self._named, "an object")
@@ -137,8 +170,8 @@ class World:
         """Add a model file, and return the name by which `remove` knows it. A failed load changes nothing."""
         if not FACTORS[0] <= checks.finite(scale, "the scale") <= FACTORS[1]:
             raise CommandError(f"the scale must be from {FACTORS[0]:g} to {FACTORS[1]:g}, not {scale}.")
-        self._adopt(self._with_file(self._contents, path, self._colors, float(scale)))
-        return self.models[-1]
+        self._adopt(contents := self._with_file(self._contents, path, self._colors, float(scale)))
+        return list(contents.models)[-1]
 
     def load_launch(self, path: str | os.PathLike[str], indices: Iterable[int] = ()) -> None:
         """Add a launch file's world, with its gravity and floor, and the chosen entries of its menu."""
@@ -149,17 +182,22 @@ class World:
         contents = self._contents.with_notices(launch.warnings, launch.extras, Origin(launch.path))
         if launch.world.environment:
             contents = self._with_file(contents, launch.world.environment, launch.colors)
-        if launch.world.scenery.objects:
-            contents = contents.with_model(launch.world.scenery, self._prefix)
+        extras = launch.world.scenery.extras
+        scenery = replace(launch.world.scenery, extras=replace(extras, plugins=()))
+        if scenery.objects:
+            contents = contents.with_model(scenery, self._prefix)
         else:
-            scenery = launch.world.scenery
             contents = contents.with_notices(scenery.warnings, scenery.extras, Origin(scenery.path))
         for file in files:
             contents = self._with_file(contents, file, launch.colors)
-        self._adopt(contents)
+        self._take_in(contents)
         self._stage.gravity, self._colors = launch.world.gravity, launch.colors
         self._looks = replace(self._looks, skybox=launch.world.skybox)
         self._name = public_name(self._prefix, launch.world.namespace, "/World")
+        self._on_change()
+        self._plugins.start_all(extras.plugins, self)
+        self._tell_plugins()
+        self._plugins.start_all(launch.extras.plugins, self, is_outermost=True)
 
     def remove(self, model: str) -> None:
         """Take out a loaded file, and the joints, sensors, actuators and vehicles that others attached to it."""
@@ -167,7 +205,12 @@ class World:
 
     def step(self, count: int = 1) -> None:
         """Advance by `count` time steps. Raises `DivergenceError` if the simulation blows up."""
-        self._stage.step(checks.count(count, "the number of steps"))
+        count = checks.count(count, "the number of steps")
+        while count and self._plugins.stepping:
+            self._stage.step(1)
+            self._plugins.after_step(self.timestep)
+            count -= 1
+        self._stage.step(count)
 
     def reset(self, *, bodies_only: bool = False) -> None:
         """Put everything back where it was loaded, at rest. Time runs on, and all commands but grasps stay."""
@@ -175,6 +218,8 @@ class World:
             if not (bodies_only and isinstance(each, Mounted)):
                 each._reset()
         self._stage.set_state({member: member.initial for member in self._contents.members}, {})
+        if not bodies_only:
+            self._plugins.reset()
 
     def release(self) -> None:
         """Drop every command."""
@@ -205,6 +250,12 @@ class World:
             None if joints is None else [checks.refer(each, own, "a joint of that mechanism") for each in joints],
             (IDENTITY, IDENTITY if offset is None else checked_frame(offset)),
         )
+
+    def height_at(self, x: float, y: float) -> float | None:
+        """The z of the highest height map at this place; None where there is none."""
+        x, y = checks.finite(x, "x"), checks.finite(y, "y")
+        heights = (body._height_at(x, y) for body in self._bodies.values())
+        return max((height for height in heights if height is not None), default=None)
 
     def show_points(
         self, name: str, points: Any, *, parent: str | None = None, size: float | None = None, color: Any = None
@@ -246,7 +297,7 @@ class World:
     def restore(self, snapshot: Snapshot | str | os.PathLike[str]) -> None:
         """Return to a saved moment, or the one in a file, with its time, commands and controller state."""
         snapshot = with_later_objects(as_snapshot(snapshot), list(self._objects))
-        require_fit(snapshot, self.timestep, list(self._objects), self._contents.members)
+        require_fit(snapshot, self.timestep, list(self._objects), self._contents)
         before = {each: each._save() for each in self._objects.values()}
         try:
             self._restore(snapshot)
@@ -270,6 +321,8 @@ class World:
             },
             variations={key_of(entry): each for entry, each in self._variations.items() if entry in self._objects},
             noise_key=stage.noise_key,
+            mounts=mounts_of(self._objects, self._contents.parents),
+            plugins=self._plugins.save(),
         )
 
     def _restore(self, snapshot: Snapshot) -> None:
@@ -285,6 +338,7 @@ class World:
         }
         self._stage.set_state(dict(zip(self._contents.members, snapshot.coordinates, strict=True)), reactions)
         self._set_variations({entries[key]: each for key, each in snapshot.variations.items()})
+        self._plugins.restore(snapshot.plugins)
 
     def _find(self, target: Any) -> SceneObject:
         """A joint goes by a part of its name only if no other object does."""
@@ -339,7 +393,37 @@ class World:
             )
         return self._contents.without_model(model)
 
+    @property
+    def _tree(self) -> Tree:
+        self._known_tree = self._known_tree or Tree(self)
+        return self._known_tree
+
     def _adopt(self, contents: Contents) -> None:
+        self._take_in(contents)
+        self._on_change()
+        self._tell_plugins()
+
+    def _tell_plugins(self) -> None:
+        models = {
+            name: Model(name, tuple(self._objects[entry] for entry in entries if entry in self._objects))
+            for name, entries in self._contents.models.items()
+        }
+        self._plugins.follow(models, self._contents.plugins)
+
+    def _warn_once(self, topic: str, text: str) -> None:
+        if topic not in self._warned:
+            self._warned.add(topic)
+            _log.warning("%s", text)
+
+    def _remount(self, contents: Contents, site: Site) -> None:
+        for entry in (entry for entry in contents.entries if entry.is_remounted and entry not in self._objects):
+            old = next(each for each in self._objects if key_of(each) == key_of(entry))
+            each = self._objects[entry] = self._objects.pop(old)
+            assert isinstance(each, Posed)
+            each._remount(entry, site)
+            self._variations = {entry if own is old else own: value for own, value in self._variations.items()}
+
+    def _take_in(self, contents: Contents) -> None:
         site = Site(
             self._stage,
             contents.bodies,
@@ -350,7 +434,9 @@ class World:
             self._numbers,
             self._photograph,
             contents.fluids,
+            self,
         )
+        self._remount(contents, site)
         objects = {
             entry: self._objects.get(entry) or factory(entry, site)
             for entry in contents.entries
@@ -359,6 +445,7 @@ class World:
         self._stage.set_members(contents.members)
         for entry in self._objects.keys() - objects.keys():
             self._objects[entry]._site_stage = None
+            self._variables._forget(self._objects[entry])
         self._contents, self._objects = contents, objects
         self._index_objects()
         self._stage.objects, self._stage.mechanisms = list(objects.values()), contents.mechanisms
@@ -366,10 +453,13 @@ class World:
         touchable: list[RigidBody | SoftBody] = [*self._bodies.values(), *self._soft_bodies.values()]
         self._stage.touchable = {each._part: each for each in touchable}
         self._index_looks()
+        self._known_tree = None
+        self._stage.riders = riders_of(self._stage, self._tree) if contents.parents else None
+        for channel in (each for each in objects.values() if isinstance(each, Channel)):
+            with self._variables._owned_by(channel):
+                channel._define(self._variables)
         for notice in contents.notices:
-            if notice.topic not in self._warned:
-                self._warned.add(notice.topic)
-                _log.warning("%s", notice.text)
+            self._warn_once(notice.topic, notice.text)
 
     def _index_objects(self) -> None:
         joints = {entry: each for entry, each in self._objects.items() if isinstance(each, Joint)}
@@ -398,7 +488,7 @@ class World:
         for each in self._drawn:
             spec, variation = each._entry.spec, self._variations.get(each._entry, Variation())
             spec = varied(spec, variation) if isinstance(each, Mounted) else spec
-            node = Node(each._number, each.name, models[each._entry], spec, color=variation.color)
+            node = DrawnNode(each._number, each.name, models[each._entry], spec, color=variation.color)
             if isinstance(each, Posed):
                 each._attach(placed)
                 nodes.append(replace(node, parent=indices.get(each._parent)))

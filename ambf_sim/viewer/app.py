@@ -33,9 +33,11 @@ class App:
         self._numbers = itertools.count(1)
         self._panel: tuple[Window, Panel] | None = None
 
-    def _on_key(self, window: Window, key: int, action: int, modifiers: int) -> None:
+    def _on_key(self, window: Window, key: int, code: int, action: int, modifiers: int) -> None:
         if not (self._panel and self._panel[0] is window and self._panel[1].takes_keys):
             keys.press(self._session, window, key, action, modifiers)
+            if action != glfw.RELEASE:
+                self._session.plugins.call("keyboardUpdate", window.handle, key, code, action, modifiers)
 
     def _is_held(self, *keys: int) -> bool:
         is_typing = self._panel is not None and self._panel[1].takes_keys
@@ -43,7 +45,7 @@ class App:
 
     def _open(self, camera: Node | None) -> None:
         window = Window(self._session, camera, next(self._numbers), self._home)
-        glfw.set_key_callback(window.handle, lambda _, key, code, action, mods: self._on_key(window, key, action, mods))
+        glfw.set_key_callback(window.handle, lambda _, *event: self._on_key(window, *event))
         self._windows[window.camera] = window
         self._place_panel()
         if camera is None:
@@ -94,6 +96,7 @@ class App:
                 if not glfw.get_window_attrib(window.handle, glfw.ICONIFIED):
                     window.draw()
                     if self._panel and self._panel[0] is window:
+                        session.plugins.call("graphicsUpdate")
                         self._panel[1].draw()
                     window.show()
             if started - reported > 1.0:

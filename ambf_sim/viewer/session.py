@@ -17,6 +17,7 @@ from ambf_sim.render.stock import Stock
 from ambf_sim.viewer import overlays
 from ambf_sim.viewer.control import Control
 from ambf_sim.viewer.devices import Devices
+from ambf_sim.viewer.plugins import ViewerPlugins
 
 _PATIENCE = 0.05  # s: a busy simulator is drawn as it last was
 _RATE_WINDOW = 1.0  # s
@@ -33,7 +34,7 @@ class Session:
 
     def __init__(self, world: RemoteWorld, control: Control) -> None:
         self.world, self.control = world, control
-        self.devices = Devices(world, control)
+        self.devices, self.plugins = Devices(world, control), ViewerPlugins(world)
         self.renderer, self.fine_renderer, self.stock = Renderer(), Renderer(is_live=False), Stock(world.looks)
         self.stock.deform(world.forms)
         self.moment = Moment(self.stock, world.looks.world_poses(world.local_poses))
@@ -120,6 +121,7 @@ class Session:
         world, now = self.world, time.monotonic()
         world.update(_PATIENCE)
         self.devices.update()
+        self.plugins.update()
         self._history.append((now, world.frame[wire.SIM_TIME]))
         while len(self._history) > 2 and now - self._history[1][0] > _RATE_WINDOW:
             self._history.popleft()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import time
+from collections.abc import Callable
 from typing import Any
 
 import glfw
@@ -79,10 +80,18 @@ class Window:
         self._shown: tuple[Any, list[gl.Target]] = (None, [])
         self._refine_at = math.inf
         self._is_full_screen = False
-        glfw.set_cursor_pos_callback(self.handle, lambda _, x, y: self._on_motion(x, y))
-        glfw.set_mouse_button_callback(self.handle, lambda _, button, action, mods: self._on_button(button, action))
-        glfw.set_scroll_callback(self.handle, lambda _, x, y: self._on_scroll(y))
+        on_button = self._with_hook("mouseBtnsUpdate", lambda button, action, mods: self._on_button(button, action))
+        glfw.set_cursor_pos_callback(self.handle, self._with_hook("mousePosUpdate", self._on_motion))
+        glfw.set_mouse_button_callback(self.handle, on_button)
+        glfw.set_scroll_callback(self.handle, self._with_hook("mouseScrollUpdate", lambda x, y: self._on_scroll(y)))
         glfw.set_drop_callback(self.handle, lambda *event: session.control.load(event[1]))
+
+    def _with_hook(self, hook: str, action: Callable[..., None]) -> Callable[..., None]:
+        def on_event(handle: Any, *event: Any) -> None:
+            action(*event)
+            self._session.plugins.call(hook, handle, *event)
+
+        return on_event
 
     @property
     def _area(self) -> tuple[float, int, tuple[int, int]]:

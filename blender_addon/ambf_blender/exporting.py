@@ -27,7 +27,7 @@ from .mesh_files import bundle_at
 from .storage import LISTS, PIECES, SOLIDS, Collection, Object, keys_of, kind_of, notes_of, pieces_of
 
 _PART_KEYS = ("visual parts", "collision parts")
-_OTHER_PATH_KEYS = ("path", "color lut", "environment")  # of shaders, plugins, volumes and worlds
+_OTHER_PATH_KEYS = ("path", "color lut", "environment", "file")  # of shaders, plugins, volumes, worlds, height maps
 
 
 class Export(NamedTuple):

@@ -71,7 +71,7 @@ class _Importer:
         if not isinstance(spec, BodySpec | SoftBodySpec | GhostSpec):
             return None, None
         file, material = spec.appearance.geometry, spec.appearance.material
-        file = file if isinstance(file, MeshFile) else None
+        file = file if type(file) is MeshFile else None  # a height map stays in its keys
         mesh = self._mesh(file) if file else new_mesh(spec.name)
         if material:
             paint(mesh, spec.name, (*material.diffuse, material.opacity))
@@ -104,7 +104,7 @@ class _Importer:
         if not spec.appearance.visible:
             part.display_type, part.hide_render = "WIRE", True
         self.pieces += shapes.add_collision_shapes(part, keys)
-        if isinstance(spec.collision, MeshFile):
+        if type(spec.collision) is MeshFile:
             source, visual = source_note(spec.collision.path), notes_of(part)["source"]
             if not visual or source["sha256"] != visual["sha256"]:
                 mesh = self._mesh(spec.collision)

@@ -3,5 +3,6 @@
 from ambf_client.client import Client
 from ambf_client.errors import ClientError, CommandRefused, SimulatorLost, SimulatorNotFound
 from ambf_client.picture import Picture
+from ambf_client.speech import Message
 
-__all__ = ["Client", "ClientError", "CommandRefused", "Picture", "SimulatorLost", "SimulatorNotFound"]
+__all__ = ["Client", "ClientError", "CommandRefused", "Message", "Picture", "SimulatorLost", "SimulatorNotFound"]

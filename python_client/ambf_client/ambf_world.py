@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import json
 import os
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 
 from ambf_client.errors import CommandRefused
 from ambf_client.handle import Handle, finite
+from ambf_client.speech import Message
 from ambf_client.transports.pictures import send_points
 
 __all__ = ["World"]
@@ -62,6 +64,51 @@ class World(Handle):
             "color": None if color is None else finite(color, 3, "a colour"),
         }
         send_points(lambda part: self._transport.call(self, "show_points", **part), str(name), points, style)
+
+    def console(self, line: str) -> str:
+        """Run one of the console's commands, and return what it prints."""
+        return str(self._transport.call(self, "console", line=str(line)))
+
+    def get_variable(self, name: str) -> Any:
+        return self._transport.call(self, "get_variable", name=str(name))
+
+    def set_variable(self, name: str, value: Any) -> None:
+        plain = json.loads(
+            json.dumps(value, default=lambda each: each.tolist() if hasattr(each, "tolist") else str(each))
+        )
+        self._transport.call(self, "set_variable", name=str(name), value=plain)
+
+    def forward_log(self, level: str = "warning") -> None:
+        """Have the simulator's records from this level up logged here, under "ambf_client.simulator". "off" ends it."""
+        self._transport.call(self, "log", level=str(level))
+
+    def claim(self, *robots: str) -> None:
+        """Become the agent of these bodies' mechanisms, with all that is on them, and of nothing else."""
+        self._transport.call(self, "claim", names=list(map(str, robots)))
+
+    def end_turn(self) -> None:
+        """Wait for the end of the next cycle. Among agents in lock-step, that starts when all have called this."""
+        self._transport.call(self, "end_turn")
+
+    def say(self, text: str, channel: str | None = None) -> None:
+        """As the first robot that was claimed. The channel needs no name if there is only one."""
+        if not isinstance(text, str):
+            raise CommandRefused(f"a message must be text, not {text!r}.")
+        self._transport.call(self, "say", text=text, channel=channel and str(channel))
+
+    def hear(self, channel: str | None = None) -> list[Message]:
+        """What has reached that robot since the last call."""
+        messages, has_more = [], True
+        while has_more:
+            heard, has_more = self._transport.call(self, "hear", channel=channel and str(channel))
+            messages += [Message(*each) for each in heard]
+        return messages
+
+    def get_height_at(self, x: float, y: float) -> float | None:
+        """The z of the highest height map at this place; None where there is none."""
+        x, y = finite([x, y], 2, "a place")
+        height: float | None = self._transport.call(self, "height_at", x=x, y=y)
+        return height
 
     def get_soft_body_names(self) -> list[str]:
         return list(self._transport.call(self, "soft_bodies"))

@@ -58,7 +58,7 @@ class Client:
         client_name: The ROS node's name, where there is one.
         max_discovery_attempts: For about how many seconds `connect` waits for a simulator.
         transport: "socket", "ros1", "ros2", or "auto" for the socket if there is one. Default: `AMBF_TRANSPORT`.
-        endpoint: The simulator's socket. Default: `AMBF_ENDPOINT`, or the per-user one.
+        endpoint: The simulator's socket, or "tcp:HOST:PORT". Default: `AMBF_ENDPOINT`, or the per-user one.
     """
 
     def __init__(

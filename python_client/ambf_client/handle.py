@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
+import copy
 import time
-from typing import Any, Iterable
+from typing import Any, Iterable, Iterator
 
 from ambf_client import commands
-from ambf_client.errors import CommandRefused
+from ambf_client.errors import ClientError, CommandRefused
 from ambf_client.messages import message_class
 from ambf_client.transports.base import Transport
 from ambf_client.watch_dog import WatchDog
 
 LARGEST_NUMBER = 1e12
+
+_COMMAND_STATE = ("_cmd", "_sent", "_touched", "_ever_touched", "_deadline", "_lock_step_deadline")
 
 
 def finite(values: Iterable[Any], count: int | None, what: str) -> list[float]:
@@ -41,7 +45,7 @@ class Handle(WatchDog):
         super().__init__(time_out)
         self.pub_flag = True
         self._name = self._topic = a_name
-        self._active = False
+        self._active = self._is_timing = False
         self._transport = Transport()
         self._cmd = message_class(f"ambf_msgs/{self._kind}Cmd")()
         self._received = message_class(f"ambf_msgs/{self._kind}State")()
@@ -75,6 +79,23 @@ class Handle(WatchDog):
 
     def is_active(self) -> bool:
         return self._active
+
+    @contextlib.contextmanager
+    def lasting(self, seconds: float) -> Iterator[None]:
+        """What this handle is told within the block holds for so many simulated seconds. Then the earlier returns."""
+        if (duration := finite([seconds], 1, "a duration")[0]) <= 0:
+            raise CommandRefused(f"a duration must be above 0 s, not {seconds!r}.")
+        if not self._transport.can_time or self._is_timing or self._kind == "World":
+            raise ClientError("a timed command needs an object's handle on the simulator's socket, and cannot nest.")
+        with self._transport.lock:
+            self._transport.send_now(self)
+            before, self._is_timing = {name: copy.deepcopy(getattr(self, name)) for name in _COMMAND_STATE}, True
+        try:
+            yield
+            self._transport.send_timed(self, duration)
+        finally:
+            with self._transport.lock:
+                vars(self).update(before, _is_timing=False)
 
     def ros_cb(self, data: Any) -> None:
         self._received, self._received_at = data, time.monotonic()

@@ -8,8 +8,10 @@ goes stale in a buffer.
 
 from __future__ import annotations
 
+import hmac
 import json
 import os
+import re
 import stat
 import struct
 import tempfile
@@ -50,6 +52,16 @@ def take(buffer: bytearray) -> tuple[int, bytes] | None:
     payload = bytes(buffer[HEADER.size : end])
     del buffer[:end]
     return kind, payload
+
+
+def proof(token: str, role: str, *challenges: str) -> str:
+    return hmac.new(token.encode(errors="replace"), json.dumps([role, *challenges]).encode(), "sha256").hexdigest()
+
+
+def tcp_address(endpoint: Path) -> tuple[str, int] | None:
+    """Of an endpoint such as tcp:HOST:PORT."""
+    match = re.fullmatch(r"tcp:/?\[?(.+?)\]?:(\d{1,5})", str(endpoint))
+    return (match[1], int(match[2])) if match else None
 
 
 def named_endpoint() -> Path | None:

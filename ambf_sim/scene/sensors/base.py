@@ -22,7 +22,7 @@ class Sensor(Attached):
 
     @property
     def type(self) -> str:
-        """One of "proximity", "resistance", "contact", "force torque" and "imu"."""
+        """One of "proximity", "resistance", "contact", "force torque" and "imu", or one that a package adds."""
         return self._type
 
     def _noisy(self, values: Array, noise: Noise) -> Array:

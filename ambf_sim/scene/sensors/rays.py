@@ -57,6 +57,10 @@ class ProximitySensor(Sensor):
     def sensed(self) -> list[RigidBody | SoftBody | None]:
         return [self._stage.touchable[part] if part else None for part in self._hits().bodies]
 
+    def _remount(self, entry: Entry, site: Site) -> None:
+        super()._remount(entry, site)
+        self._source = RaySource(self._carrier, moved(self._pose.matrix, site.rays[entry]))
+
     def _cast(self) -> tuple[Motion, Hits]:
         return self._stage.shared(RayBatch).hits(self._source)
 

@@ -19,6 +19,8 @@ class Transport:
         wake: Set when there is something for the client's publishing thread to send.
     """
 
+    can_time = False
+
     def __init__(self) -> None:
         self.lock = threading.RLock()
         self.wake = threading.Event()
@@ -57,6 +59,9 @@ class Transport:
 
     def send_now(self, handle: Handle) -> None:
         """Send a handle's command at once."""
+
+    def send_timed(self, handle: Handle, seconds: float) -> None:
+        """Send a handle's changes as a command that ends by itself."""
 
     def call(self, world: Handle, request: str, **arguments: Any) -> Any:
         raise ClientError(f"'{request}' needs a handle from a connected Client.")

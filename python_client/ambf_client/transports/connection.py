@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+import logging
 import os
 import select
 import socket
@@ -15,6 +16,7 @@ from typing import Any, Callable, Sequence
 
 from ambf_client import wire
 from ambf_client.errors import ClientError, CommandRefused, SimulatorLost, SimulatorNotFound
+from ambf_client.transports import tcp
 from ambf_client.transports.listing import Listing
 
 _START_TIMEOUT = 600.0  # s: a simulator opens its socket before it splits meshes for the first time
@@ -26,7 +28,13 @@ def print_notice(text: str) -> None:
     print(f"ambf_client: the simulator {text}", file=sys.stderr)
 
 
+def log_record(time: float, level: int, source: str, text: str) -> None:
+    logging.getLogger(f"ambf_client.simulator.{source}").log(level, "%s", text, extra={"sim_time": time})
+
+
 def _connect(path: Path) -> socket.socket | None:
+    if address := wire.tcp_address(path):
+        return tcp.connect(*address)
     if not wire.is_own_socket(path):
         return None
     stream = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM)
@@ -68,6 +76,7 @@ class Connection:
         self.path = path
         self._stream = stream
         self.on_notice = on_notice
+        self.on_log: Callable[[float, int, str, str], None] = log_record
         self._sending = threading.Lock()
         self._reading = threading.Lock()
         self._buffer = bytearray()
@@ -157,6 +166,8 @@ class Connection:
         elif "diverged" in message:
             self.divergences += 1
             self.on_notice(f"reports that {message['diverged']}")
+        elif "log" in message:
+            self.on_log(*message["log"])
         elif "closing" in message:
             raise self._lost(f"closed the connection: {message['closing']}")
         elif message["reply"] == self._calls:  # an earlier call may have been interrupted

@@ -26,6 +26,8 @@ _COMMANDS_PER_MESSAGE = 50
 class SocketTransport(Transport):
     """State is fetched when a getter needs it, so an idle client costs the simulator nothing."""
 
+    can_time = True
+
     def __init__(self, connection: Connection) -> None:
         super().__init__()
         self._connection = connection
@@ -99,7 +101,7 @@ class SocketTransport(Transport):
                 self.wake.set()
 
     def _stage(self, handle: Handle) -> None:
-        changes = handle._take_changes() if handle.pub_flag else None
+        changes = handle._take_changes() if handle.pub_flag and not handle._is_timing else None
         if changes:
             self._outbox.append((self._ids[handle], changes))
             if self._ids[handle] not in self._kept:
@@ -143,6 +145,13 @@ class SocketTransport(Transport):
             self._stage_edits()
             self._stage(handle)
             self._send({})
+
+    def send_timed(self, handle: Handle, seconds: float) -> None:
+        with self.lock:
+            if changes := handle._take_changes():
+                changes.pop("wrench_timeout", None)
+                self._outbox.append((self._ids[handle], {**changes, "duration": seconds}))
+                self._send({})
 
     def call(self, world: Handle, request: str, **arguments: Any) -> Any:
         return self._connection.call(request, arguments, self._send)

@@ -1,0 +1,91 @@
+"""What a file says of other people's code: plugins, and the keys of types that a package adds."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ambf_sim.description.fields import Block, Document, Value
+from ambf_sim.description.yaml_tree import Node
+from ambf_sim.errors import AmbfError, Origin, listing, quote, suggestion
+from ambf_sim.parameters import Parameter
+from ambf_sim.registry import Registry
+
+
+@dataclass(frozen=True, eq=False)
+class PluginSpec:
+    """An entry of a `plugins` list. `keys` are its own, and `owners_keys` those of the block that has the list."""
+
+    origin: Origin
+    name: str
+    file: Path | None = None
+    keys: Node = field(default_factory=lambda: Node({}, 0))
+    owners_keys: Node = field(default_factory=lambda: Node({}, 0))
+
+
+def read_plugin(entry: Block, owner: Block) -> PluginSpec:
+    entry.accept_all()  # the plugin's own are read once its code is known
+    folder = entry.optional("path", Value.path)
+    file = entry.optional("filename", lambda value: value.path(folder).absolute())
+    return PluginSpec(entry.origin, entry.get("name", Value.text, "unnamed"), file, entry.node, owner.node)
+
+
+def _scalar(text: str) -> Any:
+    for kind in (float, bool):
+        try:
+            value = Parameter(kind)._checked(text)
+        except AmbfError:
+            continue
+        return int(value) if text.lstrip("+-").isdecimal() else value
+    return text
+
+
+def plain_data(node: Node, *, is_typed: bool = True) -> Any:
+    """Dicts and lists. Unless it `is_typed`, numbers and truth values stay text."""
+    if isinstance(node.value, dict):
+        return {key: plain_data(each, is_typed=is_typed) for key, each in node.value.items()}
+    if isinstance(node.value, list):
+        return [plain_data(each, is_typed=is_typed) for each in node.value]
+    return _scalar(node.value) if is_typed and node.value is not None else node.value
+
+
+def read_settings(block: Block, parameters: Mapping[str, Parameter]) -> dict[str, Any]:
+    settings = {}
+    for key, parameter in parameters.items():
+        if not (value := block[key] if parameter._is_required else block.find(key)):
+            settings[key] = copy.copy(parameter.default)
+            continue
+        try:
+            settings[key] = parameter._checked(plain_data(value.node, is_typed=False))
+        except AmbfError as error:
+            raise value.error(str(error)) from None
+    return settings
+
+
+def plugin_settings(spec: PluginSpec, parameters: Mapping[str, Parameter]) -> tuple[dict[str, Any], list[str]]:
+    """And warnings."""
+    block = Block(spec.keys, spec.origin, Document(spec.origin.file, "a plugin", Node({}, 0)))
+    block.accept("name", "filename", "path")
+    settings = read_settings(block, parameters)
+    return settings, [block.describe_unknown(key) for key, _ in block.unknown_keys()] if parameters else []
+
+
+def read_type(block: Block, built_in: Collection[str], registry: Registry) -> tuple[str, dict[str, Any] | None]:
+    """Its name; and unless it is built in, its settings."""
+    value = block["type"]
+    if (name := " ".join(value.text().casefold().split())) in built_in:
+        return name, None
+    try:
+        factory = registry.get(name)
+    except AmbfError as error:
+        raise value.error(str(error)) from None
+    if factory is None:
+        known = registry.names()
+        hint = suggestion(name, known) or " A package or --plugins may add one."
+        raise value.error(f"expected one of {listing(known)}, found {quote(value.text())}.{hint}")
+    if getattr(factory, "_kind", "") != registry.noun.split()[0]:
+        raise value.error(f"the {registry.noun} {quote(name)} must derive from a class of ambf_sim.extend.")
+    return name, read_settings(block, getattr(factory, "parameters", {}))

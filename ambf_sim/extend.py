@@ -1,0 +1,18 @@
+"""What a package or a file needs to extend the simulator."""
+
+from __future__ import annotations
+
+from ambf_sim.errors import CommandError
+from ambf_sim.parameters import Parameter
+from ambf_sim.registry import ACTUATORS, SENSORS
+from ambf_sim.scene.custom import CustomActuator, CustomSensor
+from ambf_sim.scene.plugin import Model, Plugin
+
+__all__ = ["CustomActuator", "CustomSensor", "Model", "Parameter", "Plugin", "register"]
+
+
+def register(name: str, kind: type[CustomSensor] | type[CustomActuator]) -> None:
+    """Make a `type` known to files that are loaded from now on, without installing a package."""
+    if not (isinstance(name, str) and isinstance(kind, type) and issubclass(kind, CustomSensor | CustomActuator)):
+        raise CommandError(f"register takes a name and a CustomSensor or CustomActuator, not {name!r} and {kind!r}.")
+    (SENSORS if issubclass(kind, CustomSensor) else ACTUATORS).add(name, kind)

@@ -1,0 +1,64 @@
+"""The viewer's instances of the simulator's plugins, which get the drawing, key and mouse hooks."""
+
+from __future__ import annotations
+
+import logging
+import pkgutil
+from pathlib import Path
+from typing import Any
+
+from ambf_client import Client, wire
+from ambf_sim.errors import quote
+from ambf_sim.render.remote import RemoteWorld
+from ambf_sim.scene.guests import FAILURES, describe_failure
+from ambf_sim.scene.plugin import Plugin, import_file
+
+_log = logging.getLogger(__name__)
+
+
+class ViewerPlugins:
+    """A viewer on TCP has none: another machine does not choose the code that runs here."""
+
+    def __init__(self, world: RemoteWorld) -> None:
+        self._world = world
+        self._looks: object = None
+        self._plugins: dict[int, tuple[str, Plugin | None]] = {}
+        self._client: Client | None = None
+
+    def _connected(self) -> Client:
+        if self._client is None:
+            self._client = Client("ambf_viewer", transport="socket", endpoint=self._world.connection.path)
+            self._client.connect()
+        return self._client
+
+    def _start(self, source: dict[str, Any]) -> Plugin | None:
+        try:
+            if source["file"]:
+                plugin: Plugin = getattr(import_file(Path(source["file"])), source["class"])()
+            else:
+                plugin = pkgutil.resolve_name(f"{source['module']}:{source['class']}")()
+            plugin.owner, plugin.settings, plugin.client = source["owner"], source["settings"], self._connected()
+            plugin.log = logging.getLogger(f"ambf_sim.plugins.{source['name']}")
+            plugin.viewerInit()
+        except FAILURES as error:
+            _log.error("in the viewer, the plugin %s %s.", quote(source["name"]), describe_failure(error))
+            return None
+        return plugin
+
+    def update(self) -> None:
+        connection = self._world.connection
+        if self._looks is not self._world.looks and not wire.tcp_address(connection.path):
+            self._looks = self._world.looks
+            self._plugins = {
+                source["serial"]: self._plugins.get(source["serial"]) or (source["name"], self._start(source))
+                for source in connection.call("plugins", {})
+            }
+
+    def call(self, hook: str, *arguments: Any) -> None:
+        for serial, (name, plugin) in list(self._plugins.items()):
+            try:
+                if plugin:
+                    getattr(plugin, hook)(*arguments)
+            except FAILURES as error:
+                self._plugins[serial] = name, None
+                _log.error("the plugin %s %s in %s, and stops.", quote(name), describe_failure(error), hook)

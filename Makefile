@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+EXTENSIONS := $(wildcard extensions/*/pyproject.toml)
 
 .PHONY: demo test precompiled peers lint format bench blender-addon clean
 
@@ -12,7 +13,7 @@ test: precompiled
 
 # Once here, or else in many of the processes that the tests start.
 precompiled: $(VENV)/.has-test
-	$(BIN)/python -m compileall -q ambf_sim python_client
+	$(BIN)/python -m compileall -q ambf_sim extensions python_client
 	export AMBF_CACHE_DIR="$${AMBF_CACHE_DIR:-.pytest_cache/d/meshes}"; \
 	  $(BIN)/python -c 'from ambf_sim.deformable import searching, solver; searching.prepare(); solver.prepare()' & \
 	  $(BIN)/python -c 'from ambf_sim.deformable.fluid import solver; solver.prepare()' && wait $$!
@@ -48,6 +49,6 @@ $(VENV)/.has-product: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e .
 	@touch $@
 
-$(VENV)/.has-%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e '.[$*]'
+$(VENV)/.has-%: pyproject.toml $(EXTENSIONS) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e '.[$*]' $(addprefix -e ,$(dir $(EXTENSIONS)))
 	@touch $@

@@ -114,7 +114,7 @@ def test_only_its_agent_controls_a_robot_which_goes_neutral_when_that_leaves(sta
     assert "two is no part of a robot that this client has claimed" in said and "hook belongs to the agent of" in said
     assert [coach.get_obj_handle(name).get_pos().z for name in ("one", "two")] == [1, 1]
     owner.clean_up()
-    simulator.wait_for("has left")
+    wait_until(lambda: coach.get_world_handle().get_variable("agents.connected") == 0)
     coach.get_world_handle().step(100)
     assert coach.get_obj_handle("rail").get_joint_vel(0) == pytest.approx(0.2, rel=1e-3)
 

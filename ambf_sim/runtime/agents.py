@@ -101,7 +101,7 @@ class Agents:
 
     def forget(self, client: object) -> None:
         if agent := self.by_client.pop(client, None):
-            _log.info("The agent of %s has left.", agent.name)
+            _log.debug("The agent of %s has left.", agent.name)
             for arm in sorted((each for each in agent.owned if isinstance(each, Arm)), key=lambda arm: arm.name):
                 arm._release()
 

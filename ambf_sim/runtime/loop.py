@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ambf_client import wire
 from ambf_sim.errors import CommandError, DivergenceError
 from ambf_sim.parameters import Parameter
 from ambf_sim.runtime.agents import Agents
@@ -122,7 +123,7 @@ class Loop:
             self.world.time,
             wall_time,
             time.time(),
-            self._clock.is_lock_step,
+            wire.BY_AGENTS if self.agents.count and not self._steppers else self._clock.is_lock_step,
             self.is_paused,
             self.pacer.rate,
         )

@@ -89,6 +89,7 @@ class Service:
         self._console = Console(world, self.loop, self._changes, self.stop)
         self._forwarder = Forwarder(world)
         self._is_stopping = False
+        self._cycles_frame = (-1, -1), b""
         world._on_change = self._follow_changes
         self._calls: dict[str, Call] = {
             "step": self._step,
@@ -172,8 +173,13 @@ class Service:
         self._frames.update(self.loop.pacer.updates)
         self._agents.follow_changes()
 
-    def _state_for(self, peer: Peer) -> bytes:
-        return self._frames.news_for(peer) + self._frames.frame(self.loop.frame_header())
+    def _state_for(self, peer: Peer, *, ends_cycle: bool = False) -> bytes:
+        """All agents are answered at once as a cycle ends, so they share a frame."""
+        moment = self.loop.pacer.updates, self._frames.revision
+        if ends_cycle and self._cycles_frame[0] != moment:
+            self._cycles_frame = moment, self._frames.frame(self.loop.frame_header())
+        frame = self._cycles_frame[1] if ends_cycle else self._frames.frame(self.loop.frame_header())
+        return self._frames.news_for(peer) + frame
 
     def _access(self, peer: Peer) -> Access:
         """A client that has claimed a robot has given up the rest."""
@@ -256,7 +262,7 @@ class Service:
         def reply(result: Any = None, error: str | None = None) -> None:
             if peer.is_open:
                 peer.send(
-                    self._state_for(peer)
+                    self._state_for(peer, ends_cycle=name == "end_turn" and not error)
                     + wire.pack_json({"reply": number, **({"error": error} if error else {"result": result})})
                 )
 

@@ -62,7 +62,7 @@ class Session:
 
     @property
     def is_still(self) -> bool:
-        return bool(self.world.frame[wire.IS_PAUSED] or self.world.frame[wire.IS_LOCK_STEP])
+        return bool(self.world.frame[wire.IS_PAUSED] or self.world.frame[wire.IS_LOCK_STEP] not in (0, wire.BY_AGENTS))
 
     @property
     def rates(self) -> tuple[float, float]:

@@ -29,6 +29,7 @@ WATCHDOG_TIMEOUT = 0.5  # s after a client was last heard about an object
 # The first values of every frame.
 ZERO, STEP, SIM_TIME, WALL_TIME, STAMP, IS_LOCK_STEP, IS_PAUSED, UPDATE_RATE = range(8)
 REVISION, CLOUD_REVISION, FRAME_RATE, FRAME_HEADER = range(8, 12)
+BY_AGENTS = 2  # IS_LOCK_STEP, when agents take turns
 
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 

@@ -76,9 +76,9 @@ class Simulator:
         wait_until(lambda: text in self.log, f"{text!r} in the log")
 
     def client(self):
-        self._clients.append(Client(max_discovery_attempts=30, endpoint=self.endpoint))
-        self._clients[-1].connect()
-        return self._clients[-1]
+        self._clients.append(client := Client(max_discovery_attempts=30, endpoint=self.endpoint))
+        client.connect()
+        return client
 
     def script(self, source, **environment):
         """A client in a process of its own, whose output can be read line by line."""

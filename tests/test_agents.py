@@ -119,6 +119,15 @@ def test_only_its_agent_controls_a_robot_which_goes_neutral_when_that_leaves(sta
     assert coach.get_obj_handle("rail").get_joint_vel(0) == pytest.approx(0.2, rel=1e-3)
 
 
+def together(function, *columns):
+    """A thread that waits for a failed one is not awaited: it ends with the simulator."""
+    pool = ThreadPoolExecutor()
+    try:
+        return list(pool.map(function, *columns, timeout=60))
+    finally:
+        pool.shutdown(wait=False)
+
+
 def play(simulator, name, nap):
     """Each steers at the other, so that any difference grows."""
     (world, own), draw, seen = agent(simulator, name), random.Random(name), []
@@ -139,8 +148,7 @@ def test_lock_step_gives_the_same_run_whoever_sleeps_and_at_any_speed(start, yar
     runs = []
     for flags, naps in ((["--free-run"], (0, 0)), (["-s", "3"], (0.05, 0)), (["-s", "0.8"], (0, 0.02))):
         simulator = start("-a", yard, "--agents", 2, *flags)
-        with ThreadPoolExecutor() as pool:
-            runs.append(list(pool.map(play, [simulator] * 2, ("one", "two"), naps)))
+        runs.append(together(play, [simulator] * 2, ("one", "two"), naps))
     assert runs[0] == runs[1] == runs[2]
     times, _, _, turns, heard = zip(*runs[0][0], strict=True)
     assert times == pytest.approx(np.arange(30) * 0.02) and abs(turns[-1]) > 1e-3
@@ -151,8 +159,7 @@ def test_a_late_agent_is_named_and_its_last_command_stands(start, yard):
     simulator = start("-a", yard, "--agents", 2, "--free-run", "--set", "agents.cycle=0.3")
     (quick, _), (slow, rail), coach = agent(simulator, "one"), agent(simulator, "rail"), simulator.client()
     rail.set_joint_effort(0, 1)
-    with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda world: world.end_turn(), (quick, slow)))
+    together(lambda world: world.end_turn(), (quick, slow))
     coach.get_world_handle().set_variable("agents.timeout", 0.05)
     for _ in range(4):
         quick.end_turn()

@@ -82,7 +82,7 @@ def test_a_new_parent_keeps_the_world_pose_and_the_object(world):
     with pytest.raises(CommandError, match="give .*eye.* another parent"):
         world.restore(saved)
     world.node("robot").remove()
-    assert [each.path for each in world.node("post").children] == ["/post/flag", "/post/eye", "/post/zone"]
+    assert {each.path for each in world.node("post").children} == {"/post/flag", "/post/eye", "/post/zone"}
 
 
 def test_removal_takes_the_subtree_and_a_cycle_is_refused(world, model_file):

@@ -315,12 +315,12 @@ def test_a_file_given_by_flag_adds_types_changes_the_world_and_gets_the_viewers_
     """
     model = model_file({"post": body(0)}, sensors={"watch": attached("Clock", "post")})
     plugins = f"{write_plugin(tmp_path, source)},libold.so,absent"
-    simulator = start("-g1", "-a", model, "--plugins", plugins, DISPLAY=screen.name)
+    simulator = start("-g1", "-a", model, "--plugins", plugins, **screen.environment)
     client = simulator.client()
     world = client.get_world_handle()
     wait_until(lambda: "frame" in world.get_variable("seen"), "a frame", 120)
     assert client.get_obj_handle("watch").get_measurement(0) > 0 and client.get_obj_handle("four_bar/crank")
     assert "C++ plugins cannot" in simulator.log and "'absent': no installed plugin" in simulator.log
     xdo = ["xdotool", "mousemove", "700", "200", "mousemove", "710", "210", "click", "1", "click", "4", "key", "j"]
-    subprocess.run(xdo, env={"DISPLAY": screen.name}, check=True)
+    subprocess.run(xdo, env=screen.environment, check=True)
     wait_until(lambda: world.get_variable("seen") == ["button0", "frame", "key74", "motion", "scroll1"], "the events")

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+from PIL import Image
 
 from adf import ROOT
 from ambf_sim import World
@@ -45,6 +46,19 @@ def test_model_example_loads_without_a_warning_and_moves(start, tmp_path, caplog
         world.step(100)
         moving = [each.velocity for each in world.joints.values()]
         assert any(moving + [each.velocities.any() for each in {**world.soft_bodies, **world.fluids}.values()])
+    assert not caplog.text
+
+
+@examples("yml")
+def test_model_example_that_stands_still_loads_without_a_warning(tmp_path, caplog, code):
+    if "Altimeter" in code:  # it needs its package, and test_plugins runs it
+        assert code in (ROOT / "examples" / "altimeter" / "drop.yaml").read_text()
+        return
+    Image.linear_gradient("L").resize((16, 16)).save(tmp_path / "hills.png")
+    (tmp_path / "example.yaml").write_text(code)
+    with World() as world:
+        world.load(tmp_path / "example.yaml")
+        assert re.search(r"name: (\w+)", code)[1] in world
     assert not caplog.text
 
 

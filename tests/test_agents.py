@@ -182,7 +182,7 @@ def test_the_speed_changes_no_state_and_turns_work_by_the_clock_too(start, yard)
     for _ in range(3):
         world.end_turn()
     assert world.get_sim_time() > before + 0.04
-    with pytest.raises(CommandRefused, match="has 2 channels. Name one of"):
+    with pytest.raises(CommandRefused, match=r"has 2 channels. Name one of"):
         world.say("hello")
     simulator.client().get_world_handle().console("remove /one")
     wait_until(lambda: world.get_variable("agents.connected") == 0)

@@ -73,7 +73,7 @@ def test_the_log_goes_to_a_file_and_a_client_in_place_of_the_terminal(start, mod
     assert re.fullmatch(r"0.007 warning scene.world: .*'colour': unknown key.*\n", log.read_text())
     (record,) = caplog.records
     assert (record.levelno, record.sim_time) == (logging.WARNING, 0.007) and "colour" not in simulator.log
-    with pytest.raises(CommandRefused, match="cannot write the log to .*: Is a directory"):
+    with pytest.raises(CommandRefused, match=r"cannot write the log to .*: Is a directory"):
         world.set_variable("log.file", tmp_path)
     assert world.get_variable("log.file") == str(log)
     world.set_variable("log.file", "/dev/full")

@@ -45,7 +45,7 @@ def test_paths_and_poses_follow_the_tree_while_the_robot_drives(world):
     assert eye.world_pose.position == pytest.approx((1.5, 2, 0.2), abs=1e-5)
     assert is_pose(world.node("flag").local_pose, (0, 0, 1), -QUARTER)
     assert world["pennant"].position == pytest.approx((1, 2, 1), abs=1e-5)
-    with pytest.raises(NameLookupError, match="/terrain/robot has no child 'eey'. Did you mean 'eye'"):
+    with pytest.raises(NameLookupError, match=r"/terrain/robot has no child 'eey'. Did you mean 'eye'"):
         world.node("/terrain/robot/eey")
 
 
@@ -79,7 +79,7 @@ def test_a_new_parent_keeps_the_world_pose_and_the_object(world):
     assert is_pose(world.node("robot").world_pose, (9, 9, 8), 0) and world["flag"].position == pytest.approx((1, 2, 1))
     world.node(eye).place((0, -1, 0), (0, 0, 0.5**0.5, 0.5**0.5))
     assert eye.measurements == pytest.approx([1 - 0.095], abs=2e-4)
-    with pytest.raises(CommandError, match="give .*eye.* another parent"):
+    with pytest.raises(CommandError, match=r"give .*eye.* another parent"):
         world.restore(saved)
     world.node("robot").remove()
     assert {each.path for each in world.node("post").children} == {"/post/flag", "/post/eye", "/post/zone"}

@@ -95,6 +95,12 @@ class Parameter:
             raise CommandError(problem.lstrip()) from None
 
 
+def require_declared(kind: Any) -> None:
+    declared = kind.parameters
+    if not (isinstance(declared, Mapping) and all(isinstance(each, Parameter) for each in declared.values())):
+        raise CommandError(f"{kind.__name__}.parameters must be like {{'gain': Parameter(1.0)}}.")
+
+
 def as_text(value: Any) -> str:
     if isinstance(value, tuple | list):
         return " ".join(map(as_text, value))

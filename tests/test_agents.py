@@ -186,3 +186,36 @@ def test_the_speed_changes_no_state_and_turns_work_by_the_clock_too(start, yard)
         world.say("hello")
     simulator.client().get_world_handle().console("remove /one")
     wait_until(lambda: world.get_variable("agents.connected") == 0)
+
+
+def test_a_newer_command_ends_a_timed_one_and_a_claim_ends_only_those_of_other_things(start, yard, capfd):
+    simulator = start("-a", yard, "--lock-step")
+    client, coach = simulator.client(), simulator.client().get_world_handle()
+    world, (one, two, rail) = client.get_world_handle(), map(client.get_obj_handle, ("one", "two", "rail"))
+    rail.set_joint_effort(0, 1)
+    world.claim("one")
+    with one.lasting(1):
+        one.set_force(0, 0, 1)
+    world.claim("one")
+    coach.step(100)
+    one.set_force(0, 0, 0)
+    world.get_variable("time")
+    coach.step(100)
+    world.get_variable("time")
+    assert (one.get_linear_vel().z, rail.get_joint_vel(0)) == pytest.approx((0.2, 0), abs=1e-6)
+    other, _ = agent(simulator, "two")
+    client.get_obj_handle("hook").actuate("two")
+    world.get_variable("time")
+    assert "two belongs to the agent of" in capfd.readouterr().err and other and two
+
+
+def test_no_agent_waits_for_ever_for_one_that_never_plays_or_a_world_that_has_diverged(start, yard):
+    simulator = start("-a", yard, "--agents", 2, "--free-run", "--set", "agents.timeout=0.05")
+    (world, own), _ = agent(simulator, "one"), agent(simulator, "rail")
+    world.end_turn()
+    simulator.client().get_world_handle().set_variable("agents.timeout", 1000)
+    world.end_turn()
+    own.set_force(1e9, 0, 0)
+    for _ in range(2):
+        with pytest.raises(CommandRefused, match="diverged"):
+            world.end_turn()

@@ -11,7 +11,7 @@ from typing import Any
 from ambf_sim.description.fields import Block, Document, Value
 from ambf_sim.description.yaml_tree import Node
 from ambf_sim.errors import AmbfError, Origin, listing, quote, suggestion
-from ambf_sim.parameters import Parameter
+from ambf_sim.parameters import Parameter, require_declared
 from ambf_sim.registry import Registry
 
 
@@ -88,4 +88,8 @@ def read_type(block: Block, built_in: Collection[str], registry: Registry) -> tu
         raise value.error(f"expected one of {listing(known)}, found {quote(value.text())}.{hint}")
     if getattr(factory, "_kind", "") != registry.noun.split()[0]:
         raise value.error(f"the {registry.noun} {quote(name)} must derive from a class of ambf_sim.extend.")
+    try:
+        require_declared(factory)
+    except AmbfError as error:
+        raise value.error(str(error)) from None
     return name, read_settings(block, getattr(factory, "parameters", {}))

@@ -11,7 +11,7 @@ from typing import Any
 
 from ambf_sim.errors import CommandError, listing
 from ambf_sim.parameters import Parameter
-from ambf_sim.runtime.server import MAX_CLIENTS, ProtocolError
+from ambf_sim.runtime.server import MAX_CLIENTS, ProtocolError, Reply
 from ambf_sim.scene import checks
 from ambf_sim.scene.arm import Arm
 from ambf_sim.scene.channel import Channel
@@ -35,13 +35,18 @@ class _Agent:
     robots: list[RigidBody]
     owned: set[SceneObject] = field(default_factory=set)
     waiting: list[Callable[[], None]] = field(default_factory=list)
-    ended: list[Callable[[], None]] = field(default_factory=list)
-    playing: list[Callable[[], None]] = field(default_factory=list)
+    ended: list[Reply] = field(default_factory=list)
+    playing: list[Reply] = field(default_factory=list)
     is_late: bool = False
 
     @property
     def name(self) -> str:
         return self.robots[0].name
+
+
+def _stop_arms(objects: Iterable[SceneObject]) -> None:
+    for arm in sorted((each for each in objects if isinstance(each, Arm)), key=lambda arm: arm.name):
+        arm._release()
 
 
 class Agents:
@@ -79,8 +84,10 @@ class Agents:
             if taken := sorted(each.name for each in wanted & other.owned if isinstance(each, RigidBody)):
                 raise CommandError(f"the agent of {other.name} has already claimed {listing(taken)}.")
         agent = self.by_client.setdefault(client, _Agent([]))
+        _stop_arms(wanted - agent.owned)
         agent.robots, agent.owned = list(dict.fromkeys((*agent.robots, *robots))), agent.owned | wanted
         self._join_channels(agent)
+        self._turn_began = self._turn_began if self._has_started else time.monotonic()
         return agent.owned
 
     def _join_channels(self, agent: _Agent) -> None:
@@ -102,17 +109,28 @@ class Agents:
     def forget(self, client: object) -> None:
         if agent := self.by_client.pop(client, None):
             _log.debug("The agent of %s has left.", agent.name)
-            for arm in sorted((each for each in agent.owned if isinstance(each, Arm)), key=lambda arm: arm.name):
-                arm._release()
+            _stop_arms(agent.owned)
+
+    def fail(self, error: str) -> None:
+        """The cycle cannot end, so all who wait for that are told why."""
+        self._end = None
+        for agent in list(self.by_client.values()):
+            replies, agent.playing, agent.ended = [*agent.playing, *agent.ended], [], []
+            for finish in replies:
+                finish(error=error)
 
     def require_control(self, client: object, target: SceneObject, *, needs_claim: bool) -> None:
         own = self.by_client.get(client)
         if own and target in own.owned:
             return
-        for other in (each for each in self.by_client.values() if target in each.owned):
-            raise CommandError(f"{target.name} belongs to the agent of {other.name}.")
+        self.require_unclaimed(client, target)
         if own or needs_claim:
             raise CommandError(f"{target.name} is no part of a robot that this client has claimed.")
+
+    def require_unclaimed(self, client: object, target: SceneObject) -> None:
+        """By any other client."""
+        for other in (each for own, each in self.by_client.items() if own is not client and target in each.owned):
+            raise CommandError(f"{target.name} belongs to the agent of {other.name}.")
 
     def carry_out(self, client: object, action: Callable[[], None]) -> None:
         """In lock-step, an agent's actions wait for the next cycle, where they go by its name, not by arrival."""
@@ -131,7 +149,7 @@ class Agents:
     def _cycle_steps(self) -> int:
         return max(round(float(self._settings["cycle"]) / self._world.timestep), 1)
 
-    def end_turn(self, client: object, finish: Callable[[], None]) -> None:
+    def end_turn(self, client: object, finish: Reply) -> None:
         agent = self._agent(client)
         if len(agent.ended) + len(agent.playing) > MAX_CLIENTS:
             raise ProtocolError("an agent must wait for its next turn")
@@ -150,7 +168,7 @@ class Agents:
 
     def patience(self, now: float) -> float:
         """Until the cycle starts whoever is late."""
-        return max(self._turn_began + float(self._settings["timeout"]) - now, 0.0) if self.are_playing else math.inf
+        return max(self._turn_began + float(self._settings["timeout"]) - now, 0.0)
 
     def may_run(self, now: float) -> bool:
         """In lock-step: whether a cycle is running. It starts one that is due."""
@@ -158,7 +176,8 @@ class Agents:
             return True
         agents = self.by_client.values()
         late = [each for each in agents if not each.ended]
-        if len(agents) < (1 if self._has_started else self.count) or (late and self.patience(now)):
+        is_awaited = len(late) == len(agents) or not all(each.is_late for each in late)
+        if len(agents) < (1 if self._has_started else self.count) or (is_awaited and self.patience(now)):
             return False
         for agent in (each for each in late if not each.is_late):
             agent.is_late = True

@@ -153,8 +153,8 @@ class Console:
     def _remove(self, name: str) -> None:
         if name in self._world.models:
             self._world.remove(name)
-        elif name:
-            self._world.node(name).remove()
+        else:
+            self._world.node(name or "/").remove()
 
     def _parent(self, path: str, parent: str) -> None:
         self._world.node(path).reparent(parent)

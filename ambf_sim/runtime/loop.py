@@ -141,6 +141,11 @@ class Loop:
         self._update_mode()
         self._requests.append(_StepRequest(client, count, finish))
 
+    def end_turn(self, client: object, finish: Callable[..., None]) -> None:
+        if self._divergence:
+            raise CommandError(self._divergence)
+        self.agents.end_turn(client, finish)
+
     def pause(self, client: object) -> None:
         self._pausers.add(client)
 
@@ -240,6 +245,7 @@ class Loop:
             report = f"{error} It stands still until then, and all commands have been released."
             _log.error("%s", report)
             self._on_divergence(report)
+            self.agents.fail(self._divergence)
         self.pacer.updates += updates
         if self._streams and updates:
             self._streams.send_state(self.frame_header())

@@ -27,6 +27,7 @@ from ambf_sim.runtime.scripts import Line, StartUp
 from ambf_sim.runtime.server import Access, Peer, ProtocolError, Reply, Server
 from ambf_sim.runtime.streams import Streams
 from ambf_sim.runtime.viewing import Viewing
+from ambf_sim.runtime.watchdogs import MOST_TIMED
 from ambf_sim.scene import checks
 from ambf_sim.scene.actuator import Switched
 from ambf_sim.scene.objects import SceneObject
@@ -107,7 +108,7 @@ class Service:
             "console": lambda peer, arguments, reply: self._console.run(
                 arguments.get("line"), self._access(peer), reply
             ),
-            "end_turn": lambda peer, arguments, reply: self._agents.end_turn(peer, reply),
+            "end_turn": lambda peer, arguments, reply: self.loop.end_turn(peer, reply),
         }
         own: dict[str, Callable[[Any, dict[str, Any]], Any]] = {
             "complete": lambda peer, arguments: self._console.complete(arguments.get("line")),
@@ -239,6 +240,8 @@ class Service:
         )
         if orders := orders_for(target, fields):
             self._require_control(peer, target)
+        for order in (each for each in orders if each.mode == "grasp"):
+            self._agents.require_unclaimed(peer, order.values[0])
 
         def carry_out() -> None:
             holds, present = self.loop.holds, [order for order in orders if order.target._site_stage]
@@ -246,14 +249,14 @@ class Service:
                 holds.keep(holder, [target], self.loop.watchdog_time(), is_complete=False)
             elif duration is None:
                 holds.command(holder, target, present, self.loop.watchdog_time(), timeout)
-            else:
+            elif holds.has_room(peer):
                 steps = max(math.ceil(duration / self._world.timestep - 1e-6), 1)
                 holds.command_until(peer, target, present, self._world._stage.steps + steps)
+            else:
+                peer.send(wire.pack_json({"refused": f"a client may have {MOST_TIMED:,} timed commands running."}))
             if self._streams and isinstance(target, Switched):  # each one counts, even if the next comes before a step
                 self._streams.send_commands(holds)
 
-        if duration is not None:
-            self.loop.holds.require_room(peer)
         self._agents.carry_out(peer, carry_out)
 
     def _call(self, peer: Peer, request: dict[str, Any]) -> None:
@@ -293,7 +296,7 @@ class Service:
 
     def _claim(self, peer: Peer, arguments: dict[str, Any]) -> None:
         owned = self._agents.claim(peer, arguments.get("names"))
-        self.loop.holds.release_others(peer, owned)
+        self.loop.holds.hand_over(peer, owned)
 
     def _get_variable(self, peer: Peer, arguments: dict[str, Any]) -> Any:
         variables, name = self._world.variables, arguments.get("name", "")

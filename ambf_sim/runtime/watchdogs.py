@@ -11,12 +11,11 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from ambf_client import wire
-from ambf_sim.errors import CommandError
 from ambf_sim.runtime.orders import Order
 from ambf_sim.scene.objects import SceneObject
 
 TIMEOUT = wire.WATCHDOG_TIMEOUT
-_MOST_TIMED = 1000  # commands of one client
+MOST_TIMED = 1000  # commands of one client
 _ROUNDING = 1e-9  # s
 _log = logging.getLogger(__name__)
 
@@ -49,6 +48,11 @@ class _Hold:
     heard_on_wall: float = 0.0
     is_wanted: bool = True
     has_lapsed: bool = False
+    is_timed: bool = False
+
+
+def _is_of(holder: object, client: object) -> bool:
+    return holder is client or (isinstance(holder, tuple) and holder[0] is client)
 
 
 class Holds:
@@ -80,6 +84,8 @@ class Holds:
         hold = holds.get(owner) or holds.setdefault(owner, _Hold(client, owner))
         self._refresh(hold, now)
         for order in orders:
+            if self._timed:
+                self._supersede_timed(order.target)
             if order.mode is None:
                 self._forget(hold, order.target)
             else:
@@ -91,17 +97,21 @@ class Holds:
             hold.wrench_deadline = now + wrench_timeout
             self.next_deadline = min(self.next_deadline, hold.wrench_deadline)
 
-    def require_room(self, client: object) -> None:
-        if sum(holder[0] is client for _, _, holder in self._timed) >= _MOST_TIMED:
-            raise CommandError(f"a client may have {_MOST_TIMED:,} timed commands running.")
+    def has_room(self, client: object) -> bool:
+        return sum(holder[0] is client for _, _, holder in self._timed) < MOST_TIMED
+
+    def _supersede_timed(self, target: SceneObject) -> None:
+        for hold in [hold for hold in self._claims.get(target, ()) if hold.is_timed]:
+            self._forget(hold, target)
 
     def command_until(self, client: object, owner: SceneObject, orders: Iterable[Order], step: int) -> None:
         """It needs no heartbeat, and may also let go of something for that long."""
         holder = client, self.revision
-        hold = _Hold(holder, owner, {order.target: order for order in orders}, is_wanted=False)
+        hold = _Hold(holder, owner, {order.target: order for order in orders}, is_wanted=False, is_timed=True)
         self._holds[holder] = {owner: hold}
         heapq.heappush(self._timed, (step, self.revision, holder))
         for order in hold.orders.values():
+            self._supersede_timed(order.target)
             self._claim(hold, order)
 
     def end_timed(self, step: int) -> float:
@@ -110,9 +120,11 @@ class Holds:
             self.release(heapq.heappop(self._timed)[2])
         return self._timed[0][0] - step if self._timed else math.inf
 
-    def release_others(self, client: object, owners: Collection[SceneObject]) -> None:
-        for holder in [holder for holder in self._holds if holder is not client]:
-            self.release(holder, [owner for owner in self._holds[holder] if owner in owners])
+    def hand_over(self, client: object, owners: Collection[SceneObject]) -> None:
+        """Others' commands for these objects end, and so do this client's for all other objects."""
+        for holder in list(self._holds):
+            is_own = _is_of(holder, client)
+            self.release(holder, [owner for owner in self._holds[holder] if (owner in owners) != is_own])
 
     def keep(self, client: object, owners: Collection[SceneObject], now: float, *, is_complete: bool) -> None:
         """The client still wants these. If the list `is_complete`, it no longer vouches for any others."""
@@ -166,7 +178,7 @@ class Holds:
     def release_with_sources(self, client: object) -> None:
         """A bridge holds commands for each node behind it, as the pair of itself and that node's name."""
         for holder in list(self._holds):
-            if holder is client or (isinstance(holder, tuple) and holder[0] is client):
+            if _is_of(holder, client):
                 self.release(holder)
 
     def renew(self, now: float) -> None:

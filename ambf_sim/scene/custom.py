@@ -37,6 +37,10 @@ class _Custom(Attached):
 
     parameters: ClassVar[Mapping[str, Parameter]] = {}
 
+    def __init_subclass__(cls) -> None:
+        if "__init__" in vars(cls) and cls.__module__ != __name__:
+            raise TypeError(f"{cls.__name__} cannot have an __init__. Set up its state in a method `reset`")
+
     def __init__(self, entry: Entry, site: Site) -> None:
         super().__init__(entry, site)
         self.world: World = site.world
@@ -81,10 +85,12 @@ class _Custom(Attached):
         self._attempt(self.reset)
 
     def _save(self) -> Any:
-        return self._attempt(lambda: copy.deepcopy(self.save()))
+        own = self._attempt(lambda: copy.deepcopy(self.save()))
+        return self._has_failed, own
 
     def _restore(self, saved: Any) -> None:
-        self._attempt(self.restore, copy.deepcopy(saved))
+        self._has_failed, own = saved
+        self._attempt(self.restore, copy.deepcopy(own))
 
 
 class CustomSensor(_Custom, Sensor):

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 from ambf_sim.description.extensions import PluginSpec
 from ambf_sim.description.shapes import existing_spelling
 from ambf_sim.errors import AmbfError, CommandError, listing, quote, suggestion
-from ambf_sim.parameters import Parameter
+from ambf_sim.parameters import Parameter, require_declared
 from ambf_sim.registry import PLUGINS
 from ambf_sim.scene.guests import FAILURES, describe_failure
 
@@ -140,6 +140,7 @@ def _from_file(name: str, file: Path) -> type[Plugin]:
 def checked_class(kind: Any) -> type[Plugin]:
     if not (isinstance(kind, type) and issubclass(kind, Plugin)):
         raise AmbfError(f"{kind!r} does not derive from ambf_sim.extend.Plugin.")
+    require_declared(kind)
     hooks = {hook.lower(): hook for hook in vars(Plugin) if not hook.islower()}
     for own in dir(kind):
         if (hook := hooks.get(own.replace("_", "").lower(), own)) != own and not overrides(kind, hook):

@@ -107,10 +107,17 @@ class Plugins:
         if isinstance(result, int) and result < 1:
             _log.warning("the plugin %s gave up in init. Going on without it.", quote(name))
             self._drop(running)
+        if not self._is_present(owner):  # its own `init` has removed that
+            self._close([running])
         if running.is_alive:
             self._running.append(running)
             self._arrange()
         return plugin if running.is_alive else None
+
+    def _is_present(self, owner: Any) -> bool:
+        if isinstance(owner, Model):
+            return owner.name in self._world.models
+        return owner is self._world or bool(owner._site_stage)
 
     def _arrange(self) -> None:
         ranks: dict[Any, int] = {self._world: 0}
@@ -131,7 +138,8 @@ class Plugins:
 
     def _call(self, running: _Running, hook: str, *arguments: Any) -> Any:
         try:
-            return getattr(running.plugin, hook)(*arguments) if running.is_alive else None
+            result = getattr(running.plugin, hook)(*arguments) if running.is_alive else None
+            return copy.deepcopy(result) if hook == "save" else result
         except FAILURES as error:
             _log.error("the plugin %s %s in %s, and stops.", quote(running.name), describe_failure(error), hook)
             if hook not in ("init", "close"):
@@ -188,7 +196,7 @@ class Plugins:
 
     def save(self) -> dict[tuple[str, str, int], Any]:
         saving = {key: each for key, each in self._by_key().items() if overrides(type(each.plugin), "save")}
-        return {key: copy.deepcopy(self._call(each, "save")) for key, each in saving.items()}
+        return {key: self._call(each, "save") for key, each in saving.items()}
 
     def restore(self, saved: Mapping[tuple[str, str, int], Any]) -> None:
         for key, running in self._by_key().items():

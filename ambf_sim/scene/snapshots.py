@@ -155,7 +155,7 @@ def require_fit(snapshot: Snapshot, timestep: float, entries: Sequence[Entry], c
         problem = f"their files or scales give {listing(differing)} another mass or location"
     elif mounts != snapshot.mounts:
         differing = sorted({key for (_, key), _ in mounts.items() ^ snapshot.mounts.items()})
-        problem = f"they give {listing(differing)} another parent"
+        problem = f"they give {listing(differing)} another parent or place"
     if problem:
         raise CommandError(f"the snapshot is of other models than this world holds: {problem}.")
     is_whole = isinstance(snapshot.steps, int) and len(snapshot.coordinates) == len(members)

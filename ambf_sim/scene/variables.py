@@ -35,7 +35,8 @@ class _Variable:
 class Variables(Mapping[str, Any]):
     """`variables[name] = value` takes a value or its text. One that is refused changes nothing."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_change: Callable[[], None]) -> None:
+        self._on_change = on_change
         self._variables: dict[str, _Variable] = {}
         self._owner: object = None
 
@@ -77,6 +78,7 @@ class Variables(Mapping[str, Any]):
         if new == old:
             return
         self._attempt(name, variable.setter, new)
+        self._on_change()
         for _, callback in list(variable.callbacks):
             try:
                 callback(old, new)
@@ -138,9 +140,8 @@ def variables_of(stage: Stage) -> Variables:
 
     def set_seed(seed: int) -> None:
         stage.noise_key = seed
-        stage.memo.clear()
 
-    variables = Variables()
+    variables = Variables(stage.memo.clear)  # a sensor may read any of them
     gravity = Parameter((0.0, 0.0, -9.81), "A model or body with its own keeps that.", unit="m/s^2")
     variables.define("gravity", gravity, lambda: stage.gravity, set_gravity)
     variables.define("timestep", Parameter(0.001, "Set it with --timestep.", unit="s"), lambda: stage.timestep)

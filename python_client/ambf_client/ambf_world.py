@@ -21,6 +21,7 @@ class World(Handle):
     """Steps, pauses, resets and changes the running world."""
 
     _kind = "World"
+    _is_agent = False
 
     def __init__(self, a_name: str, ral: Any = None) -> None:
         super().__init__(a_name, 2.0)
@@ -85,6 +86,7 @@ class World(Handle):
     def claim(self, *robots: str) -> None:
         """Become the agent of these bodies' mechanisms, with all that is on them, and of nothing else."""
         self._transport.call(self, "claim", names=list(map(str, robots)))
+        self._is_agent = True
 
     def end_turn(self) -> None:
         """Wait for the end of the next cycle. Among agents in lock-step, that starts when all have called this."""

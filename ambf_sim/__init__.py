@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from ambf_sim.scene.fluid import Fluid
     from ambf_sim.scene.graph import Node
     from ambf_sim.scene.joint import Joint
+    from ambf_sim.scene.joint_set import JointSet
     from ambf_sim.scene.kinematics import Kinematics
     from ambf_sim.scene.objects import SceneObject as afObject
     from ambf_sim.scene.rigid_body import RigidBody
@@ -35,6 +36,7 @@ __all__ = [
     "DivergenceError",
     "Fluid",
     "Joint",
+    "JointSet",
     "Kinematics",
     "NameLookupError",
     "Node",
@@ -54,6 +56,7 @@ _LAZY = {
     "Variables": ("variables", "Variables"),
     "Fluid": ("fluid", "Fluid"),
     "Joint": ("joint", "Joint"),
+    "JointSet": ("joint_set", "JointSet"),
     "Kinematics": ("kinematics", "Kinematics"),
     "RigidBody": ("rigid_body", "RigidBody"),
     "Snapshot": ("snapshots", "Snapshot"),

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 from ambf_sim.description.launch import read_launch
@@ -23,9 +25,22 @@ def models() -> dict[str, Path]:
     return {path.stem: Path(os.path.normpath(path)) for path in read_launch(LAUNCH_FILE).menu}
 
 
+@cache
+def added_models() -> dict[str, Path]:
+    """The files in the packages that entry points of the group "ambf_sim.models" name."""
+    from importlib.metadata import entry_points  # slow, and most scenes never need it
+
+    folders: list[str] = []
+    for entry in sorted(entry_points(group="ambf_sim.models"), key=lambda each: each.name):
+        with contextlib.suppress(ImportError):
+            folders += getattr(find_spec(entry.module), "submodule_search_locations", None) or ()
+    files = (path for folder in folders for path in sorted(Path(folder).iterdir()) if path.suffix in (".yaml", ".osim"))
+    return {path.stem: path for path in files if path.stem not in models()}
+
+
 def summary_of(path: Path) -> str:
     with path.open(encoding="utf-8") as file:
-        return file.readline().lstrip("# ").rstrip()
+        return file.readline().strip().removesuffix("-->").removeprefix("<!--").strip("# ")
 
 
 def locate(model: str | os.PathLike[str]) -> Path:
@@ -33,8 +48,9 @@ def locate(model: str | os.PathLike[str]) -> Path:
     path = Path(model)
     if str(path) != path.stem or os.path.isfile(path):
         return path
-    if (found := models().get(path.stem.lower().replace("-", "_"))) is None:
-        hint = suggestion(path.stem, [*models(), *(each.name for each in Path().glob("*.*"))])
+    name = path.stem.lower().replace("-", "_")
+    if (found := models().get(name) or added_models().get(name)) is None:
+        hint = suggestion(path.stem, [*models(), *added_models(), *(each.name for each in Path().glob("*.*"))])
         raise DescriptionError(
             f"{quote(path.stem)} is neither a file nor a model of the library, which `ambf models` lists.{hint}"
         )

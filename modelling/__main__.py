@@ -1,24 +1,33 @@
-"""Writes the generated part of `adf/`."""
+"""Writes the generated part of `adf/`, and the models of `extensions/aerial`."""
 
 from __future__ import annotations
 
 from pathlib import Path
 
 from ambf_sim.description.writing import save_files, to_text
+from modelling.aerial_scenes import SCENES
 from modelling.assembly import document
 from modelling.catalogue import catalogue
+from modelling.multirotors import vehicles
 from modelling.solids import mtl_text
 
 LIBRARY = Path(__file__).resolve().parents[1] / "adf"
+_AERIAL = LIBRARY.parent / "extensions" / "aerial" / "ambf_aerial"
+_NOTICE = "Written by `python -m modelling`."
 
 
 def generated() -> dict[Path, str]:
     files = {LIBRARY / "meshes" / "paints.mtl": mtl_text()}
     for name, (summary, models) in catalogue().items():
-        files[LIBRARY / f"{name}.yaml"] = to_text(document(models), f"{summary}\nWritten by `python -m modelling`.")
+        files[LIBRARY / f"{name}.yaml"] = to_text(document(models), f"{summary}\n{_NOTICE}")
         for mesh, text in (item for model in models for item in model.meshes.items()):
             if files.setdefault(LIBRARY / "meshes" / mesh, text) != text:
                 raise ValueError(f"two different meshes are called {mesh}")
+    for name, (summary, vehicle) in vehicles().items():
+        keys = {"ignore inter-collision": True} | document([vehicle])
+        files[_AERIAL / "models" / f"{name}.yaml"] = to_text(keys, f"{summary}\n{_NOTICE}")
+    for scene in SCENES:
+        files[_AERIAL / "scenes" / f"{scene.__name__}.yaml"] = to_text(document([scene()]), _NOTICE)
     return files
 
 

@@ -9,9 +9,11 @@ from ambf_sim import library
 
 
 def _list(options: argparse.Namespace) -> int:
-    width = max(map(len, library.models()))
-    for index, (name, path) in enumerate(library.models().items()):
-        print(f"{index:>3}  {name:<{width}}  {path if options.paths else library.summary_of(path)}")
+    every = library.models() | library.added_models()
+    width = max(map(len, every))
+    for index, (name, path) in enumerate(every.items()):
+        number = index if name in library.models() else ""
+        print(f"{number:>3}  {name:<{width}}  {path if options.paths else library.summary_of(path)}")
     print("\nLoad them by name or index: ambf_simulator -a psm,tissue_pad, or -l 8,21")
     return 0
 

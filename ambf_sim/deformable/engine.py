@@ -112,8 +112,8 @@ class DeformableEngine(Engine):
     def grip(self, body: BodyPart) -> Hand:
         return self._chains.hand(body) if body in self._chains.bodies else super().grip(body)
 
-    def cast(self, starts: Array, ends: Array) -> Hits:
-        return self._sensing.nearer(super().cast(starts, ends))
+    def cast(self, starts: Array, ends: Array, mask: int = -1) -> Hits:
+        return self._sensing.nearer(super().cast(starts, ends, mask))
 
     def surface(self, part: Part, points: Array) -> tuple[Motion, float]:
         return self._sensing.surface(part, points) if isinstance(part, SoftPart) else super().surface(part, points)

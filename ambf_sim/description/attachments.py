@@ -38,6 +38,7 @@ class ActuatorSpec(MountedSpec):
 @dataclass(frozen=True, kw_only=True, eq=False)
 class CustomActuatorSpec(ActuatorSpec):
     settings: Mapping[str, Any]
+    data: Any = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

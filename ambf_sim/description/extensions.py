@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import Any
 from ambf_sim.description.fields import Block, Document, Value
 from ambf_sim.description.yaml_tree import Node
 from ambf_sim.errors import AmbfError, Origin, listing, quote, suggestion
-from ambf_sim.parameters import Parameter, require_declared
+from ambf_sim.parameters import Parameter, SettingError, require_declared
 from ambf_sim.registry import Registry
 
 
@@ -52,17 +51,44 @@ def plain_data(node: Node, *, is_typed: bool = True) -> Any:
     return _scalar(node.value) if is_typed and node.value is not None else node.value
 
 
+def _require_listed(value: Value, names: list[str], kind: str) -> None:
+    listed = [each.text() for each in value.document.root.each(kind)]
+    for name in (name for name in names if name not in listed):
+        raise value.error(f"{quote(name)} is not among this file's {kind}.{suggestion(name, listed)}")
+    for name in (name for name in names if names.count(name) > 1):
+        raise value.error(f"{quote(name)} is listed twice.")
+
+
+def _setting(value: Value, parameter: Parameter) -> Any:
+    if parameter.items:
+        return [read_settings(item.block(), parameter.items) for item in value.items()]
+    try:
+        setting = parameter._checked(plain_data(value.node, is_typed=parameter._type is dict))
+    except AmbfError as error:
+        raise value.error(str(error)) from None
+    if parameter.refers_to and setting:
+        _require_listed(value, [setting] if isinstance(setting, str) else setting, parameter.refers_to)
+    return setting
+
+
 def read_settings(block: Block, parameters: Mapping[str, Parameter]) -> dict[str, Any]:
-    settings = {}
-    for key, parameter in parameters.items():
-        if not (value := block[key] if parameter._is_required else block.find(key)):
-            settings[key] = copy.copy(parameter.default)
-            continue
-        try:
-            settings[key] = parameter._checked(plain_data(value.node, is_typed=False))
-        except AmbfError as error:
-            raise value.error(str(error)) from None
-    return settings
+    values = {key: block[key] if each._is_required else block.find(key) for key, each in parameters.items()}
+    return {key: _setting(own, parameters[key]) if own else parameters[key]._fallback() for key, own in values.items()}
+
+
+def _check_together(block: Block, kind: Any, settings: Mapping[str, Any]) -> None:
+    try:
+        kind.check(settings)
+    except SettingError as error:
+        value: Value = block
+        for key in error.keys:
+            found = next(iter(value.items()[key:]), None) if isinstance(key, int) else value.block().find(key)
+            if found is None:
+                raise block.error(str(error)) from None
+            value = found
+        raise value.error(error.problem) from None
+    except Exception as error:
+        raise block.error(f"{kind.__name__}.check failed ({type(error).__name__}: {error}).") from error
 
 
 def plugin_settings(spec: PluginSpec, parameters: Mapping[str, Parameter]) -> tuple[dict[str, Any], list[str]]:
@@ -92,4 +118,5 @@ def read_type(block: Block, built_in: Collection[str], registry: Registry) -> tu
         require_declared(factory)
     except AmbfError as error:
         raise value.error(str(error)) from None
-    return name, read_settings(block, getattr(factory, "parameters", {}))
+    _check_together(block, factory, settings := read_settings(block, getattr(factory, "parameters", {})))
+    return name, settings

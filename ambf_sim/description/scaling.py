@@ -6,7 +6,14 @@ from dataclasses import replace
 from typing import Any
 
 from ambf_sim.description.arms import ArmSpec
-from ambf_sim.description.attachments import BladeSpec, GhostSpec, NeedleSpec, ShownSpec, VehicleSpec
+from ambf_sim.description.attachments import (
+    BladeSpec,
+    CustomActuatorSpec,
+    GhostSpec,
+    NeedleSpec,
+    ShownSpec,
+    VehicleSpec,
+)
 from ambf_sim.description.bodies import BodySpec
 from ambf_sim.description.fluids import FluidSpec
 from ambf_sim.description.joints import Freedom, JointSpec
@@ -15,8 +22,9 @@ from ambf_sim.description.parts import Part
 from ambf_sim.description.scenery import CameraSpec, MountedSpec, VolumeSpec
 from ambf_sim.description.shapes import Appearance, MeshFile, Primitive
 from ambf_sim.description.soft_bodies import Anchor, Matter, Region, SoftBodySpec
-from ambf_sim.errors import DescriptionError
+from ambf_sim.errors import DescriptionError, quote
 from ambf_sim.poses import Pose
+from ambf_sim.registry import ACTUATORS
 
 # The fields that hold lengths, in each class and its subclasses.
 _LENGTHS: dict[type, tuple[str, ...]] = {
@@ -58,6 +66,8 @@ def _scaled(value: Any, factor: float) -> Any:
         return tuple(_scaled(each, factor) for each in value)
     if isinstance(value, VehicleSpec):
         raise DescriptionError(value.origin.describe("a vehicle cannot be scaled. Edit its wheels in the file."))
+    if isinstance(value, CustomActuatorSpec) and not getattr(ACTUATORS[value.type], "can_be_scaled", True):
+        raise DescriptionError(value.origin.describe(f"a model with a {quote(value.type)} cannot be scaled."))
     changes = {field: _scaled(getattr(value, field), factor) for field in _fields(value)}
     if isinstance(value, BodySpec):
         changes["inertia"] = _scaled(value.inertia, factor**2)

@@ -9,16 +9,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ambf_sim.description import writing
+from ambf_sim.description import translation, writing
 from ambf_sim.description.common import Color
-from ambf_sim.description.fields import Document
-from ambf_sim.description.model import MAX_OBJECTS, ModelSpec, model_of
+from ambf_sim.description.model import MAX_OBJECTS, ModelSpec
 from ambf_sim.description.urdf_geometry import Geometries
 from ambf_sim.description.urdf_inertia import STAND_IN_MASS, inertial_keys, mass_of
 from ambf_sim.description.urdf_joints import UrdfJoint, read_joints
 from ambf_sim.description.urdf_tags import Tag
 from ambf_sim.description.xml_tree import Element, read_xml
-from ambf_sim.description.yaml_tree import Node
 from ambf_sim.errors import listing, quote, suggestion
 from ambf_sim.poses import IDENTITY
 
@@ -43,16 +41,8 @@ class Translation:
     missing: tuple[str, ...]
 
     def model(self) -> ModelSpec:
-        lines = {key: self.lines.get(key, 0) for key in self.keys}
-        root = Node({key: _node(value, lines[key]) for key, value in self.keys.items()}, 0, key_lines=lines)
-        model = model_of(Document(self.path, "a URDF", root))
-        return replace(model, warnings=(*self.missing, *self.warnings, *model.warnings))
-
-
-def _node(value: Any, line: int) -> Node:
-    if isinstance(value, dict):
-        return Node({key: _node(each, line) for key, each in value.items()}, line, key_lines=dict.fromkeys(value, line))
-    return Node([_node(each, line) for each in value] if isinstance(value, list) else str(value), line)
+        keys = translation.Translation(keys=self.keys, lines=self.lines, warnings=(*self.missing, *self.warnings))
+        return translation.translated_model(keys, self.path)
 
 
 def _robot(path: Path) -> Tag:

@@ -22,12 +22,14 @@ _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 
 @dataclass(eq=False)
 class Element:
-    """The tag and the attributes' names are in lower case. Text between tags is not kept."""
+    """The tag and the attributes' names are in lower case. `spelling` is the tag as it was written."""
 
     tag: str
     attributes: dict[str, str]
     line: int
     children: list[Element] = field(default_factory=list)
+    spelling: str = ""
+    text: str = ""
 
 
 class _Finished(Exception):
@@ -47,7 +49,7 @@ def _tidy(text: str) -> str:
 
 def read_xml(path: Path) -> Element:
     parser = expat.ParserCreate()
-    stack, count = [Element("", {}, 0)], 0
+    stack, texts, count = [Element("", {}, 0)], [list[str]()], 0
 
     def refuse(problem: str) -> DescriptionError:
         return DescriptionError(Origin(path, parser.CurrentLineNumber).describe(problem))
@@ -62,11 +64,13 @@ def read_xml(path: Path) -> Element:
         element = Element(
             tag.lower(), {key.lower(): text for key, text in attributes.items()}, parser.CurrentLineNumber
         )
+        element.spelling = tag
         stack[-1].children.append(element)
         stack.append(element)
+        texts.append([])
 
     def end(tag: str) -> None:
-        stack.pop()
+        stack.pop().text = "".join(texts.pop()).strip()
         if len(stack) == 1:
             raise _Finished
 
@@ -75,6 +79,7 @@ def read_xml(path: Path) -> Element:
             raise refuse("entities and external references are not expanded. Remove the DOCTYPE, and write values out.")
 
     parser.StartElementHandler, parser.EndElementHandler, parser.StartDoctypeDeclHandler = start, end, doctype
+    parser.CharacterDataHandler, parser.buffer_text = lambda part: texts[-1].append(part), True
     text = _tidy(read_text(path))
     if not text.strip():
         raise DescriptionError(Origin(path).describe("is empty. If a command wrote it, see whether that failed."))

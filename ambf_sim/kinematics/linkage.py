@@ -41,16 +41,16 @@ def _path(start: Link | None, end: Link | None) -> dict[Link, float]:
 
 
 class Linkage:
-    """Only the links that can move `tip` in `base` take part. Lengths are weighed by the size of those."""
+    """Only `also`, and the links that can move `tip` in `base`, take part. Lengths are weighed by their size."""
 
-    def __init__(self, plan: Plan, base: Link | None, tip: Link, values: Values) -> None:
+    def __init__(self, plan: Plan, base: Link | None, tip: Link, values: Values, also: Sequence[Link] = ()) -> None:
         self._path = _path(base, tip)
         welds = {weld: _path(weld.original, weld.twin) for weld in plan.welds if not weld.twin.starts_tree}
         groups: Partition[Link] = Partition()
         for first, *others in filter(None, (*welds.values(), *(each[:2] for each in plan.couplings))):
             for other in others:
                 groups.join(first, other)
-        reached = {groups.find(link) for link in self._path}
+        reached = {groups.find(link) for link in (*self._path, *also)}
         self.moving = [link for link in plan.links if groups.find(link) in reached]
         self._welds = {weld: path for weld, path in welds.items() if not set(path).isdisjoint(self.moving)}
         self._couplings = [each for each in plan.couplings if each.follower in self.moving]
@@ -139,6 +139,16 @@ class Linkage:
                 return None
             values = closed
         return values
+
+    def velocities(self, values: Values, driven: dict[Link, float]) -> dict[Link, Array]:
+        """Of these links, and of all that the loops make follow them."""
+        columns, followers = [self._columns[link].start for link in driven], self._followers(list(driven))
+        rates, rows = np.zeros(len(self._units)), self._constraints(values, link_frames(self._links, values))[1]
+        rates[columns] = np.divide(list(driven.values()), self._units[columns])
+        if len(rows) and len(followers):
+            rates[followers] = np.linalg.lstsq(rows[:, followers], -rows @ rates, rcond=_WEAK)[0]
+        moved = {link: at for link, at in self._columns.items() if link in driven or rows[:, at].any()}
+        return {link: rates[at] * self._units[at] for link, at in moved.items()}
 
     def evaluate(self, values: Values, driven: Sequence[Link], base: Mark, tip: Mark) -> tuple[Array, Array]:
         """The pose of `tip` in `base`, and its Jacobian in the axes of `base`."""

@@ -2,18 +2,30 @@
 
 from __future__ import annotations
 
+from importlib.metadata import entry_points
+
 try:
     import gymnasium
 except ImportError as error:
     raise ImportError(f"ambf_sim.learning needs Gymnasium ({error}). Run: pip install 'ambf-sim[learning]'") from None
 
 from ambf_sim.errors import CommandError
-from ambf_sim.learning.controls import JointControl, SwitchControl, ToolControl
+from ambf_sim.learning.controls import Control, JointControl, SwitchControl, ToolControl
 from ambf_sim.learning.environment import TaskEnv
 from ambf_sim.learning.rollout import collect, replay
 from ambf_sim.learning.task import Task
 
-__all__ = ["JointControl", "SwitchControl", "Task", "TaskEnv", "ToolControl", "collect", "register", "replay"]
+__all__ = [
+    "Control",
+    "JointControl",
+    "SwitchControl",
+    "Task",
+    "TaskEnv",
+    "ToolControl",
+    "collect",
+    "register",
+    "replay",
+]
 
 _TASKS = {
     "NeedleReach": "needle",
@@ -39,3 +51,6 @@ def register(name: str, task: type[Task] | str) -> None:
 
 for _name, _module in _TASKS.items():
     register(f"ambf/{_name}-v0", f"ambf_sim.learning.tasks.{_module}:{_name}")
+for _entry in entry_points(group="ambf_sim.tasks"):
+    if _entry.name not in gymnasium.registry:
+        register(_entry.name, _entry.value)

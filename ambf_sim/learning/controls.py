@@ -1,9 +1,10 @@
-"""How actions, each from -1 to 1, move a robot."""
+"""How actions move a robot."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -15,27 +16,29 @@ from ambf_sim.scene.instruments import Blade
 from ambf_sim.scene.nozzles import Nozzle
 from ambf_sim.scene.rigid_body import RigidBody
 
-__all__ = ["JointControl", "SwitchControl", "ToolControl"]
+__all__ = ["Control", "JointControl", "SwitchControl", "ToolControl"]
 
 _LEASH = 2.0  # strides by which a target may lead what is blocked
 _STILL_JAW = 0.4  # rad/s
 
 
 class Control:
-    """`target` is all that it remembers."""
+    """Turns `size` numbers, each within `low` and `high`, into commands. `target` is all that it may remember."""
 
     size = 0
+    low: float | Numbers = -1.0
+    high: float | Numbers = 1.0
     target: tuple[float, ...] = ()
 
-    def read(self) -> Numbers:
-        raise NotImplementedError
+    def read(self) -> Numbers | Mapping[str, Any]:
+        """What a policy is told of the robot."""
+        raise NotImplementedError(f"{type(self).__name__} needs a method `read`.")
 
-    def _act(self, action: list[float]) -> None:
-        raise NotImplementedError
+    def act(self, action: list[float]) -> None:
+        raise NotImplementedError(f"{type(self).__name__} needs a method `act`.")
 
-    def _take_over(self, *, has_run: bool) -> None:
-        """From whatever a task's `arrange` has done to the robot."""
-        raise NotImplementedError
+    def take_over(self, *, has_run: bool) -> None:
+        """At each reset, from whatever a task's `arrange` has done to the robot."""
 
 
 def _within(value: float, low: float, high: float) -> float:
@@ -55,10 +58,10 @@ class JointControl(Control):
         if min(self._strides) <= 0:
             raise CommandError(f"each stride must be above 0, not {min(self._strides)}.")
         self.size = len(strides)
-        self._take_over(has_run=False)
-        self._act([0.0] * self.size)
+        self.take_over(has_run=False)
+        self.act([0.0] * self.size)
 
-    def _take_over(self, *, has_run: bool) -> None:
+    def take_over(self, *, has_run: bool) -> None:
         self.target = tuple(joint._setpoint for joint in self._joints)
 
     def read(self) -> Numbers:
@@ -70,7 +73,7 @@ class JointControl(Control):
         action: Array = strides / max(np.abs(strides).max(), 1.0)
         return action
 
-    def _act(self, action: list[float]) -> None:
+    def act(self, action: list[float]) -> None:
         ways = zip(self._joints, self.target, action, self._strides, strict=True)
         self.target = tuple(_within(old + part * stride, *joint._limits) for joint, old, part, stride in ways)
         for joint, position in zip(self._joints, self.target, strict=True):
@@ -90,11 +93,8 @@ class SwitchControl(Control):
     def read(self) -> Numbers:
         return [self._actuator.is_actuated]
 
-    def _act(self, action: list[float]) -> None:
+    def act(self, action: list[float]) -> None:
         (self._actuator.actuate if action[0] > 0 else self._actuator.release)()
-
-    def _take_over(self, *, has_run: bool) -> None:
-        pass
 
 
 class ToolControl(Control):
@@ -167,7 +167,7 @@ class ToolControl(Control):
         turn = 0.0 if heading is None else (math.remainder(heading, math.pi) - self.target[3]) / self._strides[3]
         return np.array((*strides / max(np.abs(strides).max(), 1.0), _within(turn, -1, 1), jaw))
 
-    def _act(self, action: list[float]) -> None:
+    def act(self, action: list[float]) -> None:
         ways = zip(self.target, action, self._strides, self.read(), self._low, self._high, strict=False)
         wanted = (
             _within(_within(old + part * stride, now - _LEASH * stride, now + _LEASH * stride), low, high)
@@ -176,7 +176,7 @@ class ToolControl(Control):
         self.target = (*wanted, max(action[4], 0.0))
         self._command("servo_cp")
 
-    def _take_over(self, *, has_run: bool) -> None:
+    def take_over(self, *, has_run: bool) -> None:
         if has_run:
             self.target = (*self.read()[:4], self.target[4])
 

@@ -13,11 +13,12 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from ambf_sim.errors import CommandError, DivergenceError, listing
+from ambf_sim.errors import CommandError, DivergenceError, listing, quote, suggestion
 from ambf_sim.learning.episode_scene import EpisodeScene
 from ambf_sim.learning.events import read_events
 from ambf_sim.learning.noise import Noise
 from ambf_sim.learning.task import Task, checked_kind, row_of
+from ambf_sim.parameters import settings_from
 from ambf_sim.poses import Array
 from ambf_sim.scene import checks
 from ambf_sim.scene.snapshots import Snapshot, as_snapshot
@@ -46,6 +47,14 @@ def _checked_size(size: Any) -> list[int]:
     return sides
 
 
+def require_options(kind: type[Task], options: Mapping[str, Any]) -> None:
+    known = [*(TaskEnv.__init__.__kwdefaults__ or ()), *(key.replace(" ", "_") for key in kind.parameters)]
+    for key in (str(key) for key in options if key not in known):
+        raise CommandError(
+            f"an environment has no option {quote(key)}.{suggestion(key, known)} It has {listing(known)}."
+        )
+
+
 def _unbounded(size: int) -> spaces.Box:
     return spaces.Box(-np.inf, np.inf, (size,), np.float64)
 
@@ -71,31 +80,40 @@ class TaskEnv(gymnasium.Env[Any, Any]):
         max_steps: int | None = None,
         action_noise: Mapping[str, Any] | bool = False,
         observation_noise: Mapping[str, Any] | bool = False,
-        events: Sequence[Mapping[str, Any]] | bool = False,
+        events: Sequence[Mapping[str, Any]] | bool | None = None,
         startup_seed: int = 0,
         render_mode: str | None = None,
+        **options: Any,
     ) -> None:
         kind = checked_kind(task)
+        require_options(kind, options)
+        own = settings_from(kind.parameters, options, kind.__name__)
+        self._has_rule = kind.is_success is not Task.is_success
+        if goal_conditioned is True and (self._has_rule or observation == "named"):
+            raise CommandError("goal_conditioned needs a task with a goal, and a 'state' or 'image' observation.")
         self.render_mode = _chosen(render_mode, (None, *self.metadata["render_modes"]), "render_mode")
         self.metadata = self.metadata | {"render_fps": round(1 / kind.period)}
+        events = kind.is_randomised if events is None else events
         checked_events = read_events(kind.events if events is True else events or ())
         self.settings: dict[str, Any] = {
             "task": kind.__name__,
-            "observation": _chosen(observation, ("state", "image"), "observation"),
+            "observation": _chosen(observation, ("state", "named", "image"), "observation"),
             "reward": _chosen(reward, ("sparse", "dense"), "reward"),
             "goal_conditioned": _chosen(goal_conditioned, (False, True), "goal_conditioned"),
             "image_size": _checked_size(image_size),
             "max_steps": checks.count(kind.max_steps if max_steps is None else max_steps, "max_steps"),
             "events": [each.settings for each in checked_events],
             "startup_seed": checks.count(startup_seed, "startup_seed"),
+            **own,
         }
         if not self.settings["max_steps"]:
             raise CommandError("max_steps must be 1 or more.")
-        self._scene = EpisodeScene(kind, checked_events, int(startup_seed))
+        self._scene = EpisodeScene(kind, checked_events, int(startup_seed), own)
         self._window: Window | None = None
         self._substeps = round(kind.period / self.world.timestep)
         self._begin(0, np.random.default_rng(0))  # for the sizes, and so that a wrong event shows now
         self._steps: int | None = None
+        self._last_info: dict[str, Any] = {}
         sizes = self._make_spaces()
         self._last = spaces.unflatten(self.observation_space, np.zeros(sizes["observation_noise"]))
         self._noises: dict[str, Noise] = {}
@@ -111,10 +129,15 @@ class TaskEnv(gymnasium.Env[Any, Any]):
             raise CommandError(
                 f"{self.settings['task']}: achieved() and a list of tolerances need {goal} parts, as the goal."
             )
-        self.action_space = spaces.Box(-1.0, 1.0, (size,), np.float32)
+        self._low, self._high = np.hstack(
+            [[np.broadcast_to(end, each.size) for end in (each.low, each.high)] for each in self._scene.controls]
+        ).astype(np.float32)
+        self.action_space = spaces.Box(self._low, self._high, (size,), np.float32)
         if self.settings["observation"] == "image":
             self._scene.camera()
             main: spaces.Space[Any] = spaces.Box(0, 255, (*self.settings["image_size"][::-1], 3), np.uint8)
+        elif self.settings["observation"] == "named":
+            main = spaces.Dict([(name, _unbounded(len(each))) for name, each in self._fields().items()])
         else:
             main = _unbounded(len(self._state()))
         self.observation_space = main
@@ -138,12 +161,16 @@ class TaskEnv(gymnasium.Env[Any, Any]):
         for noise in self._noises.values():
             noise.restart(key)
         self._steps = 0
-        return self._observe(), self._info(has_diverged=False)
+        return self._observe(), self._info()
 
     def _begin(self, key: int, random: np.random.Generator) -> None:
         self.drawn = self._scene.restart(key, random)
-        self.task.goal = self._ask("choose_goal", random)
-        self._achieved = self._ask("achieved")
+        self.task.goal = np.zeros(0) if self._has_rule else self._ask("choose_goal", random)
+        self.task.begin()
+        self._achieved = self._measure()
+
+    def _measure(self) -> Array:
+        return np.zeros(0) if self._has_rule else self._ask("achieved")
 
     def _ask(self, method: str, *arguments: Any) -> Array:
         return row_of(type(self.task), method, getattr(self.task, method)(*arguments))
@@ -163,26 +190,27 @@ class TaskEnv(gymnasium.Env[Any, Any]):
             raise CommandError(f"the action must have the shape {self.action_space.shape}, not {values.shape}.")
         if not np.isfinite(values).all():
             raise CommandError(f"the action must be finite, not {values.tolist()}. Has the policy's training diverged?")
-        return values.clip(-1, 1).astype(np.float32).astype(float)
+        return values.clip(self._low, self._high).astype(np.float32).astype(float)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         steps, values = self._require_episode(), self._checked(action)
         if noise := self._noises.get("action_noise"):
-            values = noise.added_to(values).clip(-1, 1)
+            values = noise.added_to(values).clip(self._low, self._high)
         parts = values.tolist()
         for control in self._scene.controls:
-            control._act(parts[: control.size])
+            control.act(parts[: control.size])
             del parts[: control.size]
         try:
             self.world.step(self._substeps)
         except DivergenceError:
             self._steps = None
-            return copy.deepcopy(self._last), self._reward(), False, True, self._info(has_diverged=True)
+            info = self._last_info | {"is_success": False, "has_diverged": True}
+            return copy.deepcopy(self._last), self._reward(info), False, True, info
         self.task.advance()
-        self._steps, self._achieved = steps + 1, self._ask("achieved")
-        info = self._info(has_diverged=False)
+        self._steps, self._achieved = steps + 1, self._measure()
+        info = self._info()
         is_over = not info["is_success"] and self._steps >= self.settings["max_steps"]
-        return self._observe(), self._reward(), info["is_success"], is_over, info
+        return self._observe(), self._reward(info), info["is_success"], is_over, info
 
     def _distance(self, achieved: Any, goal: Any) -> Any:
         """In tolerances."""
@@ -194,19 +222,33 @@ class TaskEnv(gymnasium.Env[Any, Any]):
         distance = self._distance(achieved_goal, desired_goal)
         return -distance if self.settings["reward"] == "dense" else (distance <= 1).astype(float)
 
-    def _reward(self) -> float:
+    def _reward(self, info: Mapping[str, Any]) -> float:
         has_detour = self.settings["reward"] == "dense" and not self.settings["goal_conditioned"]
         detour = self.task.detour() if has_detour and self._steps is not None else 0.0
-        return float(self.compute_reward(self._achieved, self.task.goal) - detour)
+        earned = info["is_success"] if self._has_rule else self.compute_reward(self._achieved, self.task.goal)
+        return float(earned - detour)
 
-    def _info(self, *, has_diverged: bool) -> dict[str, Any]:
-        distance = float(self._distance(self._achieved, self.task.goal))
-        return {"is_success": distance <= 1 and not has_diverged, "distance": distance, "has_diverged": has_diverged}
+    def _info(self) -> dict[str, Any]:
+        if self._has_rule:
+            info: dict[str, Any] = {"is_success": bool(self.task.is_success())}
+        else:
+            distance = float(self._distance(self._achieved, self.task.goal))
+            info = {"is_success": distance <= 1, "distance": distance}
+        self._last_info = {**self.task.info(), **info, "has_diverged": False}
+        return dict(self._last_info)
+
+    def _fields(self) -> dict[str, Array]:
+        """The parts of the state. Those that a control or the task gives as plain numbers get a name here."""
+        parts: dict[str, Any] = {f"control_{at}": each.read() for at, each in enumerate(self._scene.controls)}
+        observed = self.task.observe()
+        parts["task"] = observed if isinstance(observed, Mapping) else row_of(type(self.task), "observe", observed)
+        parts |= {"achieved": self._achieved, "goal": () if self.settings["goal_conditioned"] else self.task.goal}
+        named = (each.items() if isinstance(each, Mapping) else [(name, each)] for name, each in parts.items())
+        rows = {name: np.array(each, float).ravel() for pairs in named for name, each in pairs}
+        return {name: each for name, each in rows.items() if len(each)}
 
     def _state(self) -> Array:
-        readings = [each.read() for each in self._scene.controls]
-        goal = () if self.settings["goal_conditioned"] else self.task.goal
-        return np.concatenate((*readings, self._ask("observe"), self._achieved, goal), dtype=float)
+        return np.concatenate([np.zeros(0), *self._fields().values()])
 
     def _picture(self, size: Sequence[int], *, effects: bool) -> Any:
         self._scene.mark_goal()
@@ -223,6 +265,8 @@ class TaskEnv(gymnasium.Env[Any, Any]):
             main = np.rint(255 * main.clip(0, 1)).astype(np.uint8) if is_image else main
             goals = np.split(rest, 2) if goals else []
         observation = {"observation": main, "achieved_goal": goals[0], "desired_goal": goals[1]} if goals else main
+        if self.settings["observation"] == "named":
+            observation = spaces.unflatten(self.observation_space, main)
         self._last = copy.deepcopy(observation)
         if self.render_mode == "human":
             self.render()
@@ -248,6 +292,7 @@ class TaskEnv(gymnasium.Env[Any, Any]):
         episode = {
             "settings": {key: value for key, value in self.settings.items() if key not in _UNSAVED},
             "observation": self._last,
+            "info": self._last_info,
             "steps": self._require_episode(),
             "scales": self._scene.scales,
             "drawn": self.drawn,
@@ -278,6 +323,7 @@ class TaskEnv(gymnasium.Env[Any, Any]):
         for name, noise in self._noises.items():
             noise.restore(episode["noises"][name])
         self._last = episode["observation"]
+        self._last_info = episode.get("info", self._last_info)
         return copy.deepcopy(self._last)
 
     def close(self) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 from ambf_sim.errors import CommandError, NameLookupError, listing, quote, suggestion
@@ -24,11 +25,14 @@ class EpisodeScene:
     task: Task
     controls: Sequence[Control]
 
-    def __init__(self, kind: type[Task], events: Sequence[Event], startup_seed: int) -> None:
-        self._kind, self._events, self.world = kind, events, World()
+    def __init__(
+        self, kind: type[Task], events: Sequence[Event], startup_seed: int, settings: Mapping[str, Any]
+    ) -> None:
+        self._kind, self._events, self.world = kind, events, World(timestep=kind.timestep)
+        self._settings, self._files = settings, kind.models_for(settings)
         self._models: tuple[str, ...] = ()
         self._empty = self.world._capture()
-        names = [Path(each).stem for each in kind.models]
+        names = [Path(each).stem for each in self._files]
         for name in (each.target for each in events if each.trait == "scale" and each.target not in names):
             hint = suggestion(name, names)
             raise NameLookupError(f"scale is for whole models, and {quote(name)} is none of {listing(names)}.{hint}")
@@ -42,12 +46,12 @@ class EpisodeScene:
         return {each.target: value for each, value in drawn.items() if each.trait == "scale"}
 
     def _load(self, world: World, scales: Mapping[str, float]) -> None:
-        for model in self._kind.models:
+        for model in self._files:
             world.load(model, scale=scales.get(Path(model).stem, 1.0))
 
     def restore(self, snapshot: Snapshot, scales: Mapping[str, float]) -> None:
         if scales != self.scales:
-            with World() as trial:  # a refusal must leave this world as it is
+            with World(timestep=self.world.timestep) as trial:  # a refusal must leave this world as it is
                 self._load(trial, scales)
                 trial.restore(snapshot)
             self.rescale(scales)
@@ -63,6 +67,7 @@ class EpisodeScene:
         for event, value in self._at_startup.items():
             event.apply(world, value)
         self.task = self._kind(world, scales)
+        self.task.settings = MappingProxyType(self._settings)
         self.controls = self.task.prepare()
         is_listed = isinstance(self.controls, list | tuple) and self.controls
         if not (is_listed and all(isinstance(each, Control) for each in self.controls)):
@@ -87,7 +92,7 @@ class EpisodeScene:
         for event, value in drawn.items():
             event.apply(self.world, value)
         for control in self.controls:
-            control._take_over(has_run=self.world.time != self._start.time)
+            control.take_over(has_run=self.world.time != self._start.time)
         return {each.name: value for each, value in (self._at_startup | drawn).items()}
 
     def aim(self, targets: Sequence[tuple[float, ...]]) -> None:

@@ -14,8 +14,9 @@ import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
 from ambf_sim.errors import CommandError, NameLookupError, listing, quote, suggestion
-from ambf_sim.learning.environment import TaskEnv
+from ambf_sim.learning.environment import TaskEnv, require_options
 from ambf_sim.learning.streams import stream
+from ambf_sim.learning.task import checked_kind
 
 Policy = Callable[[Any], Any]
 Episode = dict[str, Any]
@@ -53,12 +54,10 @@ def _registered(name: str) -> str:
 
 def make(name: str | EnvSpec, options: Mapping[str, Any]) -> TaskEnv:
     """As `gymnasium.make`, with errors of our kind."""
-    known = list(TaskEnv.__init__.__kwdefaults__ or ())
-    for key in (str(key) for key in options if key not in known):
-        raise CommandError(
-            f"an environment has no option {quote(key)}.{suggestion(key, known)} It has {listing(known)}."
-        )
-    env = gymnasium.make(name if isinstance(name, EnvSpec) else _registered(name), **options).unwrapped
+    spec = name if isinstance(name, EnvSpec) else gymnasium.spec(_registered(name).rpartition(":")[2])
+    if "task" in spec.kwargs:
+        require_options(checked_kind(spec.kwargs["task"]), options)
+    env = gymnasium.make(name, **options).unwrapped
     if not isinstance(env, TaskEnv):
         env.close()
         raise CommandError(f"{name} is not a task of ambf_sim.learning.")
@@ -70,7 +69,7 @@ def policy_for(env: TaskEnv, policy: str | Policy, seed: int) -> Policy:
         return lambda observation: env.expert_action()
     if policy == "random":
         random = stream(seed, "random policy")
-        return lambda observation: random.uniform(-1, 1, env.action_space.shape)
+        return lambda observation: random.uniform(env._low, env._high)
     try:
         found = pkgutil.resolve_name(policy) if isinstance(policy, str) and ":" in policy else policy
     except (ImportError, AttributeError, ValueError) as error:

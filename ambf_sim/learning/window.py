@@ -20,7 +20,7 @@ from ambf_sim.runtime.server import Peer
 from ambf_sim.runtime.service import Service
 from ambf_sim.scene.world import World
 
-_HARMLESS = ("looks", "clouds", "forms", "contacts", "marks", "frame_rate", "devices", "steer_devices")
+_HARMLESS = ("looks", "clouds", "forms", "contacts", "marks", "frame_rate", "devices", "steer_devices", "plugins")
 _FIRST_PICTURE = 60.0  # s
 
 

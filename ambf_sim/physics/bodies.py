@@ -73,6 +73,7 @@ class Bodies:
         self.shapes = shapes
         self._reader = reader
         self._masks = filters.bits_and_masks
+        self._ray_masks: dict[frozenset[BodyPart], int] = {}
         self._excluded = set(filters.excluded)
         self.homes = homes_of(trees)
         self.at: dict[tuple[int, int], BodyPart] = {mass.address: body for body, mass in self.homes.items()}
@@ -106,6 +107,18 @@ class Bodies:
         (first_bit, first_mask), (second_bit, second_mask) = (self._masks.get(each, (0, 0)) for each in (first, second))
         is_excluded = first is second or (first, second) in self._excluded or (second, first) in self._excluded
         return bool(first_bit & second_mask and second_bit & first_mask) and not is_excluded
+
+    def mask_without(self, ignored: frozenset[BodyPart]) -> int:
+        """For rays that are to miss these. -1, which hides nothing, if other bodies share their bits."""
+        if ignored not in self._ray_masks:
+            bits = {bit for body, (bit, _) in self._masks.items() if body in ignored}
+            is_shared = any(bit in bits for body, (bit, _) in self._masks.items() if body not in ignored)
+            self._ray_masks = {} if len(self._ray_masks) > 1000 else self._ray_masks
+            self._ray_masks[ignored] = -1 if is_shared else ~sum(bits)
+        return self._ray_masks[ignored]
+
+    def centre(self, body: BodyPart) -> Array:
+        return np.array(self.bullet.motion_of(self.address(body))[0])
 
     def motion(self, body: BodyPart) -> Motion:
         position, quaternion, linear, angular = self.bullet.motion_of(self.address(body))

@@ -12,7 +12,7 @@ _motor = pybullet.setJointMotorControl2
 _VELOCITY, _POSITION = pybullet.VELOCITY_CONTROL, pybullet.POSITION_CONTROL
 _OUT_OF_REACH = 1e6  # a target velocity that keeps a motor at its limit of effort
 _SMALLEST_INERTIA = 1e-14  # Bullet ignores a joint that moves less
-_NO_RATIO = 1e-30  # pybullet takes a ratio of 0 for none given
+NO_RATIO = 1e-30  # pybullet takes a ratio of 0 for none given
 _STALL = 0.01  # of the wanted velocity or effort
 _NEGLIGIBLE = 1e-5  # m/s, rad/s, N or N m
 _MOST_BOOST = 1000.0  # times the wanted velocity or effort
@@ -77,7 +77,7 @@ class Spring:
 
 def add_dry_friction(bullet: Bullet, joint: Address, effort: float) -> None:
     """The joint's one motor belongs to its drive, so a gear of limited strength holds it to nothing instead."""
-    gear = bullet.add_gear(joint, joint, _NO_RATIO, 0.0, 0.0)
+    gear = bullet.add_gear(joint, joint, NO_RATIO, 0.0, 0.0)
     pybullet.changeConstraint(gear, maxForce=effort * FORCE, physicsClientId=bullet.id)
 
 

@@ -52,6 +52,7 @@ class Engine:
 
     Attributes:
         drives: One for each joint that has a single freedom and can move.
+        driven, gears: Where each of those is; and the gears of the ones that mimic another.
         body_rows, joint_rows: Where each is in `read_bodies` and `read_joints`.
     """
 
@@ -85,9 +86,13 @@ class Engine:
         for weld in (weld for mechanism in state for weld in mechanism.plan.welds):
             ends = addresses[weld.twin], addresses[weld.original]
             self._welds.append(WeldRecord(bullet.add_weld(*ends, weld.anchor), *ends, weld.anchor))
-        for follower, leader, ratio, offset in (each for mechanism in state for each in mechanism.plan.couplings):
-            bullet.add_gear(addresses[follower], addresses[leader], -ratio, offset, _GEAR_ERP)
-        driven = self._create_springs()
+        self.gears: dict[Address, int] = {}
+        for mechanism in state:
+            for follower, leader, ratio, offset in mechanism.plan.couplings:
+                gear = bullet.add_gear(addresses[follower], addresses[leader], -ratio, offset, _GEAR_ERP)
+                if mechanism.joints[follower.edge or 0].follows:
+                    self.gears.setdefault(addresses[follower], gear)
+        driven = self.driven = self._create_springs()
         drives = {
             joint: Drive(bullet, address, _lightest(joint, joint.freedoms[0]), joint.spec.max_speed)
             for joint, address in driven.items()
@@ -209,8 +214,14 @@ class Engine:
     def motion(self, body: BodyPart) -> Motion:
         return self.bodies.motion(body)
 
-    def cast(self, starts: Array, ends: Array) -> Hits:
-        return cast(self.bodies, starts, ends)
+    def cast(self, starts: Array, ends: Array, mask: int = -1) -> Hits:
+        return cast(self.bodies, starts, ends, mask)
+
+    def write(self, mechanism: Mechanism, coordinates: Coordinates) -> None:
+        """All but the first base, which stays as it is."""
+        self._past_stops = [each for each in self._past_stops if each[0].mechanism is not mechanism]
+        for tree in (each for each in self._trees if each.mechanism is mechanism):
+            tree.write(coordinates, with_base=tree.links[0].starts_tree)
 
     def surface(self, part: Part, points: Array) -> tuple[Motion, float]:
         """How it moves at these points, and its mobility there."""

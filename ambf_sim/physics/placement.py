@@ -10,7 +10,7 @@ from ambf_sim.physics.closures import Closures
 from ambf_sim.physics.couplings import followed
 from ambf_sim.physics.kinematics import Values, link_frames, projected_values, screws
 from ambf_sim.physics.plan import DEGREES, Coordinates, Edge, Link, Plan, Weld
-from ambf_sim.poses import Array, Pose, cross, quaternion_of
+from ambf_sim.poses import Array, Pose, cross, quaternion_of, rotation_of, transform
 
 
 def assembled(
@@ -41,7 +41,7 @@ def place(
     plan: Plan, poses: Sequence[Array], twists: Array | None = None, positions: Mapping[int, float] | None = None
 ) -> Coordinates:
     """The coordinates nearest to these poses and twists of the bodies, within stops and with loops closed."""
-    return _coordinates(
+    return coordinates_of(
         plan, followed(assembled(plan.links, plan.welds, plan.edges, poses, positions), plan.couplings), twists
     )
 
@@ -52,10 +52,20 @@ def place_beyond_stops(plan: Plan, poses: Sequence[Array]) -> Coordinates | None
     is_beyond = any(
         isinstance(value, float) and not link.low - 1e-3 <= value <= link.high + 1e-3 for link, value in values.items()
     )
-    return _coordinates(plan, values, None) if is_beyond else None
+    return coordinates_of(plan, values, None) if is_beyond else None
 
 
-def _coordinates(plan: Plan, values: Values, twists: Array | None) -> Coordinates:
+def values_of(plan: Plan, coordinates: Coordinates) -> Values:
+    values: Values = {}
+    for link, row in zip(plan.links, coordinates.positions.tolist(), strict=True):
+        if link.parent is None:
+            values[link] = transform(rotation_of(row[3:]), row[:3])
+        else:
+            values[link] = rotation_of(row[:4]) if link.motion == "ball" else row[0] * (link.motion != "fixed")
+    return values
+
+
+def coordinates_of(plan: Plan, values: Values, twists: Array | None) -> Coordinates:
     frames = link_frames(plan.links, values)
     positions, velocities = np.zeros((len(plan.links), 7)), np.zeros((len(plan.links), 6))
     for row, link in enumerate(plan.links):

@@ -77,11 +77,13 @@ class Hits:
         return Hits(self._bodies, self.starts, self.ends, hits)
 
 
-def cast(bodies: Bodies, starts: Array, ends: Array) -> Hits:
+def cast(bodies: Bodies, starts: Array, ends: Array, mask: int = -1) -> Hits:
     hits: tuple[Hit, ...] = ()
     for first in range(0, len(starts), _LARGEST_BATCH):
         batch = slice(first, first + _LARGEST_BATCH)
-        hits += pybullet.rayTestBatch(starts[batch], ends[batch], physicsClientId=bodies.bullet.id)
+        hits += pybullet.rayTestBatch(
+            starts[batch], ends[batch], collisionFilterMask=mask, physicsClientId=bodies.bullet.id
+        )
     return Hits(bodies, starts, ends, hits)
 
 

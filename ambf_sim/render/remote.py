@@ -59,7 +59,8 @@ class RemoteWorld:
 
     def _update_forms(self) -> None:
         """The answer comes with a frame, so the poses are of the same step."""
-        has_any, known = any(node.spec.kind in ("soft body", "fluid") for node in self.looks.nodes), self._known_forms
+        has_any = any(node.spec.kind in ("soft body", "fluid") or node.has_rods for node in self.looks.nodes)
+        known = self._known_forms
         news = _unpacked(self.connection.call("forms", {"known": list(known)})) if has_any else {}
         self._known_forms = {
             serial: each if isinstance(each, Form) else known[serial]._replace(positions=each)

@@ -25,8 +25,9 @@ from ambf_sim.geometry.surfaces import Surface, load_surfaces, primitive_triangl
 from ambf_sim.poses import IDENTITY, Array, Z, moved, transform, vector
 from ambf_sim.render import gl, parts
 from ambf_sim.render.materials import Finish, read_image, read_library, warn_once
+from ambf_sim.render.rods import surface_of_rods
 from ambf_sim.render.volumes import load_voxels
-from ambf_sim.scene.looks import Drops, Form, Forms, Looks
+from ambf_sim.scene.looks import Drops, Form, Forms, Looks, Rods
 
 if TYPE_CHECKING:
     from ambf_sim.render.skins import Skin
@@ -123,12 +124,15 @@ class Stock:
         self._list(self._rigid)
 
     def deform(self, forms: Forms) -> None:
-        """Draw the soft bodies and fluids like this from now on. One that has no form is left out."""
+        """Draw the soft bodies, fluids and rods like this from now on. One that has no form is left out."""
         nodes = self.looks.nodes
         places = [(index, forms[node.number]) for index, node in enumerate(nodes) if node.number in forms]
         softs = [(index, form) for index, form in places if isinstance(form, Form)]
-        if softs or self._skins:
-            self._list([*self._rigid, *(item for index, form in softs for item in self._soft_items(index, form))])
+        rods = [(index, surface_of_rods(form)) for index, form in places if isinstance(form, Rods)]
+        if softs or rods or self._skins:
+            items = [item for index, form in softs for item in self._soft_items(index, form)]
+            items += [Item(index, IDENTITY, Piece(surface), _PLAIN.material) for index, surface in rods if surface]
+            self._list([*self._rigid, *items])
         self.splats = None
         if fluids := [(nodes[index], form) for index, form in places if isinstance(form, Drops)]:
             from ambf_sim.render.splats import splats_of

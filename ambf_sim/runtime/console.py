@@ -193,7 +193,7 @@ class Console:
         if kind == "node":
             choices = [*map(tree.path, tree.names), *(self._world.models if name == "remove" else ())]
         elif kind == "model":
-            choices = library.models()
+            choices = library.models() | library.added_models()
         elif kind == "value":
             try:
                 parameter = self._world.variables.parameter(words[0])

@@ -12,7 +12,7 @@ from ambf_client import wire
 from ambf_sim.description.common import DEFAULT_RATES
 from ambf_sim.runtime.frame_layout import FrameLayout
 from ambf_sim.runtime.server import Peer
-from ambf_sim.runtime.state_fields import PUBLISHED, fields_of, plain_name, streams_of
+from ambf_sim.runtime.state_fields import PUBLISHED, fields_of, plain_name, ports_of, streams_of
 from ambf_sim.scene.mounted import Posed
 from ambf_sim.scene.objects import SceneObject
 from ambf_sim.scene.rigid_body import RigidBody
@@ -83,6 +83,7 @@ class Frames:
             "constants": {"identifier": entry.key, "name": plain_name(each), **constants},
             "slots": {**_TIMES, **slots},
             "lists": lists,
+            **ports_of(each, self._layout),
         }
 
     def _parent_of(self, each: RigidBody | Posed) -> int | None:

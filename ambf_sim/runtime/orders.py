@@ -11,12 +11,13 @@ from ambf_sim.physics.wheels import WheelCommand
 from ambf_sim.poses import ZERO, Pose
 from ambf_sim.scene import checks
 from ambf_sim.scene.actuator import Actuator, Holdable
-from ambf_sim.scene.custom import CustomActuator
+from ambf_sim.scene.custom_actuator import CustomActuator
 from ambf_sim.scene.instruments import Blade
 from ambf_sim.scene.joint import Joint, Mode
 from ambf_sim.scene.mounted import Mounted
 from ambf_sim.scene.nozzles import Nozzle
 from ambf_sim.scene.objects import SceneObject
+from ambf_sim.scene.ports import Delivery, Inlet, find_port
 from ambf_sim.scene.rigid_body import RigidBody
 from ambf_sim.scene.vehicle import Vehicle
 
@@ -26,10 +27,13 @@ _JOINT_TYPES = {mode: number for number, mode in _JOINT_MODES.items()}
 _CARTESIAN_TYPES = {field: number for number, field in CARTESIAN_FIELDS.items()}
 
 
+Target = SceneObject | Inlet
+
+
 class Order(NamedTuple):
     """`target` is told `mode`, with the checked `values`."""
 
-    target: SceneObject
+    target: Target
     mode: Any
     values: Any
 
@@ -38,6 +42,8 @@ class Order(NamedTuple):
             self.target._release()
         elif isinstance(self.target, Joint):
             self.target._set(self.mode, self.values)
+        elif isinstance(self.target, Inlet):
+            self.target.deliver(self.values)
         elif isinstance(self.target, Actuator):
             self.target._request(*self.values)
         elif isinstance(self.target, _SWITCHED):
@@ -114,8 +120,23 @@ def _drive_order(vehicle: Vehicle, fields: dict[str, Any]) -> Order:
     )
 
 
+def _input_orders(actuator: SceneObject, inputs: Any) -> list[Order]:
+    """No numbers let go of an input."""
+    if not (isinstance(actuator, CustomActuator) and isinstance(inputs, dict)):
+        raise CommandError(f"{actuator.name} has no inputs.")
+    orders = []
+    for name, values in inputs.items():
+        port, inlet = find_port(actuator._inputs, name, actuator.name, "input"), actuator._inlets[name]
+        delivery = None if values == [] else Delivery(port._checked(values, f"{name} for {actuator.name}"))
+        orders.append(Order(inlet, "input" if delivery else None, delivery))
+    return orders
+
+
 def orders_for(target: SceneObject, fields: dict[str, Any]) -> list[Order]:
     """All of a command's orders, or an error and none. An order whose mode is None lets go of its target."""
+    if "inputs" in fields:
+        rest = {key: value for key, value in fields.items() if key != "inputs"}
+        return _input_orders(target, fields["inputs"]) + (orders_for(target, rest) if "actuate" in rest else [])
     if isinstance(target, RigidBody):
         return _body_orders(target, fields)
     if isinstance(target, Actuator):
@@ -134,6 +155,8 @@ def add_to_command(fields: dict[str, Any], owner: SceneObject, order: Order) -> 
     if isinstance(owner, RigidBody) and isinstance(order.target, Joint):
         entry = (owner._joints.index(order.target), _JOINT_TYPES[order.mode], order.values)
         fields.setdefault("joint_cmds", []).append(entry)
+    elif isinstance(order.target, Inlet):
+        fields.setdefault("inputs", {})[order.target.key] = order.values.serial, order.values.values.ravel().tolist()
     elif isinstance(owner, Actuator):
         fields |= _grasp_fields(*order.values)
     elif isinstance(owner, _SWITCHED):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import singledispatch
+from functools import partial, singledispatch
 from typing import Any, NamedTuple
 
 from ambf_client import wire
@@ -12,6 +12,7 @@ from ambf_sim.poses import Pose
 from ambf_sim.runtime.frame_layout import FrameLayout
 from ambf_sim.scene.actuator import Switched
 from ambf_sim.scene.custom import CustomSensor
+from ambf_sim.scene.custom_actuator import CustomActuator
 from ambf_sim.scene.ghost import Ghost
 from ambf_sim.scene.mounted import Camera, Light, Posed
 from ambf_sim.scene.nozzles import Emitter, Nozzle
@@ -49,6 +50,17 @@ def streams_of(spec: ObjectSpec) -> dict[str, Any]:
         name: max(each.interval, 1) * each.is_published for name, each in (("image", spec.image), ("depth", spec.depth))
     }
     return intervals | {"is_stereo": bool(spec.stereo), "size": [max(width // 2, 1) if spec.stereo else width, height]}
+
+
+def ports_of(each: SceneObject, layout: FrameLayout) -> dict[str, Any]:
+    """Each input's and output's dimensions, and the first slot of each output."""
+    if not isinstance(each, CustomActuator):
+        return {}
+    slots = {name: layout.add(partial(each.read, name), port.size) for name, port in each._outputs.items()}
+    return {
+        "inputs": {name: port.dimensions for name, port in each._inputs.items()},
+        "outputs": {name: ((slots[name] or [0])[0], port.dimensions) for name, port in each._outputs.items()},
+    }
 
 
 def _posed(kind: str, each: Posed, layout: FrameLayout, **constants: Any) -> Fields:

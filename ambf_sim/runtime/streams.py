@@ -8,7 +8,7 @@ from typing import Any
 
 from ambf_client import wire
 from ambf_sim.runtime.frames import Frames
-from ambf_sim.runtime.orders import add_to_command
+from ambf_sim.runtime.orders import Target, add_to_command
 from ambf_sim.runtime.server import Access, Peer
 from ambf_sim.runtime.watchdogs import Holds
 from ambf_sim.scene.objects import SceneObject
@@ -24,7 +24,7 @@ class Streams:
     def __init__(self, frames: Frames) -> None:
         self._frames = frames
         self._told: dict[Peer, tuple[int, int] | None] = {}  # the revisions of the commands and the catalogue
-        self._first_owners: dict[SceneObject, SceneObject] = {}
+        self._first_owners: dict[Target, SceneObject] = {}
 
     def __bool__(self) -> bool:
         return bool(self._told)

@@ -93,7 +93,7 @@ class Viewing:
     def _send_forms(self, client: object, arguments: Arguments) -> list[str]:
         """By node: its mesh's serial number, and its form; only the positions if the client has that mesh.
 
-        A fluid has no mesh, and the number 0.
+        Fluids and rods have no mesh, and the number 0.
         """
         every, known = self._world._forms(), arguments.get("known")
         forms = {number: each for number, each in every.items() if isinstance(each, Form)}

@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from ambf_client import wire
-from ambf_sim.runtime.orders import Order
+from ambf_sim.runtime.orders import Order, Target
 from ambf_sim.scene.objects import SceneObject
 
 TIMEOUT = wire.WATCHDOG_TIMEOUT
@@ -42,7 +42,7 @@ class _Hold:
 
     client: object
     owner: SceneObject
-    orders: dict[SceneObject, Order] = field(default_factory=dict)
+    orders: dict[Target, Order] = field(default_factory=dict)
     deadline: float = math.inf
     wrench_deadline: float = math.inf
     heard_on_wall: float = 0.0
@@ -65,7 +65,7 @@ class Holds:
 
     def __init__(self) -> None:
         self._holds: dict[object, dict[SceneObject, _Hold]] = {}
-        self._claims: defaultdict[SceneObject, dict[_Hold, None]] = defaultdict(dict)
+        self._claims: defaultdict[Target, dict[_Hold, None]] = defaultdict(dict)
         self.next_deadline = math.inf
         self.revision = 0
         self._timed: list[tuple[int, int, tuple[object, int]]] = []  # the step at which each ends, and its holder
@@ -100,7 +100,7 @@ class Holds:
     def has_room(self, client: object) -> bool:
         return sum(holder[0] is client for _, _, holder in self._timed) < MOST_TIMED
 
-    def _supersede_timed(self, target: SceneObject) -> None:
+    def _supersede_timed(self, target: Target) -> None:
         for hold in [hold for hold in self._claims.get(target, ()) if hold.is_timed]:
             self._forget(hold, target)
 
@@ -150,7 +150,7 @@ class Holds:
         self.revision += 1
         order.carry_out()
 
-    def _withdraw(self, hold: _Hold, target: SceneObject) -> None:
+    def _withdraw(self, hold: _Hold, target: Target) -> None:
         claims = self._claims.get(target, {})
         if hold in claims:
             was_followed = next(reversed(claims)) is hold
@@ -161,7 +161,7 @@ class Holds:
             elif was_followed:
                 target._release()
 
-    def _forget(self, hold: _Hold, target: SceneObject) -> None:
+    def _forget(self, hold: _Hold, target: Target) -> None:
         self._withdraw(hold, target)
         hold.orders.pop(target, None)
 

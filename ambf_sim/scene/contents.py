@@ -6,7 +6,7 @@ import os
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ambf_sim import library
 from ambf_sim.description.attachments import GhostSpec, VehicleSpec
@@ -21,9 +21,11 @@ from ambf_sim.description.model import ModelSpec
 from ambf_sim.description.scenery import MountedSpec
 from ambf_sim.description.sensors import MAX_RAYS, ForceTorqueSpec, RaySensorSpec
 from ambf_sim.description.soft_bodies import SoftBodySpec
+from ambf_sim.description.translation import Importer, translated_model
 from ambf_sim.errors import DescriptionError, NameLookupError, Origin, quote, suggestion
 from ambf_sim.geometry.ray_layouts import rays_of
 from ambf_sim.geometry.solids import Solid, inertial_of, load_collision_meshes, solids_of
+from ambf_sim.parameters import settings_from
 from ambf_sim.physics.compiler import MAX_TREE_SIZE
 from ambf_sim.physics.long_chains import Chain, Split, assembled_poses, split_off_chains
 from ambf_sim.physics.parts import BodyPart, JointPart, Mechanism, mechanisms_of
@@ -160,12 +162,17 @@ class Contents:
         return replace(self, notices=self.notices + added)
 
 
-def import_model(path: str | os.PathLike[str], colors: Mapping[str, Color]) -> ModelSpec:
+def import_model(
+    path: str | os.PathLike[str], colors: Mapping[str, Color], options: Mapping[str, Any] | None = None
+) -> ModelSpec:
     path = library.locate(path)
     try:
-        importer = IMPORTERS[path.suffix.lower() if path.is_file() else ".yaml"]
+        importer: Any = IMPORTERS[path.suffix.lower() if path.is_file() else ".yaml"]
     except (NameLookupError, OSError) as error:
         raise DescriptionError(Origin(path).describe(str(error))) from None
+    settings = settings_from(getattr(importer, "parameters", {}), options or {}, f"a {path.suffix} file")
+    if Importer in getattr(importer, "__mro__", ()):
+        return translated_model(importer().translate(path, settings), path)
     model: ModelSpec = importer(path, colors)
     return model
 

@@ -1,4 +1,4 @@
-"""The bases of sensor and actuator types that other packages add."""
+"""What the sensor and actuator types of other packages share, and the base of such sensors."""
 
 from __future__ import annotations
 
@@ -6,45 +6,49 @@ import copy
 import logging
 import zlib
 from collections.abc import Callable, Mapping
+from functools import partial
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from ambf_sim.description.layout import Entry
-from ambf_sim.errors import CommandError
-from ambf_sim.parameters import Parameter
-from ambf_sim.poses import ZERO, Array, Numbers
+from ambf_sim.errors import CommandError, NameLookupError, quote
+from ambf_sim.parameters import Parameter, checked_changes
+from ambf_sim.poses import Array
 from ambf_sim.scene import checks
-from ambf_sim.scene.actuator import Switched
 from ambf_sim.scene.guests import FAILURES, describe_failure
 from ambf_sim.scene.mounted import Attached
 from ambf_sim.scene.objects import Site
 from ambf_sim.scene.rigid_body import RigidBody
 from ambf_sim.scene.sensors.base import Sensor
+from ambf_sim.scene.variables import Variables
 
 if TYPE_CHECKING:
     from ambf_sim.scene.world import World
 
-__all__ = ["CustomActuator", "CustomSensor"]
+__all__ = ["CustomSensor"]
 
 _LARGEST_READING = 65_536
 _log = logging.getLogger(__name__)
 
 
-class _Custom(Attached):
-    """After one of its methods has failed, none is called until the world is reset."""
+class Custom(Attached):
+    """After one of its methods has failed, none is called until the world is reset or restored."""
 
     parameters: ClassVar[Mapping[str, Parameter]] = {}
 
     def __init_subclass__(cls) -> None:
-        if "__init__" in vars(cls) and cls.__module__ != __name__:
+        if "__init__" in vars(cls) and not cls.__module__.startswith("ambf_sim."):
             raise TypeError(f"{cls.__name__} cannot have an __init__. Set up its state in a method `reset`")
 
     def __init__(self, entry: Entry, site: Site) -> None:
         super().__init__(entry, site)
         self.world: World = site.world
-        self.settings: Mapping[str, Any] = MappingProxyType(vars(entry.spec)["settings"])
+        self.data: Any = getattr(entry.spec, "data", None)
+        self._settings: dict[str, Any] = copy.deepcopy(vars(entry.spec)["settings"])
+        self.settings: Mapping[str, Any] = MappingProxyType(self._settings)
+        self._adjustable = {key: each for key, each in self.parameters.items() if each.is_adjustable}
         self._has_failed = False
         self._attempt(self.reset)
 
@@ -63,6 +67,28 @@ class _Custom(Attached):
         step = 0 if is_fixed else self._stage.steps + 1
         return np.random.default_rng((zlib.crc32(self.name.encode(errors="replace")), step, self._stage.noise_key))
 
+    def find(self, identifier: str) -> Any:
+        """The object with this identifier in its own copy of its file."""
+        entries = next(each for each in self.world._contents.models.values() if self._entry in each)
+        for entry in (each for each in entries if each.spec.identifier == identifier):
+            return self.world._objects[entry]
+        raise NameLookupError(f"{self.name} needs {quote(identifier)}, which is not in the world.")
+
+    def adjust(self, **changes: Any) -> None:
+        """Change adjustable settings, all or none. An underscore stands for a space."""
+        settings = self._settings | checked_changes(self._adjustable, changes, self.name)
+        self.check(settings)
+        self._settings.update(settings)
+        self._attempt(self.prepare)
+        self._stage.memo.clear()
+
+    @classmethod
+    def check(cls, settings: Mapping[str, Any]) -> None:
+        """Raise `SettingError` if they do not fit together."""
+
+    def prepare(self) -> None:
+        """Look up other objects, and work out what follows from the settings. It is called when either changes."""
+
     def reset(self) -> None:
         """Set up any state of its own. It is called before the world is complete, and at each reset."""
 
@@ -80,20 +106,34 @@ class _Custom(Attached):
             _log.error("%s %s. It does nothing until a reset.", self.name, describe_failure(error))
             return None
 
+    def _define(self, variables: Variables) -> None:
+        def adjust(key: str, value: Any) -> None:
+            self.adjust(**{key: value})
+
+        for key, parameter in self._adjustable.items():
+            if (name := f"{checks.dotted(self.name)}.{key.replace(' ', '_')}") not in variables:
+                variables.define(name, parameter, partial(self._settings.get, key), partial(adjust, key))
+        self._attempt(self.prepare)
+
     def _reset(self) -> None:
-        self._has_failed = False
+        had_failed, self._has_failed = self._has_failed, False
         self._attempt(self.reset)
+        if had_failed:
+            self._attempt(self.prepare)
 
     def _save(self) -> Any:
         own = self._attempt(lambda: copy.deepcopy(self.save()))
-        return self._has_failed, own
+        return self._has_failed, copy.deepcopy({key: self._settings[key] for key in self._adjustable}), own
 
     def _restore(self, saved: Any) -> None:
-        self._has_failed, own = saved
+        had_failed, (self._has_failed, adjusted, own) = self._has_failed, saved
+        if had_failed or not all(self._settings[key] == value for key, value in adjusted.items()):
+            self._settings.update(copy.deepcopy(adjusted))
+            self._attempt(self.prepare)
         self._attempt(self.restore, copy.deepcopy(own))
 
 
-class CustomSensor(_Custom, Sensor):
+class CustomSensor(Custom, Sensor):
     """Override `read`, and `size`, which may be a property that depends on `settings`."""
 
     _kind = "sensor"
@@ -129,52 +169,3 @@ class CustomSensor(_Custom, Sensor):
     def measurements(self) -> Array:
         """What `read` gives, as one row. NaN if it has failed."""
         return self._reading().copy()
-
-
-class CustomActuator(_Custom, Switched):
-    """Override `act`."""
-
-    _kind = "actuator"
-    _is_on = False
-
-    def act(self) -> None:
-        """Called before each step while it is on."""
-        raise NotImplementedError("an actuator needs a method 'act'")
-
-    def push(self, body: RigidBody, force: Numbers, torque: Numbers = ZERO) -> None:
-        """From `act`, for that step. They are in world axes, at the centre of mass, and add to all else."""
-        if not self._stage.is_acting:
-            raise CommandError(f"{self.name} can push only from its method 'act'.")
-        if not (isinstance(body, RigidBody) and body._stage is self._stage):
-            raise CommandError(f"{self.name} can push only a rigid body of its world, not {body!r}.")
-        engine, wrench = (
-            self._stage.engine,
-            np.array((checks.three(force, "a force"), checks.three(torque, "a torque"))),
-        )
-        if body._part in engine.bodies.homes:
-            engine.bodies.push(body._part, engine.motion(body._part).centre, *wrench)
-        else:  # a link of a long chain
-            engine.grip(body._part).push(*wrench)
-
-    @property
-    def is_actuated(self) -> bool:
-        return self._is_on
-
-    def actuate(self) -> None:
-        self._is_on = True
-        self._resume()
-
-    def _resume(self) -> None:
-        if self._is_on:
-            self._stage.agents[self._number] = lambda: self._attempt(self.act)
-
-    def _release(self) -> None:
-        self._is_on = False
-        self._stage.agents.pop(self._number, None)
-
-    def _save(self) -> Any:
-        return self._is_on, super()._save()
-
-    def _restore(self, saved: Any) -> None:
-        self._is_on = bool(saved[0])
-        super()._restore(saved[1])

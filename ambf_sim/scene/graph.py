@@ -11,7 +11,7 @@ from ambf_sim.errors import CommandError, NameLookupError, listing, quote, sugge
 from ambf_sim.poses import NO_TURN, Numbers, Pose
 from ambf_sim.scene import checks
 from ambf_sim.scene.actuator import Actuator
-from ambf_sim.scene.custom import CustomActuator
+from ambf_sim.scene.custom_actuator import CustomActuator
 from ambf_sim.scene.fluid import Fluid
 from ambf_sim.scene.mounted import Attached, Mounted, Posed
 from ambf_sim.scene.objects import SceneObject

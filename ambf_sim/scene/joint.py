@@ -14,6 +14,7 @@ from ambf_sim.physics.drives import Drive, Driven
 from ambf_sim.physics.kinematics import separation
 from ambf_sim.physics.readings import reporting_range
 from ambf_sim.poses import Array, wrap
+from ambf_sim.scene import checks
 from ambf_sim.scene.objects import SceneObject, Site
 
 __all__ = ["Joint"]
@@ -49,6 +50,11 @@ class Joint(SceneObject):
         return self._part.spec.type
 
     @property
+    def limits(self) -> tuple[float, float]:
+        """The lowest and highest position. They are infinite for a joint that has none."""
+        return self._limits
+
+    @property
     def position(self) -> float:
         """0 for a type without a single axis."""
         return float(self._stage.joints()[self._row, 0])
@@ -80,6 +86,14 @@ class Joint(SceneObject):
     def separation(self) -> float:
         """How far the joint has come apart, in m."""
         return separation(self._part.edge(), *map(self._stage.inertial_pose, (self._part.parent, self._part.child)))
+
+    def set_position(self, position: float) -> None:
+        """Give its controller a target."""
+        self._set("position", checks.finite(position, f"the position for {self.name}"))
+
+    def release(self) -> None:
+        """Leave it limp, or braked."""
+        self._release()
 
     @property
     def _row(self) -> int:

@@ -36,6 +36,7 @@ class Node:
     parent: int | None = None
     joints: tuple[JointSpec, ...] = ()
     color: Vector | None = None
+    has_rods: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +65,15 @@ class Drops(NamedTuple):
     colors: NDArray[np.float32]
 
 
-Forms = Mapping[int, Form | Drops]  # by the node's number
+class Rods(NamedTuple):
+    """What an actuator draws at one time: each rod's two ends, in its node's frame."""
+
+    positions: Array
+    radii: Array
+    colors: NDArray[np.float32]
+
+
+Forms = Mapping[int, Form | Drops | Rods]  # by the node's number
 
 
 @dataclass(frozen=True, eq=False)

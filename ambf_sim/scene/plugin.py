@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from ambf_sim.description.extensions import PluginSpec
 from ambf_sim.description.shapes import existing_spelling
-from ambf_sim.errors import AmbfError, CommandError, listing, quote, suggestion
+from ambf_sim.errors import AmbfError, listing, quote, suggestion
 from ambf_sim.parameters import Parameter, require_declared
 from ambf_sim.registry import PLUGINS
 from ambf_sim.scene.guests import FAILURES, describe_failure
@@ -146,18 +146,6 @@ def checked_class(kind: Any) -> type[Plugin]:
         if (hook := hooks.get(own.replace("_", "").lower(), own)) != own and not overrides(kind, hook):
             raise AmbfError(f"{kind.__name__}.{own} would never be called. The hook's name is {hook}.")
     return kind
-
-
-def settings_for(kind: type[Plugin], given: Mapping[str, Any]) -> dict[str, Any]:
-    """In keyword arguments, an underscore stands for a space."""
-    declared = kind.parameters
-    given = {key if key in declared else key.replace("_", " "): value for key, value in given.items()}
-    for key in given.keys() - declared.keys():
-        raise CommandError(f"{kind.__name__} has no parameter {quote(key)}. It has {listing(declared)}.")
-    return {
-        key: each._checked(given.get(key, each.default), f"{kind.__name__}'s {quote(key)}")
-        for key, each in declared.items()
-    }
 
 
 def find_class(spec: PluginSpec, *, may_run_files: bool) -> type[Plugin]:

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from ambf_sim.description.fields import LARGEST_NUMBER
+from ambf_sim.errors import CommandError
 from ambf_sim.physics.bodies import Motion
 from ambf_sim.physics.parts import BodyPart
 from ambf_sim.physics.rays import Hits
@@ -47,3 +51,17 @@ class RayBatch:
                 known[each] = motion, hits.part(first, first := first + each.rays.shape[1])
         found: tuple[Motion, Hits] = known[source]
         return found
+
+
+def distances_along(stage: Stage, starts: Any, ends: Any, ignoring: Iterable[Any]) -> Array:
+    try:
+        rays, ignored = np.array((starts, ends), float), frozenset(body._part for body in ignoring)
+        if not (rays.ndim == 3 and rays.shape[2] == 3 and np.abs(rays).max(initial=0) <= LARGEST_NUMBER):
+            raise ValueError(rays.shape)
+    except (AttributeError, TypeError, ValueError):
+        raise CommandError("rays need as many starts as ends, each a row of x, y, z; and bodies to ignore.") from None
+    mask = stage.engine.bodies.mask_without(ignored)
+    hits = stage.engine.cast(rays[0], rays[1], mask)
+    fractions = (hits.past(ignored) if ignored and mask == -1 else hits).fractions
+    spans = rays[1] - rays[0]
+    return np.where(fractions < 1, fractions * np.sqrt((spans * spans).sum(axis=1)), np.inf)

@@ -54,6 +54,24 @@ class RigidBody(SceneObject):
         return self._stage.body(self._part)[3:7].copy()
 
     @property
+    def centre_of_mass(self) -> Array:
+        """In the world."""
+        return self._stage.inertial_pose(self._part)[:3, 3]
+
+    @property
+    def inertia_tensor(self) -> Array:
+        """About the centre of mass, in world axes."""
+        axes = self._stage.inertial_pose(self._part)[:3, :3]
+        tensor: Array = axes * self._part.inertial.moments @ axes.T
+        return tensor
+
+    @property
+    def mechanism(self) -> list[RigidBody]:
+        """All the bodies that joints tie it to, and itself."""
+        stage = self._stage
+        return [stage.owners[part] for each in stage.mechanisms if self._part in each.bodies for part in each.bodies]
+
+    @property
     def linear_velocity(self) -> Array:
         """Of the centre of mass, in world axes."""
         return self._stage.body(self._part)[7:10].copy()

@@ -22,22 +22,27 @@ from ambf_sim.description.layout import Entry, public_name, reported_joints
 from ambf_sim.description.scaling import scaled_model
 from ambf_sim.errors import CommandError, NameLookupError, Origin, listing, quote, suggestion
 from ambf_sim.kinematics.solver import checked_frame
+from ambf_sim.parameters import settings_from
 from ambf_sim.poses import IDENTITY, NO_TURN, ZERO, Array, Numbers, Vector
 from ambf_sim.registry import OBJECTS, PLUGINS, SERVICES
 from ambf_sim.scene import checks, moving
 from ambf_sim.scene.channel import Channel
 from ambf_sim.scene.clouds import with_cloud
 from ambf_sim.scene.contents import Contents, import_model
+from ambf_sim.scene.custom import Custom
+from ambf_sim.scene.custom_actuator import CustomActuator
 from ambf_sim.scene.fluid import Fluid
 from ambf_sim.scene.graph import Node, Tree, node_of
 from ambf_sim.scene.joint import Joint
+from ambf_sim.scene.joint_set import JointSet
 from ambf_sim.scene.kinematics import Kinematics
 from ambf_sim.scene.looks import Cloud, Forms, Looks
 from ambf_sim.scene.looks import Node as DrawnNode
 from ambf_sim.scene.mounted import Mounted, Posed
 from ambf_sim.scene.objects import SceneObject, Site
-from ambf_sim.scene.plugin import Model, Plugin, checked_class, settings_for
+from ambf_sim.scene.plugin import Model, Plugin, checked_class
 from ambf_sim.scene.plugins import Plugins
+from ambf_sim.scene.ray_batch import distances_along
 from ambf_sim.scene.riders import riders_of
 from ambf_sim.scene.rigid_body import RigidBody
 from ambf_sim.scene.snapshots import Snapshot, as_snapshot, key_of, marks_of, mounts_of, require_fit, with_later_objects
@@ -156,7 +161,8 @@ class World:
     def add_plugin(self, plugin: type[Plugin] | str, **settings: Any) -> Plugin | None:
         """Start a simulator plugin, given as a class or an installed one's name. None if it gave up or failed."""
         kind = checked_class(PLUGINS[plugin.casefold()] if isinstance(plugin, str) else plugin)
-        name, checked = plugin if isinstance(plugin, str) else kind.__name__, settings_for(kind, settings)
+        name = plugin if isinstance(plugin, str) else kind.__name__
+        checked = settings_from(kind.parameters, settings, kind.__name__)
         return self._plugins.start(kind, name, checked, self, {}, is_outermost=True)
 
     def __getitem__(self, name: str) -> Any:
@@ -166,11 +172,11 @@ class World:
     def __contains__(self, name: str) -> bool:
         return name in self._named or sum(name in known for known in self._named) == 1
 
-    def load(self, path: str | os.PathLike[str], *, scale: float = 1.0) -> str:
+    def load(self, path: str | os.PathLike[str], *, scale: float = 1.0, **options: Any) -> str:
         """Add a model file, and return the name by which `remove` knows it. A failed load changes nothing."""
         if not FACTORS[0] <= checks.finite(scale, "the scale") <= FACTORS[1]:
             raise CommandError(f"the scale must be from {FACTORS[0]:g} to {FACTORS[1]:g}, not {scale}.")
-        self._adopt(contents := self._with_file(self._contents, path, self._colors, float(scale)))
+        self._adopt(contents := self._with_file(self._contents, path, self._colors, float(scale), options))
         return list(contents.models)[-1]
 
     def load_launch(self, path: str | os.PathLike[str], indices: Iterable[int] = ()) -> None:
@@ -224,7 +230,7 @@ class World:
     def release(self) -> None:
         """Drop every command."""
         for each in self._objects.values():
-            each._release()
+            (each.release if isinstance(each, CustomActuator) else each._release)()
 
     def kinematics(
         self,
@@ -250,6 +256,23 @@ class World:
             None if joints is None else [checks.refer(each, own, "a joint of that mechanism") for each in joints],
             (IDENTITY, IDENTITY if offset is None else checked_frame(offset)),
         )
+
+    def joint_set(self, joints: Iterable[Joint | str]) -> JointSet:
+        """These joints of one mechanism, to be read, pushed or placed together."""
+        wanted, known = [joints] if isinstance(joints, str) else joints, list(self._joints.values())
+        found = [checks.refer(each, known, "a joint") for each in wanted]
+        parts = {each._part for each in found}
+        if (
+            not found
+            or len(parts) < len(found)
+            or not any(parts <= {*each.joints} for each in self._contents.mechanisms)
+        ):
+            raise CommandError("a joint set needs one or more different joints, all of one mechanism.")
+        return JointSet(found)
+
+    def cast_rays(self, starts: Any, ends: Any, *, ignoring: Iterable[RigidBody] = ()) -> Array:
+        """For rows of x, y, z: how far each ray goes before it hits something. Infinite without a hit."""
+        return distances_along(self._stage, starts, ends, ignoring)
 
     def height_at(self, x: float, y: float) -> float | None:
         """The z of the highest height map at this place; None where there is none."""
@@ -370,14 +393,19 @@ class World:
             self._index_looks()
 
     def _with_file(
-        self, contents: Contents, path: str | os.PathLike[str], colors: Mapping[str, Color], scale: float = 1.0
+        self,
+        contents: Contents,
+        path: str | os.PathLike[str],
+        colors: Mapping[str, Color],
+        scale: float = 1.0,
+        options: Mapping[str, Any] | None = None,
     ) -> Contents:
         """Does all the slow work of a load and changes nothing, so it may run beside a loop that is stepping."""
         was_collecting = gc.isenabled()
         gc.disable()  # each full collection would walk all that is read so far, and free none of it
         try:
             contents = contents.with_model(
-                scaled_model(import_model(path, colors), scale), self._prefix, self._takes_hulls
+                scaled_model(import_model(path, colors, options), scale), self._prefix, self._takes_hulls
             )
             prepare_engine(contents.members)
             return contents
@@ -455,9 +483,9 @@ class World:
         self._index_looks()
         self._known_tree = None
         self._stage.riders = riders_of(self._stage, self._tree) if contents.parents else None
-        for channel in (each for each in objects.values() if isinstance(each, Channel)):
-            with self._variables._owned_by(channel):
-                channel._define(self._variables)
+        for owner in (each for each in objects.values() if isinstance(each, Channel | Custom)):
+            with self._variables._owned_by(owner):
+                owner._define(self._variables)
         for notice in contents.notices:
             self._warn_once(notice.topic, notice.text)
 
@@ -489,6 +517,8 @@ class World:
             spec, variation = each._entry.spec, self._variations.get(each._entry, Variation())
             spec = varied(spec, variation) if isinstance(each, Mounted) else spec
             node = DrawnNode(each._number, each.name, models[each._entry], spec, color=variation.color)
+            if isinstance(each, CustomActuator):
+                node = replace(node, spec=each._plain_spec, has_rods=each._draws)
             if isinstance(each, Posed):
                 each._attach(placed)
                 nodes.append(replace(node, parent=indices.get(each._parent)))
@@ -506,7 +536,11 @@ class World:
         return np.array(rows).reshape(-1, 7)
 
     def _forms(self) -> Forms:
-        return {each._number: each._form() for each in self._drawn if isinstance(each, SoftBody | Fluid)}
+        return {
+            each._number: each._form()
+            for each in self._drawn
+            if isinstance(each, SoftBody | Fluid) or (isinstance(each, CustomActuator) and each._draws)
+        }
 
     def _photograph(self, camera: Any, wanted: Mapping[str, Any]) -> Any:
         poses, times = self._looks.world_poses(self._local_poses()), (self.time, time.time())

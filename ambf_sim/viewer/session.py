@@ -14,6 +14,7 @@ from ambf_sim.poses import Array
 from ambf_sim.render.remote import RemoteWorld
 from ambf_sim.render.renderer import Lines, Moment, Renderer
 from ambf_sim.render.stock import Stock
+from ambf_sim.scene.looks import Rods
 from ambf_sim.viewer import overlays
 from ambf_sim.viewer.control import Control
 from ambf_sim.viewer.devices import Devices
@@ -131,6 +132,7 @@ class Session:
         step = (marked or self.switches["contact forces"] or self.devices.markers) and world.frame[wire.STEP]
         poses = world.local_poses.astype(np.float32).round(7).tobytes()
         poses += b"".join(each.positions.round(6).tobytes() for each in world.forms.values())
+        poses += b"".join(each.colors.round(2).tobytes() for each in world.forms.values() if isinstance(each, Rods))
         drawn = self.stock, world.clouds, poses, dict(self.switches), self.selected, step, round(mark_length, 6)
         if drawn != self._drawn:
             matrices, self._drawn = world.looks.world_poses(world.local_poses), drawn

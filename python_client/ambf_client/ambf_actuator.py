@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from ambf_client.ambf_base_object import BaseObject
 from ambf_client.errors import ClientError, CommandRefused
 from ambf_client.handle import finite
 from ambf_client.messages import build, flatten
+from ambf_client.ports import shape_of
 
 __all__ = ["Actuator"]
 
@@ -61,6 +64,26 @@ class Actuator(BaseObject):
     def is_actuated(self) -> bool:
         """Whether it holds a body, or is on. An emitter whose pool is empty is not."""
         return bool(self._field("actuated"))
+
+    def command(self, name: str, values: Any) -> None:
+        """Give numbers to an input of a package's actuator, or let go of it with None."""
+        size = self._transport.open_input(self, name)
+        numbers = [] if values is None else finite(np.array(values, object).ravel(), size, f"{name} for {self._name}")
+        if self._inputs and not self._is_timing:  # each one counts, and in this order
+            self._transport.send_now(self)
+        with self._transport.lock:
+            self._begin_edit()
+            self._inputs[name] = numbers
+
+    def read(self, name: str) -> Any:
+        """An output of such an actuator, as an array."""
+        reading = self._transport.output(self, name)
+        return np.array(reading.numbers, float).reshape(shape_of(reading.dimensions))
+
+    def get_labels(self, name: str, axis: int = 0) -> list[str]:
+        """What an output's numbers stand for, along one axis. Empty if they have no labels."""
+        labels = self._transport.output(self, name).dimensions[axis]
+        return [] if isinstance(labels, int) else list(labels)
 
     def _amount(self, name: str, *types: str) -> float:
         own = self._field("type").data

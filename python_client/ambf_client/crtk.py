@@ -238,10 +238,10 @@ class RemoteArm(CrtkArm):
         return bool(self._call("command_arm", name=self.name, command=what, values=plain))
 
     def _pass_time(self) -> float:
-        if self._world._is_agent:
-            before = self._world.get_sim_time()
-            self._world.end_turn()
-            return float(self._world.get_sim_time() - before)
+        if getattr(self._world, "_is_agent", False):
+            before = self._world._field("sim_time")
+            self._call("end_turn")
+            return float(self._world._field("sim_time") - before)
         if self._world._lock_step_time() is not None:
             return float(self._call("step", count=1))
         time.sleep(_POLL)

@@ -15,7 +15,7 @@ from ambf_client.watch_dog import WatchDog
 
 LARGEST_NUMBER = 1e12
 
-_COMMAND_STATE = ("_cmd", "_sent", "_touched", "_ever_touched", "_deadline", "_lock_step_deadline")
+_COMMAND_STATE = ("_cmd", "_sent", "_touched", "_ever_touched", "_deadline", "_lock_step_deadline", "_inputs")
 
 
 def finite(values: Iterable[Any], count: int | None, what: str) -> list[float]:
@@ -52,6 +52,7 @@ class Handle(WatchDog):
         self._received_at = 0.0
         self._touched: set[int] = set()
         self._ever_touched: set[int] = set()
+        self._inputs: dict[str, list[float]] = {}  # the unsent ones
         self._sent: Any = commands.plain_fields(self._cmd)
 
     def __repr__(self) -> str:
@@ -138,4 +139,5 @@ class Handle(WatchDog):
         is_new = bool(self._touched) or fields != self._sent
         self._sent = fields
         self._touched.clear()
-        return fields if is_new else {}
+        inputs, self._inputs = self._inputs, {}
+        return {**(fields if is_new else {}), **({"inputs": inputs} if inputs else {})}

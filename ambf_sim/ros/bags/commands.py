@@ -32,6 +32,32 @@ def _message(track: _Track, time: int) -> Any:
     return message
 
 
+class InputLog:
+    """The same for the inputs of actuators. A message with no numbers lets go, and parts two that are alike."""
+
+    def __init__(self) -> None:
+        self._held: dict[tuple[int, str], tuple[int, list[float]]] = {}  # serial and numbers, by object and input
+        self._changes: list[tuple[tuple[int, str], list[float]]] = []
+        self._due = 0
+
+    def update(self, commands: dict[int, dict[str, Any]]) -> None:
+        old = self._held
+        given = (
+            ((number, name), own) for number, each in commands.items() for name, own in each.get("inputs", {}).items()
+        )
+        self._held = dict(sorted(given, key=lambda item: item[1][0]))
+        new = {key: own[1] for key, own in self._held.items() if own != old.get(key)}
+        self._changes += [(key, []) for key, own in old.items() if key not in self._held or new.get(key) == own[1]]
+        self._changes += new.items()
+
+    def due(self, time: int) -> list[tuple[tuple[int, str], list[float]]]:
+        due, self._changes = self._changes, []
+        if self._due <= time:
+            self._due = time + _REPEAT
+            due += [(key, numbers) for key, (_, numbers) in self._held.items()]
+        return due
+
+
 class CommandLog:
     """A command is written when it changes, and repeated for as long as it holds anything."""
 
@@ -45,9 +71,10 @@ class CommandLog:
         self._holding &= kinds.keys()
         for number in (commands.keys() & kinds.keys()) | self._holding:
             track = self._tracks.setdefault(number, _Track(f"ambf_msgs/{kinds[number]}Cmd", {}, []))
-            if commands.get(number, {}) == track.fields:
+            fields = {key: value for key, value in commands.get(number, {}).items() if key != "inputs"}
+            if fields == track.fields:
                 continue
-            track.fields, track.due = commands.get(number, {}), 0
+            track.fields, track.due = fields, 0
             joints = [entry if entry[0] == LEAVE_ALONE else LIMP for entry in track.joints]
             for index, mode, value in track.fields.get("joint_cmds", ()):
                 joints += [(LEAVE_ALONE, 0.0)] * (index + 1 - len(joints))

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from ambf_client import wire
+from ambf_client import ports, wire
 from ambf_client.commands import FORCE, POSITION
 from ambf_client.conversion import converted
 from ambf_client.topics.names import RESET_ENDINGS, names_by_base
@@ -38,12 +38,19 @@ def as_command(kind: str, message: Any) -> Any:
     return command
 
 
+def _ending_of(channel: Channel) -> str:
+    """Empty unless its topic holds commands."""
+    if channel.type.endswith("/Float64MultiArray") and (found := ports.INPUT_ENDING.search(channel.topic)):
+        return found[0]
+    return next((ending for ending in _ENDINGS if channel.topic.endswith(ending)), "")
+
+
 def _commands_in(path: Path) -> tuple[list[Entry], int, int]:
     """In the order of time, with the times at which the whole bag starts and ends."""
     commands, start, end = [], math.inf, 0
     for entry in read_bag(path):
         start, end = min(start, entry.time), max(end, entry.time)
-        if entry.channel.topic.endswith(_ENDINGS):
+        if _ending_of(entry.channel):
             commands.append(entry)
     if not commands:
         raise BagError(f"{path} holds no commands: none of its topics ends in /Command.")
@@ -69,7 +76,7 @@ class _Player:
     def _target(self, channel: Channel) -> tuple[Listing | None, str]:
         topic = "/" + channel.topic.lstrip("/")
         topic = next((new + topic[len(old) :] for old, new in self._remaps if topic.startswith(old)), topic)
-        ending = next((ending for ending in _ENDINGS if topic.endswith(ending)), "")
+        ending = _ending_of(channel)
         return self._objects.get(topic.removesuffix(ending)), ending
 
     def _action(self, channel: Channel, sender: str) -> Callable[[bytes], Any] | None:
@@ -80,13 +87,15 @@ class _Player:
             return lambda data: self._connection.call(RESET_ENDINGS[ending], {})
         if target.kind == "World" and self._rate is None:  # throttling has no place in lock-step
             return lambda data: None
-        if channel.type.rpartition("/")[2] not in (f"{target.kind}Cmd", "ObjectCmd"):
+        port = ending.removeprefix("/Command").lstrip("/")
+        if not port and channel.type.rpartition("/")[2] not in (f"{target.kind}Cmd", "ObjectCmd"):
             raise BagError(f"{quote(channel.topic)} holds {quote(channel.type)}, but that object is a {target.kind}.")
         decode, relay = decoder(channel), self._relays.setdefault(target.id, Relay(self._connection, target.id))
 
         def send(data: bytes) -> None:
             try:
-                relay.hear(as_command(target.kind, decode(data)), sender, self._now)
+                message = decode(data)
+                relay.hear(message if port else as_command(target.kind, message), sender, self._now, port)
             except (BagError, TypeError, ValueError, OverflowError, AttributeError):
                 self._warn_once(f"messages on {quote(channel.topic)} that cannot be used are skipped.")
 

@@ -12,13 +12,14 @@ from typing import Any, BinaryIO
 
 from ambf_client import SimulatorLost, wire
 from ambf_client.messages import message_class
+from ambf_client.ports import Reading
 from ambf_client.topics.names import RESET_TOPICS, TopicNames
 from ambf_client.topics.serialisation import codec
 from ambf_client.transports.connection import Connection
 from ambf_client.transports.listing import Listing
 from ambf_sim.errors import listing, quote, suggestion
 from ambf_sim.ros.bags.base import BagError, Writer
-from ambf_sim.ros.bags.commands import CommandLog
+from ambf_sim.ros.bags.commands import CommandLog, InputLog
 from ambf_sim.ros.bags.mcap_files import McapWriter
 from ambf_sim.ros.bags.rosbag_writer import RosbagWriter
 from ambf_sim.ros.encoding import StateEncoder
@@ -49,7 +50,8 @@ class Recording:
         self._kinds: dict[int, str] = {}
         self._states: list[tuple[int, StateEncoder]] = []
         self._channels: dict[tuple[str, str], int] = {}
-        self._commands = CommandLog()
+        self._commands, self._inputs = CommandLog(), InputLog()
+        self._outputs_due: dict[Listing, int] = {}
         self._first: Sequence[float] | None = None
         self.start = self._time = self.steps = self.missed = 0
         self.seconds = self.stamp = 0.0
@@ -72,6 +74,7 @@ class Recording:
         self._catalogue = catalogue
         self._bases = {each.id: bases[each.name] for each in catalogue.values()}
         self._kinds = {each.id: each.kind for each in chosen}
+        self._outputs_due = {each: 0 for each in chosen if each.outputs}
         self._states = [
             (self._channel(f"{bases[each.name]}/State", each.type), StateEncoder(each, version)) for each in chosen
         ]
@@ -84,12 +87,23 @@ class Recording:
         for number, message in self._commands.due(self._time):
             if number in self._kinds:
                 self._write(f"{self._bases[number]}/Command", message)
+        for (number, name), numbers in self._inputs.due(self._time):
+            if number in self._kinds:
+                self._write(f"{self._bases[number]}/Command/{name}", Reading([], numbers).message())
+
+    def _write_outputs(self, frame: Sequence[float]) -> None:
+        """At their object's low rate, as they may be large."""
+        for each in [each for each, due in self._outputs_due.items() if due <= self._time]:
+            self._outputs_due[each] = self._time + round(1e9 / each.rates[0])
+            for name in each.outputs:
+                self._write(f"{self._bases[each.id]}/{name}", each.output(name, frame).message())
 
     def take_event(self, catalogue: dict[str, Listing], event: dict[str, Any]) -> None:
         """What happened after the last frame."""
         self._follow(catalogue)
         if event["stream"] == "commands":
             self._commands.update(dict(event["commands"]), self._kinds)
+            self._inputs.update(dict(event["commands"]))
             self._write_commands()
         elif event["stream"] == "end" and self._first:
             self._has_ended, self.missed = True, event["step"] - int(self._first[wire.STEP]) - self.steps
@@ -109,6 +123,7 @@ class Recording:
         self._time, write = self.start + round(self.seconds * 1e9), self._writer.write
         for channel, encode in self._states:
             write(channel, self._time, encode(frame))
+        self._write_outputs(frame)
 
 
 class _Stream(Connection):

@@ -9,7 +9,7 @@ import time
 from functools import partial
 from typing import Any, Callable, NamedTuple, Sequence
 
-from ambf_client import wire
+from ambf_client import ports, wire
 from ambf_client.errors import CommandRefused, SimulatorLost
 from ambf_client.messages import message_class
 from ambf_client.topics.names import AMOUNT_TYPE, AMOUNTS, RESET_ENDINGS, TopicNames
@@ -41,6 +41,10 @@ class Feed(NamedTuple):
 
 def _amount(slot: int, frame: Sequence[float]) -> Any:
     return message_class(AMOUNT_TYPE)(frame[slot])
+
+
+def _output(listing: Listing, name: str, frame: Sequence[float]) -> Any:
+    return listing.output(name, frame).message()
 
 
 class Bridge:
@@ -76,7 +80,12 @@ class Bridge:
             f"{base}/State": Feed(listing.type, self._state_maker(listing), listing.id, listing.rates)
             for base, listing in listings.items()
         }
-        return {**amounts, **states}
+        outputs = {
+            f"{base}/{name}": Feed(ports.ARRAY_TYPE, partial(_output, listing, name), listing.id, listing.rates)
+            for base, listing in listings.items()
+            for name in listing.outputs
+        }
+        return {**amounts, **outputs, **states}
 
     def _follow(self, catalogue: dict[str, Listing]) -> None:
         bases = self._names.assign(catalogue)
@@ -110,17 +119,20 @@ class Bridge:
         ends = [subscribe(f"{base}/Command", command_class, partial(self._on_command, relay), _COMMAND_DEPTH)]
         for ending, request in RESET_ENDINGS.items() if listing.kind == "World" else ():
             ends.append(subscribe(base + ending, message_class("std_msgs/Empty"), partial(self._ask, request), 1))
+        for name in listing.inputs:
+            hear = partial(self._on_command, relay, port=name)
+            ends.append(subscribe(f"{base}/Command/{name}", message_class(ports.ARRAY_TYPE), hear, _COMMAND_DEPTH))
         self._subscribers[listing.id] = ends
 
     def _ask(self, request: str, message: Any, sender: str) -> None:
         with contextlib.suppress(SimulatorLost):
             self._connection.call(request, {})
 
-    def _on_command(self, relay: Relay, message: Any, sender: str) -> None:
+    def _on_command(self, relay: Relay, message: Any, sender: str, port: str = "") -> None:
         now = time.monotonic()
         was_idle = now - relay.heard > wire.WATCHDOG_TIMEOUT
         try:
-            relay.hear(message, sender, now)
+            relay.hear(message, sender, now, port)
         except CommandRefused as error:
             print_notice(f"refused a command: {error}")
         except SimulatorLost:

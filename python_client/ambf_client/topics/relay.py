@@ -22,10 +22,11 @@ class _Sender:
     last: Any = None
     forwarded: float = -math.inf
 
-    def changes(self, message: Any) -> dict[str, Any]:
+    def changes(self, message: Any, port: str) -> dict[str, Any]:
         """Only what differs from the last message is passed on, so repeating a command overrides nobody."""
-        if message._type != "ambf_msgs/RigidBodyCmd":
-            last, self.last = self.last, plain_fields(message)
+        if port or message._type != "ambf_msgs/RigidBodyCmd":
+            fields = {"inputs": {port: list(map(float, message.data))}} if port else plain_fields(message)
+            last, self.last = self.last, fields
             return self.last if self.last != last else {}
         command = BodyCommand.of(message)
         changes = command.changes_since(self.last or NO_COMMAND, absent=None)
@@ -68,12 +69,14 @@ class Relay:
             for name in self._senders:
                 self._connection.send({"source": name, "touch": [self._id]})
 
-    def hear(self, message: Any, sender_name: str, now: float) -> None:
+    def hear(self, message: Any, sender_name: str, now: float, port: str = "") -> None:
+        """With a `port`, the message is an array for that input."""
+        sender_name += port and f" {port}"
         with self._lock:
             self.expire(now)
             sender = self._senders.setdefault(sender_name, _Sender(now, self._connection.divergences))
             sender.heard = self.heard = now
-            changes = sender.changes(message)
+            changes = sender.changes(message, port)
             if changes or now - sender.forwarded > _TOUCH_INTERVAL:
                 sender.forwarded = now
                 commands = [(self._id, changes)] if changes else []

@@ -10,6 +10,7 @@ from ambf_client.errors import ClientError
 if TYPE_CHECKING:
     from ambf_client.handle import Handle
     from ambf_client.picture import Picture
+    from ambf_client.ports import Reading
 
 
 class Transport:
@@ -46,6 +47,13 @@ class Transport:
     def amount(self, handle: Handle, name: str) -> float:
         """One of a nozzle's numbers that its State has no field for."""
         raise ClientError("this needs a handle from a connected Client.")
+
+    def output(self, handle: Handle, name: str) -> Reading:
+        raise ClientError("this needs a handle from a connected Client.")
+
+    def open_input(self, handle: Handle, name: str) -> int | None:
+        """Called before an input is set. Returns how many numbers it takes, if that is known."""
+        return None
 
     def lock_step_time(self) -> float | None:
         """Simulated time while in lock-step, when watchdogs count that instead of the wall clock."""

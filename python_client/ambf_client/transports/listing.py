@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Sequence
 
-from ambf_client import messages, wire
+from ambf_client import messages, ports, wire
 
 
 def _gathered(slots: Any, frame: Sequence[float]) -> Any:
@@ -35,6 +35,8 @@ class Listing:
         self.first_step: int = entry["first_step"]
         self.parent: int | None = entry.get("parent")  # in whose frame its pose is; None if that has no listing
         self.streams: dict[str, Any] = entry.get("streams", {})  # what a camera publishes over ROS
+        self.inputs: dict[str, ports.Dimensions] = entry.get("inputs", {})
+        self.outputs: dict[str, tuple[int, ports.Dimensions]] = entry.get("outputs", {})  # with the first slot
         self.type = f"ambf_msgs/{self.kind}State"
         self._fields = {field.name: field for field in messages.fields_of(self.type)}
 
@@ -51,6 +53,10 @@ class Listing:
         if name in self.constants:
             return build(self.constants[name])
         return build(self.items(name, frame) if name in self.lists else _gathered(self.slots[name], frame))
+
+    def output(self, name: str, frame: Sequence[float]) -> ports.Reading:
+        first, dimensions = ports.find(self.outputs, name, self.name, "output")
+        return ports.Reading(dimensions, frame[first : first + ports.size_of(dimensions)])
 
     def numbers(self, name: str, frame: Sequence[float]) -> Sequence[float]:
         """Of a field of varying length."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from typing import TYPE_CHECKING, Any, Sequence
 
-from ambf_client import wire
+from ambf_client import ports, wire
 from ambf_client.errors import ClientError
 from ambf_client.picture import Picture
 from ambf_client.transports.base import Transport
@@ -87,6 +87,14 @@ class SocketTransport(Transport):
         self._refresh()
         listing, frame = self._listing(handle)
         return float(frame[listing.slots[name]])
+
+    def output(self, handle: Handle, name: str) -> ports.Reading:
+        self._refresh()
+        listing, frame = self._listing(handle)
+        return listing.output(name, frame)
+
+    def open_input(self, handle: Handle, name: str) -> int | None:
+        return ports.size_of(ports.find(self._listing(handle)[0].inputs, name, handle._topic, "input"))
 
     def lock_step_time(self) -> float | None:
         frame = self._connection.view[1]

@@ -6,7 +6,7 @@ import copy
 import time
 from typing import TYPE_CHECKING, Any, Callable
 
-from ambf_client import commands
+from ambf_client import commands, ports
 from ambf_client.conversion import seconds_and_nanoseconds
 from ambf_client.errors import ClientError, SimulatorLost
 from ambf_client.messages import message_class, names_in, stamp
@@ -33,6 +33,12 @@ def published_objects(node: Node) -> dict[str, str]:
     }
 
 
+def _port_name(name: str) -> str:
+    if not ports.INPUT_ENDING.fullmatch(f"/Command/{name}"):
+        raise ClientError(f"inputs and outputs have names such as 'rotor_speeds', not {name!r}.")
+    return name
+
+
 class TopicTransport(Transport):
     """As in AMBF, every active handle's whole command is published at each tick."""
 
@@ -41,7 +47,8 @@ class TopicTransport(Transport):
         self.node = node
         self._subscribers: dict[Handle, End] = {}
         self._publishers: dict[str, Publisher] = {}
-        self._amounts: dict[str, tuple[End, list[float]]] = {}  # the latest value, and how many have come
+        self._extras: dict[str, tuple[End, list[Any]]] = {}  # the latest message, and how many have come
+        self._inputs: dict[Handle, dict[str, list[float]]] = {}
         self._edited: dict[Handle, None] = {}
         self._edited_since_step: set[Handle] = set()
         self._joints_sent: dict[Handle, list[tuple[int, float]]] = {}
@@ -82,21 +89,41 @@ class TopicTransport(Transport):
             )
         return handle._received
 
-    def amount(self, handle: Handle, name: str) -> float:
+    def _extra(self, handle: Handle, name: str, message_type: str) -> Any:
         """It has no stamp. In lock-step the second from now is awaited, which cannot be from before the last step."""
         topic = f"{handle._topic}/{name}"
         self._require_alive(handle)
-        if topic not in self._amounts:
-            heard: list[float] = [0.0, 0]
+        if topic not in self._extras:
+            heard: list[Any] = [None, 0]
 
             def hear(message: Any, sender: str) -> None:
-                heard[:] = message.data, heard[1] + 1
+                heard[:] = message, heard[1] + 1
 
-            self._amounts[topic] = self.node.subscriber(topic, message_class(AMOUNT_TYPE), hear, 1), heard
-        latest = self._amounts[topic][1]
+            self._extras[topic] = self.node.subscriber(topic, message_class(message_type), hear, 1), heard
+        latest = self._extras[topic][1]
         wanted = latest[1] + 2 if self._is_holding else 1
         self._wait(lambda: latest[1] >= wanted, f"nothing came from {topic}")
         return latest[0]
+
+    def amount(self, handle: Handle, name: str) -> float:
+        return float(self._extra(handle, name, AMOUNT_TYPE).data)
+
+    def output(self, handle: Handle, name: str) -> ports.Reading:
+        return ports.Reading.of(self._extra(handle, _port_name(name), ports.ARRAY_TYPE))
+
+    def open_input(self, handle: Handle, name: str) -> int | None:
+        if (topic := f"{handle._topic}/Command/{_port_name(name)}") not in self._publishers:
+            self._publishers[topic] = self.node.publisher(topic, message_class(ports.ARRAY_TYPE), 10)
+        self._connected(topic)
+        return None
+
+    def _publish_inputs(self, handle: Handle) -> None:
+        """The simulator acts on changes, so numbers that are given again are first withdrawn."""
+        held, new, handle._inputs = self._inputs.setdefault(handle, {}), handle._inputs, {}
+        again = [(name, numbers[:0]) for name, numbers in new.items() if held.get(name) == numbers]
+        for name, numbers in (*again, *{**held, **new}.items()):
+            self._publishers[f"{handle._topic}/Command/{name}"].publish(ports.Reading([], numbers).message())
+        self._inputs[handle] = {name: numbers for name, numbers in {**held, **new}.items() if numbers}
 
     def _is_gone(self, handle: Handle, silence: float = _RESTART) -> bool:
         is_silent = handle._received_at and time.monotonic() - handle._received_at > silence
@@ -151,6 +178,8 @@ class TopicTransport(Transport):
             for handle in due:
                 for message in self._outgoing(handle) if handle.pub_flag else ():
                     self._publishers[f"{handle._topic}/Command"].publish(message)
+                if handle.pub_flag and (handle._inputs or handle in self._inputs):
+                    self._publish_inputs(handle)
 
     def _connected(self, topic: str) -> Publisher:
         """A message that is published only once would be lost before the simulator has subscribed."""
@@ -229,7 +258,7 @@ class TopicTransport(Transport):
     def close(self) -> None:
         super().close()
         self._is_closed = True
-        for subscriber, _ in self._amounts.values():
+        for subscriber, _ in self._extras.values():
             subscriber.unregister()
         # A rospy peer may never connect to a topic that one node withdraws and soon advertises again.
         for end in (*self._subscribers.values(), *(self._publishers.values() if self.node.version == 2 else ())):

@@ -1,0 +1,1 @@
+"""The vehicles, as the library finds them."""

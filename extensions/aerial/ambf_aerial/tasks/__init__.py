@@ -1,0 +1,1 @@
+"""The twelve tasks. Importing `ambf_sim.learning` registers them."""

@@ -15,9 +15,11 @@ from ambf_sim import RigidBody
 # P, D and I, for a unit of mass or inertia.
 _STIFF, _ATTITUDE = (600.0, 60.0, 2000.0), (400.0, 60.0, 1500.0)
 _UNDER = (10.0, 5.0, 8.0), (75.0, 15.0, 125.0), (400.0, 45.0, 800.0)  # horizontal, vertical, attitude
+_UNDER_LIMITED = (5.0, 3.4, 3.0), _UNDER[1], (50.0, 16.0, 50.0)
+_BRAKING = 2.0  # rad/s^2 that limited rotors can be counted on for
 _QUICKENED = 0.02  # s: the time constant that lagging rotors are overdriven to, by up to three times
 _MOST_INTEGRAL = (12.0, 150.0)  # m/s^2 and rad/s^2
-_STEEPEST = math.tan(0.6)
+_STEEPEST = math.tan(0.4)
 
 
 class Mass(NamedTuple):
@@ -67,7 +69,8 @@ class Controller:
         lag, limit = settings["response time constant"] or 0.0, settings["acceleration limit"] or math.inf
         self.overdrive = min(max(lag / _QUICKENED, 1.0), 3.0)
         delay = 2 * timestep + max(lag / self.overdrive, 0.04 / limit) * bool(settings["rotors"])
-        usual = _UNDER if self.is_under else (_STIFF, _STIFF, _ATTITUDE)
+        self._is_limited = settings["enable saturation"] and bool(settings["rotors"])
+        usual = (_UNDER_LIMITED if self._is_limited else _UNDER) if self.is_under else (_STIFF, _STIFF, _ATTITUDE)
         horizontal, vertical, attitude = (
             np.array(settings[f"{name} gains"] or _slowed(own, delay))
             for name, own in zip(("horizontal", "vertical", "attitude"), usual, strict=True)
@@ -98,6 +101,8 @@ class Controller:
         twist = relative - relative.T
         error = np.array((twist[2, 1], twist[0, 2], twist[1, 0]))
         spin, wanted_spin = now.spin @ rotation, wanted.spin @ rotation
+        if self._is_limited and turn_p:  # no faster towards the attitude than it can stop from
+            error = at_most(error, math.sqrt(_BRAKING * length(error)) * turn_d / turn_p)
         shares = self._shares
         angular = at_most(integrals[1] + turn_i * self._timestep * shares**3 * error, _MOST_INTEGRAL[1])
         spinning = skew(spin)

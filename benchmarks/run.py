@@ -8,6 +8,7 @@ import sys
 
 os.environ |= {"AMBF_ROS": "off", "OPENBLAS_NUM_THREADS": "1"}
 
+import aerial
 import against_mujoco
 import agents
 import bundled
@@ -34,6 +35,7 @@ GROUPS = {
         *(soft.suturing_scene, soft.knot_scene),
         *(soft.cloth, soft.block, soft.retraction, soft.soft_scaling, soft.soft_start_up),
         *(fluid.suction_scene, fluid.fluid_scaling, fluid.fluid_against_numpy, fluid.fluid_pictures, fluid.fluid_tasks),
+        *(aerial.flight, aerial.flight_speed, aerial.aerial_resets, aerial.aerial_experts),
         *(agents.many_agents, agents.speed_factors),
         *(learning.task_success, learning.task_speed, learning.task_scaling, learning.reset_memory),
     )

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from ambf_sim.description.joints import align
 from ambf_sim.description.writing import xyz
-from ambf_sim.poses import Array, Numbers, X, Y, Z, cross, rotation_about
+from ambf_sim.poses import Array, Numbers, X, Y, Z, cross, rotation_about, transform
 from modelling.assembly import Body, Item, Keys, Model, at, box, capsule, cylinder, sphere
 from modelling.primitives import Painted, plain_body
 
@@ -22,10 +23,10 @@ _HEXA_SPINS = (1, -1) * 3
 
 
 def _rotor_looks(place: Array, axis: Array, radius: float, *, is_front: bool) -> list[Painted]:
-    return [
-        ("black", cylinder(place - 0.03 * axis, place + 0.012 * axis, 0.022)),
-        ("orange" if is_front else "grey", cylinder(place + 0.013 * axis, place + 0.016 * axis, radius)),
-    ]
+    hub, paint = transform(align(Z, axis), place), "orange" if is_front else "grey"
+    blade = (0, -radius / 10, 0.013), (radius, radius / 10, 0.017)
+    blades = [(paint, box(*blade, hub @ at(heading=7 * place[1] + turn * math.tau / 3))) for turn in range(3)]
+    return [("black", cylinder(place - 0.03 * axis, place + 0.02 * axis, 0.022)), *blades]
 
 
 def _frame(places: Array, axes: Array, radius: float) -> list[Painted]:
@@ -86,8 +87,8 @@ def _finish(
         arm=listed,
         **keys,
     )
-    _camera(model, "hand", hand, tip + turn @ (-0.16, 0, 0.07), turn @ (1, 0, -0.25), turn @ Z)
-    _camera(model, "base", base, (0.18, 0, -0.04), X, Z)
+    _camera(model, "palm", hand, tip + turn @ (-0.16, 0, 0.07), turn @ (1, 0, -0.25), turn @ Z)
+    _camera(model, "nose", base, (0.18, 0, -0.04), X, Z)
     return model
 
 
@@ -205,9 +206,9 @@ def omni() -> Model:
         model.joint(name, chain[at], chain[at + 1], Y, (-2.5, 2.5), start, **_ARM_SERVO): posture
         for at, (name, (start, posture)) in enumerate(angles.items())
     }
-    hinge = at(wrist + (0, 0.02, -0.06))
-    hinge[:3, :3] = rotation_about(X, 0.3)
-    jaw = plain_body(model, "jaw", 0.05, hinge[:3, 3], [("black", box((-0.015, 0, 0), (0.015, 0.01, 0.128), hinge))])
+    hinge = at(wrist + (0, 0.032, -0.06))
+    hinge[:3, :3] = rotation_about(X, 0.39)
+    jaw = plain_body(model, "jaw", 0.05, hinge[:3, 3], [("black", box((-0.015, 0, 0), (0.015, 0.01, 0.133), hinge))])
     grip = model.joint("grip", chain[-1], jaw, X, (-0.5, 0), -0.5, controller={"P": 5, "I": 0, "D": 0.2}, brake=True)
     for index, place in enumerate(places):
         bearing = math.radians(60 * index - 150)

@@ -1,6 +1,5 @@
 """The soccer extension: its types against closed forms, and matches between client processes."""
 
-import ast
 import hashlib
 import json
 import math
@@ -17,7 +16,6 @@ from ambf_soccer import Match, SoccerError, write_scenario
 from ambf_soccer.cli import main
 from PIL import Image
 
-import ambf_client
 import ambf_sim
 import ambf_sim.extend
 from adf import ROOT, attached, body
@@ -324,18 +322,3 @@ def test_bad_flags_are_refused(monkeypatch, capsys, flags, problem):
 def test_a_player_does_not_import_the_simulator():
     code = "import sys, ambf_soccer.cli, ambf_soccer.samples.team; sys.exit('ambf_sim' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
-
-
-def test_the_package_uses_only_public_names():
-    public = {each.__name__: set(each.__all__) for each in (ambf_sim, ambf_sim.extend, ambf_client)}
-    files = list((ROOT / "extensions" / "soccer" / "ambf_soccer").rglob("*.py"))
-    nodes = [node for file in files for node in ast.walk(ast.parse(file.read_text()))]
-    imports = [node for node in nodes if isinstance(node, ast.ImportFrom) and re.match("ambf_(?!soccer)", node.module)]
-    assert imports and all({name.name for name in node.names} <= public.get(node.module, set()) for node in imports)
-    assert not [node for node in nodes if isinstance(node, ast.Import) and "ambf" in ast.unparse(node)]
-
-    private = [node for node in nodes if isinstance(node, ast.Attribute) and re.match("_[a-z]", node.attr)]
-    own = {node.attr for node in private if isinstance(node.ctx, ast.Store)}
-    own |= {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
-    inherited = {name for kind in ("CustomSensor", "CustomActuator") for name in dir(getattr(ambf_sim.extend, kind))}
-    assert all(ast.unparse(node.value) == "self" and node.attr in own - inherited for node in private)

@@ -104,7 +104,7 @@ class TaskEnv(gymnasium.Env[Any, Any]):
             "max_steps": checks.count(kind.max_steps if max_steps is None else max_steps, "max_steps"),
             "events": [each.settings for each in checked_events],
             "startup_seed": checks.count(startup_seed, "startup_seed"),
-            **own,
+            **{key.replace(" ", "_"): value for key, value in own.items()},
         }
         if not self.settings["max_steps"]:
             raise CommandError("max_steps must be 1 or more.")

@@ -36,7 +36,12 @@ def _acceleration(way: Array, velocity: Array, rate: float, top_speed: float, mo
 
 
 def advanced(
-    now: Reference, position: Array, rotation: Array, rate: float, limits: Sequence[tuple[float, float]], timestep: float
+    now: Reference,
+    position: Array,
+    rotation: Array,
+    rate: float,
+    limits: Sequence[tuple[float, float]],
+    timestep: float,
 ) -> Reference:
     """One step towards a pose. `limits` are of speed and acceleration: linear, and then angular."""
     rate = min(rate, 0.1 / timestep)

@@ -52,7 +52,9 @@ class Multirotor(CustomActuator):
         settings, self._bodies = self.settings, self.body.mechanism
         self._rotors = Rotors(settings) if settings["rotors"] else None
         self._controller = Controller(settings, self.world.timestep)
-        is_weak = settings["actuation"] == "full" and settings["enable saturation"]  # it pushes sideways without leaning
+        is_weak = (
+            settings["actuation"] == "full" and settings["enable saturation"]
+        )  # it pushes sideways without leaning
         self._most_acceleration = settings["max acceleration"] or (0.8 if is_weak else 2.5)
         self._cast = partial(self.world.cast_rays, ignoring=self._bodies)
         named = {index: each["tilt joint"] for index, each in enumerate(settings["rotors"]) if each["tilt joint"]}

@@ -31,7 +31,7 @@ class Response(NamedTuple):
 
 class Rotors:
     def __init__(self, settings: Mapping[str, Any]) -> None:
-        self._settings, rotors = settings, settings["rotors"]
+        self._keys, rotors = settings, settings["rotors"]
         self.positions, self._axes = (np.array([each[key] for each in rotors]) for key in ("position", "axis"))
         reactions = [each["spin"] * settings["reaction torque ratio"] * np.eye(3) for each in rotors]
         blocks = np.array(
@@ -60,9 +60,9 @@ class Rotors:
 
     def affordable(self, wrench: Array) -> tuple[Array, bool]:
         """With as much of its side force and yaw as saturation leaves room for, and whether that is all of them."""
-        if self._sides is not None or not self._settings["enable saturation"]:
+        if self._sides is not None or not self._keys["enable saturation"]:
             return wrench, True
-        (least, most), spare = self._settings["thrust limits"], wrench * _EXPENDABLE
+        (least, most), spare = self._keys["thrust limits"], wrench * _EXPENDABLE
         needed, extra = self._inverse @ (wrench - spare), self._inverse @ spare
         rooms = _SPARED * np.where(extra > 0, most - needed, needed - least)
         share = float((rooms / np.maximum(np.abs(extra), 1e-9)).min())
@@ -75,7 +75,7 @@ class Rotors:
 
     def respond(self, commanded: Array, speeds: Array | None, timestep: float) -> Response:
         """Saturation, and then lag. With no earlier `speeds`, there is no spin-up."""
-        settings, (least, most) = self._settings, self._settings["thrust limits"]
+        settings, (least, most) = self._keys, self._keys["thrust limits"]
         if not settings["enable saturation"]:
             return Response(commanded, None, self._zeros, self._zeros)
         limited = np.minimum(np.maximum(commanded, least), most)

@@ -5,7 +5,7 @@ namespace: /ambf/env/ee_oracle/
 bodies: [BODY hand, BODY right_finger, BODY left_finger]
 joints: [JOINT right, JOINT left]
 actuators: [ACTUATOR rotors, ACTUATOR tool]
-cameras: [CAMERA hand_camera, CAMERA base_camera]
+cameras: [CAMERA palm_camera, CAMERA nose_camera]
 
 BODY hand:
   name: hand
@@ -120,8 +120,8 @@ ACTUATOR tool:
   fingers: [{joint: JOINT right, closed: 0.001, open: 0.045}, {joint: JOINT left, closed: 0.001, open: 0.045}]
   can tilt: true
 
-CAMERA hand_camera:
-  name: hand_camera
+CAMERA palm_camera:
+  name: palm_camera
   parent: BODY hand
   visible: false
   location: {x: 0.02, y: 0, z: 0.07}
@@ -131,8 +131,8 @@ CAMERA hand_camera:
   publish image resolution: {width: 384, height: 384}
   clipping plane: {near: 0.02, far: 50}
 
-CAMERA base_camera:
-  name: base_camera
+CAMERA nose_camera:
+  name: nose_camera
   parent: BODY hand
   visible: false
   location: {x: 0.18, y: 0, z: -0.04}

@@ -6,7 +6,7 @@ bodies:
   [BODY base, BODY mount, BODY upper_arm, BODY forearm, BODY wrist, BODY hand, BODY right_finger, BODY left_finger]
 joints: [JOINT bolts, JOINT shoulder, JOINT elbow, JOINT pitch, JOINT roll, JOINT right, JOINT left]
 actuators: [ACTUATOR rotors, ACTUATOR tool]
-cameras: [CAMERA hand_camera, CAMERA base_camera]
+cameras: [CAMERA palm_camera, CAMERA nose_camera]
 
 BODY base:
   name: base
@@ -45,66 +45,138 @@ BODY base:
       offset: {position: {x: 0.170875, y: -0.07925, z: -0.078}, orientation: {r: 1.570796, p: 1.136535, y: 1.136535}}
       color rgba: {r: 0.24, g: 0.27, b: 0.32, a: 1}
     - shape: cylinder
-      geometry: {radius: 0.022, height: 0.042, axis: z}
-      offset: {position: {x: 0.343995, y: 0.1546, z: -0.065794}, orientation: {r: -0.463962, p: -0.252074, y: 0.059848}}
-      color rgba: {r: 0.1, g: 0.1, b: 0.12, a: 1}
-    - shape: cylinder
-      geometry: {radius: 0.152, height: 0.003, axis: z}
+      geometry: {radius: 0.022, height: 0.05, axis: z}
       offset:
-        position: {x: 0.338134, y: 0.164784, z: -0.045443}
+        position: {x: 0.342997, y: 0.156333, z: -0.06233}
         orientation: {r: -0.463962, p: -0.252074, y: 0.059848}
+      color rgba: {r: 0.1, g: 0.1, b: 0.12, a: 1}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset:
+        position: {x: 0.374651, y: 0.228167, z: -0.066065}
+        orientation: {r: -0.448027, p: 0.280713, y: 1.045142}
+      color rgba: {r: 0.95, g: 0.5, b: 0.14, a: 1}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset:
+        position: {x: 0.264411, y: 0.156351, z: -0.061878}
+        orientation: {r: 0.477434, p: 0.223811, y: -3.024609}
+      color rgba: {r: 0.95, g: 0.5, b: 0.14, a: 1}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset:
+        position: {x: 0.374964, y: 0.110483, z: -0.007086}
+        orientation: {r: -0.036713, p: -0.522431, y: -0.97508}
       color rgba: {r: 0.95, g: 0.5, b: 0.14, a: 1}
     - shape: cylinder
-      geometry: {radius: 0.022, height: 0.042, axis: z}
-      offset: {position: {x: -0.038003, y: 0.375, z: -0.065792}, orientation: {r: 0, p: 0.523999, y: 0}}
+      geometry: {radius: 0.022, height: 0.05, axis: z}
+      offset: {position: {x: -0.036002, y: 0.375, z: -0.062329}, orientation: {r: 0, p: 0.523999, y: 0}}
       color rgba: {r: 0.1, g: 0.1, b: 0.12, a: 1}
-    - shape: cylinder
-      geometry: {radius: 0.152, height: 0.003, axis: z}
-      offset: {position: {x: -0.026245, y: 0.375, z: -0.045446}, orientation: {r: 0, p: 0.523999, y: 0}}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset: {position: {x: -0.083211, y: 0.412538, z: -0.011948}, orientation: {r: 0.278036, p: -0.4501, y: 2.560959}}
+      color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset:
+        position: {x: -0.025534, y: 0.299002, z: -0.045279}
+        orientation: {r: -0.523989, p: 0.003505, y: -1.56473}
+      color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset: {position: {x: 0.03076, y: 0.41346, z: -0.07781}, orientation: {r: 0.284508, p: 0.44621, y: 0.595571}}
       color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
     - shape: cylinder
-      geometry: {radius: 0.022, height: 0.042, axis: z}
+      geometry: {radius: 0.022, height: 0.05, axis: z}
       offset:
-        position: {x: -0.306005, y: 0.2204, z: -0.065794}
+        position: {x: -0.307003, y: 0.218667, z: -0.06233}
         orientation: {r: 0.463962, p: -0.252074, y: -0.059848}
       color rgba: {r: 0.1, g: 0.1, b: 0.12, a: 1}
-    - shape: cylinder
-      geometry: {radius: 0.152, height: 0.003, axis: z}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
       offset:
-        position: {x: -0.311866, y: 0.210216, z: -0.045443}
-        orientation: {r: 0.463962, p: -0.252074, y: -0.059848}
+        position: {x: -0.312326, y: 0.278003, z: -0.011078}
+        orientation: {r: -0.254276, p: -0.462822, y: 1.575722}
+      color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset:
+        position: {x: -0.375561, y: 0.183076, z: -0.07679}
+        orientation: {r: -0.306547, p: 0.431423, y: -2.740966}
+      color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset:
+        position: {x: -0.248086, y: 0.16892, z: -0.047161}
+        orientation: {r: 0.522905, p: 0.028315, y: -0.571318}
       color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
     - shape: cylinder
-      geometry: {radius: 0.022, height: 0.042, axis: z}
+      geometry: {radius: 0.022, height: 0.05, axis: z}
       offset:
-        position: {x: -0.306005, y: -0.2204, z: -0.065794}
+        position: {x: -0.307003, y: -0.218667, z: -0.06233}
         orientation: {r: -0.463962, p: -0.252074, y: 0.059848}
       color rgba: {r: 0.1, g: 0.1, b: 0.12, a: 1}
-    - shape: cylinder
-      geometry: {radius: 0.152, height: 0.003, axis: z}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
       offset:
-        position: {x: -0.311866, y: -0.210216, z: -0.045443}
-        orientation: {r: -0.463962, p: -0.252074, y: 0.059848}
+        position: {x: -0.312326, y: -0.278003, z: -0.011078}
+        orientation: {r: 0.254276, p: -0.462822, y: -1.575722}
+      color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset:
+        position: {x: -0.248086, y: -0.16892, z: -0.047161}
+        orientation: {r: -0.522905, p: 0.028315, y: 0.571318}
+      color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset:
+        position: {x: -0.375561, y: -0.183076, z: -0.07679}
+        orientation: {r: 0.306547, p: 0.431423, y: 2.740966}
       color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
     - shape: cylinder
-      geometry: {radius: 0.022, height: 0.042, axis: z}
-      offset: {position: {x: -0.038003, y: -0.375, z: -0.065792}, orientation: {r: 0, p: 0.523999, y: 0}}
+      geometry: {radius: 0.022, height: 0.05, axis: z}
+      offset: {position: {x: -0.036002, y: -0.375, z: -0.062329}, orientation: {r: 0, p: 0.523999, y: 0}}
       color rgba: {r: 0.1, g: 0.1, b: 0.12, a: 1}
-    - shape: cylinder
-      geometry: {radius: 0.152, height: 0.003, axis: z}
-      offset: {position: {x: -0.026245, y: -0.375, z: -0.045446}, orientation: {r: 0, p: 0.523999, y: 0}}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset:
+        position: {x: -0.083211, y: -0.412538, z: -0.011948}
+        orientation: {r: -0.278036, p: -0.4501, y: -2.560959}
+      color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset: {position: {x: 0.03076, y: -0.41346, z: -0.07781}, orientation: {r: -0.284508, p: 0.44621, y: -0.595571}}
+      color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset:
+        position: {x: -0.025534, y: -0.299002, z: -0.045279}
+        orientation: {r: 0.523989, p: 0.003505, y: 1.56473}
       color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
     - shape: cylinder
-      geometry: {radius: 0.022, height: 0.042, axis: z}
+      geometry: {radius: 0.022, height: 0.05, axis: z}
       offset:
-        position: {x: 0.343995, y: -0.1546, z: -0.065794}
+        position: {x: 0.342997, y: -0.156333, z: -0.06233}
         orientation: {r: 0.463962, p: -0.252074, y: -0.059848}
       color rgba: {r: 0.1, g: 0.1, b: 0.12, a: 1}
-    - shape: cylinder
-      geometry: {radius: 0.152, height: 0.003, axis: z}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
       offset:
-        position: {x: 0.338134, y: -0.164784, z: -0.045443}
-        orientation: {r: 0.463962, p: -0.252074, y: -0.059848}
+        position: {x: 0.374651, y: -0.228167, z: -0.066065}
+        orientation: {r: 0.448027, p: 0.280713, y: -1.045142}
+      color rgba: {r: 0.95, g: 0.5, b: 0.14, a: 1}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset:
+        position: {x: 0.374964, y: -0.110483, z: -0.007086}
+        orientation: {r: 0.036713, p: -0.522431, y: 0.97508}
+      color rgba: {r: 0.95, g: 0.5, b: 0.14, a: 1}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset:
+        position: {x: 0.264411, y: -0.156351, z: -0.061878}
+        orientation: {r: -0.477434, p: 0.223811, y: 3.024609}
       color rgba: {r: 0.95, g: 0.5, b: 0.14, a: 1}
   compound collision shape:
     - shape: cylinder
@@ -395,8 +467,8 @@ ACTUATOR tool:
     - {joint: JOINT roll, posture: 0}
   fingers: [{joint: JOINT right, closed: 0.001, open: 0.045}, {joint: JOINT left, closed: 0.001, open: 0.045}]
 
-CAMERA hand_camera:
-  name: hand_camera
+CAMERA palm_camera:
+  name: palm_camera
   parent: BODY hand
   visible: false
   location: {x: 0.02, y: 0, z: 0.07}
@@ -406,8 +478,8 @@ CAMERA hand_camera:
   publish image resolution: {width: 384, height: 384}
   clipping plane: {near: 0.02, far: 50}
 
-CAMERA base_camera:
-  name: base_camera
+CAMERA nose_camera:
+  name: nose_camera
   parent: BODY base
   visible: false
   location: {x: 0.18, y: 0, z: -0.04}

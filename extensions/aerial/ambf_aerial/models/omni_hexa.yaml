@@ -9,7 +9,7 @@ joints:
   [JOINT shoulder, JOINT elbow, JOINT pitch, JOINT grip, JOINT tilt_0, JOINT tilt_1, JOINT tilt_2, JOINT tilt_3,
    JOINT tilt_4, JOINT tilt_5]
 actuators: [ACTUATOR rotors, ACTUATOR tool]
-cameras: [CAMERA hand_camera, CAMERA base_camera]
+cameras: [CAMERA palm_camera, CAMERA nose_camera]
 
 BODY base:
   name: base
@@ -157,19 +157,19 @@ JOINT pitch:
 BODY jaw:
   name: jaw
   mass: 0.05
-  location: {position: {x: -0.024122366364, y: 0.02, z: 1.20662236636}, orientation: {r: 0, p: 1.5707963268, y: 0.5}}
-  inertia: {ix: 7.5e-05, iy: 6.9e-05, iz: 1.3e-05}
-  inertial offset: {position: {x: 0, y: -0.01414, z: 0.06262}, orientation: {r: 0, p: 0, y: 0}}
+  location: {position: {x: -0.024122366364, y: 0.032, z: 1.20662236636}, orientation: {r: 0, p: 1.5707963268, y: 0.5}}
+  inertia: {ix: 8.2e-05, iy: 7.1e-05, iz: 1.9e-05}
+  inertial offset: {position: {x: 0, y: -0.02066, z: 0.06341}, orientation: {r: 0, p: 0, y: 0}}
   damping: {linear: 0, angular: 0}
   visual parts:
     - shape: box
-      geometry: {x: 0.03, y: 0.01, z: 0.128}
-      offset: {position: {x: 0, y: -0.014137, z: 0.062619}, orientation: {r: 0.3, p: 0, y: 0}}
+      geometry: {x: 0.03, y: 0.01, z: 0.133}
+      offset: {position: {x: 0, y: -0.020658, z: 0.063407}, orientation: {r: 0.39, p: 0, y: 0}}
       color rgba: {r: 0.1, g: 0.1, b: 0.12, a: 1}
   compound collision shape:
     - shape: box
-      geometry: {x: 0.03, y: 0.01, z: 0.128}
-      offset: {position: {x: 0, y: -0.014137, z: 0.062619}, orientation: {r: 0.3, p: 0, y: 0}}
+      geometry: {x: 0.03, y: 0.01, z: 0.133}
+      offset: {position: {x: 0, y: -0.020658, z: 0.063407}, orientation: {r: 0.39, p: 0, y: 0}}
   collision margin: 0.0001
   friction: {static: 1, rolling: 0}
   restitution: 0
@@ -179,7 +179,7 @@ JOINT grip:
   type: revolute
   parent: BODY hand
   child: BODY jaw
-  parent pivot: {x: 0, y: 0.02, z: -0.06}
+  parent pivot: {x: 0, y: 0.032, z: -0.06}
   parent axis: {x: 1, y: 0, z: 0}
   child pivot: {x: 0, y: 0, z: 0}
   child axis: {x: 1, y: 0, z: 0}
@@ -200,12 +200,20 @@ BODY pod_0:
       offset: {position: {x: 0.038971, y: 0.0225, z: 0}, orientation: {r: 1.570796, p: -1.047198, y: -1.047198}}
       color rgba: {r: 0.24, g: 0.27, b: 0.32, a: 1}
     - shape: cylinder
-      geometry: {radius: 0.022, height: 0.042, axis: z}
-      offset: {position: {x: 0, y: 0, z: -0.009}, orientation: {r: 0, p: 0, y: 0}}
+      geometry: {radius: 0.022, height: 0.05, axis: z}
+      offset: {position: {x: 0, y: 0, z: -0.005}, orientation: {r: 0, p: 0, y: 0}}
       color rgba: {r: 0.1, g: 0.1, b: 0.12, a: 1}
-    - shape: cylinder
-      geometry: {radius: 0.08, height: 0.003, axis: z}
-      offset: {position: {x: 0, y: 0, z: 0.0145}, orientation: {r: 0, p: 0, y: 0}}
+    - shape: box
+      geometry: {x: 0.08, y: 0.016, z: 0.004}
+      offset: {position: {x: 0.032373, y: -0.023494, z: 0.015}, orientation: {r: 0, p: 0, y: -0.627774}}
+      color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
+    - shape: box
+      geometry: {x: 0.08, y: 0.016, z: 0.004}
+      offset: {position: {x: 0.004159, y: 0.039783, z: 0.015}, orientation: {r: 0, p: 0, y: 1.466621}}
+      color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
+    - shape: box
+      geometry: {x: 0.08, y: 0.016, z: 0.004}
+      offset: {position: {x: -0.036533, y: -0.016289, z: 0.015}, orientation: {r: 0, p: 0, y: -2.722169}}
       color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
   compound collision shape:
     - shape: capsule
@@ -244,12 +252,20 @@ BODY pod_1:
       offset: {position: {x: 0, y: 0.045, z: 0}, orientation: {r: 1.570796, p: 0, y: 0}}
       color rgba: {r: 0.24, g: 0.27, b: 0.32, a: 1}
     - shape: cylinder
-      geometry: {radius: 0.022, height: 0.042, axis: z}
-      offset: {position: {x: 0, y: 0, z: -0.009}, orientation: {r: 0, p: 0, y: 0}}
+      geometry: {radius: 0.022, height: 0.05, axis: z}
+      offset: {position: {x: 0, y: 0, z: -0.005}, orientation: {r: 0, p: 0, y: 0}}
       color rgba: {r: 0.1, g: 0.1, b: 0.12, a: 1}
-    - shape: cylinder
-      geometry: {radius: 0.08, height: 0.003, axis: z}
-      offset: {position: {x: 0, y: 0, z: 0.0145}, orientation: {r: 0, p: 0, y: 0}}
+    - shape: box
+      geometry: {x: 0.08, y: 0.016, z: 0.004}
+      offset: {position: {x: 0.012728, y: -0.037921, z: 0.015}, orientation: {r: 0, p: 0, y: -1.246966}}
+      color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
+    - shape: box
+      geometry: {x: 0.08, y: 0.016, z: 0.004}
+      offset: {position: {x: 0.026476, y: 0.029983, z: 0.015}, orientation: {r: 0, p: 0, y: 0.847429}}
+      color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
+    - shape: box
+      geometry: {x: 0.08, y: 0.016, z: 0.004}
+      offset: {position: {x: -0.039205, y: 0.007938, z: 0.015}, orientation: {r: 0, p: 0, y: 2.941824}}
       color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
   compound collision shape:
     - shape: capsule
@@ -288,12 +304,20 @@ BODY pod_2:
       offset: {position: {x: -0.038971, y: 0.0225, z: 0}, orientation: {r: 1.570796, p: 1.047198, y: 1.047198}}
       color rgba: {r: 0.24, g: 0.27, b: 0.32, a: 1}
     - shape: cylinder
-      geometry: {radius: 0.022, height: 0.042, axis: z}
-      offset: {position: {x: 0, y: 0, z: -0.009}, orientation: {r: 0, p: 0, y: 0}}
+      geometry: {radius: 0.022, height: 0.05, axis: z}
+      offset: {position: {x: 0, y: 0, z: -0.005}, orientation: {r: 0, p: 0, y: 0}}
       color rgba: {r: 0.1, g: 0.1, b: 0.12, a: 1}
-    - shape: cylinder
-      geometry: {radius: 0.08, height: 0.003, axis: z}
-      offset: {position: {x: 0, y: 0, z: 0.0145}, orientation: {r: 0, p: 0, y: 0}}
+    - shape: box
+      geometry: {x: 0.08, y: 0.016, z: 0.004}
+      offset: {position: {x: 0.032289, y: -0.023609, z: 0.015}, orientation: {r: 0, p: 0, y: -0.631344}}
+      color rgba: {r: 0.95, g: 0.5, b: 0.14, a: 1}
+    - shape: box
+      geometry: {x: 0.08, y: 0.016, z: 0.004}
+      offset: {position: {x: 0.004301, y: 0.039768, z: 0.015}, orientation: {r: 0, p: 0, y: 1.463051}}
+      color rgba: {r: 0.95, g: 0.5, b: 0.14, a: 1}
+    - shape: box
+      geometry: {x: 0.08, y: 0.016, z: 0.004}
+      offset: {position: {x: -0.036591, y: -0.016159, z: 0.015}, orientation: {r: 0, p: 0, y: -2.725739}}
       color rgba: {r: 0.95, g: 0.5, b: 0.14, a: 1}
   compound collision shape:
     - shape: capsule
@@ -332,12 +356,20 @@ BODY pod_3:
       offset: {position: {x: -0.038971, y: -0.0225, z: 0}, orientation: {r: -1.570796, p: 1.047198, y: -1.047198}}
       color rgba: {r: 0.24, g: 0.27, b: 0.32, a: 1}
     - shape: cylinder
-      geometry: {radius: 0.022, height: 0.042, axis: z}
-      offset: {position: {x: 0, y: 0, z: -0.009}, orientation: {r: 0, p: 0, y: 0}}
+      geometry: {radius: 0.022, height: 0.05, axis: z}
+      offset: {position: {x: 0, y: 0, z: -0.005}, orientation: {r: 0, p: 0, y: 0}}
       color rgba: {r: 0.1, g: 0.1, b: 0.12, a: 1}
-    - shape: cylinder
-      geometry: {radius: 0.08, height: 0.003, axis: z}
-      offset: {position: {x: 0, y: 0, z: 0.0145}, orientation: {r: 0, p: 0, y: 0}}
+    - shape: box
+      geometry: {x: 0.08, y: 0.016, z: 0.004}
+      offset: {position: {x: 0.03242, y: 0.02343, z: 0.015}, orientation: {r: 0, p: 0, y: 0.625793}}
+      color rgba: {r: 0.95, g: 0.5, b: 0.14, a: 1}
+    - shape: box
+      geometry: {x: 0.08, y: 0.016, z: 0.004}
+      offset: {position: {x: -0.036501, y: 0.016362, z: 0.015}, orientation: {r: 0, p: 0, y: 2.720188}}
+      color rgba: {r: 0.95, g: 0.5, b: 0.14, a: 1}
+    - shape: box
+      geometry: {x: 0.08, y: 0.016, z: 0.004}
+      offset: {position: {x: 0.004081, y: -0.039791, z: 0.015}, orientation: {r: 0, p: 0, y: -1.468602}}
       color rgba: {r: 0.95, g: 0.5, b: 0.14, a: 1}
   compound collision shape:
     - shape: capsule
@@ -376,12 +408,20 @@ BODY pod_4:
       offset: {position: {x: 0, y: -0.045, z: 0}, orientation: {r: -1.570796, p: 0, y: 0}}
       color rgba: {r: 0.24, g: 0.27, b: 0.32, a: 1}
     - shape: cylinder
-      geometry: {radius: 0.022, height: 0.042, axis: z}
-      offset: {position: {x: 0, y: 0, z: -0.009}, orientation: {r: 0, p: 0, y: 0}}
+      geometry: {radius: 0.022, height: 0.05, axis: z}
+      offset: {position: {x: 0, y: 0, z: -0.005}, orientation: {r: 0, p: 0, y: 0}}
       color rgba: {r: 0.1, g: 0.1, b: 0.12, a: 1}
-    - shape: cylinder
-      geometry: {radius: 0.08, height: 0.003, axis: z}
-      offset: {position: {x: 0, y: 0, z: 0.0145}, orientation: {r: 0, p: 0, y: 0}}
+    - shape: box
+      geometry: {x: 0.08, y: 0.016, z: 0.004}
+      offset: {position: {x: 0.012553, y: 0.037979, z: 0.015}, orientation: {r: 0, p: 0, y: 1.251572}}
+      color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
+    - shape: box
+      geometry: {x: 0.08, y: 0.016, z: 0.004}
+      offset: {position: {x: -0.039168, y: -0.008118, z: 0.015}, orientation: {r: 0, p: 0, y: -2.937218}}
+      color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
+    - shape: box
+      geometry: {x: 0.08, y: 0.016, z: 0.004}
+      offset: {position: {x: 0.026614, y: -0.029861, z: 0.015}, orientation: {r: 0, p: 0, y: -0.842823}}
       color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
   compound collision shape:
     - shape: capsule
@@ -420,12 +460,20 @@ BODY pod_5:
       offset: {position: {x: 0.038971, y: -0.0225, z: 0}, orientation: {r: -1.570796, p: -1.047198, y: 1.047198}}
       color rgba: {r: 0.24, g: 0.27, b: 0.32, a: 1}
     - shape: cylinder
-      geometry: {radius: 0.022, height: 0.042, axis: z}
-      offset: {position: {x: 0, y: 0, z: -0.009}, orientation: {r: 0, p: 0, y: 0}}
+      geometry: {radius: 0.022, height: 0.05, axis: z}
+      offset: {position: {x: 0, y: 0, z: -0.005}, orientation: {r: 0, p: 0, y: 0}}
       color rgba: {r: 0.1, g: 0.1, b: 0.12, a: 1}
-    - shape: cylinder
-      geometry: {radius: 0.08, height: 0.003, axis: z}
-      offset: {position: {x: 0, y: 0, z: 0.0145}, orientation: {r: 0, p: 0, y: 0}}
+    - shape: box
+      geometry: {x: 0.08, y: 0.016, z: 0.004}
+      offset: {position: {x: 0.032699, y: 0.023038, z: 0.015}, orientation: {r: 0, p: 0, y: 0.613781}}
+      color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
+    - shape: box
+      geometry: {x: 0.08, y: 0.016, z: 0.004}
+      offset: {position: {x: -0.036301, y: 0.016799, z: 0.015}, orientation: {r: 0, p: 0, y: 2.708176}}
+      color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
+    - shape: box
+      geometry: {x: 0.08, y: 0.016, z: 0.004}
+      offset: {position: {x: 0.003602, y: -0.039837, z: 0.015}, orientation: {r: 0, p: 0, y: -1.480614}}
       color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
   compound collision shape:
     - shape: capsule
@@ -501,8 +549,8 @@ ACTUATOR tool:
   fingers: [{joint: JOINT grip, closed: 0, open: -0.5}]
   can tilt: true
 
-CAMERA hand_camera:
-  name: hand_camera
+CAMERA palm_camera:
+  name: palm_camera
   parent: BODY hand
   visible: false
   location: {x: -0.07, y: 0, z: -0.1155}
@@ -512,8 +560,8 @@ CAMERA hand_camera:
   publish image resolution: {width: 384, height: 384}
   clipping plane: {near: 0.02, far: 50}
 
-CAMERA base_camera:
-  name: base_camera
+CAMERA nose_camera:
+  name: nose_camera
   parent: BODY base
   visible: false
   location: {x: 0.18, y: 0, z: -0.04}

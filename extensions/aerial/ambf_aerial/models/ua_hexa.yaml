@@ -6,7 +6,7 @@ bodies:
   [BODY base, BODY mount, BODY upper_arm, BODY forearm, BODY wrist, BODY hand, BODY right_finger, BODY left_finger]
 joints: [JOINT bolts, JOINT shoulder, JOINT elbow, JOINT pitch, JOINT roll, JOINT right, JOINT left]
 actuators: [ACTUATOR rotors, ACTUATOR tool]
-cameras: [CAMERA hand_camera, CAMERA base_camera]
+cameras: [CAMERA palm_camera, CAMERA nose_camera]
 
 BODY base:
   name: base
@@ -45,52 +45,100 @@ BODY base:
       offset: {position: {x: 0.162475, y: -0.09375, z: -0.085}, orientation: {r: 1.570796, p: 1.047451, y: 1.047451}}
       color rgba: {r: 0.24, g: 0.27, b: 0.32, a: 1}
     - shape: cylinder
-      geometry: {radius: 0.022, height: 0.042, axis: z}
-      offset: {position: {x: 0.32495, y: 0.1875, z: -0.074}, orientation: {r: 0, p: 0, y: 0}}
+      geometry: {radius: 0.022, height: 0.05, axis: z}
+      offset: {position: {x: 0.32495, y: 0.1875, z: -0.07}, orientation: {r: 0, p: 0, y: 0}}
       color rgba: {r: 0.1, g: 0.1, b: 0.12, a: 1}
-    - shape: cylinder
-      geometry: {radius: 0.152, height: 0.003, axis: z}
-      offset: {position: {x: 0.32495, y: 0.1875, z: -0.0505}, orientation: {r: 0, p: 0, y: 0}}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset: {position: {x: 0.344363, y: 0.260979, z: -0.05}, orientation: {r: 0, p: 0, y: 1.3125}}
+      color rgba: {r: 0.95, g: 0.5, b: 0.14, a: 1}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset: {position: {x: 0.251609, y: 0.167573, z: -0.05}, orientation: {r: 0, p: 0, y: -2.87629}}
+      color rgba: {r: 0.95, g: 0.5, b: 0.14, a: 1}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset: {position: {x: 0.378878, y: 0.133948, z: -0.05}, orientation: {r: 0, p: 0, y: -0.781895}}
       color rgba: {r: 0.95, g: 0.5, b: 0.14, a: 1}
     - shape: cylinder
-      geometry: {radius: 0.022, height: 0.042, axis: z}
-      offset: {position: {x: 0, y: 0.375, z: -0.074}, orientation: {r: 0, p: 0, y: 0}}
+      geometry: {radius: 0.022, height: 0.05, axis: z}
+      offset: {position: {x: 0, y: 0.375, z: -0.07}, orientation: {r: 0, p: 0, y: 0}}
       color rgba: {r: 0.1, g: 0.1, b: 0.12, a: 1}
-    - shape: cylinder
-      geometry: {radius: 0.152, height: 0.003, axis: z}
-      offset: {position: {x: 0, y: 0.375, z: -0.0505}, orientation: {r: 0, p: 0, y: 0}}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset: {position: {x: -0.066083, y: 0.412538, z: -0.05}, orientation: {r: 0, p: 0, y: 2.625}}
+      color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset: {position: {x: 0.000532, y: 0.299002, z: -0.05}, orientation: {r: 0, p: 0, y: -1.56379}}
+      color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset: {position: {x: 0.06555, y: 0.41346, z: -0.05}, orientation: {r: 0, p: 0, y: 0.530605}}
       color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
     - shape: cylinder
-      geometry: {radius: 0.022, height: 0.042, axis: z}
-      offset: {position: {x: -0.32505, y: 0.1875, z: -0.074}, orientation: {r: 0, p: 0, y: 0}}
+      geometry: {radius: 0.022, height: 0.05, axis: z}
+      offset: {position: {x: -0.32505, y: 0.1875, z: -0.07}, orientation: {r: 0, p: 0, y: 0}}
       color rgba: {r: 0.1, g: 0.1, b: 0.12, a: 1}
-    - shape: cylinder
-      geometry: {radius: 0.152, height: 0.003, axis: z}
-      offset: {position: {x: -0.32505, y: 0.1875, z: -0.0505}, orientation: {r: 0, p: 0, y: 0}}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset: {position: {x: -0.305637, y: 0.260979, z: -0.05}, orientation: {r: 0, p: 0, y: 1.3125}}
+      color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset: {position: {x: -0.398391, y: 0.167573, z: -0.05}, orientation: {r: 0, p: 0, y: -2.87629}}
+      color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset: {position: {x: -0.271122, y: 0.133948, z: -0.05}, orientation: {r: 0, p: 0, y: -0.781895}}
       color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
     - shape: cylinder
-      geometry: {radius: 0.022, height: 0.042, axis: z}
-      offset: {position: {x: -0.32505, y: -0.1875, z: -0.074}, orientation: {r: 0, p: 0, y: 0}}
+      geometry: {radius: 0.022, height: 0.05, axis: z}
+      offset: {position: {x: -0.32505, y: -0.1875, z: -0.07}, orientation: {r: 0, p: 0, y: 0}}
       color rgba: {r: 0.1, g: 0.1, b: 0.12, a: 1}
-    - shape: cylinder
-      geometry: {radius: 0.152, height: 0.003, axis: z}
-      offset: {position: {x: -0.32505, y: -0.1875, z: -0.0505}, orientation: {r: 0, p: 0, y: 0}}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset: {position: {x: -0.305637, y: -0.260979, z: -0.05}, orientation: {r: 0, p: 0, y: -1.3125}}
+      color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset: {position: {x: -0.271122, y: -0.133948, z: -0.05}, orientation: {r: 0, p: 0, y: 0.781895}}
+      color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset: {position: {x: -0.398391, y: -0.167573, z: -0.05}, orientation: {r: 0, p: 0, y: 2.87629}}
       color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
     - shape: cylinder
-      geometry: {radius: 0.022, height: 0.042, axis: z}
-      offset: {position: {x: 0, y: -0.375, z: -0.074}, orientation: {r: 0, p: 0, y: 0}}
+      geometry: {radius: 0.022, height: 0.05, axis: z}
+      offset: {position: {x: 0, y: -0.375, z: -0.07}, orientation: {r: 0, p: 0, y: 0}}
       color rgba: {r: 0.1, g: 0.1, b: 0.12, a: 1}
-    - shape: cylinder
-      geometry: {radius: 0.152, height: 0.003, axis: z}
-      offset: {position: {x: 0, y: -0.375, z: -0.0505}, orientation: {r: 0, p: 0, y: 0}}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset: {position: {x: -0.066083, y: -0.412538, z: -0.05}, orientation: {r: 0, p: 0, y: -2.625}}
+      color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset: {position: {x: 0.06555, y: -0.41346, z: -0.05}, orientation: {r: 0, p: 0, y: -0.530605}}
+      color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset: {position: {x: 0.000532, y: -0.299002, z: -0.05}, orientation: {r: 0, p: 0, y: 1.56379}}
       color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
     - shape: cylinder
-      geometry: {radius: 0.022, height: 0.042, axis: z}
-      offset: {position: {x: 0.32495, y: -0.1875, z: -0.074}, orientation: {r: 0, p: 0, y: 0}}
+      geometry: {radius: 0.022, height: 0.05, axis: z}
+      offset: {position: {x: 0.32495, y: -0.1875, z: -0.07}, orientation: {r: 0, p: 0, y: 0}}
       color rgba: {r: 0.1, g: 0.1, b: 0.12, a: 1}
-    - shape: cylinder
-      geometry: {radius: 0.152, height: 0.003, axis: z}
-      offset: {position: {x: 0.32495, y: -0.1875, z: -0.0505}, orientation: {r: 0, p: 0, y: 0}}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset: {position: {x: 0.344363, y: -0.260979, z: -0.05}, orientation: {r: 0, p: 0, y: -1.3125}}
+      color rgba: {r: 0.95, g: 0.5, b: 0.14, a: 1}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset: {position: {x: 0.378878, y: -0.133948, z: -0.05}, orientation: {r: 0, p: 0, y: 0.781895}}
+      color rgba: {r: 0.95, g: 0.5, b: 0.14, a: 1}
+    - shape: box
+      geometry: {x: 0.152, y: 0.0304, z: 0.004}
+      offset: {position: {x: 0.251609, y: -0.167573, z: -0.05}, orientation: {r: 0, p: 0, y: 2.87629}}
       color rgba: {r: 0.95, g: 0.5, b: 0.14, a: 1}
   compound collision shape:
     - shape: cylinder
@@ -381,8 +429,8 @@ ACTUATOR tool:
     - {joint: JOINT roll, posture: 0}
   fingers: [{joint: JOINT right, closed: 0.001, open: 0.045}, {joint: JOINT left, closed: 0.001, open: 0.045}]
 
-CAMERA hand_camera:
-  name: hand_camera
+CAMERA palm_camera:
+  name: palm_camera
   parent: BODY hand
   visible: false
   location: {x: 0.02, y: 0, z: 0.07}
@@ -392,8 +440,8 @@ CAMERA hand_camera:
   publish image resolution: {width: 384, height: 384}
   clipping plane: {near: 0.02, far: 50}
 
-CAMERA base_camera:
-  name: base_camera
+CAMERA nose_camera:
+  name: nose_camera
   parent: BODY base
   visible: false
   location: {x: 0.18, y: 0, z: -0.04}

@@ -6,7 +6,7 @@ bodies:
   [BODY base, BODY mount, BODY turret, BODY upper_arm, BODY forearm, BODY hand, BODY right_finger, BODY left_finger]
 joints: [JOINT bolts, JOINT yaw, JOINT shoulder, JOINT elbow, JOINT pitch, JOINT right, JOINT left]
 actuators: [ACTUATOR rotors, ACTUATOR tool]
-cameras: [CAMERA hand_camera, CAMERA base_camera]
+cameras: [CAMERA palm_camera, CAMERA nose_camera]
 
 BODY base:
   name: base
@@ -37,36 +37,68 @@ BODY base:
       offset: {position: {x: 0.106066, y: -0.106066, z: 0.03}, orientation: {r: 1.570796, p: 0.785398, y: 0.785398}}
       color rgba: {r: 0.24, g: 0.27, b: 0.32, a: 1}
     - shape: cylinder
-      geometry: {radius: 0.022, height: 0.042, axis: z}
-      offset: {position: {x: 0.212132, y: 0.212132, z: 0.041}, orientation: {r: 0, p: 0, y: 0}}
+      geometry: {radius: 0.022, height: 0.05, axis: z}
+      offset: {position: {x: 0.212132, y: 0.212132, z: 0.045}, orientation: {r: 0, p: 0, y: 0}}
       color rgba: {r: 0.1, g: 0.1, b: 0.12, a: 1}
-    - shape: cylinder
-      geometry: {radius: 0.19, height: 0.003, axis: z}
-      offset: {position: {x: 0.212132, y: 0.212132, z: 0.0645}, orientation: {r: 0, p: 0, y: 0}}
+    - shape: box
+      geometry: {x: 0.19, y: 0.038, z: 0.004}
+      offset: {position: {x: 0.22028, y: 0.306782, z: 0.065}, orientation: {r: 0, p: 0, y: 1.484924}}
+      color rgba: {r: 0.95, g: 0.5, b: 0.14, a: 1}
+    - shape: box
+      geometry: {x: 0.19, y: 0.038, z: 0.004}
+      offset: {position: {x: 0.126089, y: 0.171863, z: 0.065}, orientation: {r: 0, p: 0, y: -2.703866}}
+      color rgba: {r: 0.95, g: 0.5, b: 0.14, a: 1}
+    - shape: box
+      geometry: {x: 0.19, y: 0.038, z: 0.004}
+      offset: {position: {x: 0.290027, y: 0.157751, z: 0.065}, orientation: {r: 0, p: 0, y: -0.609471}}
       color rgba: {r: 0.95, g: 0.5, b: 0.14, a: 1}
     - shape: cylinder
-      geometry: {radius: 0.022, height: 0.042, axis: z}
-      offset: {position: {x: -0.212132, y: 0.212132, z: 0.041}, orientation: {r: 0, p: 0, y: 0}}
+      geometry: {radius: 0.022, height: 0.05, axis: z}
+      offset: {position: {x: -0.212132, y: 0.212132, z: 0.045}, orientation: {r: 0, p: 0, y: 0}}
       color rgba: {r: 0.1, g: 0.1, b: 0.12, a: 1}
-    - shape: cylinder
-      geometry: {radius: 0.19, height: 0.003, axis: z}
-      offset: {position: {x: -0.212132, y: 0.212132, z: 0.0645}, orientation: {r: 0, p: 0, y: 0}}
+    - shape: box
+      geometry: {x: 0.19, y: 0.038, z: 0.004}
+      offset: {position: {x: -0.203984, y: 0.306782, z: 0.065}, orientation: {r: 0, p: 0, y: 1.484924}}
+      color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
+    - shape: box
+      geometry: {x: 0.19, y: 0.038, z: 0.004}
+      offset: {position: {x: -0.298175, y: 0.171863, z: 0.065}, orientation: {r: 0, p: 0, y: -2.703866}}
+      color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
+    - shape: box
+      geometry: {x: 0.19, y: 0.038, z: 0.004}
+      offset: {position: {x: -0.134237, y: 0.157751, z: 0.065}, orientation: {r: 0, p: 0, y: -0.609471}}
       color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
     - shape: cylinder
-      geometry: {radius: 0.022, height: 0.042, axis: z}
-      offset: {position: {x: -0.212132, y: -0.212132, z: 0.041}, orientation: {r: 0, p: 0, y: 0}}
+      geometry: {radius: 0.022, height: 0.05, axis: z}
+      offset: {position: {x: -0.212132, y: -0.212132, z: 0.045}, orientation: {r: 0, p: 0, y: 0}}
       color rgba: {r: 0.1, g: 0.1, b: 0.12, a: 1}
-    - shape: cylinder
-      geometry: {radius: 0.19, height: 0.003, axis: z}
-      offset: {position: {x: -0.212132, y: -0.212132, z: 0.0645}, orientation: {r: 0, p: 0, y: 0}}
+    - shape: box
+      geometry: {x: 0.19, y: 0.038, z: 0.004}
+      offset: {position: {x: -0.203984, y: -0.306782, z: 0.065}, orientation: {r: 0, p: 0, y: -1.484924}}
+      color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
+    - shape: box
+      geometry: {x: 0.19, y: 0.038, z: 0.004}
+      offset: {position: {x: -0.134237, y: -0.157751, z: 0.065}, orientation: {r: 0, p: 0, y: 0.609471}}
+      color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
+    - shape: box
+      geometry: {x: 0.19, y: 0.038, z: 0.004}
+      offset: {position: {x: -0.298175, y: -0.171863, z: 0.065}, orientation: {r: 0, p: 0, y: 2.703866}}
       color rgba: {r: 0.5, g: 0.53, b: 0.58, a: 1}
     - shape: cylinder
-      geometry: {radius: 0.022, height: 0.042, axis: z}
-      offset: {position: {x: 0.212132, y: -0.212132, z: 0.041}, orientation: {r: 0, p: 0, y: 0}}
+      geometry: {radius: 0.022, height: 0.05, axis: z}
+      offset: {position: {x: 0.212132, y: -0.212132, z: 0.045}, orientation: {r: 0, p: 0, y: 0}}
       color rgba: {r: 0.1, g: 0.1, b: 0.12, a: 1}
-    - shape: cylinder
-      geometry: {radius: 0.19, height: 0.003, axis: z}
-      offset: {position: {x: 0.212132, y: -0.212132, z: 0.0645}, orientation: {r: 0, p: 0, y: 0}}
+    - shape: box
+      geometry: {x: 0.19, y: 0.038, z: 0.004}
+      offset: {position: {x: 0.22028, y: -0.306782, z: 0.065}, orientation: {r: 0, p: 0, y: -1.484924}}
+      color rgba: {r: 0.95, g: 0.5, b: 0.14, a: 1}
+    - shape: box
+      geometry: {x: 0.19, y: 0.038, z: 0.004}
+      offset: {position: {x: 0.290027, y: -0.157751, z: 0.065}, orientation: {r: 0, p: 0, y: 0.609471}}
+      color rgba: {r: 0.95, g: 0.5, b: 0.14, a: 1}
+    - shape: box
+      geometry: {x: 0.19, y: 0.038, z: 0.004}
+      offset: {position: {x: 0.126089, y: -0.171863, z: 0.065}, orientation: {r: 0, p: 0, y: 2.703866}}
       color rgba: {r: 0.95, g: 0.5, b: 0.14, a: 1}
   compound collision shape:
     - shape: box
@@ -348,8 +380,8 @@ ACTUATOR tool:
     - {joint: JOINT pitch, posture: -0.120796}
   fingers: [{joint: JOINT right, closed: 0.001, open: 0.045}, {joint: JOINT left, closed: 0.001, open: 0.045}]
 
-CAMERA hand_camera:
-  name: hand_camera
+CAMERA palm_camera:
+  name: palm_camera
   parent: BODY hand
   visible: false
   location: {x: 0.081, y: -0.032, z: 0.085}
@@ -359,8 +391,8 @@ CAMERA hand_camera:
   publish image resolution: {width: 384, height: 384}
   clipping plane: {near: 0.02, far: 50}
 
-CAMERA base_camera:
-  name: base_camera
+CAMERA nose_camera:
+  name: nose_camera
   parent: BODY base
   visible: false
   location: {x: 0.18, y: 0, z: -0.04}

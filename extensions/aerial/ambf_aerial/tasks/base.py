@@ -23,6 +23,7 @@ RATE = 120  # Hz, of physics and of actions
 WALL_FACE = (1.95, 0.0, 1.0)
 ENGAGED = 0.05  # of the way to the target
 _SCENES = Path(__file__).parents[1] / "scenes"
+_CAMERAS = {"overview": "overview_camera", "hand": "palm_camera", "base": "nose_camera"}
 _BIN = np.array(((-0.2, -0.15, 0.0), (0.2, 0.15, 0.17)))
 
 
@@ -58,7 +59,7 @@ class AerialTask(Task):
         "vehicle": Parameter("fa_hexa", "A name from the library, or a file with an 'aerial manipulator'."),
         "action mode": Parameter(MODES[0], choices=MODES),
         "effects": Parameter({}, "Settings of the multirotor, in place of its file's."),
-        "camera": Parameter("overview", choices=("overview", "hand", "base")),
+        "camera": Parameter("overview", choices=tuple(_CAMERAS)),
     }
     timestep = period = 1 / RATE
     settling = 2.0
@@ -92,7 +93,7 @@ class AerialTask(Task):
 
     def prepare(self) -> Sequence[Control]:
         world, manipulator = self.world, self._find_manipulator()
-        self.manipulator, self.camera = manipulator, f"{self.settings['camera']}_camera"
+        self.manipulator, self.camera = manipulator, _CAMERAS[self.settings["camera"]]
         manipulator.multirotor.adjust(**self.settings["effects"])
         self.furnish()
         base = manipulator.multirotor.body

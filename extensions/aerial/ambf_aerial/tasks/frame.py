@@ -22,21 +22,21 @@ class FrameAssembly(AerialTask):
     )
 
     def furnish(self) -> None:
-        self._frame, self._pegs = self.world["frame/frame"], self.world["frame/pegs"]
-        self._height = self._frame.position[2]
+        self._load, self._pegs = self.world["frame/frame"], self.world["frame/pegs"]
+        self._height = self._load.position[2]
 
     def is_success(self) -> bool:
-        x, y, z = self._frame.position - self._pegs.position
+        x, y, z = self._load.position - self._pegs.position
         return bool(abs(x) < 0.1 and math.hypot(y, z) < 0.05)
 
     def sub_goals(self) -> dict[str, bool]:
-        return {"is_lifted": self._frame.position[2] > self._height + 0.05}
+        return {"is_lifted": self._load.position[2] > self._height + 0.05}
 
     def observe(self) -> dict[str, Any]:
-        return {"frame_pos": self._frame.position, "peg_center_pos": self._pegs.position}
+        return {"frame_pos": self._load.position, "peg_center_pos": self._pegs.position}
 
     def waypoints(self) -> list[Waypoint]:
-        grip, goal = self._frame.position + _GRIP, self._pegs.position + _GRIP
+        grip, goal = self._load.position + _GRIP, self._pegs.position + _GRIP
         clear = min(grip[0], goal[0] - 0.2)
         return [
             Waypoint(grip - (0.15, 0, 0), gripper=OPEN, within=0.01),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import math
 import numbers
+import os
 import re
 import reprlib
 from collections.abc import Mapping
@@ -26,6 +27,13 @@ _NOUNS = {
     list: "a list of names",
     dict: "a dict",
 }
+
+
+def _plain(value: Any) -> Any:
+    """As a snapshot or a dataset stores it."""
+    if isinstance(value, Mapping):
+        return {str(key): _plain(each) for key, each in value.items()}
+    return [*map(_plain, value)] if isinstance(value, list | tuple) else getattr(value, "tolist", lambda: value)()
 
 
 class SettingError(CommandError):
@@ -114,10 +122,10 @@ class Parameter:
             return self._number(value)
         if self._type is int and self._number(value).is_integer():
             return int(self._number(value))
-        if self._type is str and isinstance(value, str):
+        if self._type is str and isinstance(value := os.fspath(value), str):
             return {each.casefold(): each for each in self.choices}[value.casefold()] if self.choices else value
         if self._type is dict and isinstance(value, Mapping):
-            return copy.deepcopy(dict(value))
+            return _plain(value)
         if self.items and isinstance(value, list | tuple):
             return [settings_from(self.items, dict(each), "an item") for each in value]
         if self._type is list and not self.items and all(isinstance(each, str) for each in self._items(value)):

@@ -257,3 +257,29 @@ def test_a_flight_goes_on_bit_for_bit_from_a_file_and_a_reset_brings_it_home(tmp
         world.step(3 * RATE)
         assert world["rotors"].body.position == pytest.approx(START, abs=0.005)
         assert world["tool"].joints[0].position == pytest.approx(-math.pi / 4, abs=1e-3)
+
+
+def test_it_hovers_where_it_is_put_or_let_go_and_takes_no_goal_meanwhile(rotor):
+    with beside_a_wall("fa_hexa") as world:
+        rotors = world["rotors"]
+        world["tool"].command("tool_step", (0, 0, 0, 0, 0, 0, 1))
+        world.step(10)
+        world.move(rotors.body, (-3, 0, 0))
+        world["tool"].command("tool_step", (0, 0, 0.1, 0, 0, 0, 1))
+        world.step(3 * RATE)
+        assert rotors.body.position == pytest.approx((-3, 0, 1.1), abs=1e-3)
+    world, rotors = rotor(actuation="ideal", rotors=[], hover=False)
+    rotors.command("wrench", (0, 0, G, 0, 0, 0))
+    with pytest.raises(CommandError, match=r"command\('wrench', None\)"):
+        rotors.command("pose", (1, 0, 0, 0, 0, 0, 1))
+    world.step(10)
+    rotors.command("wrench", None)
+    world.step(RATE)
+    assert world["drone"].position == pytest.approx((0, 0, 0), abs=1e-6)
+
+
+def test_it_stays_put_without_gravity():
+    with World(gravity=(0, 0, 0), timestep=1 / RATE) as world:
+        world.load("ua_quad")
+        world.step(2 * RATE)
+        assert world["rotors"].body.position == pytest.approx(START, abs=1e-3)

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from ambf_sim.geometry import cache, workers
 from ambf_sim.geometry.collada import read_collada
+from ambf_sim.geometry.vtk_polydata import read_polydata
 from ambf_sim.poses import Array, moved
 
 MAX_FILE_BYTES = 256 * 2**20
@@ -54,7 +55,7 @@ def load_mesh(path: Path) -> Mesh:
     key = cache.key_of(b"mesh", path.suffix.lower().encode(), data)
     arrays = cache.read(key, "vertices", "faces", "parts")
     if arrays is None:
-        reader = {".3ds": _read_3ds, ".dae": _read_dae}.get(path.suffix.lower())
+        reader = {".3ds": _read_3ds, ".dae": _read_dae, ".vtp": _read_vtp}.get(path.suffix.lower())
         arrays = _welded(list(reader(path) if reader else _read_with_trimesh(path, data)))
         cache.write(key, arrays)
     return Mesh(arrays["vertices"], arrays["faces"], arrays["parts"], key)
@@ -65,7 +66,7 @@ def _read_with_trimesh(path: Path, data: bytes) -> Iterator[Array]:
 
     extension = path.suffix.lower().lstrip(".")
     if extension not in trimesh.available_formats():
-        raise MeshError(f"'{path.suffix}' is not a known mesh format; use STL, OBJ, 3DS, DAE, PLY or GLB")
+        raise MeshError(f"'{path.suffix}' is not a known mesh format; use STL, OBJ, 3DS, DAE, PLY, VTP or GLB")
     if data.startswith(b"version https://git-lfs"):
         raise MeshError("it is a Git LFS pointer; run 'git lfs pull'")
     if extension == "obj":
@@ -106,6 +107,13 @@ def _read_dae(path: Path) -> Iterator[Array]:
         yield from (patch.triangles for patch in read_collada(path))
     except workers.JobError as error:
         raise MeshError(f"it is not a readable COLLADA file ({error})") from None
+
+
+def _read_vtp(path: Path) -> Iterator[Array]:
+    try:
+        yield from read_polydata(path.read_bytes())
+    except (OSError, ValueError) as error:
+        raise MeshError(f"it is not a readable VTP file ({error})") from None
 
 
 def import_with_assimp(job: cache.Arrays) -> cache.Arrays:

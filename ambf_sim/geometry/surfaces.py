@@ -179,7 +179,7 @@ def _read(path: Path, mesh: Mesh) -> Iterator[Surface]:
     extension = path.suffix.lower().lstrip(".")
     if not len(mesh.faces):
         return
-    if extension in ("stl", "3ds"):
+    if extension in ("stl", "3ds", "vtp"):
         yield surface_of(mesh.vertices[mesh.faces])
         return
     import trimesh

@@ -82,7 +82,10 @@ class Actuator(BaseObject):
 
     def get_labels(self, name: str, axis: int = 0) -> list[str]:
         """What an output's numbers stand for, along one axis. Empty if they have no labels."""
-        labels = self._transport.output(self, name).dimensions[axis]
+        dimensions = self._transport.output(self, name).dimensions
+        if axis not in range(len(dimensions)):
+            raise ClientError(f"the axes of {name} are {list(range(len(dimensions)))}, not {axis!r}.")
+        labels = dimensions[axis]
         return [] if isinstance(labels, int) else list(labels)
 
     def _amount(self, name: str, *types: str) -> float:

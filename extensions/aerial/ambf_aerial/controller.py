@@ -91,7 +91,7 @@ class Controller:
         linear = at_most(integrals[0] + i * miss * self._timestep, _MOST_INTEGRAL[0])
         force = mass.total * (wanted.acceleration + p * miss + d * slip + linear - gravity)
         if self.is_under:
-            force[2] = max(force[2], 1e-3 + 0.5 * mass.total)
+            force[2] = max(force[2], mass.total * (1e-9 + 0.05 * math.hypot(*gravity)))
             force[:2] = at_most(force[:2], _STEEPEST * force[2])
             aim = _upright(force, aim[:, 0])
         force = force @ rotation

@@ -62,7 +62,7 @@ class Manipulator(CustomActuator):
         self._solved: tuple[bytes, Posture] | None = None
 
     def reset(self) -> None:
-        self._target: Array | None = None
+        self._target: Array | None = None  # the tool's pose, and the base's position for that
         self._is_new = True
 
     def save(self) -> Any:
@@ -87,7 +87,8 @@ class Manipulator(CustomActuator):
                 chain = self.world.kinematics(self.body, self.multirotor.body, offset=own, joints=self.joints)
                 tool, jacobian, limits = chain.forward(self.posture), chain.jacobian(self.posture), chain.limits
             rates = np.vstack((inward[:3, :3] @ jacobian[:3], inward[:3, :3] @ jacobian[3:]))
-            self._known_arm = Arm(self.posture, limits, inward @ tool, rates, can_tilt=self.settings["can tilt"])
+            can_tilt = self.settings["can tilt"] and self.multirotor.settings["actuation"] != "under"
+            self._known_arm = Arm(self.posture, limits, inward @ tool, rates, can_tilt=can_tilt)
         return self._known_arm
 
     @property
@@ -100,11 +101,14 @@ class Manipulator(CustomActuator):
     @property
     def target(self) -> Array:
         """The tool's last commanded position and quaternion, or else its present ones."""
-        return self.read("tool_pose") if self._target is None else self._target.copy()
+        is_followed = self._target is not None and (self._target[7:] == self.multirotor.read("goal")[:3]).all()
+        return self._target[:7].copy() if self._target is not None and is_followed else self.read("tool_pose")
 
     def solve(self, pose: Any) -> Array:
         """For a tool's position and quaternion: the base's, and then the arm's joints."""
-        position, quaternion = np.array(pose[:3], float), np.array(pose[3:7], float)
+        if np.shape(pose) != (7,) or not np.isfinite(pose).all():
+            raise CommandError(f"a pose must be 7 finite numbers: a position and a quaternion. It is {pose!r}.")
+        position, quaternion = np.array(pose[:3], float), np.array(pose[3:], float)
         if self._solved is None or self._solved[0] != quaternion.tobytes():
             self._solved = quaternion.tobytes(), self._arm.solve(rotation_from(quaternion))
         rotation, joints, offset = self._solved[1]
@@ -133,7 +137,7 @@ class Manipulator(CustomActuator):
         opening = min(max((float(values[-1]) + 1) / 2, 0.0), 1.0)
         for joint, each in zip(self.fingers, self.settings["fingers"], strict=True):
             joint.set_position(each["closed"] + opening * (each["open"] - each["closed"]))
-        self._target, self._is_new, self._has_commanded = target, False, True
+        self._target, self._is_new, self._has_commanded = np.append(target, whole[:3]), False, True
 
     def report(self, name: str) -> Any:
         if name == "gripper_width":

@@ -13,11 +13,12 @@ from ambf_aerial import guidance, parameters, proximity
 from ambf_aerial.controller import Controller, Mass, Motion
 from ambf_aerial.guidance import Reference
 from ambf_aerial.rotors import Allocation, Rotors
-from ambf_aerial.vectors import Array, levelled, rotation_from, skew
+from ambf_aerial.vectors import Array, length, levelled, rotation_from, skew
 from ambf_sim import CommandError
 from ambf_sim.extend import CustomActuator, Port
 from ambf_sim.kinematics import quaternion_of
 
+_JUMP = 0.005  # m or rad
 _WEIGHING = 0.05  # s between two looks at where the arm has put the centre of mass
 _WRENCH = ("fx", "fy", "fz", "mx", "my", "mz")
 _EFFECTS = ("ground_wrench", "wall_wrench", "drag_wrench", "wind_wrench")
@@ -32,6 +33,7 @@ class Multirotor(CustomActuator):
     parameters = parameters.PARAMETERS
     is_always_on = True
     can_be_scaled = False
+    _has_warned = False
 
     @classmethod
     def check(cls, settings: Mapping[str, Any]) -> None:
@@ -60,7 +62,8 @@ class Multirotor(CustomActuator):
         named = {index: each["tilt joint"] for index, each in enumerate(settings["rotors"]) if each["tilt joint"]}
         self._tilt_joints = {index: self.find(name) for index, name in named.items()}
         self._tilts = self.world.joint_set(self._tilt_joints.values()) if named else None
-        if self._rotors and self._rotors.lacking_freedoms and not self.world.time:
+        if self._rotors and self._rotors.lacking_freedoms and not self._has_warned:
+            self._has_warned = True
             _log.warning(
                 "the rotors of %s reach %d fewer freedoms than 'actuation: %s' steers. Check their axes and spins.",
                 *(self.name, self._rotors.lacking_freedoms, settings["actuation"]),
@@ -74,33 +77,61 @@ class Multirotor(CustomActuator):
         self._integrals, self._steps = np.zeros((2, 3)), 0
         self._speeds: Array | None = None
         self._last: dict[str, Any] = {}
+        self._seen: Array | None = None  # its frame before the last step
 
     def save(self) -> Any:
         records = [each and list(each) for each in (self._goal, self._reference, self._mass)]
-        return [self._is_flying, *records, self._integrals, self._steps, self._speeds, self._last]
+        return [self._is_flying, *records, self._integrals, self._steps, self._speeds, self._last, self._seen]
 
     def restore(self, saved: Any) -> None:
-        self._is_flying, goal, reference, mass, self._integrals, self._steps, self._speeds, self._last = saved
+        self._is_flying, goal, reference, mass, self._integrals, self._steps, self._speeds, *rest = saved
+        self._last, self._seen = rest
         self._goal, self._reference = goal and tuple(goal), reference and Reference(*reference)
         self._mass = mass and Mass(*mass)
 
     def receive(self, name: str, values: Array) -> None:
-        self._goal, self._is_flying = (values[:3], rotation_from(values[3:])), True
+        for held in self.commands:
+            raise CommandError(f"{self.name} holds a {held}, so it takes no goal. First: command({held!r}, None)")
+        goal = values[:3], rotation_from(values[3:])
+        self._notice_a_move(self.frame)
+        self._goal, self._is_flying = goal, True
+
+    def release(self) -> None:
+        """It stops, and hovers."""
+        super().release()
+        self._goal = None
+
+    def _was_moved(self, frame: Array) -> bool:
+        """Put somewhere by hand, farther than its speed can have taken it."""
+        if self._seen is None:
+            return False
+        change = np.abs(frame - self._seen).max()
+        if change < _JUMP:
+            return False
+        speed = length(self.body.linear_velocity) + 2 * length(self.body.angular_velocity)
+        return bool(change > _JUMP + 2 * speed * self.world.timestep)
+
+    def _notice_a_move(self, frame: Array) -> None:
+        if self._was_moved(frame):
+            self._goal = self._reference = self._seen = None
 
     def report(self, name: str) -> Any:
         if name == "goal":
-            position, rotation = self._goal or (self.frame[:3, 3], self.frame[:3, :3])
+            frame = self.frame
+            position, rotation = self._goal if self._goal and not self._was_moved(frame) else (frame[:3, 3], frame[:3, :3])
             return (*position, *quaternion_of(rotation))
         size = len(self.settings["rotors"]) if name in _BY_ROTOR else 6
         return self._last.get(name, [self.settings["max raycast distance"] * name.endswith("distances")] * size)
 
     def act(self) -> None:
         frame, body = self.frame, self.body
+        self._notice_a_move(frame)
+        self._seen, self._is_flying = frame, self._is_flying or bool(self.commands)
         position, rotation, spin = frame[:3, 3], frame[:3, :3], body.angular_velocity
         lever = skew(position - body.centre_of_mass)
         now = Motion(position, rotation, body.linear_velocity - lever @ spin, spin)
         name, values = next(reversed(list(self.commands.items())), ("", np.zeros(6)))
-        if name in ("wrench", "thrusts") or not (name or self._is_flying):
+        if name in ("wrench", "thrusts") or not self._is_flying:
             self._goal = self._reference = None
             self._integrals = np.zeros((2, 3))
         else:
@@ -120,7 +151,7 @@ class Multirotor(CustomActuator):
                 rotation = rotation_from(trajectory[3:7])
             except CommandError:  # as in a message whose orientation was never filled in
                 rotation = np.eye(3)
-            self._goal, self._is_flying = (trajectory[:3], rotation), True
+            self._goal = trajectory[:3], rotation
             self._reference = Reference._make((*self._goal, *trajectory[7:].reshape(3, 3), np.zeros(3)))
         else:
             self._goal = self._goal or (now.position, levelled(now.rotation))

@@ -71,4 +71,4 @@ class Arm:
         return Posture(base, values[:-1], base @ position)
 
     def tool_of(self, joints: Array) -> tuple[Array, Array]:
-        return self._forward(joints)[:2]
+        return self._forward(joints.clip(*self._limits.T))[:2]

@@ -16,7 +16,7 @@ from ambf_aerial.tasks.route import OPEN, SHUT, Waypoint
 from ambf_aerial.vectors import Array, length
 from ambf_sim import CommandError, RigidBody
 from ambf_sim.extend import Parameter
-from ambf_sim.kinematics import rotation_of
+from ambf_sim.kinematics import quaternion_of, rotation_of
 from ambf_sim.learning import Control, Task
 
 RATE = 120  # Hz, of physics and of actions
@@ -58,7 +58,7 @@ class AerialTask(Task):
     parameters = {
         "vehicle": Parameter("fa_hexa", "A name from the library, or a file with an 'aerial manipulator'."),
         "action mode": Parameter(MODES[0], choices=MODES),
-        "effects": Parameter({}, "Settings of the multirotor, in place of its file's."),
+        "effects": Parameter({}, "Settings of the multirotor, in place of its file's.", is_optional=True),
         "camera": Parameter("overview", choices=tuple(_CAMERAS)),
     }
     timestep = period = 1 / RATE
@@ -86,22 +86,22 @@ class AerialTask(Task):
     def _find_manipulator(self) -> Manipulator:
         nodes = [self.world.node()]
         for node in nodes:
-            if isinstance(node.object, Manipulator):
+            if isinstance(node.object, Manipulator) and np.isfinite(node.object.read("tool_pose")).all():
                 return node.object
             nodes += node.children
-        raise CommandError(f"the vehicle {self.settings['vehicle']} has no actuator of type 'aerial manipulator'.")
+        raise CommandError(f"the vehicle {self.settings['vehicle']} has no actuator of type 'aerial manipulator' that works.")
 
     def prepare(self) -> Sequence[Control]:
         world, manipulator = self.world, self._find_manipulator()
         self.manipulator, self.camera = manipulator, _CAMERAS[self.settings["camera"]]
-        manipulator.multirotor.adjust(**self.settings["effects"])
+        manipulator.multirotor.adjust(**self.settings["effects"] or {})
         self.furnish()
         base = manipulator.multirotor.body
         whole = manipulator.solve((0, 0, 0, *self.start))
         if manipulator.joints:
             world.joint_set(manipulator.joints).place(whole[7:])
-        world.move(base, turn=whole[3:7])
-        hovering = (*base.position, *whole[3:])
+        world.move(base, turn=quaternion_of(rotation_of(whole[3:7]) @ manipulator.multirotor.frame[:3, :3].T))
+        hovering = (*manipulator.multirotor.frame[:3, 3], *whole[3:])
         manipulator.command("base_and_joints", (*hovering, OPEN))
         if self.held:
             world.step(4 * RATE)

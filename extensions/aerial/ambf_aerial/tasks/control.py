@@ -8,7 +8,7 @@ import numpy as np
 
 from ambf_aerial.manipulator import Manipulator
 from ambf_aerial.vectors import Array, at_most, length, rotation_from
-from ambf_sim.kinematics import rotation_vector
+from ambf_sim.kinematics import quaternion_of, rotation_vector
 from ambf_sim.learning import Control
 
 MODES = ("tool_pose", "tool_step", "base_and_joints")
@@ -28,13 +28,14 @@ class FlightControl(Control):
     def read(self) -> dict[str, Any]:
         manipulator, base = self._manipulator, self._manipulator.multirotor.body
         pose, twist = manipulator.read("tool_pose"), manipulator.read("tool_twist")
+        frame = manipulator.multirotor.frame
         return {
             "ee_pos": pose[:3],
             "ee_quat": _w_first(pose[3:]),
             "ee_lin_vel": twist[:3],
             "ee_ang_vel": twist[3:],
-            "base_pos": base.position,
-            "base_quat": _w_first(base.quaternion),
+            "base_pos": frame[:3, 3],
+            "base_quat": _w_first(np.array(quaternion_of(frame[:3, :3]))),
             "base_lin_vel": base.linear_velocity,
             "base_ang_vel": base.angular_velocity,
             "gripper_width": manipulator.read("gripper_width"),

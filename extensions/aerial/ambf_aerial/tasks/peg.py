@@ -28,7 +28,7 @@ class PegInHole(AerialTask):
 
     def is_success(self) -> bool:
         x, y, z = seen_from(self._hole, point_on(self._peg, _HALF_LENGTH))
-        return bool(x > 0 and max(abs(y), abs(z)) < _HALF_SIDE * self.scales["hole"])
+        return bool(0 < x < 0.05 and max(abs(y), abs(z)) < _HALF_SIDE * self.scales["hole"])
 
     def observe(self) -> dict[str, Any]:
         return {"goal_pos": self._hole.position}

@@ -1,0 +1,106 @@
+"""The polygons of a VTK XML PolyData file, whether they are in text, in base64 or appended, and zipped or not."""
+
+from __future__ import annotations
+
+import base64
+import math
+import re
+import zlib
+from collections.abc import Iterator
+from typing import Any
+from xml.etree import ElementTree
+
+import numpy as np
+
+from ambf_sim.poses import Array
+
+_MOST_BYTES = 256 * 2**20  # of one array, unpacked
+_APPENDED = re.compile(rb"(<AppendedData[^>]*>)\s*_", re.IGNORECASE)
+
+
+class _File:
+    def __init__(self, data: bytes) -> None:
+        if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+            data = re.sub(r"<\?xml.*?\?>", "", data.decode("utf-16"), count=1).encode()
+        start = _APPENDED.search(data)
+        text = data[: start.end(1)] + b"</AppendedData></VTKFile>" if start else data
+        if b"<!DOCTYPE" in text.replace(b"\0", b""):
+            raise ValueError("entities and external references are not expanded")
+        self.root = ElementTree.fromstring(text.lstrip(b"\xef\xbb\xbf \t\r\n"))
+        self._appended = data[start.end() :] if start else b""
+        self._is_raw = bool(start and b"raw" in start[1])
+        self._order: Any = ">" if self.root.get("byte_order") == "BigEndian" else "<"
+        self._count = np.dtype(self.root.get("header_type", "UInt32").lower()).newbyteorder(self._order)
+
+    def _take(self, data: bytes, size: int, *, is_raw: bool) -> tuple[bytes, bytes]:
+        """So many bytes, and the rest."""
+        end = size if is_raw else 4 * math.ceil(size / 3)
+        if is_raw:
+            return data[:size], data[end:]
+        return base64.b64decode(data[:end])[:size], data[end:]
+
+    def _unpacked(self, data: bytes, *, is_raw: bool) -> bytes:
+        width, compressor = self._count.itemsize, self.root.get("compressor", "")
+        header, rest = self._take(data, width, is_raw=is_raw)
+        first = int(np.frombuffer(header, self._count)[0])
+        if not compressor:
+            is_apart = is_raw or data[: len(data) - len(rest)].endswith(b"=")  # else both are in one piece of base64
+            return (
+                self._take(rest, first, is_raw=is_raw)[0]
+                if is_apart
+                else self._take(data, width + first, is_raw=False)[0][width:]
+            )
+        if compressor != "vtkZLibDataCompressor":
+            raise ValueError(f"{compressor[:40]} is not supported; save it with zlib, or without compression")
+        header, rest = self._take(data, (3 + first) * width, is_raw=is_raw)
+        _, block, _, *sizes = np.frombuffer(header, self._count).tolist()
+        if not 0 < block * max(first, 1) <= _MOST_BYTES:
+            raise ValueError(f"an array is past the limit of {_MOST_BYTES // 2**20} MiB")
+        packed, ends = self._take(rest, sum(sizes), is_raw=is_raw)[0], np.cumsum([0, *sizes]).tolist()
+        return b"".join(
+            zlib.decompressobj().decompress(packed[at : at + size], block)
+            for at, size in zip(ends, sizes, strict=False)
+        )
+
+    def array(self, holder: ElementTree.Element, path: str) -> Any:
+        if (element := holder.find(path)) is None:
+            return np.zeros(0)
+        if (layout := element.get("format", "ascii")) == "ascii":
+            return np.array((element.text or "").split(), float)
+        is_inline = layout == "binary"
+        data = (
+            "".join((element.text or "").split()).encode()
+            if is_inline
+            else self._appended[int(element.get("offset", 0)) :]
+        )
+        kind = np.dtype(element.get("type", "").lower()).newbyteorder(self._order)
+        return np.frombuffer(self._unpacked(data, is_raw=self._is_raw and not is_inline), kind)
+
+
+def _triangles(file: _File, piece: ElementTree.Element, kind: str) -> Any:
+    """Polygons become fans."""
+    corners, ends = (
+        file.array(piece, f"{kind}/DataArray[@Name='{name}']").astype(np.int64) for name in ("connectivity", "offsets")
+    )
+    starts = np.append(0, ends)[:-1]
+    if (ends < starts).any() or ends.max(initial=0) > len(corners) or corners.min(initial=0) < 0:
+        raise ValueError("its offsets do not fit its connectivity")
+    counts = np.maximum(ends - starts - 2, 0)
+    firsts = np.repeat(starts, counts)
+    steps = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+    odd = steps % 2
+    offsets = (0 * steps, steps + 1, steps + 2) if kind == "Polys" else (steps + odd, steps + 1 - odd, steps + 2)
+    return corners[firsts[:, None] + np.column_stack(offsets)]
+
+
+def read_polydata(data: bytes) -> Iterator[Array]:
+    """The triangles of each piece. Raises `ValueError`."""
+    try:
+        file = _File(data)
+        if file.root.find("PolyData") is None:
+            raise ValueError("it holds no PolyData")
+        for piece in file.root.iterfind("PolyData/Piece"):
+            points = file.array(piece, "Points/DataArray").astype(float).reshape(-1, 3)
+            yield points[np.concatenate([_triangles(file, piece, kind) for kind in ("Polys", "Strips")])]
+    except (ElementTree.ParseError, LookupError, TypeError, zlib.error) as error:
+        raise ValueError(str(error)) from None

@@ -1,0 +1,1 @@
+"""Our own model, as the library finds it."""

@@ -1,0 +1,1 @@
+"""From an `.osim` file, of either layout, to plain records."""

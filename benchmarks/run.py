@@ -16,6 +16,7 @@ import fluid
 import haptics
 import in_process
 import learning
+import musculoskeletal
 import over_ros
 import pictures
 import sensing
@@ -36,6 +37,7 @@ GROUPS = {
         *(soft.cloth, soft.block, soft.retraction, soft.soft_scaling, soft.soft_start_up),
         *(fluid.suction_scene, fluid.fluid_scaling, fluid.fluid_against_numpy, fluid.fluid_pictures, fluid.fluid_tasks),
         *(aerial.flight, aerial.flight_speed, aerial.aerial_resets, aerial.aerial_experts),
+        *(musculoskeletal.opensim_speed, musculoskeletal.muscle_scaling),
         *(agents.many_agents, agents.speed_factors),
         *(learning.task_success, learning.task_speed, learning.task_scaling, learning.reset_memory),
     )

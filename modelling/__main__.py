@@ -1,10 +1,11 @@
-"""Writes the generated part of `adf/`, and the models of `extensions/aerial`."""
+"""Writes the generated part of `adf/`, and the models of the packages in `extensions/`."""
 
 from __future__ import annotations
 
 from pathlib import Path
 
 from ambf_sim.description.writing import save_files, to_text
+from modelling import human_arm
 from modelling.aerial_scenes import SCENES
 from modelling.assembly import document
 from modelling.catalogue import catalogue
@@ -13,6 +14,7 @@ from modelling.solids import mtl_text
 
 LIBRARY = Path(__file__).resolve().parents[1] / "adf"
 _AERIAL = LIBRARY.parent / "extensions" / "aerial" / "ambf_aerial"
+_HUMAN = LIBRARY.parent / "extensions" / "musculoskeletal" / "ambf_musculoskeletal" / "models"
 _NOTICE = "Written by `python -m modelling`."
 
 
@@ -28,7 +30,8 @@ def generated() -> dict[Path, str]:
         files[_AERIAL / "models" / f"{name}.yaml"] = to_text(keys, f"{summary}\n{_NOTICE}")
     for scene in SCENES:
         files[_AERIAL / "scenes" / f"{scene.__name__}.yaml"] = to_text(document([scene()]), _NOTICE)
-    return files
+    files[_HUMAN / "human_arm.osim"] = human_arm.model_text()
+    return files | {_HUMAN / "Geometry" / name: text for name, text in human_arm.bones().items()}
 
 
 if __name__ == "__main__":

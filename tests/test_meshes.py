@@ -1,9 +1,11 @@
 """Mesh files, convex pieces and their cache."""
 
+import base64
 import os
 import signal
 import struct
 import subprocess
+import zlib
 
 import numpy as np
 import psutil
@@ -15,7 +17,7 @@ from adf import body, named
 from ambf_sim import DescriptionError
 from ambf_sim.geometry import workers
 from ambf_sim.geometry.decomposition import decompose
-from ambf_sim.geometry.meshes import load_mesh
+from ambf_sim.geometry.meshes import MeshError, load_mesh
 from ambf_sim.geometry.splitting import split_mesh
 from processes import BIN, wait_until
 
@@ -184,3 +186,35 @@ def test_an_interrupted_first_load_leaves_no_worker_and_keeps_what_was_done(
     assert not list(socket_folder.iterdir())
     assert count < len(list(cache.rglob("*.npz"))) < 2 * count
     assert all(np.load(entry).files for entry in cache.rglob("*.npz"))
+
+
+def polydata(layout, *, is_zipped):
+    """A square as a polygon, and another above it as a strip."""
+    points = np.array([(x, y, z) for z in (0, 1) for x, y in ((0, 0), (1, 0), (1, 1), (0, 1))], "<f4")
+    arrays = points, *(np.array(each, "<i8") for each in ((0, 1, 2, 3), (4,), (4, 5, 7, 6), (4,)))
+    encode, tags, appended = bytes if layout == "raw" else base64.b64encode, [], b""
+    for array, name in zip(arrays, ("points", *("connectivity", "offsets") * 2), strict=True):
+        data = zlib.compress(array.tobytes()) if is_zipped else array.tobytes()
+        header = np.array((1, array.nbytes, array.nbytes, len(data)) if is_zipped else (len(data),), "<u4").tobytes()
+        block = encode(header) + encode(data) if is_zipped or layout == "base64" else encode(header + data)
+        text = {"ascii": " ".join(map(str, array.ravel())), "binary": block.decode("latin-1")}.get(layout)
+        place = f'format="{layout}"' if text else f'format="appended" offset="{len(appended)}"'
+        tags.append(f'<DataArray type="{array.dtype.name.title()}" Name="{name}" {place}>{text or ""}</DataArray>')
+        appended += b"" if text else block
+    piece = "<Points>{}</Points><Polys>{}{}</Polys><Strips>{}{}</Strips>".format(*tags)
+    compressor = ' compressor="vtkZLibDataCompressor"' * is_zipped
+    end = appended and f'<AppendedData encoding="{layout}">\n _'.encode() + appended + b"\n</AppendedData>"
+    return f"<VTKFile{compressor}><PolyData><Piece>{piece}</Piece></PolyData>".encode() + end + b"</VTKFile>"
+
+
+@pytest.mark.parametrize("is_zipped", [False, True])
+@pytest.mark.parametrize("layout", ["ascii", "binary", "base64", "raw"])
+def test_vtk_polydata_reads_in_each_encoding_and_damage_is_named(tmp_path, layout, is_zipped):
+    (path := tmp_path / "bone.vtp").write_bytes(data := polydata(layout, is_zipped=is_zipped))
+    mesh = load_mesh(path)
+    first, second, third = mesh.vertices[mesh.faces].transpose(1, 0, 2)
+    assert np.cross(second - first, third - first).tolist() == [[0, 0, 1]] * 4 and len(mesh.vertices) == 8
+    for damaged in (data[: len(data) // 2], b'<!DOCTYPE a [<!ENTITY b "c">]>' + data):
+        path.write_bytes(damaged)
+        with pytest.raises(MeshError, match="not a readable VTP file"):
+            load_mesh(path)

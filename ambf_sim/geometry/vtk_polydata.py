@@ -29,8 +29,10 @@ class _File:
         self.root = ElementTree.fromstring(text.lstrip(b"\xef\xbb\xbf \t\r\n"))
         self._appended = data[start.end() :] if start else b""
         self._is_raw = bool(start and b"raw" in start[1])
-        self._order: Any = ">" if self.root.get("byte_order") == "BigEndian" else "<"
-        self._count = np.dtype(self.root.get("header_type", "UInt32").lower()).newbyteorder(self._order)
+        self._count = self._type(self.root.get("header_type", "UInt32"))
+
+    def _type(self, name: str) -> np.dtype[Any]:
+        return np.dtype(name.lower()).newbyteorder(">" if self.root.get("byte_order") == "BigEndian" else "<")
 
     def _take(self, data: bytes, size: int, *, is_raw: bool) -> tuple[bytes, bytes]:
         """So many bytes, and the rest."""
@@ -73,7 +75,7 @@ class _File:
             if is_inline
             else self._appended[int(element.get("offset", 0)) :]
         )
-        kind = np.dtype(element.get("type", "").lower()).newbyteorder(self._order)
+        kind = self._type(element.get("type", ""))
         return np.frombuffer(self._unpacked(data, is_raw=self._is_raw and not is_inline), kind)
 
 

@@ -105,7 +105,7 @@ def photograph(
         color=color,
         depth=depth,
         segmentation=labels,
-        names={each.number: each.name for each in looks.nodes if each.spec.kind in _SEEN},
+        names={each.number: each.name for each in looks.nodes if each.spec.kind in _SEEN or each.has_rods},
         intrinsics=view.intrinsics,
         is_orthographic=view.is_orthographic,
         pose=view.pose,

@@ -60,7 +60,9 @@ def distances_along(stage: Stage, starts: Any, ends: Any, ignoring: Iterable[Any
         if not (rays.ndim == 3 and rays.shape[2] == 3 and np.abs(rays).max(initial=0) <= LARGEST_NUMBER):
             raise ValueError(rays.shape)
     except (AttributeError, TypeError, ValueError):
-        raise CommandError("rays need as many starts as ends, each a row of x, y, z. To ignore a body, give world[name].") from None
+        raise CommandError(
+            "rays need as many starts as ends, each a row of x, y, z. To ignore a body, give world[name]."
+        ) from None
     mask = stage.engine.bodies.mask_without(ignored)
     hits = stage.engine.cast(rays[0], rays[1], mask)
     fractions = (hits.past(ignored) if ignored and mask == -1 else hits).fractions

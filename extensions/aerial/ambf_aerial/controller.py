@@ -19,6 +19,7 @@ _UNDER_LIMITED = (5.0, 3.4, 3.0), _UNDER[1], (50.0, 16.0, 50.0)
 _BRAKING = 2.0  # rad/s^2 that limited rotors can be counted on for
 _QUICKENED = 0.02  # s: the time constant that lagging rotors are overdriven to, by up to three times
 _MOST_INTEGRAL = (12.0, 150.0)  # m/s^2 and rad/s^2
+_LEAST_LIFT = 0.5  # m/s^2 that it leans as if it had, or else its aim would have no direction
 _STEEPEST = math.tan(0.4)
 
 
@@ -91,9 +92,10 @@ class Controller:
         linear = at_most(integrals[0] + i * miss * self._timestep, _MOST_INTEGRAL[0])
         force = mass.total * (wanted.acceleration + p * miss + d * slip + linear - gravity)
         if self.is_under:
-            force[2] = max(force[2], mass.total * (1e-9 + 0.05 * math.hypot(*gravity)))
-            force[:2] = at_most(force[:2], _STEEPEST * force[2])
-            aim = _upright(force, aim[:, 0])
+            lift = max(force[2], _LEAST_LIFT * mass.total)
+            force[:2] = at_most(force[:2], _STEEPEST * lift)
+            aim = _upright(np.array((force[0], force[1], lift)), aim[:, 0])
+            force[2] = max(force[2], 0.0)
         force = force @ rotation
         if self.is_under:
             force[:2] = 0.0

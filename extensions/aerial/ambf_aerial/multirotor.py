@@ -118,7 +118,9 @@ class Multirotor(CustomActuator):
     def report(self, name: str) -> Any:
         if name == "goal":
             frame = self.frame
-            position, rotation = self._goal if self._goal and not self._was_moved(frame) else (frame[:3, 3], frame[:3, :3])
+            position, rotation = (
+                self._goal if self._goal and not self._was_moved(frame) else (frame[:3, 3], frame[:3, :3])
+            )
             return (*position, *quaternion_of(rotation))
         size = len(self.settings["rotors"]) if name in _BY_ROTOR else 6
         return self._last.get(name, [self.settings["max raycast distance"] * name.endswith("distances")] * size)

@@ -89,7 +89,9 @@ class AerialTask(Task):
             if isinstance(node.object, Manipulator) and np.isfinite(node.object.read("tool_pose")).all():
                 return node.object
             nodes += node.children
-        raise CommandError(f"the vehicle {self.settings['vehicle']} has no actuator of type 'aerial manipulator' that works.")
+        raise CommandError(
+            f"the vehicle {self.settings['vehicle']} has no actuator of type 'aerial manipulator' that works."
+        )
 
     def prepare(self) -> Sequence[Control]:
         world, manipulator = self.world, self._find_manipulator()

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -12,15 +14,20 @@ F = TypeVar("F", bound=Callable[..., Any])
 Vector = tuple[float, float, float]
 whole: Callable[[int], int] = numba.int64  # numba compiles a function anew for each literal that it is given
 
+# No kernel allocates, and counting the references to the tables would take most of their time.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+
 
 def kernel(function: F) -> F:
-    """One that Python calls."""
-    return cast("F", numba.njit(cache=True, error_model="numpy")(function))
+    """One that Python calls. numba's cache goes by its name, and would not notice a change in another file."""
+    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    function.__qualname__ += f"_{zlib.crc32(sources):08x}"
+    return cast("F", numba.njit(cache=True, **_OPTIONS)(function))
 
 
 def inner(function: F) -> F:
     """One that only kernels call, which makes it quicker to compile."""
-    return cast("F", numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(function))
+    return cast("F", numba.njit(**_OPTIONS, no_cpython_wrapper=True, no_cfunc_wrapper=True)(function))
 
 
 @inner

@@ -30,6 +30,7 @@ MISSED = -1.0
 
 _NOWHERE = (0.0, 0.0, 0.0)
 _SHOTS = 12  # around an ellipsoid
+_SLIPPED = 0.7  # of a radius onto the wrong side, before a path jumps to a long way round that it would slide off
 _BEND = 0.15  # rad, in a step along it
 
 Wrap = tuple[float, bool]
@@ -112,7 +113,9 @@ def _slide(place: Vector, heading: Vector, squeeze: Vector, step: float) -> tupl
     fourth = _bending(plus(plus(place, heading, step), third, step**2 / 2), plus(heading, third, step), squeeze)
     middle = plus(second, third, 1.0)
     ahead = plus(plus(place, heading, step), plus(first, middle, 1.0), step**2 / 6)
-    return ahead, unit(plus(heading, plus(plus(first, fourth, 1.0), middle, 2.0), step / 6))
+    heading, normal = plus(heading, plus(plus(first, fourth, 1.0), middle, 2.0), step / 6), product(squeeze, ahead)
+    on_surface = scaled(ahead, 1 / math.sqrt(dot(ahead, normal)))
+    return on_surface, unit(plus(heading, normal, -dot(heading, normal) / dot(normal, normal)))
 
 
 @inner
@@ -125,11 +128,11 @@ def _shoot(start: Vector, end: Vector, radii: Vector, angle: float, arc: Any) ->
     place = product(radii, plus(scaled(eye, near), around, math.sqrt(1 - near)))
     heading, gone, sight = unit(minus(place, start)), 0.0, product(squeeze, end)
     store(arc[0], place)
-    for _ in range(300):
+    for _ in range(60):
         hidden = 1 - dot(sight, place)
-        if hidden < 1e-9:
+        if abs(hidden) < 1e-9 or (hidden < 0 and not gone):
             break
-        step, closing = min(_BEND / size(_bending(place, heading, squeeze)), 0.3 * max(radii)), dot(sight, heading)
+        step, closing = _BEND * min(1 / size(_bending(place, heading, squeeze)), min(radii) * 2), dot(sight, heading)
         step = min(step, hidden / closing) if closing > 0 else step
         place, heading = _slide(place, heading, squeeze, step)
         gone += step
@@ -148,17 +151,41 @@ def _fill_geodesic(start: Vector, radii: Vector, length: float, arc: Any) -> Non
 
 
 @inner
+def _nearest_geodesic(start: Vector, end: Vector, radii: Vector, arc: Any) -> float:
+    """The one that the straight way bends into, if a path would rest there. That is so for all but deep wraps."""
+    shrink = (1 / radii[0], 1 / radii[1], 1 / radii[2])
+    eye, goal = product(start, shrink), product(end, shrink)
+    x = across(eye)
+    before = math.atan2(dot(goal, cross(unit(eye), x)), dot(goal, x))
+    old_miss = _shoot(start, end, radii, before, arc)[0]
+    angle = before + math.copysign(0.02, old_miss)
+    for _ in range(10):
+        miss, length = _shoot(start, end, radii, angle, arc)
+        slope = (miss - old_miss) / (angle - before)
+        if not slope < 0:
+            break
+        if abs(miss) < 1e-7:
+            _fill_geodesic(start, radii, length, arc)
+            return length
+        before, old_miss, angle = angle, miss, angle - min(max(miss / slope, -0.5), 0.5)
+    return MISSED
+
+
+@inner
 def _around_ellipsoid(start: Vector, end: Vector, radii: Vector, side: Vector, arc: Any) -> Wrap:
-    """Of all geodesics between the two horizons, the shortest on that side; or else the one nearest to it."""
+    """Of all geodesics between the two horizons, the shortest that rests on that side; or else one not far from it."""
     shrink = (1 / radii[0], 1 / radii[1], 1 / radii[2])
     if not _cuts_ball(product(start, shrink), product(end, shrink)):
         return MISSED, False
+    length = _nearest_geodesic(start, end, radii, arc)
+    if length != MISSED and dot(side, vector(arc[ARC_POINTS // 2])) >= 0:
+        return length, True
     best, chosen, right = (math.inf, math.inf), 0.0, 0.0
     right_miss = _shoot(start, end, radii, right, arc)[0]
     for index in range(1, _SHOTS + 1):
         low, low_miss, right = right, right_miss, index * 2 * math.pi / _SHOTS
         right_miss, length = _shoot(start, end, radii, right, arc)
-        high, high_miss = right, right_miss
+        high, high_miss, is_stable = right, right_miss, right_miss < low_miss
         if low_miss * high_miss > 0 and index > 1 and abs(high_miss) > 1e-9:
             continue
         for _ in range(30 if low_miss * high_miss < 0 else 0):
@@ -171,7 +198,8 @@ def _around_ellipsoid(start: Vector, end: Vector, radii: Vector, side: Vector, a
         _fill_geodesic(start, radii, length, arc)
         whole = length + size(minus(vector(arc[0]), start)) + size(minus(vector(arc[ARC_POINTS - 1]), end))
         astray = abs(high_miss) if abs(high_miss) > 1e-4 else 0.0
-        rank = (max(-dot(side, product(vector(arc[ARC_POINTS // 2]), shrink)), 0.0) + 1e3 * astray, whole)
+        wrongness = -dot(side, product(vector(arc[ARC_POINTS // 2]), shrink))
+        rank = ((0.0 if is_stable and wrongness <= 0 else max(wrongness, _SLIPPED)) + 1e4 * astray, whole)
         if rank[0] < best[0] or (rank[0] == best[0] and rank[1] < best[1]):
             best, chosen = rank, high
     length = _shoot(start, end, radii, chosen, arc)[1]

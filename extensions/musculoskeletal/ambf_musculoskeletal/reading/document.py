@@ -130,7 +130,11 @@ def read_model(path: Path) -> tuple[Model, list[str]]:
     file = File(path)
     sets = _sets(file)
     bodies = _bodies(file, sets["bodyset"])
-    model = Model(file.model.name or path.stem, file.model.numbers("gravity", (0, -9.80665, 0)), list(bodies.values()))
+    model = Model(
+        file.model.name.removesuffix(".osim") or path.stem,
+        file.model.numbers("gravity", (0, -9.80665, 0)),
+        list(bodies.values()),
+    )
     scope = Scope(file, model, bodies)
     places = {body: f"bodyset/{body.name}" if tag.kind != "ground" else "ground" for tag, body in bodies.items()}
     for tag, body in bodies.items():

@@ -1,5 +1,6 @@
 """Multirotors: how well and how fast they fly, and how often the tasks' experts succeed."""
 
+import contextlib
 import multiprocessing
 import sys
 import time
@@ -10,6 +11,7 @@ from pathlib import Path
 import numpy as np
 from ambf_aerial import ALL_EFFECTS
 
+from ambf_sim import World
 from report import Figure
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
@@ -26,19 +28,22 @@ def flight() -> Iterator[Figure]:
             yield Figure(f"{vehicle}: the worst error {name}", 1e3 * error, "mm", most=most)
 
 
-def flight_speed() -> Iterator[Figure]:
+def _speed(world: World) -> float:
     """With a new command, and a reading, at every step."""
-    for vehicle in VEHICLES:
-        with beside_a_wall(vehicle, **ALL_EFFECTS) as world:
-            rotors, rounds = world["rotors"], []
-            for _ in range(7):
-                start = time.process_time()
-                for _ in range(3 * RATE):
-                    rotors.command("pose", (0.3 * np.sin(world.time), 0, 1, 0, 0, 0, 1))
-                    world.step()
-                    assert rotors.body.position[2] > 0.9
-                rounds.append(3 / (time.process_time() - start))
-        yield Figure(f"{vehicle} with every effect, at 120 Hz", np.median(rounds), "times real time", least=10)
+    rotors, start = world["rotors"], time.process_time()
+    for _ in range(3 * RATE):
+        rotors.command("pose", (0.3 * np.sin(world.time), 0, 1, 0, 0, 0, 1))
+        world.step()
+        assert rotors.body.position[2] > 0.9
+    return 3 / (time.process_time() - start)
+
+
+def flight_speed() -> Iterator[Figure]:
+    with contextlib.ExitStack() as stack:
+        worlds = [stack.enter_context(beside_a_wall(vehicle, **ALL_EFFECTS)) for vehicle in VEHICLES]
+        rounds = [list(map(_speed, worlds)) for _ in range(21)]
+    for vehicle, speed in zip(VEHICLES, np.median(rounds, axis=0), strict=True):
+        yield Figure(f"{vehicle} with every effect, at 120 Hz", speed, "times real time", least=10)
 
 
 def _reset_time(task: str) -> float:

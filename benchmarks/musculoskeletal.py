@@ -21,15 +21,16 @@ _MOTIONS = {
     "arm26": ((), (0.1, 0.1, 0.1, 0.15, 0.15, 0.15)),
     "gait10dof18musc": (("pelvis_tilt", "pelvis_tx", "pelvis_ty", "lumbar_extension"), (0.05, 0.02, 0.04)),
 }
+_COUNTS = (18, 54, 108)
 
 
-def _ours(path: Path, locked, excitations) -> tuple[float, np.ndarray]:
+def _ours(path: Path, locked, excitations, repeats: int = 5) -> tuple[float, np.ndarray]:
     """The CPU time of one second, and the coordinates then."""
     with World() as world:
         world.load(path, locked=list(locked))
         muscles, rounds = world["muscles"], []
         muscles.set_excitations(np.resize(excitations, len(muscles.muscle_names)))
-        for _ in range(5):
+        for _ in range(repeats):
             world.reset()
             muscles.set_activations([0.05] * len(muscles.muscle_names))
             start = time.process_time()
@@ -99,8 +100,10 @@ def _with_copies(name: str, count: int, folder: Path) -> Path:
 def muscle_scaling() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         for name, motion in _MOTIONS.items():
-            costs = {count: 1e3 * _ours(_with_copies(name, count, Path(folder)), *motion)[0] for count in (18, 54, 108)}
-            for count, cost in costs.items():
+            paths = [_with_copies(name, count, Path(folder)) for count in _COUNTS]
+            rounds = 1e3 * np.array([[_ours(path, *motion, 1)[0] for path in paths] for _ in range(15)])
+            for count, cost in zip(_COUNTS, np.median(rounds, axis=0), strict=True):
                 yield Figure(f"{name} with {count} muscles", cost, "us a step")
-            ratio = (costs[108] - costs[54]) / 54 / ((costs[54] - costs[18]) / 36)
+            first, last = (np.diff(rounds) / np.diff(_COUNTS)).T
+            ratio = np.median(last / first)
             yield Figure("A muscle's cost among the last 54, over that among the 36 before", ratio, "times", most=1.3)

@@ -342,6 +342,12 @@ def test_a_client_excites_a_muscle_and_a_camera_sees_it_redden_on_the_bones(star
     assert reds[0] < -40 and reds[1] > 40
 
 
+def test_a_client_gives_the_options_of_a_load(start):
+    client = start("--paused").client()
+    client.get_world_handle().load_model("human_arm", locked=["shoulder_flexion"])
+    assert client.get_obj_handle("human_arm/ground").get_joint_names() == ["elbow_flexion"]
+
+
 def test_ros_1_excites_it_and_reads_it(on_ros):
     source = """
 import rospy

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from adf import body, joint
 from ambf_sim import World
 from osim import MODELS, REFERENCE, begin_as_in, document, golden, load_as_in, path, tag
 
@@ -28,10 +29,10 @@ def tolerances(wrapped):
 
 def check_bodies(muscles, sample):
     for name, wanted in sample["bodies"].items():
-        body = muscles.body_of(f"bodyset/{name}")
-        assert body.position == pytest.approx(wanted["p"], abs=1e-6)
+        bone = muscles.body_of(f"bodyset/{name}")
+        assert bone.position == pytest.approx(wanted["p"], abs=1e-6)
         assert (
-            Rotation.from_quat(body.quaternion).inv() * Rotation.from_quat(np.roll(wanted["q_wxyz"], -1))
+            Rotation.from_quat(bone.quaternion).inv() * Rotation.from_quat(np.roll(wanted["q_wxyz"], -1))
         ).magnitude() < 1e-6
         assert muscles.frame_of(f"bodyset/{name}")[:3, 3] == pytest.approx(wanted["p"], abs=1e-6)
 
@@ -186,3 +187,24 @@ def test_a_spline_knee_keeps_to_its_curve_and_goes_on_bit_for_bit_from_a_file(wo
         other.restore(tmp_path / "saved")
         ends = [each.step(100) or list(each["muscles"].read("forces")) for each in (world, other)]
         assert ends[0] == ends[1]
+
+
+def test_an_exoskeleton_across_a_spline_knee_leaves_it_on_its_curve(world, model_file):
+    """A hinge beside the knee, then a slider and a cuff that take up the difference."""
+    z, turned = (0, 0, 1), {"inertia": (1e-3,) * 3}
+    world.load(MODELS / "gait10dof18musc.osim", z_up=False, locked=["pelvis_tx", "pelvis_ty", "pelvis_tilt"])
+    femur, tibia = (world[f"bodyset/{name}_r"] for name in ("femur", "tibia"))
+    hinge, cuff = np.array((0.01, -0.4, 0)), np.array((0, -0.2, 0))
+    way = tibia.position + cuff - femur.position - hinge
+    bodies = {"bar": body(0.3, femur.position + hinge, **turned), "sled": body(0.2, tibia.position + cuff, **turned)}
+    joints = {
+        "motor": joint("revolute", "BODY femur_r", "bar", at=hinge, axis=z),
+        "slide": joint("prismatic", "bar", "sled", at=way, axis=way / np.linalg.norm(way)),
+        "cuff": joint("revolute", "BODY tibia_r", "sled", at=cuff, axis=z),
+    }
+    world.load(model_file(bodies, joints))
+    femur.set_joint_efforts({"motor": -10})
+    world.step(300)
+    muscles = world["muscles"]
+    assert tibia.position == pytest.approx(muscles.frame_of("bodyset/tibia_r")[:3, 3], abs=1e-4)
+    assert muscles.read("coordinates")[4] < -0.2 and max(each.separation for each in world.joints.values()) < 1e-4

@@ -67,14 +67,11 @@ class _File:
     def array(self, holder: ElementTree.Element, path: str) -> Any:
         if (element := holder.find(path)) is None:
             return np.zeros(0)
+        text = " ".join(filter(None, (element.text, *(child.tail for child in element))))
         if (layout := element.get("format", "ascii")) == "ascii":
-            return np.array((element.text or "").split(), float)
+            return np.array(text.split(), float)
         is_inline = layout == "binary"
-        data = (
-            "".join((element.text or "").split()).encode()
-            if is_inline
-            else self._appended[int(element.get("offset", 0)) :]
-        )
+        data = "".join(text.split()).encode() if is_inline else self._appended[int(element.get("offset", 0)) :]
         kind = self._type(element.get("type", ""))
         return np.frombuffer(self._unpacked(data, is_raw=self._is_raw and not is_inline), kind)
 
@@ -103,6 +100,9 @@ def read_polydata(data: bytes) -> Iterator[Array]:
             raise ValueError("it holds no PolyData")
         for piece in file.root.iterfind("PolyData/Piece"):
             points = file.array(piece, "Points/DataArray").astype(float).reshape(-1, 3)
-            yield points[np.concatenate([_triangles(file, piece, kind) for kind in ("Polys", "Strips")])]
+            faces = np.concatenate([_triangles(file, piece, kind) for kind in ("Polys", "Strips")])
+            if faces.max(initial=-1) >= len(points):
+                raise ValueError(f"a polygon has the point {faces.max()}, but there are only {len(points)}")
+            yield points[faces]
     except (ElementTree.ParseError, LookupError, TypeError, zlib.error) as error:
         raise ValueError(str(error)) from None

@@ -22,6 +22,7 @@ from ambf_sim.poses import IDENTITY, ZERO, Array, invert
 MAX_TREE_SIZE = 120
 _LONGEST_CHAIN = 10
 _MANY_BRANCHES = 6
+_MASSLESS = 1e-8  # kg: a weld holds nothing through a twin so light, so no loop is cut beside such a body
 
 
 def _spanning_forest(masses: Sequence[float], edges: Sequence[Edge]) -> tuple[list[int], list[int]]:
@@ -32,7 +33,8 @@ def _spanning_forest(masses: Sequence[float], edges: Sequence[Edge]) -> tuple[li
         joined.join(static[0], body)
     inside, closing = [], []
     # Loops are best cut where the fewest constraints are needed and no client drives the joint.
-    for number in sorted(range(len(edges)), key=lambda n: (edges[n].degrees, edges[n].is_passive, n)):
+    has_mass = [not any(0 < masses[end] < _MASSLESS for end in (edge.parent, edge.child)) for edge in edges]
+    for number in sorted(range(len(edges)), key=lambda n: (has_mass[n], edges[n].degrees, edges[n].is_passive, n)):
         edge = edges[number]
         if joined.join(edge.parent, edge.child):
             inside.append(number)

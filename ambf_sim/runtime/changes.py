@@ -6,6 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from typing import Any
 
 from ambf_sim.errors import AmbfError, CommandError
 from ambf_sim.runtime.server import Reply
@@ -29,9 +30,9 @@ class ModelChanges:
             raise CommandError(f"{_MOST_WAITING} loads and removals are already waiting.")
         self.waiting.append((prepare, reply))
 
-    def load(self, path: str, reply: Reply) -> None:
+    def load(self, path: str, reply: Reply, options: dict[str, Any] | None = None) -> None:
         world = self._world
-        self.add(lambda: world._with_file(world._contents, path, world._colors), reply)
+        self.add(lambda: world._with_file(world._contents, path, world._colors, options=options), reply)
 
     def advance(self, patience: float = 0.0) -> None:
         if patience and self._prepared:

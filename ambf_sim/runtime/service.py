@@ -99,7 +99,9 @@ class Service:
             "reset": _immediate(lambda: self.loop.reset(bodies_only=False)),
             "reset_bodies": _immediate(lambda: self.loop.reset(bodies_only=True)),
             "load": lambda peer, arguments, reply: self._changes.load(
-                _typed(arguments.get("path"), str, "a path"), reply
+                _typed(arguments.get("path"), str, "a path"),
+                reply,
+                _typed(arguments.get("options", {}), dict, "options"),
             ),
             "remove": self._remove,
             "remove_body": self._remove_body,

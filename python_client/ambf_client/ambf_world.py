@@ -47,10 +47,10 @@ class World(Handle):
         """As `reset`, but cameras and lights stay where they are."""
         self._transport.call(self, "reset_bodies")
 
-    def load_model(self, path: str | os.PathLike[str]) -> str:
+    def load_model(self, path: str | os.PathLike[str], **options: Any) -> str:
         """Add a model file or one of the library's, and return the name by which `remove_model` knows it."""
         is_name = isinstance(path, str) and path.replace("-", "_").isidentifier() and not os.path.isfile(path)
-        return str(self._transport.call(self, "load", path=path if is_name else os.path.abspath(path)))
+        return str(self._transport.call(self, "load", path=path if is_name else os.path.abspath(path), options=options))
 
     def remove_model(self, name: str) -> None:
         self._transport.call(self, "remove", name=name)

@@ -162,6 +162,7 @@ class _Writer:
 class OpenSimImporter(Importer):
     parameters = {
         "z up": Parameter(True, "Turn it by 90 degrees about x, with its gravity."),
+        "own gravity": Parameter(True, "The file's, or else the world's."),
         "locked": Parameter([], "Coordinates to hold at their default values."),
         "unlocked": Parameter([], "Coordinates to set free, although the file locks them."),
     }
@@ -174,8 +175,13 @@ class OpenSimImporter(Importer):
                     f"{path} has no coordinate {name!r} to be {key}.{suggestion(name, model.coordinates)}"
                 )
             model.coordinates[name].is_locked = key == "locked"
+        for root in (each.root for each in model.coordinates.values() if each.is_locked):
+            if root:  # it cannot move without what follows it
+                root.is_locked = True
         skeleton = Skeleton(model, path)
         writer = _Writer(model, skeleton, _Z_UP if settings["z up"] else np.eye(4))
         keys = writer.write()
+        if not settings["own gravity"]:
+            del keys["gravity"]
         anatomy = Anatomy(model, skeleton, writer.bodies, writer.joints)
         return Translation(keys=keys, lines=writer.lines, warnings=notices, data={"MUSCLES": anatomy})

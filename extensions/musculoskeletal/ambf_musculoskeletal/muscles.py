@@ -88,13 +88,18 @@ class Muscles(CustomActuator):
             own = self._anatomy.model.coordinates.get(name)
             if own and own.is_locked and not own.coupling and values[name] != own.value:  # type: ignore[call-overload]
                 raise CommandError(f"{name!r} is locked. Load the model with unlocked=[{name!r}].")
-        self._preferred = list(values) if isinstance(values, Mapping) else []
-        try:
-            self.command("coordinates", _merged(self.read("coordinates"), values, names, "coordinate"))
-        finally:
-            self._preferred = []
-        if rates is not None:
-            self.command("speeds", rates)
+        if rates is not None and not (np.shape(rates) == rest.shape and np.isfinite(rates).all()):
+            raise CommandError(f"the speeds must be {len(names)} finite numbers, not {reprlib.repr(speeds)}.")
+        wanted = {
+            "coordinates": (values, _merged(self.read("coordinates"), values, names, "coordinate")),
+            "speeds": (speeds, rates),
+        }
+        for name, (given, numbers) in wanted.items():
+            self._preferred = list(given) if isinstance(given, Mapping) else []
+            try:
+                self.command(name, numbers)
+            finally:
+                self._preferred = []
 
     def set_excitations(self, values: Values) -> None:
         """From 0 to 1. They are held."""

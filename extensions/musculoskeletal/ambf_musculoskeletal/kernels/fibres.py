@@ -105,12 +105,13 @@ def balanced(muscle: Any, curves: Curves, activation: float, length: float, befo
 
 @inner
 def activated(muscle: Any, activation: float, excitation: float, timestep: float) -> float:
-    excitation = min(max(excitation, muscle.least_activation), 1.0)
+    """As in OpenSim, it falls towards an excitation of 0, and stops at its least."""
+    excitation, least = min(max(excitation, 0.0), 1.0), float(muscle.least_activation)
     if muscle.is_instant:
-        return excitation
+        return max(excitation, least)
     weight = 0.5 + 1.5 * activation
     time = muscle.rise_time * weight if excitation > activation else muscle.fall_time / weight
-    return excitation + (activation - excitation) * math.exp(-timestep / time)
+    return max(excitation + (activation - excitation) * math.exp(-timestep / time), least)
 
 
 @inner

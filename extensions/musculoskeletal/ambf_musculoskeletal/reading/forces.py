@@ -75,7 +75,8 @@ def _muscle(tag: Tag, force: PathForce, warned: set[str]) -> None:
 def _limit(tag: Tag, scope: Scope) -> Limit:
     coordinate = scope.coordinate(tag.require("coordinate"))
     axes = [axis for joint in scope.model.joints for axis in joint.axes if axis.coordinate is coordinate]
-    unit = math.radians(1) if any(axis.is_turn for axis in [each for each in axes if each.curve.line] or axes) else 1.0
+    is_angle = any(axis.is_turn and (line := axis.curve.line) and abs(line[1]) == 1 for axis in axes)
+    unit = math.radians(1) if is_angle else 1.0  # as in OpenSim, where any other is "coupled"
     numbers = {f"{end}_limit": tag.number(f"{end}_limit", 0.0) * unit for end in ("upper", "lower")}
     numbers |= {f"{end}_stiffness": tag.number(f"{end}_stiffness", 1.0) / unit for end in ("upper", "lower")}
     return Limit(
@@ -120,5 +121,7 @@ def read_force(tag: Tag, place: str, scope: Scope, obstacles: Mapping[str, Obsta
         model.bushings.append(_bushing(tag, scope))
     elif is_on and tag.kind == "coordinatelimitforce":
         model.limits.append(_limit(tag, scope))
+    elif is_on and (other := tag.find("FunctionBasedPath", "Scholz2015GeometryPath")):
+        tag.warn(f"its <{other.type}> is not supported, so its force is missing. Only a <GeometryPath> is.")
     elif is_on:
         tag.leave_out("its force is missing from the simulation")

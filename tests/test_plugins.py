@@ -192,6 +192,24 @@ def test_own_types_and_plugins_act_and_come_back_from_a_snapshot_file(rocket, tm
     assert np.array_equal(world["/ambf/env/a"].measurements, other["/ambf/env/a"].measurements)
 
 
+class Wingtip(CustomActuator):
+    def act(self):
+        self.push(self.body, (0, 3, 0), at=self.frame[:3, 3])
+
+
+def test_a_push_at_a_point_turns_the_body_and_that_point_has_its_own_velocity(build):
+    register("Wingtip", Wingtip)
+    world = build({"ball": body(2)}, gravity=(0, 0, 0), actuators={"tip": attached("Wingtip", "ball", (0.5, 0, 0))})
+    world["tip"].actuate()
+    world.step()
+    frame, velocity, spin = world["tip"].motion()
+    turning = 0.5 * 3 * world.timestep / np.asarray(world["ball"].inertia).flat[-1]
+    assert frame == pytest.approx(world["tip"].frame) and spin == pytest.approx((0, 0, turning))
+    angle = turning * world.timestep
+    around = 0.5 * turning * np.array((-np.sin(angle), np.cos(angle), 0))
+    assert velocity - around == pytest.approx((0, 3 / 2 * world.timestep, 0), abs=1e-9)
+
+
 def test_each_sensor_has_its_own_noise_and_a_failure_gives_nan_until_a_reset(rocket, caplog):
     world = rocket()
     a, b = world["/ambf/env/a"], world["/ambf/env/b"]

@@ -62,6 +62,12 @@ class Custom(Attached):
         """Its 4 x 4 transform in the world."""
         return self._frame()
 
+    def motion(self) -> tuple[Array, Array, Array]:
+        """Its `frame`, and the velocity and spin of that in world axes. Unlike a body's members, it reads no others."""
+        own = self._stage.engine.motion(self._carrier)
+        frame = own.frame @ self._pose.matrix
+        return frame, own.velocity_at(frame[:3, 3]), own.spin
+
     def random(self, *, is_fixed: bool = False) -> np.random.Generator:
         """It follows from the world's seed and this object's name; and from the step, unless it `is_fixed`."""
         step = 0 if is_fixed else self._stage.steps + 1

@@ -12,7 +12,7 @@ import numpy as np
 from ambf_sim.description.attachments import CustomActuatorSpec
 from ambf_sim.description.layout import Entry
 from ambf_sim.errors import CommandError
-from ambf_sim.poses import ZERO, Array, Numbers
+from ambf_sim.poses import ZERO, Array, Numbers, cross
 from ambf_sim.scene import checks
 from ambf_sim.scene.actuator import Switched
 from ambf_sim.scene.custom import Custom
@@ -58,17 +58,19 @@ class CustomActuator(Custom, Switched):
     def draw(self) -> tuple[Any, Any, Any, Any] | None:
         """Rods to show, in its own frame: their starts, ends, radii, and red, green and blue from 0 to 1."""
 
-    def push(self, body: RigidBody, force: Numbers, torque: Numbers = ZERO) -> None:
-        """From `act`, for that step. They are in world axes, at the centre of mass, and add to all else."""
+    def push(self, body: RigidBody, force: Numbers, torque: Numbers = ZERO, at: Numbers | None = None) -> None:
+        """From `act`, for that step, at a point or else the centre of mass. All is in world axes."""
         if not self._stage.is_acting:
             raise CommandError(f"{self.name} can push only from its method 'act'.")
         if not (isinstance(body, RigidBody) and body._stage is self._stage):
             raise CommandError(f"{self.name} can push only a rigid body of its world, not {body!r}.")
         engine = self._stage.engine
         wrench = np.array((checks.three(force, "a force"), checks.three(torque, "a torque")))
+        point = None if at is None else np.array(checks.three(at, "a point"))
         if body._part in engine.bodies.homes:
-            engine.bodies.push(body._part, engine.bodies.centre(body._part), *wrench)
+            engine.bodies.push(body._part, engine.bodies.centre(body._part) if point is None else point, *wrench)
         else:  # a link of a long chain
+            wrench[1] += 0 if point is None else cross(point - body.centre_of_mass, wrench[0])
             engine.grip(body._part).push(*wrench)
 
     def command(self, name: str, values: Any) -> None:

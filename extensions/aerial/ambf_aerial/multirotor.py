@@ -13,7 +13,7 @@ from ambf_aerial import guidance, parameters, proximity
 from ambf_aerial.controller import Controller, Mass, Motion
 from ambf_aerial.guidance import Reference
 from ambf_aerial.rotors import Allocation, Rotors
-from ambf_aerial.vectors import Array, length, levelled, rotation_from, skew
+from ambf_aerial.vectors import Array, length, levelled, rotation_from
 from ambf_sim import CommandError
 from ambf_sim.extend import CustomActuator, Port
 from ambf_sim.kinematics import quaternion_of
@@ -54,9 +54,8 @@ class Multirotor(CustomActuator):
         settings, self._bodies = self.settings, self.body.mechanism
         self._rotors = Rotors(settings) if settings["rotors"] else None
         self._controller = Controller(settings, self.world.timestep)
-        is_weak = (
-            settings["actuation"] == "full" and settings["enable saturation"]
-        )  # it pushes sideways without leaning
+        # Rotors that push sideways without leaning saturate early.
+        is_weak = settings["actuation"] == "full" and settings["enable saturation"]
         self._most_acceleration = settings["max acceleration"] or (0.8 if is_weak else 2.5)
         self._cast = partial(self.world.cast_rays, ignoring=self._bodies)
         named = {index: each["tilt joint"] for index, each in enumerate(settings["rotors"]) if each["tilt joint"]}
@@ -108,8 +107,8 @@ class Multirotor(CustomActuator):
         change = np.abs(frame - self._seen).max()
         if change < _JUMP:
             return False
-        speed = length(self.body.linear_velocity) + 2 * length(self.body.angular_velocity)
-        return bool(change > _JUMP + 2 * speed * self.world.timestep)
+        _, velocity, spin = self.motion()
+        return bool(change > _JUMP + 2 * (length(velocity) + 2 * length(spin)) * self.world.timestep)
 
     def _notice_a_move(self, frame: Array) -> None:
         if self._was_moved(frame):
@@ -126,12 +125,10 @@ class Multirotor(CustomActuator):
         return self._last.get(name, [self.settings["max raycast distance"] * name.endswith("distances")] * size)
 
     def act(self) -> None:
-        frame, body = self.frame, self.body
+        frame, velocity, spin = self.motion()
         self._notice_a_move(frame)
         self._seen, self._is_flying = frame, self._is_flying or bool(self.commands)
-        position, rotation, spin = frame[:3, 3], frame[:3, :3], body.angular_velocity
-        lever = skew(position - body.centre_of_mass)
-        now = Motion(position, rotation, body.linear_velocity - lever @ spin, spin)
+        now = Motion(frame[:3, 3], frame[:3, :3], velocity, spin)
         name, values = next(reversed(list(self.commands.items())), ("", np.zeros(6)))
         if name in ("wrench", "thrusts") or not self._is_flying:
             self._goal = self._reference = None
@@ -140,8 +137,8 @@ class Multirotor(CustomActuator):
             name, values = "steered", self._steer(now, frame, values if name else None)
         wrench = self._realise(self._rotors, now, name, values) if self._rotors else values
         self._last |= {"wrench": wrench} | ({} if name == "thrusts" else {"desired_wrench": values})
-        force = rotation @ wrench[:3]
-        self.push(body, force.tolist(), (rotation @ wrench[3:] + lever @ force).tolist())
+        force, torque = (wrench.reshape(2, 3) @ now.rotation.T).tolist()
+        self.push(self.body, force, torque, now.position.tolist())
 
     def _steer(self, now: Motion, frame: Array, trajectory: Array | None) -> Array:
         timestep, controller = self.world.timestep, self._controller

@@ -53,6 +53,7 @@ def test_the_menu_has_every_file_and_the_generator_made_those_that_are_committed
         library.models().values()
     )
     made = generated()
+    files |= {path for kind in ("yaml", "osim", "vtp") for path in ROOT.glob(f"extensions/*/ambf_*/*/**/*.{kind}")}
     assert {path for path in files if path.parent.name != "adf"} == set(made)
     for path, text in made.items():
         words = [(old, new) for old, new in zip(path.read_text().split(), text.split(), strict=True) if old != new]

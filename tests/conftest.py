@@ -35,13 +35,6 @@ def pytest_addoption(parser):
     parser.addoption("--fail-on-skip", action="store_true", help="count a skipped test as a failure")
 
 
-def pytest_collection_modifyitems(items):
-    """The longest files go first, so that neither worker is left alone with one at the end."""
-    longest = "transports corpus catkin teleoperation docs ros2 ros1 suturing needle_handover tasks workers"
-    names = {f"test_{each}" for each in longest.split()}
-    items.sort(key=lambda item: item.path.stem not in names)
-
-
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
     report = yield

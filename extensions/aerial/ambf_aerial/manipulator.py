@@ -10,7 +10,7 @@ import numpy as np
 
 from ambf_aerial.multirotor import Multirotor
 from ambf_aerial.posture import Arm, Posture
-from ambf_aerial.vectors import Array, at_most, rotation_from, skew, turned
+from ambf_aerial.vectors import Array, at_most, rotation_from, turned
 from ambf_sim import CommandError
 from ambf_sim.extend import CustomActuator, Parameter, Port, SettingError
 from ambf_sim.kinematics import quaternion_of, rotation_vector
@@ -142,11 +142,10 @@ class Manipulator(CustomActuator):
     def report(self, name: str) -> Any:
         if name == "gripper_width":
             return sum(joint.position for joint in self.fingers)
-        frame, hand = self.frame, self.body
+        frame, velocity, spin = self.motion()
         if name == "tool_pose":
             return (*frame[:3, 3].tolist(), *quaternion_of(frame[:3, :3]))
-        spin = hand.angular_velocity
-        return hand.linear_velocity + skew(spin) @ (frame[:3, 3] - hand.centre_of_mass), spin
+        return velocity, spin
 
 
 def _placed(actuator: CustomActuator) -> Array:

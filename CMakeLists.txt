@@ -14,7 +14,12 @@ catkin_package()
 
 # catkin puts only packages in the devel space, and AMBF 2.0's scripts import single modules.
 file(GLOB modules python_client/*.py)
-file(COPY ${modules} DESTINATION ${CATKIN_DEVEL_PREFIX}/${CATKIN_GLOBAL_PYTHON_DESTINATION})
+set(devel_python ${CATKIN_DEVEL_PREFIX}/${CATKIN_GLOBAL_PYTHON_DESTINATION})
+file(MAKE_DIRECTORY ${devel_python})
+foreach(module ${modules})
+  get_filename_component(name ${module} NAME)
+  execute_process(COMMAND ${CMAKE_COMMAND} -E create_symlink ${module} ${devel_python}/${name})
+endforeach()
 
 foreach(command ambf ambf_simulator)
   set(node ${CATKIN_DEVEL_PREFIX}/${CATKIN_PACKAGE_BIN_DESTINATION}/${command})

@@ -1,6 +1,7 @@
 """The rotation helpers that AMBF's scripts import under this name. Quaternions are x, y, z, w."""
 
-from ambf_client import rotations
-from ambf_client.rotations import *  # noqa: F403
+from ambf_bundled import client_module
 
-__all__ = rotations.__all__
+_rotations = client_module("rotations")
+__all__ = _rotations.__all__
+globals().update({name: getattr(_rotations, name) for name in __all__})

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ambf_client.ambf_base_object import BaseObject
-from ambf_client.errors import ClientError, CommandRefused
-from ambf_client.handle import finite
-from ambf_client.messages import build, flatten
-from ambf_client.ports import shape_of
+from .ambf_base_object import BaseObject
+from .errors import ClientError, CommandRefused
+from .handle import finite
+from .messages import build, flatten
+from .ports import shape_of
 
 __all__ = ["Actuator"]
 

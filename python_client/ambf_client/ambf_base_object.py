@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any, Sequence
 
-from ambf_client.handle import Handle, finite
-from ambf_client.messages import build, flatten
-from ambf_client.rotations import euler_from_quaternion, quaternion_from_euler
+from .handle import Handle, finite
+from .messages import build, flatten
+from .rotations import euler_from_quaternion, quaternion_from_euler
 
 __all__ = ["BaseObject"]
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ambf_client.ambf_base_object import BaseObject
-from ambf_client.handle import finite
-from ambf_client.picture import Picture
+from .ambf_base_object import BaseObject
+from .handle import finite
+from .picture import Picture
 
 __all__ = ["Camera"]
 

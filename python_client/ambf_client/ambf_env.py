@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ambf_client.client import Client
-from ambf_client.errors import ClientError, CommandRefused
+from .client import Client
+from .errors import ClientError, CommandRefused
 
 try:
     import gymnasium

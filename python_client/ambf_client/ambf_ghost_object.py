@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ambf_client.ambf_base_object import BaseObject
-from ambf_client.ambf_sensor import item_or_none
+from .ambf_base_object import BaseObject
+from .ambf_sensor import item_or_none
 
 __all__ = ["GhostObject"]
 

@@ -1,6 +1,6 @@
 """A light's handle."""
 
-from ambf_client.ambf_base_object import BaseObject
+from .ambf_base_object import BaseObject
 
 __all__ = ["Light"]
 

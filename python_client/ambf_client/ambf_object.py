@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ambf_client.handle import finite
-from ambf_client.jointed import JointedBody
+from .handle import finite
+from .jointed import JointedBody
 
 __all__ = ["Object"]
 

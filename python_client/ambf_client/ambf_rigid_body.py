@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any, Sequence
 
-from ambf_client.commands import FORCE, NO_COMMAND, POSITION, VELOCITY, BodyCommand
-from ambf_client.errors import CommandRefused
-from ambf_client.handle import finite
-from ambf_client.jointed import JointedBody
-from ambf_client.messages import build, flatten
+from .commands import FORCE, NO_COMMAND, POSITION, VELOCITY, BodyCommand
+from .errors import CommandRefused
+from .handle import finite
+from .jointed import JointedBody
+from .messages import build, flatten
 
 __all__ = ["RigidBody"]
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from enum import Enum
 from typing import Any, Sequence, TypeVar
 
-from ambf_client.ambf_base_object import BaseObject
-from ambf_client.errors import ClientError
-from ambf_client.messages import build
+from .ambf_base_object import BaseObject
+from .errors import ClientError
+from .messages import build
 
 __all__ = ["ContactSensor", "Sensor", "SensorBase", "SensorType"]
 

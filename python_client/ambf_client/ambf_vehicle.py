@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Sequence
 
-from ambf_client.ambf_base_object import BaseObject
-from ambf_client.handle import finite
+from .ambf_base_object import BaseObject
+from .handle import finite
 
 __all__ = ["Vehicle"]
 

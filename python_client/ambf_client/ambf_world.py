@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from ambf_client.errors import CommandRefused
-from ambf_client.handle import Handle, finite
-from ambf_client.speech import Message
-from ambf_client.transports.pictures import send_points
+from .errors import CommandRefused
+from .handle import Handle, finite
+from .speech import Message
+from .transports.pictures import send_points
 
 __all__ = ["World"]
 

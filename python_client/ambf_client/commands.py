@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Collection, NamedTuple
 
-from ambf_client.messages import fields_of, flatten
+from .messages import fields_of, flatten
 
 FORCE, POSITION, VELOCITY = range(3)
 LEAVE_ALONE = -1  # as a joint's command type

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Callable, Dict
 
-from ambf_client.messages import ROS2_FIELD_NAMES, fields_of, message_class, primitive_of, stamp
+from .messages import ROS2_FIELD_NAMES, fields_of, message_class, primitive_of, stamp
 
 Make = Callable[[str, Dict[str, Any]], Any]  # from a type, or "time", and the values of its fields
 

@@ -7,8 +7,8 @@ from typing import Any, Sequence
 
 import numpy as np
 
-from ambf_client.errors import CommandRefused
-from ambf_client.handle import Handle
+from .errors import CommandRefused
+from .handle import Handle
 
 _OPEN, _SQUEEZED = 1.0471975511965976, -0.3490658503988659  # rad: the dVRK's 60 and -20 degrees
 _POLL = 0.005  # s

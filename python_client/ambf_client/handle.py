@@ -7,11 +7,11 @@ import copy
 import time
 from typing import Any, Iterable, Iterator
 
-from ambf_client import commands
-from ambf_client.errors import ClientError, CommandRefused
-from ambf_client.messages import message_class
-from ambf_client.transports.base import Transport
-from ambf_client.watch_dog import WatchDog
+from . import commands
+from .errors import ClientError, CommandRefused
+from .messages import message_class
+from .transports.base import Transport
+from .watch_dog import WatchDog
 
 LARGEST_NUMBER = 1e12
 

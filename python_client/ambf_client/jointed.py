@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any, Sequence
 
-from ambf_client.ambf_base_object import BaseObject
-from ambf_client.handle import finite
-from ambf_client.messages import build, flatten
-from ambf_client.rotations import quaternion_from_euler
+from .ambf_base_object import BaseObject
+from .handle import finite
+from .messages import build, flatten
+from .rotations import quaternion_from_euler
 
 
 class JointedBody(BaseObject):

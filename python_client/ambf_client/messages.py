@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Iterator, NamedTuple
 
-from ambf_client.ros_environment import has_rclpy, has_ros1
+from .ros_environment import has_rclpy, has_ros1
 
 DEFINITIONS = Path(__file__).parent / "definitions"
 ROS2_FIELD_NAMES = {"pInertia": "p_inertia", "D": "d", "K": "k", "R": "r", "P": "p"}  # ROS 2 allows no capitals

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from typing import Any, List, NamedTuple, Sequence, Union
 
-from ambf_client.errors import ClientError
-from ambf_client.messages import message_class
+from .errors import ClientError
+from .messages import message_class
 
 ARRAY_TYPE = "std_msgs/Float64MultiArray"
 INPUT_ENDING = re.compile(r"/Command/([a-z][a-z0-9_]*)$")

@@ -5,10 +5,10 @@ from __future__ import annotations
 import time
 from typing import Any, Callable, Sequence
 
-from ambf_client import ros_environment, wire
-from ambf_client.conversion import seconds_and_nanoseconds
-from ambf_client.topics import choice
-from ambf_client.topics.node import End, Node
+from . import ros_environment, wire
+from .conversion import seconds_and_nanoseconds
+from .topics import choice
+from .topics.node import End, Node
 
 
 class ral:  # noqa: N801 - AMBF's name

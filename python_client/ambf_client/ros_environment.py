@@ -12,7 +12,7 @@ from functools import lru_cache
 from typing import Sequence
 from urllib.parse import urlsplit
 
-from ambf_client.errors import ClientError
+from .errors import ClientError
 
 _LARGEST_DOMAIN = 232
 _DEBIAN_PACKAGES = "/usr/lib/python3/dist-packages"

@@ -9,14 +9,14 @@ import time
 from functools import partial
 from typing import Any, Callable, NamedTuple, Sequence
 
-from ambf_client import ports, wire
-from ambf_client.errors import CommandRefused, SimulatorLost
-from ambf_client.messages import message_class
-from ambf_client.topics.names import AMOUNT_TYPE, AMOUNTS, RESET_ENDINGS, TopicNames
-from ambf_client.topics.node import End, Node, Publisher
-from ambf_client.topics.relay import Relay
-from ambf_client.transports.connection import Connection, print_notice
-from ambf_client.transports.listing import Listing
+from .. import ports, wire
+from ..errors import CommandRefused, SimulatorLost
+from ..messages import message_class
+from ..transports.connection import Connection, print_notice
+from ..transports.listing import Listing
+from .names import AMOUNT_TYPE, AMOUNTS, RESET_ENDINGS, TopicNames
+from .node import End, Node, Publisher
+from .relay import Relay
 
 _LOOK_INTERVAL = 0.02  # s: how soon a new subscriber or object is noticed
 _EARLY = 0.0002  # s: sleeping for less than this takes longer

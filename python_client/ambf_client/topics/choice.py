@@ -6,10 +6,10 @@ import os
 from pathlib import Path
 from typing import Any
 
-from ambf_client import ros_environment
-from ambf_client.topics.local_node import LocalNode
-from ambf_client.topics.node import Node
-from ambf_client.topics.rospy_node import RospyNode
+from .. import ros_environment
+from .local_node import LocalNode
+from .node import Node
+from .rospy_node import RospyNode
 
 
 def what_is_missing(version: int) -> str:
@@ -29,11 +29,11 @@ def ros_node(name: str, version: int, native: Any = None) -> Node | None:
     if version == 1:
         return RospyNode(name) if ros_environment.master_answers() and ros_environment.has_ros1() else None
     if ros_environment.has_rclpy():
-        from ambf_client.topics.rclpy_node import RclpyNode
+        from .rclpy_node import RclpyNode
 
         return RclpyNode(name, native)
     if ros_environment.has_dds():
-        from ambf_client.topics.dds_node import DdsNode
+        from .dds_node import DdsNode
 
         return DdsNode()
     return None

@@ -15,12 +15,12 @@ from typing import Any
 from cyclonedds import builtin, core, domain, idl, pub, sub, topic
 from cyclonedds.qos import Policy, Qos
 
-from ambf_client import messages
-from ambf_client.conversion import in_ros2_form
-from ambf_client.errors import ClientError
-from ambf_client.ros_environment import domain_id
-from ambf_client.topics.node import Callback, End, Node, Publisher
-from ambf_client.topics.serialisation import codec
+from .. import messages
+from ..conversion import in_ros2_form
+from ..errors import ClientError
+from ..ros_environment import domain_id
+from .node import Callback, End, Node, Publisher
+from .serialisation import codec
 
 _WAIT = 100_000_000  # ns
 _ANY_SAMPLE = core.SampleState.Any | core.ViewState.Any | core.InstanceState.Any

@@ -14,11 +14,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from ambf_client.errors import ClientError
-from ambf_client.messages import type_of
-from ambf_client.topics.bridge import Bridge
-from ambf_client.topics.node import Callback, End, Node, Publisher
-from ambf_client.transports.connection import Connection, find_simulator, print_notice
+from ..errors import ClientError
+from ..messages import type_of
+from ..transports.connection import Connection, find_simulator, print_notice
+from .bridge import Bridge
+from .node import Callback, End, Node, Publisher
 
 _RETRY_INTERVAL = 0.2  # s
 

@@ -7,9 +7,9 @@ import time
 from abc import ABC, abstractmethod
 from typing import Any, Callable, Protocol
 
-from ambf_client.errors import ClientError
-from ambf_client.messages import Time, stamp
-from ambf_client.ros_environment import has_ros1
+from ..errors import ClientError
+from ..messages import Time, stamp
+from ..ros_environment import has_ros1
 
 Callback = Callable[[Any, str], None]  # given a message, and a name for whoever sent it
 

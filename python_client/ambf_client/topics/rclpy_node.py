@@ -16,10 +16,10 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.time import Time
 
-from ambf_client import messages, ros_environment
-from ambf_client.conversion import converted, in_ros2_form
-from ambf_client.errors import ClientError
-from ambf_client.topics.node import Callback, End, Node, Publisher, legal_node_name
+from .. import messages, ros_environment
+from ..conversion import converted, in_ros2_form
+from ..errors import ClientError
+from .node import Callback, End, Node, Publisher, legal_node_name
 
 _built_class = lru_cache(maxsize=None)(messages.installed_class)
 
@@ -98,7 +98,7 @@ class RclpyNode(Node):
                 f"{message_class._type} has not been built for rclpy. Build the package that `ambf messages` writes, "
                 f"or: {ros_environment.DDS_HINT}"
             )
-        from ambf_client.topics.dds_node import DdsNode
+        from .dds_node import DdsNode
 
         return DdsNode()
 

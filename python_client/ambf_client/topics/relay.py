@@ -7,10 +7,10 @@ import threading
 from dataclasses import dataclass
 from typing import Any
 
-from ambf_client import wire
-from ambf_client.commands import LEAVE_ALONE, NO_COMMAND, VELOCITY, BodyCommand, plain_fields
-from ambf_client.handle import LARGEST_NUMBER
-from ambf_client.transports.connection import Connection
+from .. import wire
+from ..commands import LEAVE_ALONE, NO_COMMAND, VELOCITY, BodyCommand, plain_fields
+from ..handle import LARGEST_NUMBER
+from ..transports.connection import Connection
 
 _TOUCH_INTERVAL = 0.01  # s: a repeated command reaches the simulator no more often than this
 

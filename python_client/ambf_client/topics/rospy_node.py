@@ -11,8 +11,8 @@ import warnings
 import xmlrpc.client
 from typing import Any, Callable
 
-from ambf_client import ros_environment
-from ambf_client.topics.node import Callback, End, Node, Publisher, legal_node_name
+from .. import ros_environment
+from .node import Callback, End, Node, Publisher, legal_node_name
 
 _MASTER_CHECK_INTERVAL = 0.5  # s
 

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
-from ambf_client import messages
-from ambf_client.conversion import converted, in_ros2_form
+from .. import messages
+from ..conversion import converted, in_ros2_form
 
 _TIME = "builtin_interfaces/msg/Time"
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import threading
 from typing import TYPE_CHECKING, Any
 
-from ambf_client.errors import ClientError
+from ..errors import ClientError
 
 if TYPE_CHECKING:
-    from ambf_client.handle import Handle
-    from ambf_client.picture import Picture
-    from ambf_client.ports import Reading
+    from ..handle import Handle
+    from ..picture import Picture
+    from ..ports import Reading
 
 
 class Transport:

@@ -14,10 +14,10 @@ import time
 from pathlib import Path
 from typing import Any, Callable, Sequence
 
-from ambf_client import wire
-from ambf_client.errors import ClientError, CommandRefused, SimulatorLost, SimulatorNotFound
-from ambf_client.transports import tcp
-from ambf_client.transports.listing import Listing
+from .. import wire
+from ..errors import ClientError, CommandRefused, SimulatorLost, SimulatorNotFound
+from . import tcp
+from .listing import Listing
 
 _START_TIMEOUT = 600.0  # s: a simulator opens its socket before it splits meshes for the first time
 _SEND_TIMEOUT = 30.0  # s

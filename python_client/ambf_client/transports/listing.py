@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Sequence
 
-from ambf_client import messages, ports, wire
+from .. import messages, ports, wire
 
 
 def _gathered(slots: Any, frame: Sequence[float]) -> Any:

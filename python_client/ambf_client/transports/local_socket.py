@@ -5,16 +5,16 @@ from __future__ import annotations
 import time
 from typing import TYPE_CHECKING, Any, Sequence
 
-from ambf_client import ports, wire
-from ambf_client.errors import ClientError
-from ambf_client.picture import Picture
-from ambf_client.transports.base import Transport
-from ambf_client.transports.connection import Connection
-from ambf_client.transports.listing import Listing
-from ambf_client.transports.pictures import PictureLink
+from .. import ports, wire
+from ..errors import ClientError
+from ..picture import Picture
+from .base import Transport
+from .connection import Connection
+from .listing import Listing
+from .pictures import PictureLink
 
 if TYPE_CHECKING:
-    from ambf_client.handle import Handle
+    from ..handle import Handle
 
 _FRESH = 0.001  # s: a frame this young is read without asking for another
 _RECENT = 0.02  # s: with a frame this young, a getter does not wait for a busy simulator

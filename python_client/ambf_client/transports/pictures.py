@@ -12,9 +12,9 @@ from typing import Any, Callable
 
 import numpy as np
 
-from ambf_client import wire
-from ambf_client.errors import ClientError, CommandRefused
-from ambf_client.picture import Picture
+from .. import wire
+from ..errors import ClientError, CommandRefused
+from ..picture import Picture
 
 _PATIENCE = 300.0  # s: the first picture waits for every mesh to be read
 _POINTS_PER_REQUEST = 15_000

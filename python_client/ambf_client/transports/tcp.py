@@ -9,8 +9,8 @@ import secrets
 import socket
 from typing import Any
 
-from ambf_client import wire
-from ambf_client.errors import ClientError
+from .. import wire
+from ..errors import ClientError
 
 _CONNECT_TIMEOUT = 5.0  # s
 _ANSWER_TIMEOUT = 60.0  # s

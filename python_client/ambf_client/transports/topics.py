@@ -6,16 +6,16 @@ import copy
 import time
 from typing import TYPE_CHECKING, Any, Callable
 
-from ambf_client import commands, ports
-from ambf_client.conversion import seconds_and_nanoseconds
-from ambf_client.errors import ClientError, SimulatorLost
-from ambf_client.messages import message_class, names_in, stamp
-from ambf_client.topics.names import AMOUNT_TYPE, RESET_TOPICS
-from ambf_client.topics.node import End, Node, Publisher
-from ambf_client.transports.base import Transport
+from .. import commands, ports
+from ..conversion import seconds_and_nanoseconds
+from ..errors import ClientError, SimulatorLost
+from ..messages import message_class, names_in, stamp
+from ..topics.names import AMOUNT_TYPE, RESET_TOPICS
+from ..topics.node import End, Node, Publisher
+from .base import Transport
 
 if TYPE_CHECKING:
-    from ambf_client.handle import Handle
+    from ..handle import Handle
 
 _PATIENCE = 10.0  # s
 _SILENCE = 0.5  # s without a State, after which a getter looks whether the publisher is still there

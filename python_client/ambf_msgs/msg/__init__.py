@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
-from ambf_client import messages
+from ambf_bundled import client_module
 
-__all__ = messages.names_in("ambf_msgs")
+_messages = client_module("messages")
+__all__: list[str] = _messages.names_in("ambf_msgs")
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return messages.message_class(f"ambf_msgs/{name}")
+    return _messages.message_class(f"ambf_msgs/{name}")
 
 
 def __dir__() -> list[str]:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Any, TypeVar
+
 from ambf_sim.description.translation import Importer, Translation
 from ambf_sim.description.xml_tree import Element, read_xml
 from ambf_sim.errors import CommandError, suggestion
@@ -23,10 +26,20 @@ __all__ = [
     "Port",
     "SettingError",
     "Translation",
+    "cached_kernel",
     "read_xml",
     "register",
     "suggestion",
 ]
+
+_F = TypeVar("_F", bound=Callable[..., Any])
+
+
+def cached_kernel(function: _F, **options: Any) -> _F:
+    """`numba.njit`, kept in the simulator's cache until a Python file in the function's folder changes."""
+    from ambf_sim.deformable import kernel_cache  # numba is slow to import
+
+    return kernel_cache.cached_kernel(function, options)
 
 
 def register(name: str, kind: type[CustomSensor] | type[CustomActuator]) -> None:

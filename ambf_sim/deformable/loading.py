@@ -1,7 +1,7 @@
 """Getting the kernels ready.
 
-A child process compiles them into the cache. A running simulator is then not held up, and the first run uses the same
-machine code as every later one, which a compilation in place does not give.
+A child process compiles them, and hands back the machine code. A running simulator is then not held up. And a first
+run, or one without a cache, uses the same code as every other, which a compilation in place does not give.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 from numba.core import event
 
+from ambf_sim.deformable import kernel_cache
 from ambf_sim.geometry import cache, workers
 
 _log = logging.getLogger(__name__)
@@ -41,12 +42,12 @@ class _Refusal(event.Listener):  # type: ignore[misc]
 
 def compile_job(job: cache.Arrays) -> cache.Arrays:
     pkgutil.resolve_name(str(job["exercise"]))()
-    return {}
+    return kernel_cache.machine_code()
 
 
 @functools.cache
 def load_kernels(exercise: Callable[[], None], what: str) -> None:
-    """`exercise` calls them once. Where no cache can be written, they are compiled here."""
+    """`exercise` calls them once. If the child fails, they are compiled here."""
     with contextlib.suppress(_NotCachedError), event.install_listener("numba:compile", _Refusal()):
         exercise()
         return
@@ -59,5 +60,5 @@ def load_kernels(exercise: Callable[[], None], what: str) -> None:
         bar.add_task("", total=None)
         job = {"exercise": np.array(f"{exercise.__module__}:{exercise.__name__}")}
         with contextlib.suppress(workers.JobError):
-            workers.run_one(f"{__name__}:compile_job", job)
+            kernel_cache.keep(workers.run_one(f"{__name__}:compile_job", job))
         exercise()

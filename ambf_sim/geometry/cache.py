@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
+import io
 import logging
 import os
 import tempfile
@@ -36,10 +37,11 @@ def key_of(*ingredients: bytes) -> str:
 
 
 def read(key: str, *names: str) -> Arrays | None:
+    """Each array is checked against the zip's checksum before numpy sees it."""
     try:
-        with open(folder() / f"{key}.npz", "rb") as file, np.load(file) as archive:
-            return {name: archive[name] for name in names}
-    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+        with zipfile.ZipFile(folder() / f"{key}.npz") as archive:
+            return {name: np.load(io.BytesIO(archive.read(f"{name}.npy"))) for name in names}
+    except Exception:  # a damaged directory makes zipfile and its decompressors raise errors of many types
         return None
 
 
@@ -79,4 +81,4 @@ def write_rows(key: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) 
 
 @cache
 def _warn_unwritable(where: Path, reason: str) -> None:
-    _log.warning("cannot write the mesh cache in %s (%s), so every start is slow. Set AMBF_CACHE_DIR.", where, reason)
+    _log.warning("cannot write the cache in %s (%s), so every start is slow. Set AMBF_CACHE_DIR.", where, reason)

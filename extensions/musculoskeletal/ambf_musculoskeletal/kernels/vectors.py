@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-import zlib
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+
+from ambf_sim.extend import cached_kernel
 
 F = TypeVar("F", bound=Callable[..., Any])
 Vector = tuple[float, float, float]
@@ -19,10 +19,8 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
 
 
 def kernel(function: F) -> F:
-    """One that Python calls. numba's cache goes by its name, and would not notice a change in another file."""
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-    function.__qualname__ += f"_{zlib.crc32(sources):08x}"
-    return cast("F", numba.njit(cache=True, **_OPTIONS)(function))
+    """One that Python calls."""
+    return cached_kernel(function, **_OPTIONS)
 
 
 def inner(function: F) -> F:

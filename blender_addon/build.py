@@ -14,14 +14,14 @@ from pathlib import Path
 import yaml
 
 import ambf_sim
-from ambf_sim.description.writing import save_files
+from ambf_sim.outputs import save_files
 
 __all__ = ["build"]
 
 _ADDON = Path(__file__).resolve().parent / "ambf_blender"
 _LICENSE = _ADDON.parents[1] / "LICENSE"
 _CARRIED = (
-    *("__init__.py", "errors.py", "parameters.py", "poses.py", "registry.py", "description/**/*.py"),
+    *("__init__.py", "errors.py", "outputs.py", "parameters.py", "poses.py", "registry.py", "description/**/*.py"),
     *("geometry/__init__.py", "geometry/primitives.py"),
 )
 _MANIFEST = """\

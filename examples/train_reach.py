@@ -10,6 +10,8 @@ from matplotlib.figure import Figure
 from stable_baselines3 import SAC
 from stable_baselines3.common.env_util import make_vec_env
 
+from ambf_sim import OutputFile
+
 TASK = "ambf_sim.learning:ambf/NeedleReach-v0"  # Gymnasium imports what stands before the colon
 TRIALS, ROUND = 50, 1000  # episodes in each test, and steps of training between tests
 
@@ -38,8 +40,10 @@ def success_rate(model, env):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--plot", default="training.png")
+    parser.add_argument("--plot", help="default: training.png")
+    parser.add_argument("--force", action="store_true", help="replace any file of that name")
     options, start, curve = parser.parse_args(), time.monotonic(), []
+    plot = OutputFile(options.plot or "training.png", force=options.force, is_named=bool(options.plot))
     torch.set_num_threads(1)
     network = {"net_arch": [64, 64]}
     model = SAC("MlpPolicy", make_vec_env(make), 2e-3, gamma=0.9, policy_kwargs=network, seed=options.seed)
@@ -54,7 +58,8 @@ def main():
     axes.plot(*np.transpose(curve) * [[1], [100]], marker="o")
     axes.set(xlabel="Minutes, tests included", ylabel=f"Success in {TRIALS} episodes, %", xlim=0, ylim=(-3, 103))
     axes.grid(alpha=0.3)
-    figure.savefig(options.plot, dpi=110)
+    with plot.open() as file:
+        figure.savefig(file, format=plot.path.suffix[1:] or "png", dpi=110)
 
 
 if __name__ == "__main__":

@@ -71,15 +71,6 @@ def test_a_written_joint_puts_its_child_back(tmp_path, angle):
         assert in_parent @ invert(in_child) == pytest.approx(child, abs=1e-8)
 
 
-def test_a_save_that_fails_part_way_leaves_everything_as_it_was(tmp_path):
-    (tmp_path / "old.yaml").write_text("old")
-    (tmp_path / "blocked").write_text("")
-    files = dict.fromkeys((tmp_path / "old.yaml", tmp_path / "new" / "a.stl", tmp_path / "blocked" / "b.stl"), b"new")
-    with pytest.raises(AmbfError, match="cannot write"):
-        writing.save_files(files, overwrite=True)
-    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"old.yaml": "old", "blocked": ""}
-
-
 def test_a_mimic_holds_where_the_tree_runs_through_a_joint_backwards(build):
     joints = {
         "lead": joint("revolute", "a", "base"),

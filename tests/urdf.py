@@ -11,7 +11,7 @@ from adf import frame_of
 from ambf_sim import World
 from ambf_sim.cli.conversion import converted_files
 from ambf_sim.description.urdf import translate_urdf
-from ambf_sim.description.writing import save_files
+from ambf_sim.outputs import save_files
 from ambf_sim.physics.bullet import pybullet
 from ambf_sim.physics.placement import place
 
@@ -75,7 +75,7 @@ def put(world, positions):
     for mechanism in world._contents.mechanisms:
         wanted = {n: positions[j.spec.name] for n, j in enumerate(mechanism.joints) if j.spec.name in positions}
         state[mechanism] = place(mechanism.plan, [body.initial_pose for body in mechanism.bodies], None, wanted)
-    world._stage.set_state(state, {})
+    world._stage.set_state(state)
 
 
 class Reference:

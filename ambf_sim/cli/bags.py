@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import functools
 import importlib.util
 import math
 import threading
@@ -14,6 +15,7 @@ from typing import Any
 from ambf_sim.cli.flags import number_between
 from ambf_sim.errors import AmbfError
 from ambf_sim.helpers import on_ending_signals
+from ambf_sim.outputs import OutputFile, write_together
 
 _MOST_PANELS = 32
 _NAMESPACE_HELP = "of several simulators, the one that was started with this --ns"
@@ -50,6 +52,22 @@ def _play(options: argparse.Namespace) -> int:
     return 0
 
 
+def _plot_outputs(options: argparse.Namespace) -> tuple[OutputFile | None, OutputFile | None]:
+    """The table and the picture."""
+    from ambf_sim.ros.bags.output import TABLE
+
+    inputs = [options.bag, *options.bag.glob("*")]  # a ROS 2 bag is a folder
+    output_at = functools.partial(OutputFile, force=options.force, inputs=inputs)
+    if options.csv and options.csv.suffix.lower() in (".bag", ".mcap", ".db3", ".png"):
+        raise AmbfError(f"--csv would write a table over {options.csv}. Name a .csv file.")
+    table = output_at(options.csv, TABLE) if options.csv else None
+    if not options.output:
+        return table, None if table else output_at(f"{options.bag.resolve().stem}.png", is_named=False)
+    if options.output.suffix.lower() != ".png":
+        raise AmbfError(f"{options.output} must end in .png. For a table, use --csv.")
+    return table, output_at(options.output)
+
+
 def _plot(options: argparse.Namespace) -> int:
     require_extra()
     from ambf_sim.ros.bags import series
@@ -61,21 +79,15 @@ def _plot(options: argparse.Namespace) -> int:
         return 0
     from ambf_sim.ros.bags import output
 
-    picture = options.output or (None if options.csv else Path(f"{options.bag.resolve().stem}.png"))
-    if picture and picture.suffix.lower() != ".png":
-        raise AmbfError(f"{picture} must end in .png. For a table, use --csv.")
-    if options.csv and options.csv.suffix.lower() in (".bag", ".mcap", ".db3", ".png"):
-        raise AmbfError(f"--csv would write a table over {options.csv}. Name a .csv file.")
+    table, picture = _plot_outputs(options)
     if picture and len(options.fields) > _MOST_PANELS:
         raise AmbfError(f"a picture holds at most {_MOST_PANELS} fields.")
     selections = series.select(options.bag, options.fields)
-    for path, write in ((picture, output.draw), (options.csv, output.export)):
-        if path:
-            try:
-                write(selections, path)
-            except OSError as error:
-                raise AmbfError(f"cannot write {path}: {error.strerror}.") from None
-            print(f"Wrote {path}")
+    makers = {picture: output.as_png, table: output.as_csv}
+    contents = {file: make(selections) for file, make in makers.items() if file}
+    write_together(contents)
+    if not any(file.is_stream for file in contents):  # it may be the standard output
+        print(*(f"Wrote {file.path}" for file in contents), sep="\n")
     return 0
 
 
@@ -114,3 +126,4 @@ def add_commands(commands: Any) -> None:
     add("fields", nargs="*", metavar="OBJECT:FIELD", help="such as arm/base:joint_positions; none lists the bag")
     add("-o", "--output", type=Path, metavar="FILE.png", help="default: the bag's name, unless --csv is given")
     add("--csv", type=Path, metavar="FILE.csv")
+    add("--force", action="store_true", help="replace a file of another kind, or one that was not named")

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import argparse
+import functools
+import importlib.util
 import itertools
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ambf_sim import library
 from ambf_sim.cli import flags, loading
 from ambf_sim.errors import AmbfError
+from ambf_sim.outputs import OutputFile
 
 if TYPE_CHECKING:
     from ambf_sim.poses import Array
@@ -37,7 +40,9 @@ def _run(world: World, start: float, duration: float, interval: float) -> Iterat
         yield world._looks.world_poses(world._local_poses()), world._forms()
 
 
-def _moments(world: World, options: argparse.Namespace, *, is_still: bool) -> list[tuple[Array, Forms]]:
+def _moments(
+    world: World, options: argparse.Namespace, check_count: Callable[[int], None], *, is_still: bool
+) -> list[tuple[Array, Forms]]:
     interval, duration = 1 / options.fps, 0.0 if is_still else options.duration
     if options.bag:
         from ambf_sim.cli.bags import require_extra
@@ -50,10 +55,12 @@ def _moments(world: World, options: argparse.Namespace, *, is_still: bool) -> li
         moments = list(itertools.islice(poses_in_bag(world, options.bag, interval), first, last))
         if not moments:
             raise AmbfError(f"{options.bag} ends before --time {options.time:g}.")
+        check_count(len(moments))
         return [(poses, {}) for poses in moments]
     duration = _USUAL_DURATION if duration is None else duration
     if duration / interval > _MOST_FRAMES:
         raise AmbfError(f"a video has at most {_MOST_FRAMES:,} frames. Lower --duration or --fps.")
+    check_count(int(duration / interval + 1e-9) + 1)
     return list(_run(world, options.time, duration, interval))
 
 
@@ -72,6 +79,9 @@ def _render(options: argparse.Namespace) -> int:
         raise AmbfError("--duration is for videos; name an .mp4 or .gif. For a later picture, use --time.")
     if suffix == ".gif" and (options.fps > 50 or (100 / options.fps) % 1 > 1e-6):
         raise AmbfError("a .gif counts in hundredths of a second, so --fps must be such as 10, 20, 25 or 50.")
+    if suffix == ".mp4" and not importlib.util.find_spec("av"):
+        raise AmbfError("an .mp4 needs PyAV: pip install 'ambf-sim[video]'. A .gif needs nothing.")
+    output = OutputFile(options.output, force=options.force, inputs=filter(None, [options.bag]))
     is_simulated = not options.bag and (options.time > 0 or not is_still)
     size = checked_size(options.size) if options.size else None
     hulls, plugins = options.hulls or not is_simulated, loading.import_plugins(options)
@@ -89,11 +99,12 @@ def _render(options: argparse.Namespace) -> int:
             angles=(math.radians(options.azimuth), math.radians(options.elevation)),
             lowers_floor=not is_simulated and loading.launch_file(options) == library.LAUNCH_FILE,
         )
-        moments = _moments(world, options, is_still=is_still)
+        moments = _moments(world, options, functools.partial(studio.check_length, suffix, shot), is_still=is_still)
         framed = moments[:: max(len(moments) // 20, 1)]
         images = studio.pictures(world._looks, moments, framed, shot, is_still=is_still)
-        studio.write(images, len(moments), shot, options.output, options.fps)
-    print(f"Wrote {options.output}")
+        studio.write(images, output, options.fps)
+    if not output.is_stream:
+        print(f"Wrote {options.output}")
     return 0
 
 
@@ -103,6 +114,7 @@ def add_command(commands: Any) -> None:
     flags.add_model_flags(parser)
     add, seconds = parser.add_argument_group("the picture").add_argument, flags.number_between(0, 1e6)
     add("-o", "--output", type=Path, required=True, metavar="FILE", help=".png or .jpg; for a video, .mp4 or .gif")
+    add("--force", action="store_true", help="replace a file of another kind")
     add("--size", type=_size, metavar="WxH", help="default: the camera's, or 1280x960; for a video, 960x720")
     add("--camera", metavar="NAME", help="look through this camera; otherwise the scene is framed")
     add(

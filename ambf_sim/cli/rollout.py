@@ -102,7 +102,7 @@ def add_commands(commands: Any) -> None:
     parser = commands.add_parser("replay", help="run a dataset's actions again, and check that all comes out the same")
     parser.set_defaults(run=_replay)
     add = parser.add_argument
-    add("dataset", metavar="DATASET")
+    add("dataset", metavar="DATASET", help="its name, or its folder")
     add("--episode", type=int, action="append", metavar="I", help="only this one; may be repeated")
     add("--task", metavar="MODULE:NAME", help="for a task of your own")
     add("--window", action="store_true", help="watch it, in real time")

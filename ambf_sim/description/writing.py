@@ -1,11 +1,8 @@
-"""Writing ADF as tidy text that AMBF reads too, and saving files whole or not at all."""
+"""Writing ADF as tidy text that AMBF reads too."""
 
 from __future__ import annotations
 
-import contextlib
-import os
-import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +10,6 @@ import numpy as np
 import yaml
 
 from ambf_sim.description.joints import align
-from ambf_sim.errors import AmbfError, listing
 from ambf_sim.poses import Array, Numbers, invert, rotation_about, rotation_vector, rpy_of
 
 _DIGITS = 12
@@ -120,34 +116,3 @@ def to_text(model: Mapping[str, Any], comment: str = "") -> str:
         is_object = isinstance(value, dict) and "name" in value
         lines += [""] * is_object + [_entry(key, value, 0)]
     return "\n".join(lines) + "\n"
-
-
-def _missing_folders(paths: Sequence[Path]) -> list[Path]:
-    """Parents come first."""
-    return sorted({folder for path in paths for folder in path.absolute().parents if not folder.exists()})
-
-
-def save_files(files: Mapping[Path, bytes], *, overwrite: bool = False, how_to_ask: str = "") -> None:
-    """All are written beside their places first, so a full disk changes nothing. `how_to_ask` ends the refusal."""
-    if folders := [str(path) for path in files if os.path.isdir(path)]:
-        raise AmbfError(f"cannot write {listing(folders)}: a folder has that name.")
-    if not overwrite and (taken := [str(path) for path in files if os.path.lexists(path)]):
-        raise AmbfError(f"nothing was written, as this would overwrite {listing(taken)}. {how_to_ask}".rstrip())
-    drafts = {path: path.with_name(f".{secrets.token_hex(8)}.part") for path in files}
-    made: list[Path] = []
-    path = Path()
-    try:
-        for path in _missing_folders(list(files)):
-            path.mkdir(exist_ok=True)
-            made.append(path)
-        for path, draft in drafts.items():
-            draft.write_bytes(files[path])
-        for path, draft in drafts.items():
-            draft.replace(path)
-    except BaseException as error:
-        for remove in (*(draft.unlink for draft in drafts.values()), *(folder.rmdir for folder in reversed(made))):
-            with contextlib.suppress(OSError):
-                remove()
-        if isinstance(error, OSError):
-            raise AmbfError(f"cannot write {path}: {error.strerror}.") from None
-        raise

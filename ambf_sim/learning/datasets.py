@@ -54,7 +54,7 @@ class Drafts:
         if any(folder.glob("*.episode")) and (earlier := _PLAN.load(folder / "plan")) != plan:
             differing = [key for key in plan if plan[key] != earlier.get(key)]
             self.refuse(f"differs in {listing(differing)}: it has {earlier.get(differing[0])}", "give the same")
-        _PLAN.save(folder / "plan", plan)
+        _PLAN.save(folder / "plan", plan, force=True)
 
     def _path(self, index: int) -> Path:
         return self._folder / f"{index}.episode"
@@ -76,7 +76,7 @@ class Drafts:
         )
 
     def add(self, index: int, episode: Episode) -> None:
-        _EPISODE.save(self._path(index), episode)
+        _EPISODE.save(self._path(index), episode, force=True)
 
     def publish(self, env: TaskEnv, count: int) -> None:
         minari, staged, final = _minari(), self._folder / "dataset", folder_of(self._name)
@@ -96,6 +96,9 @@ class Drafts:
         namespace = self._name.rpartition("/")[0]
         if namespace and namespace not in minari.namespace.list_local_namespaces():
             minari.namespace.create_namespace(namespace)
+        for path in filter(Path.is_file, staged.rglob("*")):  # on the disk, before the episodes' own files go
+            with path.open("rb") as file:
+                os.fsync(file.fileno())
         staged.rename(final)
         shutil.rmtree(self._folder)
 
@@ -119,15 +122,24 @@ def drafting(name: str, plan: Mapping[str, Any]) -> Iterator[Drafts]:
         raise AmbfError(f"cannot finish {quote(name)}: {error}. Mend that and run this again, to resume.") from error
 
 
+def _found(dataset: Any) -> Path:
+    """By its name, or else by the path of its folder."""
+    places = [folder_of(dataset)] if isinstance(dataset, str) and _NAME.fullmatch(dataset) else []
+    places += [Path(dataset)] if isinstance(dataset, str | os.PathLike) else []
+    for folder in (each for each in places if os.path.isdir(each / "data")):
+        return folder.absolute()
+    known = list(_minari().list_local_datasets())
+    hint = (
+        suggestion(str(dataset), known) or " Give its folder, or its name; MINARI_DATASETS_PATH says where those are."
+    )
+    raise NameLookupError(f"there is no dataset in {places[0] if places else dataset}.{hint} Known: {listing(known)}.")
+
+
 class Stored:
     """Opening one makes no environment, so it runs no code that the dataset names."""
 
-    def __init__(self, name: str) -> None:
-        minari, self._folder = _minari(), folder_of(name)
-        if not (self._folder / "data").is_dir():
-            known = list(minari.list_local_datasets())
-            hint = suggestion(name, known) or " MINARI_DATASETS_PATH says where to look."
-            raise NameLookupError(f"there is no dataset in {self._folder}.{hint} Known: {listing(known)}.")
+    def __init__(self, dataset: str | os.PathLike[str]) -> None:
+        minari, self._folder = _minari(), _found(dataset)
         with self._reading():
             storage = minari.dataset.minari_storage.MinariStorage
             metadata = storage.read_raw_metadata(self._folder / "data")

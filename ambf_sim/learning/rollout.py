@@ -50,18 +50,30 @@ def _is_near(first: Any, second: Any) -> bool:
     return np.shape(first) == np.shape(second) and np.allclose(first, second, 1e-4, 1e-6)
 
 
+def _begins_alike(env: TaskEnv, episode: Episode) -> bool:
+    """From its reset. A task with a rule of its own has no distance, and pictures depend on the graphics driver."""
+    observations, rewards, _, _, infos = zip(*map(env.step, episode["actions"][:_STEPS_COMPARED]), strict=True)
+    count, stored = len(infos), episode["observations"]
+    if "distance" in episode["infos"]:
+        return _is_near([each.get("distance", np.nan) for each in infos], episode["infos"]["distance"][1 : count + 1])
+    if env.settings["observation"] == "image":
+        return _is_near(rewards, episode["rewards"][:count])
+    if isinstance(stored, Mapping):
+        return all(_is_near(observations[-1].get(name, ()), rows[count]) for name, rows in stored.items())
+    return _is_near(observations[-1], stored[count])
+
+
 def _missing(drafts: Drafts, count: int, env: TaskEnv, policy: str | Policy | None) -> list[int]:
     """Refuses to drop finished episodes, or to add to them some of a task or policy that has since changed."""
     if (finished := drafts.finished()) and (episode := drafts.read(last := max(finished))):
         if last >= count:
             drafts.refuse(f"has episodes up to number {last}", f"ask for {last + 1} episodes or more")
-        (observation, _), actions = env.reset(seed=episode["seed"]), episode["actions"][:_STEPS_COMPARED]
+        observation, _ = env.reset(seed=episode["seed"])
         if policy is not None:
             once, again = (env._checked(policy_for(env, policy, episode["seed"])(observation)) for _ in range(2))
-            if np.array_equal(once, again) and not _is_near(once, actions[0]):
+            if np.array_equal(once, again) and not _is_near(once, episode["actions"][0]):
                 drafts.refuse("was recorded with a policy that acts otherwise", "give that one")
-        distances = [env.step(action)[4]["distance"] for action in actions]
-        if not _is_near(distances, episode["infos"]["distance"][1 : len(actions) + 1]):
+        if not _begins_alike(env, episode):
             drafts.refuse("does not replay, so its task has changed", "undo that")
         _log.info("Resuming: %d episodes are finished.", len(finished))
     return [index for index in range(count) if index not in finished]
@@ -133,7 +145,7 @@ def _is_repeated(env: Any, stored: Episode) -> bool:
 
 
 def replay(
-    dataset: str,
+    dataset: str | os.PathLike[str],
     episodes: Iterable[int] | None = None,
     *,
     task: str | None = None,
@@ -142,7 +154,8 @@ def replay(
 ) -> dict[int, bool]:
     """Run the stored actions again. Says, for each episode, whether its rewards and final state came out the same.
 
-    `task` is for one that is not yet registered, as "module:name": a dataset never has a module imported.
+    `dataset` is its name or its folder. `task` is for one that is not yet registered, as
+    "module:name": a dataset never has a module imported.
     """
     stored = Stored(dataset)
     if not isinstance(episodes, Iterable | None):

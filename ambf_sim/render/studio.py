@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import contextlib
+import io
 import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from PIL import Image
 
 from ambf_sim.description.scenery import CameraSpec
 from ambf_sim.errors import AmbfError
+from ambf_sim.outputs import OutputFile
 from ambf_sim.poses import Array
 from ambf_sim.render import headless
 from ambf_sim.render.views import framing, free_view, side_by_side
@@ -69,35 +71,34 @@ def pictures(
             yield image.resize(shot.size, Image.Resampling.LANCZOS)
 
 
-def _write_mp4(images: Iterator[Image.Image], path: Path, rate: float) -> None:
-    try:
-        import av
-    except ImportError:
-        raise AmbfError("an .mp4 needs PyAV: pip install 'ambf-sim[video]'. A .gif needs nothing.") from None
+def _write_mp4(images: Iterator[Image.Image], file: BinaryIO, rate: float) -> None:
+    import av
+
     first = next(images)
-    with path.open("wb") as file, av.open(file, "w", format="mp4") as container:
+    with av.open(file, "w", format="mp4") as container:
         stream = container.add_stream("h264", Fraction(rate).limit_denominator(1001), options={"crf": "18"})
         stream.width, stream.height = (side + side % 2 for side in first.size)  # H.264 needs even sizes
-        try:
-            for image in itertools.chain([first], images):
-                container.mux(stream.encode(av.VideoFrame.from_ndarray(np.array(image), format="rgb24")))
-        finally:  # after Ctrl-C, what there is can be played
-            container.mux(stream.encode())
+        for image in itertools.chain([first], images):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(np.array(image), format="rgb24")))
+        container.mux(stream.encode())
 
 
-def write(images: Iterator[Image.Image], count: int, shot: Shot, path: Path, rate: float) -> None:
-    suffix = path.suffix.lower()
+def check_length(suffix: str, shot: Shot, count: int) -> None:
     if suffix == ".gif" and count * shot.size[0] * shot.size[1] > _MOST_GIF_PIXELS:
         raise AmbfError(
             f"{count:,} frames of this size are too many for a .gif. Write an .mp4, or use a smaller --size."
         )
-    try:
-        with contextlib.closing(images):  # type: ignore[type-var]
-            if suffix == ".mp4":
-                _write_mp4(images, path, rate)
-            elif suffix == ".gif":
-                next(images).save(path, save_all=True, append_images=images, duration=1000 / rate, loop=0)
-            else:
-                next(images).save(path, quality=92)
-    except OSError as error:
-        raise AmbfError(f"cannot write {path}: {error.strerror or error}.") from None
+
+
+def write(images: Iterator[Image.Image], output: OutputFile, rate: float) -> None:
+    suffix = output.path.suffix.lower()
+    with contextlib.closing(images):  # type: ignore[type-var]
+        if suffix == ".mp4":
+            with output.open() as file:
+                _write_mp4(images, file, rate)
+            return
+        options = {"save_all": True, "append_images": images, "duration": 1000 / rate, "loop": 0}
+        form = Image.registered_extensions()[suffix]
+        # Into memory, since Pillow takes a short write to a real file for a whole one.
+        next(images).save(packed := io.BytesIO(), form, **(options if suffix == ".gif" else {"quality": 92}))
+        output.write(packed.getvalue())

@@ -10,6 +10,7 @@ from typing import Any, TextIO
 
 from ambf_client import wire
 from ambf_sim.errors import CommandError
+from ambf_sim.outputs import FileKind
 from ambf_sim.parameters import Parameter
 from ambf_sim.runtime.server import Peer
 from ambf_sim.scene.world import World
@@ -19,6 +20,8 @@ LOCAL_VARIABLES = ("log.file",)  # a client on another machine must not choose f
 _LEVELS = {"debug": 10, "info": 20, "warning": 30, "error": 40, "off": 100}
 _LEVEL = Parameter("info", choices=tuple(_LEVELS))
 _LONGEST_BACKLOG = 2**20  # bytes: a client that is further behind misses records
+_OWN_LOG = FileKind.starting_with("a log", rb"\d+\.\d{3} [a-z][\w ]* \S+: ")
+_TEXT = FileKind("text", lambda head: b"\0" not in head)
 
 
 def _name_of(level: int) -> str:
@@ -62,6 +65,8 @@ class Forwarder(logging.Handler):
 
         try:
             path = path and os.path.abspath(os.path.expanduser(path))
+            if os.path.isfile(path) and not (_TEXT if path.endswith(".log") else _OWN_LOG).describes(path):
+                raise ValueError("it exists, and is not a log. Choose another name")
             new = open(path, "a", encoding="utf-8", errors="replace", opener=without_waiting) if path else None  # noqa: SIM115
         except (OSError, ValueError) as error:
             raise CommandError(f"cannot write the log to {path}: {getattr(error, 'strerror', error)}.") from None

@@ -16,7 +16,9 @@ from pathlib import Path
 
 from ambf_client import wire
 from ambf_sim.errors import AmbfError
+from ambf_sim.outputs import FileKind
 
+_TOKEN_FILE = FileKind.starting_with("a token", rb"[\w-]{32}\n\Z")
 _SHORTEST_TOKEN = 16
 _MOST_STRANGERS = 32
 _LONGEST_ANSWER = 512  # bytes
@@ -96,7 +98,9 @@ class Gate:
 
 def _write_token(path: Path, token: str) -> None:
     try:
-        path.unlink(missing_ok=True)
+        if path.is_file() and not _TOKEN_FILE.describes(path):
+            raise AmbfError(f"{path} is where the token goes, but holds something else. Move it, or set AMBF_TOKEN.")
+        path.unlink(missing_ok=True)  # left by a simulator that was killed
         with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
             print(token, file=file)
     except OSError as error:

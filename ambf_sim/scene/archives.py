@@ -8,6 +8,7 @@ import json
 import math
 import os
 import pkgutil
+import re
 import zipfile
 import zlib
 from collections.abc import Mapping
@@ -16,11 +17,12 @@ from typing import Any
 
 import numpy as np
 
-from ambf_sim.description.writing import save_files
 from ambf_sim.errors import AmbfError, DescriptionError, Origin, quote
+from ambf_sim.outputs import FileKind, OutputFile, folders_for
 
 LARGEST = 2**30  # bytes, unpacked
 _MEMBERS = ("data.json", "arrays.bin")
+_FIRST_HEADER = re.compile(rb"PK\x03\x04.{26}data\.json", re.DOTALL)
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError),
     *(ValueError, LookupError, TypeError, AttributeError, OverflowError),
@@ -29,13 +31,18 @@ _DAMAGE = (
 
 @dataclasses.dataclass(frozen=True)
 class Format:
-    """`records` has the only classes that a file may name, as "module:class" by their names in the file."""
+    """`records` has the only classes that a file may name, as "module:class" by their names in the file.
+
+    `earlier` has the other versions that still open, each with the functions that stand in for its changed records.
+    """
 
     name: str
     version: int
     records: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    earlier: Mapping[int, Mapping[str, str]] = dataclasses.field(default_factory=dict)
 
-    def save(self, path: str | os.PathLike[str], content: Any) -> None:
+    def save(self, path: str | os.PathLike[str], content: Any, *, force: bool = False) -> None:
+        """Without `force`, only a file of this format is replaced."""
         arrays, packed = bytearray(), io.BytesIO()
         text = json.dumps({"format": self.name, "version": self.version, "content": self._plain(content, arrays)})
         if len(text) + len(arrays) > LARGEST:
@@ -43,7 +50,19 @@ class Format:
         with zipfile.ZipFile(packed, "w") as archive:
             for name, data in zip(_MEMBERS, (text.encode(), bytes(arrays)), strict=True):
                 archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, 1)
-        save_files({Path(path): packed.getvalue()}, overwrite=True)
+        kind = FileKind(f"an {self.name}", self._begins)
+        with folders_for([Path(path)]):
+            OutputFile(path, kind, force=force, how_to_force="pass force=True").write(packed.getvalue())
+
+    def _begins(self, head: bytes) -> bool:
+        """Whether one of our files begins so. The zip's directory is not needed, as a damaged file may lack it."""
+        if not (header := _FIRST_HEADER.match(head)):
+            return False
+        try:
+            text = zlib.decompressobj(-zlib.MAX_WBITS).decompress(head[header.end() :], 100)
+        except zlib.error:
+            return False
+        return text.startswith(f'{{"format": "{self.name}"'.encode())
 
     def load(self, path: str | os.PathLike[str]) -> Any:
         describe = Origin(Path(path)).describe
@@ -60,7 +79,10 @@ class Format:
             if header["version"] > self.version:
                 problem = f"its format has version {header['version']}, and this release reads up to {self.version}."
                 raise DescriptionError(describe(f"{problem} Run: pip install --upgrade ambf-sim"))
-            return self._whole(header["content"], arrays)
+            if header["version"] not in (self.version, *self.earlier):
+                raise DescriptionError(describe(f"its format has version {header['version']}, which no release wrote."))
+            records = {**self.records, **self.earlier.get(header["version"], {})}
+            return dataclasses.replace(self, records=records)._whole(header["content"], arrays)
         except OSError as error:
             raise DescriptionError(describe(f"cannot read it: {error.strerror or error}.")) from None
         except _DAMAGE as error:

@@ -16,8 +16,8 @@ from ambf_sim.description.fields import Value
 from ambf_sim.description.layout import place_model
 from ambf_sim.description.model import read_model
 from ambf_sim.description.shapes import existing_spelling
-from ambf_sim.description.writing import save_files
 from ambf_sim.errors import AmbfError, DescriptionError, quote
+from ambf_sim.outputs import save_files
 
 from . import frames, joints, models, mounts, optics, shapes, soft
 from .geometry import GeometryWriter

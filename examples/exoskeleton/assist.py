@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ambf_sim import World
+from ambf_sim import OutputFile, World
 
 FLEXORS = ("biceps", "brachialis")
 ASSISTANCE = 10.0  # N m
@@ -36,7 +36,7 @@ def hold(world, seconds=7.0):
     return np.array(rows)
 
 
-def plot(rows, path):
+def plot(rows, output):
     from matplotlib.figure import Figure
 
     figure = Figure((7, 5), layout="constrained")
@@ -48,12 +48,14 @@ def plot(rows, path):
     torques.set(ylabel="Motor, N m")
     angles.plot(rows[:, 0], np.degrees(rows[:, 2]), "k")
     angles.set(ylabel="Elbow, °", xlabel="Time, s", ylim=(80, 100))
-    figure.savefig(path)
+    with output.open() as file:
+        figure.savefig(file, format=output.path.suffix[1:] or "png")
 
 
 if __name__ == "__main__":
+    output = OutputFile(sys.argv[1], force="--force" in sys.argv[2:]) if len(sys.argv) > 1 else None
     with World() as world:
         rows = hold(world)
     print(f"The flexors pull with {rows[295, 3:].sum():.0f} N alone, and {rows[-1, 3:].sum():.0f} N with help.")
-    if len(sys.argv) > 1:
-        plot(rows, sys.argv[1])
+    if output:
+        plot(rows, output)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import csv
+import io
 import itertools
 import warnings
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
@@ -14,8 +14,10 @@ import numpy as np
 from cycler import cycler
 from matplotlib.figure import Figure
 
+from ambf_sim.outputs import FileKind
 from ambf_sim.ros.bags.series import Selection
 
+TABLE = FileKind.starting_with("a table from ambf plot", rb"time,[^\n,]+:\w")
 _UNITS = {
     "pose.position": "m",
     "twist.linear": "m/s",
@@ -39,7 +41,7 @@ _STYLE: Any = {
 }
 
 
-def draw(selections: Sequence[Selection], path: Path) -> None:
+def as_png(selections: Sequence[Selection]) -> bytes:
     """A panel for each selection, over one time axis."""
     with mpl.rc_context(_STYLE), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # of letters that the font lacks
@@ -68,7 +70,8 @@ def draw(selections: Sequence[Selection], path: Path) -> None:
                     fontsize=9,
                 )
         panels[-1].set_xlabel("time since the start of the bag (s)")
-        figure.savefig(path, dpi=120, format="png")
+        figure.savefig(picture := io.BytesIO(), dpi=120, format="png")
+    return picture.getvalue()
 
 
 def _as_text(name: str) -> str:
@@ -76,7 +79,7 @@ def _as_text(name: str) -> str:
     return f"'{name}" if name.startswith(("=", "+", "-", "@", "\t", "\r")) else name
 
 
-def export(selections: Sequence[Selection], path: Path) -> None:
+def as_csv(selections: Sequence[Selection]) -> bytes:
     """A row for each time at which any series has a value. The others' cells are left empty."""
     columns = {
         f"{selection.topic}:{selection.field}{label}": series
@@ -88,7 +91,7 @@ def export(selections: Sequence[Selection], path: Path) -> None:
         for time, samples in itertools.groupby(zip(series.times, series.values, strict=True), lambda pair: pair[0]):
             for repeat, (_, value) in enumerate(samples):
                 rows.setdefault((time, repeat), [""] * len(columns))[column] = value
-    with path.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file)
-        writer.writerow(["time", *map(_as_text, columns)])
-        writer.writerows([time / 1e9, *row] for (time, _), row in sorted(rows.items()))
+    writer = csv.writer(table := io.StringIO(newline=""))
+    writer.writerow(["time", *map(_as_text, columns)])
+    writer.writerows([time / 1e9, *row] for (time, _), row in sorted(rows.items()))
+    return table.getvalue().encode()

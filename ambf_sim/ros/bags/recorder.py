@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import logging
 import math
+import os
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -18,6 +19,7 @@ from ambf_client.topics.serialisation import codec
 from ambf_client.transports.connection import Connection
 from ambf_client.transports.listing import Listing
 from ambf_sim.errors import listing, quote, suggestion
+from ambf_sim.outputs import Draft, OutputFile
 from ambf_sim.ros.bags.base import BagError, Writer
 from ambf_sim.ros.bags.commands import CommandLog, InputLog
 from ambf_sim.ros.bags.mcap_files import McapWriter
@@ -163,14 +165,7 @@ def _check_names(wanted: Sequence[str], names: Sequence[str]) -> None:
             raise BagError(f"no object's name contains {quote(part)}.{hint} There are {listing(names)}.")
 
 
-def _create(path: Path, may_replace: bool) -> BinaryIO:
-    try:
-        return path.open("wb" if may_replace else "xb", buffering=0)
-    except OSError as error:
-        raise BagError(f"cannot write {path}: {error.strerror}.") from None
-
-
-def _pump(stream: _Stream, recording: Recording, writer: Writer, is_stopping: Callable[[], bool]) -> bool:
+def _pump(stream: _Stream, recording: Recording, flush: Callable[[], None], is_stopping: Callable[[], bool]) -> bool:
     """Returns whether everything up to the end has arrived."""
     flushed, stop_time = time.monotonic(), math.inf
     while not recording.is_complete and recording.stamp < stop_time:
@@ -185,16 +180,15 @@ def _pump(stream: _Stream, recording: Recording, writer: Writer, is_stopping: Ca
             return False
         if time.monotonic() - flushed > _FLUSH_INTERVAL:
             flushed = time.monotonic()
-            writer.flush()
+            flush()
     return True
 
 
-def _salvage(path: Path, writer: Writer | None, start: int) -> str:
-    if writer and (last := writer.salvage()):
-        return f"The first {(last - start) / 1e9:.1f} s are kept."
-    if path.is_file():
-        path.unlink()
-    return "Nothing could be kept."
+def _flush(recording: Recording, writer: Writer, draft: Draft) -> None:
+    """An older file stays until this one has something in it."""
+    writer.flush()
+    if recording.start:
+        draft.publish()
 
 
 def record(
@@ -208,23 +202,31 @@ def record(
     """`wanted` are parts of objects' names. `take_signals` returns a function that says when to stop."""
     if path.suffix.lower() not in _WRITERS:
         raise BagError(f"{path} must end in .bag, for ROS 1, or .mcap, for ROS 2.")
-    if path.exists() and not may_replace:
-        raise BagError(f"{path} exists. Choose another name, or replace it with --force.")
+    output, is_new = OutputFile(path, force=may_replace), not os.path.lexists(path)
     with contextlib.closing(_Stream(*wait_for_simulator(namespace), log_notice)) as stream:
         _check_names(wanted, list(stream.view[0]))
         is_stopping, writer, recording = take_signals(), None, None
-        with _create(path, may_replace) as file:
+        with output.draft(buffering=0) as draft:
+            if is_new:
+                draft.publish()
             try:
-                writer = _WRITERS[path.suffix.lower()](file)
+                writer = _WRITERS[path.suffix.lower()](draft.file)
                 recording = Recording(writer, wanted, duration)
                 stream.start(recording)
                 _log.info("Recording to %s. Ctrl-C ends it.", path)
-                is_whole = _pump(stream, recording, writer, is_stopping)
+                is_whole = _pump(stream, recording, lambda: _flush(recording, writer, draft), is_stopping)
                 stream.close()
                 writer.finish()
+                draft.publish()
             except OSError as error:
                 stream.close()
-                outcome = _salvage(path, writer, recording.start if recording else 0)
+                if writer and recording and (last := writer.salvage()):
+                    draft.publish()
+                    outcome = f"The first {(last - recording.start) / 1e9:.1f} s are kept."
+                else:
+                    outcome = "Nothing could be kept."
+                    if is_new:
+                        path.unlink()
                 raise BagError(f"cannot write {path}: {error.strerror}. {outcome}") from None
     _log.info("Recorded %s steps, %.3f s of simulated time.", f"{recording.steps:,}", recording.seconds)
     if not is_whole:

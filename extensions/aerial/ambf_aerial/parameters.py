@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from functools import partial
-from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -57,10 +56,12 @@ PARAMETERS = {
     "max speed": _adjustable(1.5, "On the way to a pose.", above=0, unit="m/s"),
     "max acceleration": _adjustable(float, "On the way to a pose.", above=0, unit="m/s^2", is_optional=True),
 }
-ALL_EFFECTS: Mapping[str, Any] = MappingProxyType(
-    {key.replace(" ", "_"): True for key in PARAMETERS if key.startswith("enable")}
-    | {"response_time_constant": 0.05, "acceleration_limit": 2.0, "wind_force": (2.0, 0.0, 0.0)}
-)
+ALL_EFFECTS: Mapping[str, Any] = {  # a plain dict, since Gymnasium copies and pickles options
+    **{key.replace(" ", "_"): True for key in PARAMETERS if key.startswith("enable")},
+    "response_time_constant": 0.05,
+    "acceleration_limit": 2.0,
+    "wind_force": (2.0, 0.0, 0.0),
+}
 
 
 def _check_rotor(index: int, rotor: Mapping[str, Any], *, is_tilting: bool) -> None:

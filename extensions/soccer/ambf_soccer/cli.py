@@ -11,6 +11,7 @@ import sys
 from pathlib import Path
 
 from ambf_client import Client, ClientError
+from ambf_sim import AmbfError, FileKind, OutputFile
 from ambf_soccer.errors import SoccerError
 from ambf_soccer.match import Match
 from ambf_soccer.robot import Robot
@@ -18,24 +19,27 @@ from ambf_soccer.scenario import write_scenario
 from ambf_soccer.strategies import SAMPLES, find_strategy
 
 _STRATEGY = f"{', '.join(SAMPLES)}, or MODULE:FUNCTION"
+_RESULT = FileKind.starting_with("a match's result", rb'\{\s*"format": \d+,.*"ambf-soccer"')
 
 
 def _match(flags: argparse.Namespace) -> None:
-    if flags.result and not flags.result.parent.is_dir():
-        raise SoccerError(f"there is no folder {flags.result.parent} for the result.")
+    output = OutputFile(flags.result, _RESULT, force=flags.force) if flags.result else None
+    if flags.result and flags.record and flags.result.resolve() == flags.record.resolve():
+        raise SoccerError(f"--record and --result both name {flags.result}.")
     is_paced = flags.watch or flags.real_time
     with Match(flags.players, flags.seed, flags.seconds, red=flags.red, blue=flags.blue, is_paced=is_paced) as match:
         print(f"To watch: AMBF_ENDPOINT={shlex.quote(match.endpoint)} ambf view", file=sys.stderr)
         if flags.watch:
             match.watch()
         if flags.record:
-            match.record(flags.record)
+            match.record(flags.record, force=flags.force)
         result = match.finish()
     print("red {red}, blue {blue}".format(**result["score"]))
     if result["failed"]:
         print(f"These clients failed: {', '.join(result['failed'])}.", file=sys.stderr)
-    if flags.result:
-        flags.result.write_text(json.dumps(result, indent=2) + "\n")
+    if output:
+        sys.stdout.flush()  # the result may follow the score there
+        output.write(f"{json.dumps(result, indent=2)}\n".encode())
 
 
 def _play(flags: argparse.Namespace) -> None:
@@ -54,6 +58,7 @@ def _parser() -> argparse.ArgumentParser:
     play = commands.add_parser("play", help="control one robot of a running simulator")
     for each in (match, scenario):
         each.add_argument("--players", type=int, default=3, metavar="N", help="in each team, 1 to 11 (default: 3)")
+        each.add_argument("--force", action="store_true", help="replace a file of another kind, or an older bag")
 
     match.add_argument("--seed", type=int, default=0, metavar="N", help="of noise and kick-offs (default: 0)")
     match.add_argument("--seconds", type=float, default=60.0, metavar="S", help="of simulated time (default: 60)")
@@ -66,7 +71,7 @@ def _parser() -> argparse.ArgumentParser:
     match.set_defaults(run=_match)
 
     scenario.add_argument("file", type=Path, metavar="FILE")
-    scenario.set_defaults(run=lambda flags: write_scenario(flags.file, flags.players))
+    scenario.set_defaults(run=lambda flags: write_scenario(flags.file, flags.players, force=flags.force))
 
     play.add_argument("strategy", metavar="STRATEGY", help=_STRATEGY)
     play.add_argument("robot", metavar="ROBOT", help="such as red1 or blue3")
@@ -82,7 +87,7 @@ def main(arguments: list[str] | None = None) -> int:
         signal.signal(number, lambda received, frame: sys.exit(128 + received))
     try:
         flags.run(flags)
-    except (SoccerError, ClientError, OSError) as error:
+    except (SoccerError, AmbfError, ClientError, OSError) as error:
         print(f"ambf-soccer: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

@@ -117,9 +117,10 @@ class Match:
         """Open a viewer."""
         self._spawn(_program("ambf"), "view")
 
-    def record(self, bag: str | os.PathLike[str]) -> None:
+    def record(self, bag: str | os.PathLike[str], *, force: bool = False) -> None:
         """Call it before `start`. The file is complete once the match has been left."""
-        recorder = self._spawn(_program("ambf"), "record", os.path.abspath(bag), stderr=subprocess.PIPE)
+        flags = ["--force"] if force else []
+        recorder = self._spawn(_program("ambf"), "record", os.path.abspath(bag), *flags, stderr=subprocess.PIPE)
         assert recorder.stderr
         if "Recording" not in (line := recorder.stderr.readline()):
             raise SoccerError(f"the match cannot be recorded: {line.strip()}")

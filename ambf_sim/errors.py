@@ -67,7 +67,14 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     return f" Did you mean {quote(match)}?" if match is not None else ""
 
 
-def listing(names: Iterable[str]) -> str:
-    quoted = [quote(name) for name in names]
+def _likeness(word: str, name: str) -> float:
+    """To as many of the name's last parts as the word has, since people leave out the namespace."""
+    ending = "/".join(name.split("/")[-1 - word.count("/") :])
+    return difflib.SequenceMatcher(None, ending.casefold(), word[:200].casefold()).ratio()
+
+
+def listing(names: Iterable[str], near: str | None = None) -> str:
+    """The first few names; or with `near`, those that are most like it, the nearest first."""
+    quoted = [quote(name) for name in (sorted(names, key=lambda name: -_likeness(near, name)) if near else names)]
     rest = len(quoted) - _MOST_LISTED
     return (", ".join(quoted[:_MOST_LISTED]) + (f" and {rest} more" if rest > 0 else "")) or "none"

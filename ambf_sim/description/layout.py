@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ambf_sim.description.arms import ArmSpec
@@ -58,12 +58,27 @@ def public_name(*parts: str) -> str:
     return collapse_slashes("/" + "".join(parts))
 
 
+def ends_in(name: str, text: str) -> bool:
+    """Whether `text` is the whole of a name, with or without some of its namespace."""
+    return name == text or name.endswith(text if text.startswith("/") else f"/{text}")
+
+
+def _matches(text: str, entries: Mapping[str, Entry]) -> Iterator[list[Entry]]:
+    """From the surest kind of match to the loosest."""
+    yield [entry for key, entry in entries.items() if ends_in(key, text)]
+    yield [entry for entry in entries.values() if entry.name == text]
+    yield [entry for entry in entries.values() if ends_in(entry.name, text)]
+    yield [entry for key, entry in entries.items() if text in key]
+
+
 def find(text: str, entries: Mapping[str, Entry]) -> Entry | None:
-    """The entry whose key is `text`, or else the only one whose key contains it."""
-    if text in entries:
-        return entries[text]
-    matches = [entry for key, entry in entries.items() if text in key]
-    return matches[0] if len(matches) == 1 else None
+    """The only entry whose whole key or public name is `text`, or else the only one whose key contains it."""
+    return entries.get(text) or next((found[0] for found in _matches(text, entries) if len(found) == 1), None)
+
+
+def candidates(text: str, entries: Mapping[str, Entry]) -> list[str]:
+    """The keys of all that `text` may mean."""
+    return list(dict.fromkeys(entry.key for found in _matches(text, entries) for entry in found))
 
 
 @dataclass
@@ -85,25 +100,31 @@ class _Pool:
             or find(text, self.own)
             or find(namespace + text, self.own)
             or find(namespace + text + suffix, self.earlier)
+            or (self._copy_called(text, suffix) if suffix else None)
             or find(text, self.earlier)
         )
+
+    def _copy_called(self, text: str, suffix: str) -> Entry | None:
+        """The second copy of a file belongs to the second copy of what it names."""
+        copies = [each for each in self.earlier.values() if each.suffix == suffix and ends_in(each.name, text + suffix)]
+        return copies[0] if len(copies) == 1 else None
 
     def require(self, wanted: Reference, namespace: str, suffix: str) -> Entry:
         if found := self.find(wanted.text, namespace, suffix):
             return found
         text, every = wanted.text, {**self.own, **self.earlier}
-        if matches := [key for key in every if text in key]:
-            problem = f"{quote(text)} matches {listing(matches)}. Give the whole identifier."
+        if matches := candidates(text, every):
+            problem = f"{quote(text)} matches {listing(matches, text)}. Give the whole identifier."
         else:
             spellings = {
                 spelling: key
                 for key, entry in every.items()
-                for spelling in (key, entry.spec.identifier, entry.spec.name)
+                for spelling in (key, entry.spec.identifier, entry.spec.name, entry.name.removeprefix("/ambf/env/"))
             }
             close = nearest(text, spellings)
             hint = f"Did you mean {quote(spellings[close])}?" if close else "Load the file that has it first."
             problem = f"no {self.noun} called {quote(text)} is in this file or an earlier one. {hint}"
-            problem += f" Known: {listing(every)}."
+            problem += f" Known: {listing(every, spellings[close] if close else text)}."
         raise DescriptionError(wanted.origin.describe(problem))
 
 
@@ -218,11 +239,11 @@ class _Placer:
     def _report_missing(self, missing: Reference, other_end: Entry | None) -> None:
         """AMBF leaves such a joint out, and files rely on that; only an evident typing slip is an error."""
         text, every_body = missing.text, {**self._bodies.earlier, **self._bodies.own}
-        matches = [key for key in every_body if text in key]
+        matches = candidates(text, every_body)
         if text in self.model.top_level_keys and not matches:
             problem = f"{quote(text)} is not listed under 'bodies', so the joint is left out."
         elif matches:
-            problem = f"{quote(text)} matches {listing(matches)}, so the joint is left out. Give the whole identifier."
+            problem = f"{quote(text)} matches {listing(matches, text)}, so the joint is left out. Give all of one."
         else:
             spellings = {
                 spelling: entry.spec.identifier

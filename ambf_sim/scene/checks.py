@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 import reprlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, TypeVar, cast
 
 from ambf_sim.description.fields import LARGEST_NUMBER
+from ambf_sim.description.layout import ends_in
 from ambf_sim.errors import CommandError, NameLookupError, listing, quote, suggestion
 from ambf_sim.poses import NO_TURN, Pose, Quaternion, Vector
 from ambf_sim.scene.objects import SceneObject
@@ -59,22 +60,24 @@ def count(value: Any, what: str) -> int:
     return int(value)
 
 
+def matches(text: str, names: Collection[str]) -> list[str]:
+    """The names that `text` fits best: in full, else as a whole name without its namespace, else as any part."""
+    whole = [name for name in (text, f"/{text}") if name in names][:1]
+    return whole or [name for name in names if ends_in(name, text)] or [name for name in names if text in name]
+
+
 def look_up(text: Any, by_name: Mapping[str, T], noun: str) -> T:
-    """The item with this name, or the only one whose name contains it."""
+    """The only item whose name `matches`."""
     if not isinstance(text, str):
         raise NameLookupError(f"the name of {noun} must be text, not {reprlib.repr(text)}.")
-    for whole in (text, f"/{text}"):
-        if whole in by_name:
-            return by_name[whole]
-    matches = [name for name in by_name if text in name]
-    if len(matches) == 1:
-        return by_name[matches[0]]
-    if matches:
-        namesakes = [name for name in matches if name.endswith(f"/{text}")]
-        advice = f" Give the whole name, such as {quote(namesakes[0])}." if namesakes else ""
-        raise NameLookupError(f"{quote(text)} is ambiguous; it matches {listing(matches)}.{advice}")
+    found = matches(text, by_name)
+    if len(found) == 1:
+        return by_name[found[0]]
+    if found:
+        advice = f" Give the whole name, such as {quote(found[0])}." if ends_in(found[0], text) else ""
+        raise NameLookupError(f"{quote(text)} is ambiguous; it matches {listing(found, text)}.{advice}")
     hint = suggestion(text, (name.rsplit("/", 1)[-1] for name in by_name)) or suggestion(text, by_name)
-    raise NameLookupError(f"{quote(text)} is not the name of {noun}.{hint} Known: {listing(by_name)}.")
+    raise NameLookupError(f"{quote(text)} is not the name of {noun}.{hint} Known: {listing(by_name, text)}.")
 
 
 def refer(wanted: Any, objects: Sequence[Named], noun: str) -> Named:
@@ -84,20 +87,18 @@ def refer(wanted: Any, objects: Sequence[Named], noun: str) -> Named:
             return cast("Named", wanted)
         raise NameLookupError(f"{noun} must be one of this world's, or its name, not {reprlib.repr(wanted)}.")
     spellings = {each: (each._entry.key, each.name, each.identifier, each.name.rpartition("/")[2]) for each in objects}
-    matches = [each for each, known in spellings.items() if wanted in known[:2]]
-    matches = matches or [each for each, known in spellings.items() if wanted in known]
-    matches = matches or [each for each, known in spellings.items() if wanted and wanted in known[0]]
-    matches = matches or [each for each in objects if wanted and wanted in each.name]
-    if len(matches) == 1:
-        return matches[0]
-    if matches:
-        raise NameLookupError(
-            f"{quote(wanted)} is ambiguous as {noun}; it matches {listing(each.name for each in matches)}."
-        )
+    found = [each for each, known in spellings.items() if wanted in known[:2]]
+    found = found or [each for each, known in spellings.items() if wanted in known]
+    found = found or [each for each, known in spellings.items() if any(ends_in(own, wanted) for own in known[:2])]
+    found = found or [each for each, known in spellings.items() if wanted and wanted in known[0]]
+    found = found or [each for each in objects if wanted and wanted in each.name]
+    if len(found) == 1:
+        return found[0]
+    names = listing((each.name for each in found or objects), wanted)
+    if found:
+        raise NameLookupError(f"{quote(wanted)} is ambiguous as {noun}; it matches {names}.")
     hint = suggestion(wanted, (spelling for known in spellings.values() for spelling in known))
-    raise NameLookupError(
-        f"{quote(wanted)} is not the name of {noun}.{hint} Known: {listing(each.name for each in objects)}."
-    )
+    raise NameLookupError(f"{quote(wanted)} is not the name of {noun}.{hint} Known: {names}.")
 
 
 def dotted(name: str) -> str:

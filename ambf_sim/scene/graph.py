@@ -61,7 +61,7 @@ class Tree:
         for name in filter(None, path.split("/")):
             if name not in (known := self.children[found]):
                 problem = f"{self.path(found)} has no child {quote(name)}.{suggestion(name, known)}"
-                raise NameLookupError(f"{problem} It has {listing(known)}.")
+                raise NameLookupError(f"{problem} It has {listing(known, name)}.")
             found = known[name]
         return found
 

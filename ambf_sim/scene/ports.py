@@ -56,7 +56,7 @@ def checked_ports(ports: Mapping[str, Port]) -> dict[str, Port]:
 def find_port(ports: Mapping[str, Port], name: Any, owner: str, noun: str) -> Port:
     if not (isinstance(name, str) and name in ports):
         hint = suggestion(str(name), ports)
-        raise NameLookupError(f"{owner} has no {noun} {quote(str(name))}.{hint} It has {listing(ports)}.")
+        raise NameLookupError(f"{owner} has no {noun} {quote(str(name))}.{hint} It has {listing(ports, str(name))}.")
     return ports[name]
 
 

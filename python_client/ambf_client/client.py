@@ -13,29 +13,29 @@ import time
 from pathlib import Path
 from typing import Any
 
-from ambf_client import ros_environment, wire
-from ambf_client.ambf_actuator import Actuator
-from ambf_client.ambf_camera import Camera
-from ambf_client.ambf_ghost_object import GhostObject
-from ambf_client.ambf_light import Light
-from ambf_client.ambf_object import Object
-from ambf_client.ambf_rigid_body import RigidBody
-from ambf_client.ambf_sensor import ContactSensor, Sensor
-from ambf_client.ambf_vehicle import Vehicle
-from ambf_client.ambf_world import World
-from ambf_client.crtk import RemoteArm
-from ambf_client.errors import ClientError, CommandRefused, SimulatorLost, SimulatorNotFound
-from ambf_client.handle import Handle, finite
-from ambf_client.jointed import JointedBody
-from ambf_client.ral import ral
-from ambf_client.topics import choice
-from ambf_client.topics.local_node import LocalNode
-from ambf_client.topics.names import legal_name
-from ambf_client.topics.node import Node, Rate
-from ambf_client.transports.base import Transport
-from ambf_client.transports.connection import Connection, find_simulator, print_notice
-from ambf_client.transports.local_socket import SocketTransport
-from ambf_client.transports.topics import TopicTransport, published_objects
+from . import ros_environment, wire
+from .ambf_actuator import Actuator
+from .ambf_camera import Camera
+from .ambf_ghost_object import GhostObject
+from .ambf_light import Light
+from .ambf_object import Object
+from .ambf_rigid_body import RigidBody
+from .ambf_sensor import ContactSensor, Sensor
+from .ambf_vehicle import Vehicle
+from .ambf_world import World
+from .crtk import RemoteArm
+from .errors import ClientError, CommandRefused, SimulatorLost, SimulatorNotFound
+from .handle import Handle, finite
+from .jointed import JointedBody
+from .ral import ral
+from .topics import choice
+from .topics.local_node import LocalNode
+from .topics.names import legal_name
+from .topics.node import Node, Rate
+from .transports.base import Transport
+from .transports.connection import Connection, find_simulator, print_notice
+from .transports.local_socket import SocketTransport
+from .transports.topics import TopicTransport, published_objects
 
 _HANDLES: dict[str, Any] = {
     kind._kind: kind
@@ -49,6 +49,14 @@ def _hertz(rate: float) -> float:
     if finite([rate], 1, "a rate")[0] <= 0:
         raise CommandRefused(f"a rate must be above 0 Hz, not {rate!r}.")
     return float(rate)
+
+
+def _matches(text: str, names: list[str]) -> list[str]:
+    """Those that it fits best, the nearest first: in full, else without their namespace, else as any part."""
+    whole = [name for name in names if name in (text, f"/{text}")]
+    ending = text if text.startswith("/") else f"/{text}"
+    found = whole or [name for name in names if name.endswith(ending)] or [name for name in names if text in name]
+    return sorted(found, key=len)
 
 
 class Client:
@@ -242,7 +250,7 @@ class Client:
         return list(self._objects_dict)
 
     def get_obj_handle(self, a_name: str) -> Any:
-        """The object with this name, or the only one whose name contains it. Otherwise prints why and returns None."""
+        """The object with this name, or else the only one whose name contains it. Or it prints why not, and is None."""
         self._connected()
         a_name = str(a_name)
         names = self.get_obj_names()
@@ -255,13 +263,7 @@ class Client:
                 return None
             a_name = mapped if mapped and any(mapped in name for name in names) else a_name
         world = self.get_world_handle()
-        matches = (
-            [a_name]
-            if a_name in names
-            else [world._topic]
-            if world and a_name == "World"
-            else [name for name in names if a_name in name]
-        )
+        matches = [world._topic] if world and a_name == "World" else _matches(a_name, names)
         if len(matches) > 1:
             print(f"WARNING! {a_name!r} matches several objects; give more of the name: {matches}")
         elif not matches:

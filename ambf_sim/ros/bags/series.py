@@ -94,6 +94,10 @@ def _spellings(name: str) -> list[str]:
     return [name, legal_name(name, 1) or name, legal_name(name, 2) or name]
 
 
+def _as_topic(name: str) -> str:
+    return name if name.endswith(("/State", "/Command")) else f"{name}/State"
+
+
 def _choose_topic(name: str, topics: Collection[str]) -> str:
     """A whole name wins over its last parts, and those over any part. An object's name means its State."""
     for text in _spellings(name):
@@ -109,9 +113,10 @@ def _choose_topic(name: str, topics: Collection[str]) -> str:
             if len(matches) == 1:
                 return matches[0]
             if matches:
-                raise BagError(f"{quote(name)} matches several topics; give more of the name: {listing(matches)}.")
+                problem = f"{quote(name)} matches several topics; give more of the name"
+                raise BagError(f"{problem}: {listing(matches, _as_topic(name))}.")
     hint = suggestion(name.rpartition("/")[2], {part for topic in topics for part in topic.split("/")})
-    raise BagError(f"no topic's name contains {quote(name)}.{hint} The bag has {listing(topics)}.")
+    raise BagError(f"no topic's name contains {quote(name)}.{hint} The bag has {listing(topics, _as_topic(name))}.")
 
 
 def _split(request: str) -> tuple[str, str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import pkgutil
+import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -20,6 +21,13 @@ class BrokenPackage(AmbfError, ImportError):
 
 def _folded(name: str) -> str:
     return " ".join(name.casefold().split())
+
+
+def _definition(factory: Factory | str) -> object:
+    """Where it is defined. A plugin's file is a module of another name after each edit."""
+    if isinstance(factory, str):
+        return factory
+    return getattr(sys.modules.get(factory.__module__), "__file__", factory.__module__), factory.__qualname__
 
 
 class Registry:
@@ -48,7 +56,8 @@ class Registry:
         return name in self._built_in
 
     def add(self, name: str, factory: Factory) -> None:
-        if _folded(name) in self.names() and self._factories[_folded(name)] is not factory:
+        """A new definition of the same class replaces the old one, as when a notebook's cell runs again."""
+        if _folded(name) in self.names() and _definition(self._factories[_folded(name)]) != _definition(factory):
             raise CommandError(f"there is already a {self.noun} called {quote(name)}. Choose another name.")
         self._factories[_folded(name)] = factory
 
@@ -62,7 +71,7 @@ class Registry:
         if factory is None:
             known = sorted(self._factories)
             raise NameLookupError(
-                f"unknown {self.noun} {quote(name)}; known: {listing(known)}.{suggestion(name, known)}"
+                f"unknown {self.noun} {quote(name)}; known: {listing(known, name)}.{suggestion(name, known)}"
             )
         return factory
 

@@ -51,6 +51,15 @@ def test_lists_and_unknown_options():
     assert unknown == ["--drill_speed", "3"]
 
 
+def test_only_an_evident_slip_gets_a_spelling_since_plugins_have_flags_of_their_own(socket_folder):
+    own = "--conf crtk.yaml --ds 0.01 --fp /data --mute true --nt 8 --offset -2 --spacenav --edt edt_grids"
+    arguments = f"-g 0 -a arm --duration 0 {own} --lauch_file x".split()
+    done = run("ambf_simulator", *arguments, AMBF_ENDPOINT=str(socket_folder / "s.sock"))
+    warnings = [line for line in done.stderr.splitlines() if line.startswith("warning")]
+    assert len(warnings) == 9 and done.stderr.count("Did you mean") == 1
+    assert warnings[-1].endswith("Did you mean '--launch_file'?")
+
+
 @pytest.mark.parametrize(
     ("arguments", "status", "expected"),
     [

@@ -7,6 +7,7 @@ import contextlib
 import gc
 import logging
 import os
+import re
 import shlex
 import sys
 from collections.abc import Sequence
@@ -14,10 +15,11 @@ from pathlib import Path
 
 from ambf_sim.cli import flags, loading
 from ambf_sim.cli.view import own_window
-from ambf_sim.errors import AmbfError, suggestion
+from ambf_sim.errors import AmbfError, nearest, quote
 from ambf_sim.helpers import log_to_terminal, on_ending_signals
 
 _BAD_LAUNCH_FILE = 255  # AMBF's exit status
+_EVIDENT_SLIP = 0.85  # how like a flag a word must be
 _log = logging.getLogger("ambf_sim")
 
 
@@ -37,17 +39,20 @@ def _rates(options: argparse.Namespace) -> tuple[float, float] | None:
     return (low or 50.0, high or 1000.0) if low or high else None
 
 
-def _mention_unused(options: argparse.Namespace, unknown: Sequence[str]) -> None:
-    for word in unknown:
-        if word.startswith("-"):
-            _log.warning(
-                "unknown option %s is ignored.%s", word, suggestion(word.partition("=")[0], flags.known_flags())
-            )
-        else:
-            advice = "Separate indices by commas: -l 0,1" if word.isdigit() else f"To load a model, write: -a {word}"
-            if not any(other.startswith("-") for other in unknown):
-                raise AmbfError(f"unexpected argument {word!r}. {advice}")
-            _log.warning("argument %r is ignored.", word)
+def _mention_unused(unknown: Sequence[str]) -> None:
+    """Plugins read flags of their own from the command line, so only an evident slip gets a spelling."""
+    options = [word for word in unknown if re.match(r"-+[^\d.]", word)]
+    if unknown and unknown[0] not in options:
+        word = unknown[0]
+        advice = "Separate indices by commas: -l 0,1" if word.isdigit() else f"To load a model, write: -a {word}"
+        if not options:
+            raise AmbfError(f"unexpected argument {word!r}. {advice}")
+        _log.warning("argument %r is ignored. %s", word, advice)
+    for option in options:
+        known = {flag.lstrip("-"): flag for flag in flags.known_flags()}
+        slip = nearest(option.partition("=")[0].lstrip("-"), known, _EVIDENT_SLIP)
+        hint = f" Did you mean {quote(known[slip])}?" if slip else ""
+        _log.warning("unknown option %s is ignored, unless a plugin reads it.%s", option, hint)
 
 
 def _run(options: argparse.Namespace) -> int:
@@ -118,7 +123,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     log_to_terminal()
     try:
         options, unknown = flags.parse(arguments)
-        _mention_unused(options, unknown)
+        _mention_unused(unknown)
         return _run(options)
     except AmbfError as error:
         _log.error("%s", error)

@@ -15,6 +15,7 @@ _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries them inside the package; a checkout keeps them at its root.
 ROOT = _PACKAGE / "data" if (_PACKAGE / "data" / "launch").is_dir() else _PACKAGE.parent
 LAUNCH_FILE = ROOT / "launch" / "launch.yaml"
+FLOOR_FILE = ROOT / "adf" / "world" / "floor.yaml"
 DEVICE_FILE = ROOT / "input_devices.yaml"
 DEFAULT_SCENE = "surgery"
 

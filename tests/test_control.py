@@ -1,5 +1,6 @@
 """Joint and Cartesian commands against ADF's control laws."""
 
+import itertools
 import math
 
 import numpy as np
@@ -32,6 +33,133 @@ def test_default_controller_settles_with_a_time_constant_of_a_fifth_second(rig):
     post.set_joint_positions({"j": 1.0})
     world.step(200)
     assert hinge.position == pytest.approx(1 - 1 / math.e, rel=5e-3)
+
+
+def lag_behind_a_ramp(world, command, read, intervals, speed=0.5):
+    """The mean time by which it trails the latest target, in the last of three seconds."""
+    errors, intervals = [], itertools.cycle(intervals)
+    while world.time < 3:
+        command(target := speed * world.time)
+        errors += [*(target - trace(world, read, next(intervals)))]
+    return np.mean(errors[-1000:]) / speed
+
+
+@pytest.mark.parametrize("intervals", [(1,), (8,), (50,), (1, 19, 4, 16)], ids=str)
+@pytest.mark.parametrize(
+    ("keys", "lag"),
+    [
+        ({}, 1 / 10),
+        ({"controller": {"P": 40, "I": 0, "D": 3}, "controller_output_type": "VELOCITY"}, 1 / 40),
+        ({"controller": {"P": 2000, "I": 0, "D": 150}}, 0),
+        ({"controller": {"P": 2e7, "I": 0, "D": 1e6}}, 0),
+    ],
+)
+def test_a_joint_trails_a_ramp_as_far_as_ambfs_law_says_at_any_rate_of_commands(rig, keys, lag, intervals):
+    world, _, slider = rig("prismatic", max_motor_impulse=50, **keys)
+    assert lag_behind_a_ramp(world, slider.set_position, lambda: slider.position, intervals) == pytest.approx(
+        lag, abs=0.002
+    )
+
+
+def test_a_joint_follows_a_sine_as_the_transfer_function_of_ambfs_law(rig):
+    world, _, slider = rig("prismatic", controller={"P": 200, "I": 0, "D": 30})
+    s, errors = 2j * math.pi, []
+    gain = (200 + 30 * s) / (2.0 * s * s + 30 * s + 200)
+    for step in range(1, 3001):
+        slider.set_position(0.1 * math.sin(2 * math.pi * step / 1000))
+        world.step()
+        errors.append(slider.position - (0.1 * gain * np.exp(s * world.time)).imag)
+    assert np.abs(errors[2000:]).max() < 0.001
+
+
+def test_a_free_joint_follows_a_target_that_wraps_round(rig):
+    world, _, hinge = rig()
+    speeds = []
+    for step in range(1000):
+        hinge.set_position(math.remainder(0.02 * step, math.tau))
+        speeds += [*trace(world, lambda: hinge.velocity, 5)]
+    assert speeds[2000:] == pytest.approx([4.0] * 3000, rel=0.015)
+
+
+def test_a_jump_in_a_moving_target_flings_nothing(rig):
+    world, _, hinge = rig(load=body(0.01, inertia=(1e-7, 1e-7, 1e-7)), controller={"P": 2000, "I": 0, "D": 100})
+    for step in range(100):
+        hinge.set_position(1e-4 * step)
+        world.step()
+    hinge.set_position(1.0)
+    positions = trace(world, lambda: hinge.position, 1000)
+    assert np.diff(positions, prepend=0.01).max() < 1.1e-3 * 2000 / 100 and positions.max() <= 1.0
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_stiff_gains_stay_within_reach_of_wild_targets_and_settle(rig, seed):
+    random = np.random.default_rng(seed)
+    p = 10 ** random.uniform(3, 8)
+    gains = {"P": p, "I": 0, "D": p * 10 ** random.uniform(-4, -1)}
+    world, _, hinge = rig(load=body(0.01, inertia=(1e-6, 1e-6, 1e-6)), limits=(-9, 9), controller=gains)
+    for target in random.uniform(-1, 1, 100):
+        hinge.set_position(target)
+        assert np.abs(trace(world, lambda: hinge.position, random.integers(1, 30))).max() < 2
+    world.step(2000)
+    assert hinge.position == pytest.approx(target, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("controller", "lag"), [(None, 0.1), ({"linear": {"P": 900, "D": 90}, "angular": {"P": 9, "D": 1}}, 0)]
+)
+@pytest.mark.parametrize("is_turn", [False, True])
+def test_a_body_trails_a_moving_pose_as_far_as_ambfs_law_says(build, controller, lag, is_turn):
+    world = build({"tool": body(**{"controller": controller} if controller else {})}, gravity=NO_GRAVITY)
+    tool = named(world, "tool")
+
+    def command(value):
+        tool.set_pose((value, 0, 0), Rotation.from_euler("z", value).as_quat())
+
+    def read():
+        return Rotation.from_quat(tool.quaternion).as_rotvec()[2] if is_turn else tool.position[0]
+
+    assert lag_behind_a_ramp(world, command, read, (10,)) == pytest.approx(lag, abs=0.002)
+
+
+def test_a_snapshot_between_two_targets_keeps_their_velocity(build, tmp_path):
+    world = build({"post": body(0), "load": body(), "tool": body()}, {"j": joint("revolute", "post", "load")})
+
+    def follow(numbers):
+        for number in numbers:
+            world.step(4)
+            joint_of(world, "j").set_position(0.01 * number)
+            named(world, "tool").set_pose((0.01 * number, 0, 0))
+            world.step(3)
+        return state_of(world)
+
+    follow(range(20))
+    world.snapshot().save(tmp_path / "saved")
+    went_on = follow(range(20, 25))
+    world.step(500)
+    world.restore(tmp_path / "saved")
+    assert np.array_equal(follow(range(20, 25)), went_on)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        lambda post: post.set_joint_positions([0]),
+        lambda post: post.set_joint_velocities([0]),
+        lambda post: post.set_joint_efforts([2 * G]),
+    ],
+)
+@pytest.mark.parametrize("keys", [{}, {"controller": {"P": 2e4, "I": 0, "D": 400}}])
+def test_joint_efforts_are_what_holds_the_weight_until_it_is_let_go(rig, keys, command):
+    world, post, _ = rig("prismatic", (0, 0, -G), **keys)
+    command(post)
+    world.step(500)
+    saved = world.snapshot()
+    assert post.joint_efforts == pytest.approx([2 * G], rel=1e-4)
+    post.release()
+    world.step()
+    assert post.joint_efforts == [0]
+    world.restore(saved)
+    assert post.joint_efforts == pytest.approx([2 * G], rel=1e-4)
 
 
 def test_motor_impulse_bounds_the_effort(rig):

@@ -7,7 +7,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from adf import CORPUS, DESCRIPTIONS, MODELS, named, state_of, widest_gap
-from ambf_sim import DescriptionError, World
+from ambf_sim import DescriptionError, World, library
 
 pytestmark = pytest.mark.usefixtures("corpus")
 
@@ -18,8 +18,6 @@ FILES = [
     *sorted(CORPUS.rglob("checkered_floor.yaml")),
 ]
 WITHOUT_MESHES = (
-    "sophie.yaml",
-    "urdf-kuka.yaml",
     "rover_parts.yaml",
     "rover_info.yaml",
     "blender-psm-springy.yaml",
@@ -35,6 +33,10 @@ def test_a_model_runs_two_seconds_or_says_what_is_broken(path, caplog):
             with pytest.raises(DescriptionError, match=r"compound_example.yaml:84: invalid YAML"):
                 world.load(path)
             return
+        if path.name in ("sophie.yaml", "urdf-kuka.yaml"):  # none of their meshes exists
+            with pytest.raises(DescriptionError, match="would fall through everything"):
+                world.load(path)
+            return
         if path.name in NEEDS:
             with pytest.raises(DescriptionError, match="Load the file that has it first"):
                 world.load(path)
@@ -44,6 +46,23 @@ def test_a_model_runs_two_seconds_or_says_what_is_broken(path, caplog):
         assert np.isfinite(state_of(world)).all()
         assert ("is not in" in caplog.text) == str(path).endswith(WITHOUT_MESHES)
         assert "unknown key" not in caplog.text
+
+
+BROKEN = ("compound_example", "sophie", "urdf-kuka", "rover_info")
+STANDING_ALONE = [path for path in sorted(MODELS.glob("[rp]*/*.yaml")) if path.stem not in BROKEN]
+
+
+@pytest.mark.parametrize("path", STANDING_ALONE, ids=lambda path: path.stem)
+def test_a_model_moves_over_the_bundled_floor_as_over_ambfs(path):
+    ends = []
+    for launch in (DESCRIPTIONS / "launch.yaml", library.LAUNCH_FILE):
+        with World() as world:
+            world.load_launch(launch)
+            count = len(world.bodies)
+            world.load(path)
+            world.step(100)
+            ends.append(state_of(world)[count:, :3])
+    assert ends[1] == pytest.approx(ends[0], abs=1e-3)
 
 
 @pytest.mark.parametrize("recording", RECORDINGS, ids=lambda path: path.stem)

@@ -137,3 +137,12 @@ def test_a_chain_keeps_its_joint_positions_through_a_snapshot_and_a_load(build, 
     assert base.joint_positions == pytest.approx(positions) and base.joint_velocities == pytest.approx(velocities)
     world.load(model_file({}, actuators={"hook": attached("Constraint", "link10")}))
     assert tip.position == pytest.approx(place, abs=1e-3)
+
+
+@pytest.mark.parametrize("keys", [{}, {"controller": {"P": 50, "I": 0, "D": 0.5}}])
+def test_a_held_chain_reports_the_efforts_that_carry_it(build, keys):
+    world = build(*chain(**keys))
+    named(world, "link0").set_joint_positions([0] * COUNT)
+    world.step(1000)
+    carried = np.arange(COUNT, 0, -1)
+    assert named(world, "link0").joint_efforts == pytest.approx(-MASS * G * LENGTH * carried**2 / 2, rel=0.02)

@@ -127,23 +127,13 @@ def test_a_snapshot_whose_arrays_do_not_fit_is_refused(world):
 def test_a_snapshot_of_version_2_opens_whole():
     with World() as world:
         world.load(STORED / "sink.yaml")
-        world.restore(STORED / "version2.snapshot")
+        world.restore(STORED / "sink_version2.snapshot")
         assert (world["blood"].counts, world["saline"].counts) == ((600, 0, 210, 390, 0), (0, 99, 80, 19, 0))
         assert world["blood"].share_of("saline").mean() == pytest.approx(0.0986654912, abs=1e-9)
         assert world["blood"].positions.mean(axis=0) == pytest.approx(
             (0.0218276304, 0.009868466, 0.0019637092), abs=1e-9
         )
         assert world["tap"].is_actuated and world["tap"].volume == pytest.approx(8e-9 * world["saline"].counts.emitted)
-
-
-def test_a_snapshot_from_before_the_suction_tool_had_its_actuator_still_fits_it():
-    with World() as world:
-        world.load("psm_suction")
-        world["suction"].actuate()
-        world.restore(STORED / "version1_suction.snapshot")
-        world.step(3000)
-        assert world["psm3/tip"].position == pytest.approx((-0.118603, 0.078429, 0.044481), abs=1e-5)
-        assert not world["suction"].is_actuated and world["suction"].volume == 0
 
 
 def test_fluids_come_and_go_while_it_runs_and_move_with_their_tank(world, model_file):

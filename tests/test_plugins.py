@@ -231,6 +231,33 @@ def test_a_duplicate_name_and_bad_keys_are_refused(rocket, build):
             build({"ball": body()}, actuators={"jet": attached("Thruster", "ball", **keys)})
 
 
+CELL = """
+class Constant(CustomSensor):
+    def read(self):
+        return {}
+
+register("constant", Constant)
+"""
+
+
+def test_a_notebooks_cell_can_run_again_with_an_edited_class(build):
+    notebook, readings = {"__name__": "__main__"}, []
+    for value in (1.0, 2.0):
+        exec(HEAD + CELL.format(value), notebook)
+        readings += [*build({"ball": body()}, sensors={"probe": attached("Constant", "ball")})["probe"].measurements]
+    assert readings == [1.0, 2.0]
+
+
+def test_add_plugin_takes_a_file_also_after_it_has_been_edited(build, tmp_path):
+    world, path = build({"ball": body()}), tmp_path / "my plugin.py"
+    for value, file in ((1, path), (2, str(path))):
+        text = CELL.replace("constant", "constant of a file") + "class Mine(Plugin):\n    value = {0}\n"
+        path.write_text(HEAD + text.replace("{}", "0").format(value))
+        assert world.add_plugin(file).value == value
+    with pytest.raises(AmbfError, match=r"there is no file .*absent.py"):
+        world.add_plugin(tmp_path / "absent.py")
+
+
 PLAIN = st.none() | st.booleans() | st.floats() | st.integers() | st.text("01-.,einf[ ]x", max_size=6)
 
 

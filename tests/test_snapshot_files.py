@@ -2,17 +2,19 @@
 
 import json
 import pickle
+import re
 import subprocess
 import sys
 import zipfile
 
 import numpy as np
 import pytest
+import trimesh
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from adf import ARM, ROOT, box, state_of
+from adf import ARM, ROOT, attached, body, box, joint, rays, spaced, state_of, xyz
 from ambf_sim import AmbfError, CommandError, DescriptionError, Snapshot, World
 from ambf_sim.scene.archives import Format
 
@@ -64,12 +66,12 @@ def test_a_run_goes_on_bit_for_bit_from_a_file_in_a_fresh_process(tmp_path):
     assert bytes.fromhex(printed.decode()) == expected.tobytes()
 
 
-def test_a_snapshot_of_version_1_opens_whole():
+def test_a_snapshot_of_version_2_opens_whole():
     with workshop() as world:
-        world.restore(STORED / "version1.snapshot")
+        world.restore(STORED / "workshop_version2.snapshot")
         assert (world.time, world["crate"].mass, world["hook"].held) == (pytest.approx(0.105), 1.5, world["crate"])
         assert len(world["sheet"].positions) > 25 and world["/PSM1"].is_busy()
-        expected = json.loads((STORED / "version1.json").read_text())
+        expected = json.loads((STORED / "workshop_version2.json").read_text())
         assert readings(world) == pytest.approx(expected["at once"], abs=1e-9)
         world.step(200)
         assert readings(world) == pytest.approx(expected["after 200 steps"], abs=1e-4)
@@ -109,13 +111,14 @@ def test_a_damaged_file_is_refused_and_changes_nothing(arm, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"version": 2', '"version": 3', "version 3.*pip install --upgrade"),
+        ('"version": 3', '"version": 4', "version 4.*pip install --upgrade"),
+        ('"version": 3', '"version": 1', "version 1, which no release wrote"),
         ('"ambf snapshot"', '"ambf episode"', "not an ambf snapshot"),
         ('"record": "coordinates"', '"record": "os:system"', "damaged"),
         ('"array": "<f8"', '"array": "|O"', "not of numbers"),
         ('"array": "<f8"', '"array": "<f4"', "do not fit"),
         ('"steps": 0', '"steps": "none"', "damaged"),
-        ("[null, null]", "[null]", "damaged"),
+        ("[null, null, []]", "[null]", "damaged"),
     ],
 )
 def test_a_file_whose_content_is_wrong_is_refused_and_changes_nothing(arm, tmp_path, old, new, cause):
@@ -136,9 +139,70 @@ def test_a_missing_file_or_a_folder_is_named(arm, tmp_path):
         arm.snapshot().save(tmp_path)
 
 
-def test_a_scene_with_the_same_names_is_told_apart(build):
-    with pytest.raises(CommandError, match="crate' another mass or location"):
-        build({"crate": box(mass=1)}).restore(build({"crate": box(mass=2)}).snapshot())
+def test_a_snapshot_of_version_2_is_refused_by_a_scene_with_other_masses(tmp_path):
+    (tmp_path / "sink.yaml").write_text((STORED / "sink.yaml").read_text().replace("mass: 0", "mass: 7", 1))
+    with World() as world, pytest.raises(CommandError, match="mass 7 here and 0 in the snapshot"):
+        world.load(tmp_path / "sink.yaml")
+        world.restore(STORED / "sink_version2.snapshot")
+
+
+def crane(crate=(), hinge=(), eye=(), **header):
+    bodies = {"post": body(0), "mast": body(0), "crate": box(at=(0, 0, 1)) | spaced(dict(crate))}
+    joints = {"hinge": joint("revolute", "post", "crate", limits=(-1, 1)) | spaced(dict(hinge))}
+    sensors = {"eye": attached("Proximity", "post", range=0.5, array=rays((1, 0, 0))) | dict(eye)}
+    return {"bodies": bodies, "joints": joints, "sensors": sensors, **header}
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ({"crate": {"mass": 2}}, "crate' has mass 2 here and 1 in the snapshot"),
+        ({"crate": {"collision geometry": xyz((0.1, 0.1, 0.3))}}, r"collision 1 size \(0.1, 0.1, 0.3\) here"),
+        ({"crate": {"friction": {"static": 0.9, "rolling": 0}}}, "friction 0.9 here and 0.5"),
+        ({"crate": {"collision groups": [3]}}, r"groups \(3\) here and none"),
+        ({"crate": {"inertia": xyz((1, 1, 1), ("ix", "iy", "iz"))}}, "has inertia"),
+        ({"crate": {"collision margin": 0.002}}, "margin 0.002"),
+        ({"hinge": {"joint limits": {"low": -1, "high": 0.1}}}, "hinge' has axis 1 upper limit 0.1 here and 1 "),
+        ({"hinge": {"parent pivot": xyz((0, 0, 1e-5))}}, "parent pivot"),
+        ({"hinge": {"controller": {"P": 50, "I": 0, "D": 1}}}, "controller p 50 here and 10"),
+        ({"hinge": {"parent": "mast"}}, "hinge' has connections /ambf/env/mast"),
+        ({"eye": {"range": 0.6}}, "eye' has range 0.6"),
+        ({"ignore inter-collision": True}, "ignore inter-collision true here and false"),
+    ],
+)
+def test_a_scene_whose_physics_differs_refuses_a_snapshot_and_names_the_difference(build, tmp_path, change, named):
+    build(**crane()).snapshot().save(tmp_path / "saved")
+    with pytest.raises(CommandError, match=named):
+        build(**crane(**change)).restore(tmp_path / "saved")
+
+
+def test_a_scene_that_only_looks_different_takes_a_snapshot(build):
+    (saved := build(**crane())).step(100)
+    other = build(
+        **crane(crate={"color rgba": xyz((1, 0, 0, 1), "rgba"), "visible": False, "publish frequency": {"low": 5}})
+    )
+    other.restore(saved.snapshot())
+    assert np.array_equal(state_of(other), state_of(saved))
+
+
+def test_a_mesh_counts_by_its_shape_and_not_by_its_file(build, tmp_path):
+    def scene(name, size):
+        trimesh.creation.box(size).export(tmp_path / name)
+        return build({"crate": body(mesh=name)})
+
+    saved = scene("a.stl", (0.125, 0.25, 0.5)).snapshot()
+    scene("moved.ply", (0.125, 0.25, 0.5)).restore(saved)
+    with pytest.raises(CommandError, match="crate' has another collision mesh"):
+        scene("a.stl", (0.25, 0.125, 0.5)).restore(saved)
+
+
+def test_a_softer_tissue_refuses_a_snapshot(tmp_path):
+    text = (STORED / "workshop.yaml").read_text()
+    (tmp_path / "softer.yaml").write_text(re.sub(r"(youngs modulus: )[^,}\n]+", r"\g<1>999", text))
+    with World() as first, World() as second, pytest.raises(CommandError, match="youngs modulus 999 here"):
+        first.load(STORED / "workshop.yaml")
+        second.load(tmp_path / "softer.yaml")
+        second.restore(first.snapshot())
 
 
 PLAIN = st.recursive(

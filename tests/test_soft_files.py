@@ -70,7 +70,7 @@ def test_the_corpus_cloth_rests_where_bullet_puts_it(corpus_cloth):
         for _ in range(45):
             world.step(200)
             ((part, state),) = world._stage.state().items()
-            world._stage.set_state({part: state._replace(velocities=0 * state.velocities)}, {})
+            world._stage.set_state({part: state._replace(velocities=0 * state.velocities)})
         stopped = each.positions
         world.step(200)
         assert np.abs(each.positions - stopped).max() < 0.005 * size

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ambf_sim.deformable.kernels.records import FRICTION
 from ambf_sim.deformable.links import new_joints
 from ambf_sim.deformable.solver import Solver
 from ambf_sim.physics.bodies import Motion
@@ -39,6 +40,7 @@ class LinkDrive:
 
     def __init__(self, solver: Solver, index: int, joint: JointPart) -> None:
         self._solver, self._index, self._spring = solver, index, joint.freedoms[0]
+        self._command: tuple[float, Vector] = 0.0, ZERO
 
     def state(self) -> tuple[float, float]:
         joint = self._solver.scene.joints[self._index]
@@ -46,9 +48,19 @@ class LinkDrive:
 
     def _set(self, effort: float, servo: Vector = ZERO, motor: tuple[float, ...] = (0.0,) * 4) -> None:
         joint, spring, (target, stiffness, damping) = self._solver.scene.joints[self._index], self._spring, servo
+        self._command = effort, servo
         joint["goal"], joint["approach"], joint["speed"], joint["most_effort"] = motor
         joint["stiffness"][2], joint["damping"][2] = spring.stiffness + stiffness, spring.damping + damping
         joint["effort"] = effort + stiffness * (target - spring.equilibrium)
+
+    @property
+    def is_commanded(self) -> bool:
+        return self._command != (0.0, ZERO)
+
+    def commanded_effort(self) -> float:
+        """What `push` or `pull` exerts on the child."""
+        (effort, (target, stiffness, damping)), (angle, rate) = self._command, self.state()
+        return effort + stiffness * (target - angle) - damping * rate
 
     def push(self, effort: float) -> None:
         self._set(effort)
@@ -98,6 +110,7 @@ class ChainBodies:
         self.drives = {
             joint: LinkDrive(solver, at, joint) for joint, at in self.joints.items() if joint.spec.has_position
         }
+        self._drive_rows = [(row, self.drives[joint]) for row, joint in enumerate(self.joints) if joint in self.drives]
         self._links, self._joints = np.array(list(self.bodies.values()), int), np.array(list(self.joints.values()), int)
         self._has_position = np.array([joint.spec.has_position for joint in self.joints], float)[:, None]
         self._shifted = [
@@ -116,6 +129,15 @@ class ChainBodies:
         joints = self._solver.scene.joints
         rows: Array = np.column_stack((joints["angle"], joints["rate"]))[self._joints] * self._has_position
         return rows
+
+    def efforts(self) -> Array:
+        scene = self._solver.scene
+        rows = scene.rows[: scene.status[0]["joint_rows"]]
+        motors = rows[rows["kind"] == FRICTION]  # a motor is a row of limited force
+        efforts: Array = np.bincount(motors["owner"], motors["force"], len(scene.joints))[self._joints].astype(float)
+        for row, drive in self._drive_rows:
+            efforts[row] += drive.commanded_effort() if drive.is_commanded else 0.0
+        return efforts
 
     def motion(self, body: BodyPart) -> Motion:
         link = self._solver.scene.links[self.bodies[body]]

@@ -96,6 +96,10 @@ class DeformableEngine(Engine):
         rigid = super().read_joints()
         return np.concatenate((rigid, self._chains.joint_rows())) if self._chains.joints else rigid
 
+    def read_efforts(self) -> Array:
+        rigid = super().read_efforts()
+        return np.concatenate((rigid, self._chains.efforts())) if self._chains.joints else rigid
+
     def state_of(self, part: SoftPart) -> SoftState:
         if part in self._in_bullet:
             return SoftState(part.mesh, *self._in_bullet[part].motion())

@@ -30,6 +30,11 @@ class Gains(NamedTuple):
     i: float = 0.0
     d: float = 1.0
 
+    @property
+    def lead(self) -> float:
+        """In s. Aiming this far ahead of a moving target adds D times the target's velocity to the output."""
+        return self.d / self.p if self.p else 0.0
+
 
 @dataclass(frozen=True, kw_only=True)
 class CartesianControl:

@@ -101,6 +101,7 @@ class Engine:
         self.drives: Mapping[JointPart, Driven] = drives
         self.body_rows: Mapping[BodyPart, int] = self.reader.body_rows
         self.joint_rows: Mapping[JointPart, int] = self.reader.joint_rows
+        self._read_drives = [drives[joint] for joint in self.joint_rows if joint in drives]
         self._beside: list[Callable[[], None]] = []
         self.bodies = Bodies(bullet, self._trees, self.reader, filters, shapes)
         self._pinches = Pinches(self.bodies, self.reader.body_rows, aids.pinches)
@@ -197,6 +198,7 @@ class Engine:
             for hook in hooks:
                 hook()
             advance(client)
+            self.has_stepped = True
         self.bodies.pushes.clear()
         for hook in (*markers, *hooks):
             hook()
@@ -210,6 +212,12 @@ class Engine:
 
     def read_joints(self) -> Array:
         return self.reader.joints()
+
+    def read_efforts(self) -> Array:
+        """Of the drives in the last step, on their children."""
+        efforts = np.zeros(len(self.reader.joint_rows))
+        efforts[: len(self._read_drives)] = [drive.motor_effort() for drive in self._read_drives]
+        return efforts
 
     def motion(self, body: BodyPart) -> Motion:
         return self.bodies.motion(body)

@@ -14,8 +14,9 @@ from ambf_sim.description.bodies import BodySpec
 from ambf_sim.description.joints import AMBF_STEP, Freedom, JointSpec
 from ambf_sim.geometry.solids import Inertial, Solid
 from ambf_sim.physics.compiler import compile_mechanism
+from ambf_sim.physics.kinematics import link_frames
 from ambf_sim.physics.partition import Partition
-from ambf_sim.physics.placement import place, place_beyond_stops
+from ambf_sim.physics.placement import place, place_beyond_stops, values_of
 from ambf_sim.physics.plan import Coordinates, Edge, Gear, Plan
 from ambf_sim.poses import Array, Vector, invert
 
@@ -33,6 +34,7 @@ class BodyPart(Part):
     Attributes:
         gravity: None where the world's applies.
         family: Bodies with the same family, other than None, do not collide.
+        mesh_outline: Of its collision meshes as their files had them.
     """
 
     spec: BodySpec
@@ -40,6 +42,7 @@ class BodyPart(Part):
     solid: Solid | None = None
     gravity: Vector | None = None
     family: object = None
+    mesh_outline: tuple[float, ...] = ()
 
     @cached_property
     def frame(self) -> Array:
@@ -117,6 +120,16 @@ class Mechanism:
     @property
     def structure(self) -> tuple[str, ...]:
         return tuple(link.motion for link in self.plan.links)
+
+    def frames(self, coordinates: Coordinates) -> dict[BodyPart, Array]:
+        """Each body's frame in the world."""
+        frames = link_frames(self.plan.links, values_of(self.plan, coordinates))
+        homes = {link: self.bodies[link.body] for link in frames if link.body is not None and not link.is_twin}
+        return {body: frames[link] @ link.body_frame @ body.origin for link, body in homes.items()}
+
+    @cached_property
+    def initial_frames(self) -> dict[BodyPart, Array]:
+        return self.frames(self.initial)
 
 
 def _compile(bodies: tuple[BodyPart, ...], joints: tuple[JointPart, ...], measured: frozenset[JointPart]) -> Mechanism:

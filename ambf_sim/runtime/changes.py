@@ -31,8 +31,8 @@ class ModelChanges:
         self.waiting.append((prepare, reply))
 
     def load(self, path: str, reply: Reply, options: dict[str, Any] | None = None) -> None:
-        world = self._world
-        self.add(lambda: world._with_file(world._contents, path, world._colors, options=options), reply)
+        world, state = self._world, self._world._state_if_run()
+        self.add(lambda: world._with_file(world._contents, path, world._colors, options=options, state=state), reply)
 
     def advance(self, patience: float = 0.0) -> None:
         if patience and self._prepared:

@@ -33,6 +33,8 @@ class FrameLayout:
         self._stage = stage
         self._first_extra = self._length = wire.FRAME_HEADER + stage.bodies().size + stage.joints().size
         self._extras: list[Callable[[], Numbers]] = []
+        self._efforts = self.add(stage.efforts, len(stage.joints()))
+        self._reactions: dict[Joint, int] = {}
         self._lists: list[tuple[int, Callable[[], Sequence[float]]]] = []
         self.starts: dict[SceneObject, int] = {each: self._place(each) for each in drawn}
         self.indices: dict[Part | None, int] = {part: index for index, part in enumerate((None, *stage.touchable))}
@@ -51,6 +53,11 @@ class FrameLayout:
     def position(self, joint: Joint) -> int:
         """Its velocity follows."""
         return wire.FRAME_HEADER + self._stage.bodies().size + 2 * joint._row
+
+    def effort(self, joint: Joint) -> int:
+        if joint._part.spec.has_feedback:
+            return self._reactions.get(joint) or self._reactions.setdefault(joint, *self.add(lambda: [joint.effort], 1))
+        return self._efforts[joint._row]
 
     def add(self, read: Callable[[], Numbers], count: int) -> list[int]:
         self._extras.append(read)

@@ -49,7 +49,8 @@ def streams_of(spec: ObjectSpec) -> dict[str, Any]:
     intervals = {
         name: max(each.interval, 1) * each.is_published for name, each in (("image", spec.image), ("depth", spec.depth))
     }
-    return intervals | {"is_stereo": bool(spec.stereo), "size": [max(width // 2, 1) if spec.stereo else width, height]}
+    size = [max(width // 2, 1) if spec.stereo else width, height]
+    return intervals | {"is_stereo": bool(spec.stereo), "size": size, "has_color": not spec.color_refusal}
 
 
 def ports_of(each: SceneObject, layout: FrameLayout) -> dict[str, Any]:
@@ -76,7 +77,6 @@ def fields_of(each: RigidBody | Posed, layout: FrameLayout) -> Fields:
 @fields_of.register
 def _body(body: RigidBody, layout: FrameLayout) -> Fields:
     joints = [layout.position(joint) for joint in body._joints]
-    has_efforts = any(joint._part.spec.has_feedback for joint in body._joints)
     constants = {
         "mass": body.mass,
         "pInertia": body.inertia.tolist(),
@@ -89,9 +89,7 @@ def _body(body: RigidBody, layout: FrameLayout) -> Fields:
         "wrench": layout.add(lambda: body.wrench, 6) if body._sensing_joints else [wire.ZERO] * 6,
         "joint_positions": joints,
         "joint_velocities": [slot + 1 for slot in joints],
-        "joint_efforts": layout.add(lambda: body.joint_efforts, len(joints))
-        if has_efforts
-        else [wire.ZERO] * len(joints),
+        "joint_efforts": [layout.effort(joint) for joint in body._joints],
     }
     return Fields("RigidBody", constants, slots, {})
 

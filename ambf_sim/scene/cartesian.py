@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from ambf_sim.physics.engine import Engine
 from ambf_sim.physics.parts import BodyPart
 from ambf_sim.poses import Array, Pose, quaternion_of, rotation_from_vector, rotation_of, rotation_vector
 from ambf_sim.scene.stage import Stage
+from ambf_sim.scene.target_velocity import Saved, TargetVelocity
 
 _FASTEST = 50.0  # m/s: a far target must not look like a blow-up
 
@@ -32,6 +34,15 @@ class CartesianController:
         self.command: BodyCommand | None = None
         self._first: Array = np.zeros(3)
         self._second: Array = np.zeros(3)
+        self._target_twist: Sequence[TargetVelocity] = ()  # of a pose that moves: along the world's axes, then about
+
+    def save(self) -> tuple[Saved | None, ...]:
+        return tuple(each.save() for each in self._target_twist)
+
+    def restore(self, saved: Sequence[Saved | None]) -> None:
+        self._target_twist = [TargetVelocity(self._stage.timestep) for _ in saved]
+        for each, state in zip(self._target_twist, saved, strict=True):
+            each.restore(state)
 
     def set(self, engine: Engine, command: BodyCommand | None) -> None:
         self._stage.reactions()  # of the last step, before anything changes
@@ -39,9 +50,20 @@ class CartesianController:
             engine.grip(self._body).release()
         elif self.command and self.command.mode == "twist":
             self._place(*engine.bodies.static_pose(self._body))
+        self._note_stride(command)
         self.command = command
         self._stage.controllers.pop(self, None)
         self.resume()
+
+    def _note_stride(self, command: BodyCommand | None) -> None:
+        if not (self._body.spec.mass and self.command and command and self.command.mode == command.mode == "pose"):
+            self._target_twist = ()
+        elif command != self.command:
+            self._target_twist = self._target_twist or [TargetVelocity(self._stage.timestep) for _ in range(6)]
+            is_turned = command.second != self.command.second
+            turn = rotation_vector(rotation_of(command.second) @ self._second.T).tolist() if is_turned else ()
+            for each, stride in zip(self._target_twist, [*(command.first - self._first).tolist(), *turn], strict=False):
+                each.note(stride)
 
     def resume(self) -> None:
         if self.command is None:
@@ -90,6 +112,9 @@ class CartesianController:
         centre, rotation = grip.look()
         offset = self._first - centre - rotation @ self._body.origin[:3, 3]
         turn = rotation_vector(self._second @ (rotation @ self._body.origin[:3, :3]).T)
+        if any(each.is_moving for each in self._target_twist):
+            twist = np.array([each.advance() for each in self._target_twist])
+            offset, turn = offset + control.linear.lead * twist[:3], turn + control.angular.lead * twist[3:]
         if control.output == "velocity":  # where v = P e - D v settles, but never past the target within a step
             linear, angular = (min(gains.p / (1 + gains.d), 1 / step) for gains in (control.linear, control.angular))
             linear = min(linear, _FASTEST / max(math.hypot(*offset), 1e-9))

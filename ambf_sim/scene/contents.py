@@ -15,45 +15,54 @@ from ambf_sim.description.common import Color, Extras, Reference
 from ambf_sim.description.extensions import PluginSpec
 from ambf_sim.description.fluids import FluidSpec
 from ambf_sim.description.joints import JointSpec
-from ambf_sim.description.layout import Entry, PlacedModel, place_model
+from ambf_sim.description.layout import Entry, PlacedModel, candidates, place_model
 from ambf_sim.description.mimics import resolve_mimics
-from ambf_sim.description.model import ModelSpec
+from ambf_sim.description.missing_meshes import refuse_falling_bodies
+from ambf_sim.description.model import ModelSpec, read_model
+from ambf_sim.description.other_formats import refusal_of
 from ambf_sim.description.scenery import MountedSpec
 from ambf_sim.description.sensors import MAX_RAYS, ForceTorqueSpec, RaySensorSpec
+from ambf_sim.description.shapes import MeshFile
 from ambf_sim.description.soft_bodies import SoftBodySpec
 from ambf_sim.description.translation import Importer, translated_model
 from ambf_sim.errors import DescriptionError, NameLookupError, Origin, quote, suggestion
+from ambf_sim.geometry.outlines import outline_of
 from ambf_sim.geometry.ray_layouts import rays_of
 from ambf_sim.geometry.solids import Solid, inertial_of, load_collision_meshes, solids_of
 from ambf_sim.parameters import settings_from
 from ambf_sim.physics.compiler import MAX_TREE_SIZE
+from ambf_sim.physics.intersections import deep_intersections
 from ambf_sim.physics.long_chains import Chain, Split, assembled_poses, split_off_chains
 from ambf_sim.physics.parts import BodyPart, JointPart, Mechanism, mechanisms_of
 from ambf_sim.poses import Array, Pose
 from ambf_sim.registry import IMPORTERS, OBJECTS
+from ambf_sim.scene import floor
+from ambf_sim.scene.traits import Traits, traits_of
 
 if TYPE_CHECKING:
     from ambf_sim.deformable.fluid.parts import FluidPart
     from ambf_sim.deformable.parts import SoftPart
 
 _NOTICEABLE_MISFIT = 0.002  # m
+_MOST_INTERSECTIONS = 10  # that one load names
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class Notice:
-    """A warning. Of those with the same topic, a World gives only the first."""
+    """Something to tell the user. Of those with the same topic, a World gives only the first."""
 
     topic: str
     text: str
+    is_warning: bool = True
 
 
 @dataclass(frozen=True, eq=False)
 class Contents:
     """`models` maps each loaded file's name to its entries. `split` has the mechanisms that hold long chains.
 
-    `parents` has the body that a body is under, and `plugins` each model's own.
+    `parents` has the body that a body is under, and `plugins` each model's own. `floor` is the bundled one.
     """
 
     models: Mapping[str, tuple[Entry, ...]] = field(default_factory=dict)
@@ -68,6 +77,8 @@ class Contents:
     fluids: Mapping[Entry, FluidPart] = field(default_factory=dict)
     parents: Mapping[Entry, Entry] = field(default_factory=dict)
     plugins: Mapping[str, tuple[PluginSpec, ...]] = field(default_factory=dict)
+    floor: BodyPart | None = None
+    floor_height: float = 0.0
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -81,8 +92,15 @@ class Contents:
         )
         return [*rigid, *self.softs.values(), *self.fluids.values()]
 
-    def with_model(self, model: ModelSpec, prefix: str = "", take_hulls: bool = False) -> Contents:
+    @cached_property
+    def traits(self) -> dict[tuple[str, str], Traits]:
+        return {(entry.spec.kind, entry.key): traits_of(entry, self) for entry in self.entries}
+
+    def with_model(
+        self, model: ModelSpec, prefix: str = "", take_hulls: bool = False, *, has_run: bool = False
+    ) -> Contents:
         placed = place_model(model, self.entries, prefix)
+        refuse_falling_bodies(placed)
         warnings = list(placed.warnings)
         family = object() if model.ignores_collision else None
         bodies = {**self.bodies, **_body_parts(placed, family, take_hulls, warnings)}
@@ -102,10 +120,53 @@ class Contents:
         names = (model.path.stem + str(number or "") for number in range(len(self.models) + 1))
         name = next(name for name in names if name not in self.models)
         notices = (*self.notices, *(Notice(text, text) for text in warnings), *_unsupported(model))
-        models = {**self.models, name: placed.entries}
-        rest = ghosts, rays, softs, self.split, fluids
-        parents, plugins = {**self.parents, **placed.parents}, {**self.plugins, name: model.extras.plugins}
-        return Contents(models, bodies, joints, mechanisms, notices, *rest, parents, plugins)._with_chains()
+        contents = replace(
+            self,
+            models={**self.models, name: placed.entries},
+            bodies=bodies,
+            joints=joints,
+            mechanisms=mechanisms,
+            notices=notices,
+            ghosts=ghosts,
+            rays=rays,
+            softs=softs,
+            fluids=fluids,
+            parents={**self.parents, **placed.parents},
+            plugins={**self.plugins, name: model.extras.plugins},
+            floor=self.floor or floor.bundled_floor(bodies[entry] for entry in placed.entries if entry in bodies),
+        )
+        # A floor that comes after the models must get below them all.
+        arrivals = placed.entries if self.floor else contents.entries
+        return contents._with_floor_below(arrivals, model, has_run=has_run)._with_chains()
+
+    def with_intersections(self, state: Mapping[Any, Any], ignoring: Container[BodyPart] = ()) -> Contents:
+        """Warns of the newest model's bodies that start deep inside any. Members not in `state` are as at load."""
+        entries = {body: entry for entry, body in self.bodies.items()}
+        rigid = {each: state.get(each, each.initial) for each in self.members if isinstance(each, Mechanism)}
+        new = {self.bodies[entry] for entry in list(self.models.values())[-1] if entry in self.bodies}
+        found = [each for each in deep_intersections(rigid, new).items() if not any(b in ignoring for b in each[0])]
+        texts = []
+        for pair, depth in found[:_MOST_INTERSECTIONS]:
+            other, own = (entries[body] for body in sorted(pair, key=lambda body: (body in new, bool(body.spec.mass))))
+            problem = f"{quote(own.name)} starts {depth * 1e3:.3g} mm inside {quote(other.name)}, which will throw it."
+            texts.append(own.spec.origin.describe(f"{problem} Move one, or give them different 'collision groups'."))
+        if rest := len(found[_MOST_INTERSECTIONS:]):
+            texts[-1] += f" {rest} more pairs start inside each other."
+        return replace(self, notices=(*self.notices, *(Notice(text, text) for text in texts)))
+
+    def _with_floor_below(self, entries: Sequence[Entry], model: ModelSpec, *, has_run: bool) -> Contents:
+        is_adf = IMPORTERS.get(model.path.suffix.lower()) is read_model
+        if not (self.floor and (sinking := floor.height_below(self, entries, is_adf=is_adf, has_run=has_run))):
+            return self
+        height, deepest = sinking
+        text = f"The floor goes down to z = {height:.3g} m, as {quote(deepest.name)} would start inside it."
+        lowered = replace(self, floor_height=height, notices=(*self.notices, Notice(text, text, is_warning=False)))
+        return replace(lowered, mechanisms=lowered._on_floor(self.mechanisms))
+
+    def _on_floor(self, mechanisms: Iterable[Mechanism]) -> list[Mechanism]:
+        return [
+            floor.at_height(each, self.floor_height) if each.bodies[0] is self.floor else each for each in mechanisms
+        ]
 
     def with_parent(self, body: Entry, parent: Entry | None) -> Contents:
         others = {each: above for each, above in self.parents.items() if each is not body}
@@ -134,7 +195,7 @@ class Contents:
         self, bodies: Mapping[Entry, BodyPart], joints: Mapping[Entry, JointPart], entries: Iterable[Entry]
     ) -> list[Mechanism]:
         sensed = {joints[entry.ends[1]] for entry in entries if isinstance(entry.spec, ForceTorqueSpec)}
-        return mechanisms_of(list(bodies.values()), list(joints.values()), self.mechanisms, sensed)
+        return self._on_floor(mechanisms_of(list(bodies.values()), list(joints.values()), self.mechanisms, sensed))
 
     def without_model(self, name: str) -> Contents:
         rest = self.without(self.models[name])
@@ -153,9 +214,21 @@ class Contents:
         models = {name: tuple(e for e in entries if e not in gone) for name, entries in self.models.items()}
         bodies, joints = kept(self.bodies), kept(self.joints)
         mechanisms = self._compiled(bodies, joints, (entry for entry in self.entries if entry not in gone))
-        rest = kept(self.ghosts), kept(self.rays), kept(self.softs), self.split, kept(self.fluids)
-        tree = kept(self.parents), self.plugins
-        return Contents(models, bodies, joints, mechanisms, self.notices, *rest, *tree)._with_chains()
+        has_floor = self.floor in bodies.values()
+        return replace(
+            self,
+            models=models,
+            bodies=bodies,
+            joints=joints,
+            mechanisms=mechanisms,
+            ghosts=kept(self.ghosts),
+            rays=kept(self.rays),
+            softs=kept(self.softs),
+            fluids=kept(self.fluids),
+            parents=kept(self.parents),
+            floor=self.floor if has_floor else None,
+            floor_height=self.floor_height if has_floor else 0.0,
+        )._with_chains()
 
     def with_notices(self, warnings: Sequence[str], extras: Extras, origin: Origin) -> Contents:
         added = (*(Notice(text, text) for text in warnings), *_native_code(extras, origin))
@@ -169,7 +242,7 @@ def import_model(
     try:
         importer: Any = IMPORTERS[path.suffix.lower() if path.is_file() else ".yaml"]
     except (NameLookupError, OSError) as error:
-        raise DescriptionError(Origin(path).describe(str(error))) from None
+        raise DescriptionError(Origin(path).describe(refusal_of(path) or str(error))) from None
     settings = settings_from(getattr(importer, "parameters", {}), options or {}, f"a {path.suffix} file")
     if Importer in getattr(importer, "__mro__", ()):
         return translated_model(importer().translate(path, settings), path)
@@ -181,10 +254,15 @@ def _body_parts(placed: PlacedModel, family: object, take_hulls: bool, warnings:
     specs = {entry: entry.spec for entry in placed.entries if isinstance(entry.spec, BodySpec)}
     meshes = load_collision_meshes(specs.values(), warnings.append)
     solids = solids_of(specs.values(), meshes, take_hulls, warnings.append)
-    return {
-        entry: BodyPart(spec, inertial_of(spec, meshes), solids[spec], spec.gravity or placed.spec.gravity, family)
-        for entry, spec in specs.items()
-    }
+    outlines = {path: outline_of(mesh.vertices) for path, mesh in meshes.items()}
+
+    def part_of(spec: BodySpec) -> BodyPart:
+        files = spec.collision, *(part.geometry for part in spec.collision_parts)
+        outline = sum((outlines.get(each.path, ()) for each in files if isinstance(each, MeshFile)), ())
+        gravity = spec.gravity or placed.spec.gravity
+        return BodyPart(spec, inertial_of(spec, meshes), solids[spec], gravity, family, outline)
+
+    return {entry: part_of(spec) for entry, spec in specs.items()}
 
 
 def _joint_parts(placed: PlacedModel, bodies: Mapping[Entry, BodyPart]) -> dict[Entry, JointPart]:
@@ -271,9 +349,9 @@ def _check_vehicles(entries: Sequence[Entry]) -> None:
 
 
 def _orphans(placed: PlacedModel, earlier: Sequence[Entry]) -> Iterator[str]:
-    keys = [entry.key for entry in (*earlier, *placed.entries)]
+    keys = {entry.key: entry for entry in (*earlier, *placed.entries)}
     for parent in (entry.spec.parent for entry in placed.entries if isinstance(entry.spec, GhostSpec)):
-        if parent and not any(parent.text in key for key in keys):
+        if parent and not candidates(parent.text, keys):
             problem = f"nothing is called {quote(parent.text)}, so this ghost stands in the world until that is loaded."
             yield parent.origin.describe(problem + suggestion(parent.text, keys))
 

@@ -106,7 +106,7 @@ class Fluid(SceneObject):
             problem = f"{len(points):,} particles, with the {others:,} of other fluids and of emitters,"
             raise CommandError(f"{problem} are past the limit of {MAX_PARTICLES:,}.")
         placed = FluidState.of(self._part.key, points, np.broadcast_to(motion, points.shape).copy())
-        stage.set_state({**state, self._part: placed}, stage.reactions())
+        stage.set_state({**state, self._part: placed}, stage.loads())
 
     def _tell_of_loss(self) -> None:
         has_lost = bool(self._solver.counts_of(self._part)[3])

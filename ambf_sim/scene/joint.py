@@ -10,12 +10,13 @@ import numpy as np
 
 from ambf_sim.description.layout import Entry
 from ambf_sim.errors import quote
-from ambf_sim.physics.drives import Drive, Driven
+from ambf_sim.physics.drives import Driven
 from ambf_sim.physics.kinematics import separation
 from ambf_sim.physics.readings import reporting_range
 from ambf_sim.poses import Array, wrap
 from ambf_sim.scene import checks
 from ambf_sim.scene.objects import SceneObject, Site
+from ambf_sim.scene.target_velocity import TargetVelocity
 
 __all__ = ["Joint"]
 
@@ -36,6 +37,8 @@ class Joint(SceneObject):
         self._value = 0.0
         self._integral = 0.0
         self._target = 0.0  # as Bullet counts, whole turns included
+        self._target_velocity = TargetVelocity(site.stage.timestep)
+        self._aim: float | None = None  # what the drive was last given, which leads a moving target
         self._has_refused = False
         spec = self._part.spec
         self._has_brake = self._is_braked = spec.has_brake and spec.is_motorised and spec.has_motor
@@ -74,9 +77,12 @@ class Joint(SceneObject):
 
     @property
     def effort(self) -> float:
-        """The part of `reaction` along or about the joint's axis."""
+        """What its motor or controller exerted on the child in the last step, in N m or N.
+
+        With `enable feedback` it is AMBF's reading instead: the part of `reaction` along or about the joint's axis.
+        """
         if not self._part.spec.has_feedback:
-            return 0.0
+            return self._motor_effort
         axis = (self._stage.inertial_pose(self._part.parent) @ self._part.frames[0])[
             :3, 0 if self.type == "prismatic" else 2
         ]
@@ -108,8 +114,7 @@ class Joint(SceneObject):
 
     @property
     def _motor_effort(self) -> float:
-        drive = self._stage.engine.drives.get(self._part)
-        return drive.motor_effort() if isinstance(drive, Drive) else 0.0
+        return float(self._stage.efforts()[self._row])
 
     def _set(self, mode: Mode, value: float) -> None:
         """The value has been checked. Joints that cannot follow are skipped, as scripts command whole lists."""
@@ -129,9 +134,17 @@ class Joint(SceneObject):
         self._is_braked = False
         if mode != self._mode:
             self._mode, self._integral = mode, 0.0
-            self._stage.controllers.pop(self, None)
+            self._target_velocity.stop()
+            self._stage.servos.pop(self, None)
+        elif mode == "position" and value != self._value and self._part.spec.gains.d:
+            self._target_velocity.note(self._stride_to(value))
         self._value = value
         self._apply(drive)
+
+    def _stride_to(self, value: float) -> float:
+        least, most = self._limits
+        stride = min(max(value, least), most) - min(max(self._value, least), most)
+        return wrap(stride) if self._range[0] != -math.inf and math.isinf(most - least) else stride
 
     def _relieve_gear_mates(self) -> None:
         """Joints that are geared together follow the latest command to any of them."""
@@ -143,10 +156,11 @@ class Joint(SceneObject):
 
     def _apply(self, drive: Driven) -> None:
         if self._mode == "position":
-            if self._part.spec.gains.i:
-                self._stage.controllers[self] = self._integrate
             self._target = self._reachable(self._value, drive)
-            self._servo(drive)
+            if self not in self._stage.servos:  # or else it aims before the next step
+                self._servo(drive, self._target)
+            if self._part.spec.gains.i or self._target_velocity.is_moving:
+                self._stage.servos[self] = self._track
         elif self._mode == "effort":
             drive.push(self._value)
         else:
@@ -163,31 +177,39 @@ class Joint(SceneObject):
         error = wanted - (actual if low <= actual <= high else wrap(actual))
         return actual + (error if math.isfinite(most - least) else wrap(error))
 
-    def _servo(self, drive: Driven) -> None:
-        spec = self._part.spec
+    def _servo(self, drive: Driven, aim: float) -> None:
+        spec, self._aim = self._part.spec, aim
         p, i, d = spec.gains
         if spec.output == "effort":
-            drive.pull(self._target, p, d, i * self._integral)
+            drive.pull(aim, p, d, i * self._integral)
         else:  # where v = P e + I integral - D v settles
-            drive.approach(self._target, p / (1 + d), i * self._integral / (1 + d), spec.max_effort)
+            drive.approach(aim, p / (1 + d), i * self._integral / (1 + d), spec.max_effort)
 
-    def _integrate(self) -> None:
-        drive = self._stage.engine.drives[self._part]
-        self._integral += (self._target - drive.state()[0]) * self._stage.timestep
-        self._servo(drive)
+    def _track(self) -> None:
+        """Before each step, while the target moves or there is an integral to keep."""
+        stage, gains = self._stage, self._part.spec.gains
+        drive, aim = stage.engine.drives[self._part], self._target + gains.lead * self._target_velocity.advance()
+        if gains.i:
+            self._integral += (self._target - drive.state()[0]) * stage.timestep
+        elif not self._target_velocity.is_moving:
+            del stage.servos[self]
+        if gains.i or aim != self._aim:
+            self._servo(drive, aim)
 
     def _save(self) -> Any:
-        boost = self._stage.aids.boosts.get(self._part)
-        return self._mode, self._value, self._integral, boost, self._is_braked, self._braked_at
+        boost, motion = self._stage.aids.boosts.get(self._part), self._target_velocity.save()
+        return self._mode, self._value, self._integral, boost, self._is_braked, self._braked_at, motion
 
     def _restore(self, saved: Any) -> None:
         self._reset()
-        self._mode, self._value, self._integral, boost, self._is_braked, self._braked_at = saved
+        self._mode, self._value, self._integral, boost, self._is_braked, self._braked_at, motion = saved
+        self._target_velocity.restore(motion)
         if boost is not None:
             self._stage.aids.boosts[self._part] = boost
 
     def _reset(self) -> None:
         self._integral, self._braked_at = 0.0, None
+        self._target_velocity.stop()
         self._stage.aids.boosts.pop(self._part, None)
 
     def _resume(self) -> None:
@@ -200,7 +222,7 @@ class Joint(SceneObject):
         if self._braked_at is None:
             self._braked_at = drive.state()[0]
         self._target = self._braked_at
-        self._servo(drive)
+        self._servo(drive, self._target)
 
     def _release(self) -> None:
         if not self._is_braked:

@@ -87,7 +87,7 @@ def _attached(stage: Stage, contents: Contents, targets: Iterable[Movable]) -> s
 
 def move(stage: Stage, contents: Contents, targets: list[Movable], shift: Vector, turn: Quaternion) -> None:
     """The turn is about the first target."""
-    parts, state, reactions = _attached(stage, contents, targets), stage.state(), stage.reactions()
+    parts, state, loads = _attached(stage, contents, targets), stage.state(), stage.loads()
     for soft in (each for each in contents.softs.values() if each in parts):
         if any(pin.holder is None for pin in soft.pins):
             problem = f"{stage.touchable[soft].name} is anchored to the world, so it cannot move."
@@ -99,5 +99,5 @@ def move(stage: Stage, contents: Contents, targets: list[Movable], shift: Vector
             body._controller.command = None  # it would be put back
     is_moved = {each: (each.bodies[0] if isinstance(each, Mechanism | Chain) else each) in parts for each in state}
     stage.set_state(
-        {each: _carried(each, value, motion) if is_moved[each] else value for each, value in state.items()}, reactions
+        {each: _carried(each, value, motion) if is_moved[each] else value for each, value in state.items()}, loads
     )

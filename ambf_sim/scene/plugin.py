@@ -6,6 +6,7 @@ import hashlib
 import importlib.machinery
 import importlib.util
 import logging
+import os
 import re
 import sys
 from collections.abc import Mapping
@@ -14,7 +15,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from ambf_sim.description.extensions import PluginSpec
-from ambf_sim.description.shapes import existing_spelling
+from ambf_sim.description.paths import existing_spelling
 from ambf_sim.errors import AmbfError, listing, quote, suggestion
 from ambf_sim.parameters import Parameter, require_declared
 from ambf_sim.registry import PLUGINS
@@ -148,6 +149,14 @@ def checked_class(kind: Any) -> type[Plugin]:
     return kind
 
 
+def named_class(given: Any) -> tuple[str, type[Plugin]]:
+    """Of a class, a Python file, or the name of an installed plugin."""
+    if isinstance(given, os.PathLike) or (isinstance(given, str) and is_python(Path(given))):
+        given = _from_file(Path(given).stem, Path(given))
+    kind = checked_class(PLUGINS[given.casefold()] if isinstance(given, str) else given)
+    return given if isinstance(given, str) else kind.__name__, kind
+
+
 def find_class(spec: PluginSpec, *, may_run_files: bool) -> type[Plugin]:
     """An installed plugin takes the place of a C++ one of the same name. Raises `AmbfError`."""
     if spec.file and is_python(spec.file):
@@ -162,4 +171,5 @@ def find_class(spec: PluginSpec, *, may_run_files: bool) -> type[Plugin]:
     if spec.file:
         raise AmbfError("C++ plugins cannot be loaded. An installed Python plugin of that name would take its place.")
     known = PLUGINS.names()
-    raise AmbfError(f"no installed plugin has that name.{suggestion(spec.name, known)} Known: {listing(known)}.")
+    hint = suggestion(spec.name, known)
+    raise AmbfError(f"no installed plugin has that name.{hint} Known: {listing(known, spec.name)}.")

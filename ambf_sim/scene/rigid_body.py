@@ -156,7 +156,7 @@ class RigidBody(SceneObject):
             names = self.joint_names
             if key not in names:
                 raise NameLookupError(
-                    f"{self.name} has no joint {quote(key)}.{suggestion(key, names)} It has {listing(names)}."
+                    f"{self.name} has no joint {quote(key)}.{suggestion(key, names)} It has {listing(names, key)}."
                 )
             return self._joints[names.index(key)]
         if not hasattr(key, "__index__") or not 0 <= key < len(self._joints):
@@ -180,15 +180,17 @@ class RigidBody(SceneObject):
             joint._set(mode, value)
 
     def _save(self) -> Any:
-        return self._controller.command, self._stage.aids.pinches.get(self._part)
+        return self._controller.command, self._stage.aids.pinches.get(self._part), self._controller.save()
 
     def _restore(self, saved: Any) -> None:
-        self._controller.command, pinch = saved
+        self._controller.command, pinch, target_twist = saved
         self._reset()
+        self._controller.restore(target_twist)
         if pinch:
             self._stage.aids.pinches[self._part] = pinch
 
     def _reset(self) -> None:
+        self._controller.restore(())
         self._stage.aids.pinches.pop(self._part, None)
 
     def _resume(self) -> None:

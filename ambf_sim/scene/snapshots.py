@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ambf_sim.description.attachments import SuctionSpec
 from ambf_sim.description.layout import Entry
-from ambf_sim.errors import CommandError, DescriptionError, Origin, listing
+from ambf_sim.errors import CommandError, DescriptionError, Origin, listing, quote
 from ambf_sim.physics.long_chains import STATE_COLUMNS
 from ambf_sim.poses import Vector
 from ambf_sim.scene.archives import Format
 from ambf_sim.scene.contents import Contents
 from ambf_sim.scene.stage import Reaction
+from ambf_sim.scene.traits import Traits, differences
 from ambf_sim.scene.variations import Variation
 
 __all__ = ["Snapshot"]
@@ -27,7 +27,7 @@ Key = tuple[str, str]
 # These records' fields, and the order of what each object's `_save` returns, are the file format.
 _FORMAT = Format(
     "ambf snapshot",
-    2,  # 1 had no fluids, mounts or plugins, and is read as it is
+    3,
     {
         "snapshot": "ambf_sim.scene.snapshots:Snapshot",
         "anchors": "ambf_sim.physics.resistance:Anchors",
@@ -47,12 +47,14 @@ _FORMAT = Format(
         "wheel command": "ambf_sim.physics.wheels:WheelCommand",
         "wheel state": "ambf_sim.scene.vehicle:_WheelState",
     },
+    earlier={2: {"snapshot": "ambf_sim.scene.snapshots:_from_version_2"}},
 )
+_MOST_DIFFERENCES = 4  # that a message names
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Snapshot:
-    """A moment of a World. It holds no reference to the World, and fits any with the same models loaded.
+    """A moment of a World. It holds no reference to the World, and fits any whose models have the same physics.
 
     Only `time`, `save` and `load` are public.
     """
@@ -62,11 +64,12 @@ class Snapshot:
     gravity: Vector
     objects: Mapping[Key, Any]
     structure: tuple[tuple[str, ...], ...]
-    marks: Mapping[Key, tuple[float, ...]]
+    traits: Mapping[Key, Traits]
     coordinates: tuple[Any, ...]
     reactions: Mapping[str, Reaction]
     variations: Mapping[Key, Variation]
     noise_key: int
+    efforts: Mapping[str, float] = field(default_factory=dict)
     episode: Mapping[str, Any] = field(default_factory=dict)
     mounts: Mapping[Key, str] = field(default_factory=dict)
     plugins: Mapping[tuple[str, str, int], Any] = field(default_factory=dict)
@@ -76,15 +79,25 @@ class Snapshot:
         """Simulated seconds."""
         return self.steps * self.timestep
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """A file of that name is replaced, whole or not at all."""
-        _FORMAT.save(path, self)
+    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Whole or not at all. It replaces an earlier snapshot, but a file of another kind only with `force`."""
+        _FORMAT.save(path, self, force=force)
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> Snapshot:
         if not isinstance(snapshot := _FORMAT.load(path), Snapshot):
             raise DescriptionError(Origin(Path(path)).describe("it is damaged: it holds no snapshot."))
         return snapshot
+
+
+def _from_version_2(objects: Mapping[Key, Any], marks: Mapping[Key, tuple[float, ...]], **same: Any) -> Snapshot:
+    """Its targets had no velocities, and of its scene's physics it knew only the masses and places."""
+    added = {"joint": (None,), "rigid body": ((),)}
+    return Snapshot(
+        objects={key: saved + added[key[0]] if key[0] in added else saved for key, saved in objects.items()},
+        traits={key: {"mass": mark[0], "location position": mark[1:]} for key, mark in marks.items()},
+        **same,
+    )
 
 
 def as_snapshot(given: Any) -> Snapshot:
@@ -97,12 +110,6 @@ def as_snapshot(given: Any) -> Snapshot:
 
 def key_of(entry: Entry) -> Key:
     return entry.spec.kind, entry.key
-
-
-def marks_of(entries: Iterable[Entry]) -> dict[Key, tuple[float, ...]]:
-    """Each body's mass and place in its file, which tell two scenes apart whose names are the same."""
-    specs: dict[Key, Any] = {key_of(entry): entry.spec for entry in entries}
-    return {key: (spec.mass, *spec.location.position) for key, spec in specs.items() if hasattr(spec, "mass")}
 
 
 def mounts_of(entries: Iterable[Entry], parents: Mapping[Entry, Entry]) -> dict[Key, str]:
@@ -132,30 +139,32 @@ def _is_like(value: Any, initial: Any) -> bool:
     return all(_is_like(*pair) for pair in pairs) and all(((each >= 0) & (each < end)).all() for each, end in limits)
 
 
-def with_later_objects(snapshot: Snapshot, entries: Sequence[Entry]) -> Snapshot:
-    """Version 1 is from before the library's suction tool had an actuator. That starts idle."""
-    keys = {key_of(entry): isinstance(entry.spec, SuctionSpec) for entry in entries}
-    if [key for key, is_suction in keys.items() if not is_suction] != list(snapshot.objects):
-        return snapshot
-    return replace(snapshot, objects={key: snapshot.objects.get(key, (False, 0, 0.0, 0.0)) for key in keys})
+def _unlike_physics(entries: Iterable[Entry], here: Mapping[Key, Traits], saved: Mapping[Key, Traits]) -> list[str]:
+    """Each object's first difference comes before any object's second."""
+    ranked = [
+        (rank, f"{quote(entry.name)} has {phrase}")
+        for entry in (() if here == saved else entries)
+        for rank, phrase in enumerate(differences(here[key_of(entry)], saved.get(key_of(entry), {})))
+    ]
+    return [text for _, text in sorted(ranked, key=lambda each: each[0])]
 
 
 def require_fit(snapshot: Snapshot, timestep: float, entries: Sequence[Entry], contents: Contents) -> None:
     members, mounts = contents.members, mounts_of(entries, contents.parents)
     if snapshot.timestep != timestep:
         raise CommandError(f"the snapshot was taken with a timestep of {snapshot.timestep} s, not {timestep} s.")
-    here, marks, problem = list(map(key_of, entries)), marks_of(entries), ""
-    if here != list(snapshot.objects) or tuple(member.structure for member in members) != snapshot.structure:
+    here, problem = list(map(key_of, entries)), ""
+    if here != list(snapshot.objects):
         differing = sorted(key for _, key in set(here) ^ set(snapshot.objects))
-        problem = (
-            f"only one of them has {listing(differing)}" if differing else "they differ in order or in their joints"
-        )
-    elif marks != snapshot.marks:
-        differing = [key[1] for key, own in marks.items() if own != snapshot.marks.get(key)]
-        problem = f"their files or scales give {listing(differing)} another mass or location"
+        problem = f"only one of them has {listing(differing)}" if differing else "they were loaded in another order"
     elif mounts != snapshot.mounts:
         differing = sorted({key for (_, key), _ in mounts.items() ^ snapshot.mounts.items()})
         problem = f"they give {listing(differing)} another parent or place"
+    elif differing := _unlike_physics(entries, contents.traits, snapshot.traits):
+        rest = len(differing[_MOST_DIFFERENCES:])
+        problem = "; ".join(differing[:_MOST_DIFFERENCES]) + f"; and {rest} more" * bool(rest)
+    elif tuple(member.structure for member in members) != snapshot.structure:
+        problem = "they differ in their joints or elements"
     if problem:
         raise CommandError(f"the snapshot is of other models than this world holds: {problem}.")
     is_whole = isinstance(snapshot.steps, int) and len(snapshot.coordinates) == len(members)

@@ -51,12 +51,20 @@ class Reaction(NamedTuple):
     uncommanded: Array
 
 
+class JointLoads(NamedTuple):
+    """What the joints bore in the last step. An engine that has not stepped yet cannot tell."""
+
+    reactions: Mapping[JointPart, Reaction]
+    efforts: Mapping[JointPart, float]
+
+
 class Stage:
     """Changes of contents or state only take note; the engine is built when it is next needed.
 
     Attributes:
         controllers: What must run before each step, by its owner.
         agents: What must run after those, by its owner's number. Agents see the same readings whatever their order.
+        servos: What must run after both, as it follows their commands. One may come or go between two steps of a batch.
         markers, followers: What must run before the last step of a batch, and after it.
         objects: Each is resumed after a build, to give the new engine the command that it holds.
         noise_key: The seed of all noise. Each episode of a task has another.
@@ -70,6 +78,7 @@ class Stage:
         self.noise_key = 0
         self.controllers: dict[object, Callable[[], None]] = {}
         self.agents: dict[int, Callable[[], None]] = {}
+        self.servos: dict[object, Callable[[], None]] = {}
         self.markers: list[Callable[[], None]] = []
         self.followers: list[Callable[[], None]] = []
         self.riders: Riders | None = None
@@ -88,6 +97,8 @@ class Stage:
         self._bodies: Array | None = None
         self._joints: Array | None = None
         self._reactions: Mapping[JointPart, Reaction] | None = {}
+        self._efforts: Array | None = None
+        self._earlier_efforts: Mapping[JointPart, float] = {}
         self._checked_speeds = np.zeros(0)
 
     def __reduce__(self) -> NoReturn:
@@ -106,7 +117,8 @@ class Stage:
                 raise AmbfError("this world has been closed.")
             self._engine = _engine_class(self._state)(self._bullet, self.gravity, self._state, self.aids)
             self._is_pristine = False
-            for stale in (self.controllers, self.agents, self.markers, self.followers, self.memo, self._shared):
+            hooks = self.controllers, self.agents, self.servos, self.markers, self.followers
+            for stale in (*hooks, self.memo, self._shared):
                 stale.clear()
             if self.riders:
                 self.riders.resume()
@@ -126,15 +138,15 @@ class Stage:
     def state(self) -> State:
         return self._engine.coordinates() if self._engine else self._state
 
-    def set_state(self, state: State, reactions: Mapping[JointPart, Reaction]) -> None:
-        self._state, self._reactions = state, reactions
+    def set_state(self, state: State, loads: JointLoads = JointLoads({}, {})) -> None:  # noqa: B008
+        self._state, (self._reactions, self._earlier_efforts) = state, loads
         self._engine = None
         self.forget_readings()
 
-    def set_members(self, members: Iterable[Any]) -> None:
-        """Bodies that were already here stay as they are, as far as their new joints allow."""
-        known = self.state()
-        self.set_state({each: known[each] if each in known else self._carried_over(each) for each in members}, {})
+    def set_members(self, members: Sequence[Any], *, anew: BodyPart | None = None) -> None:
+        """Bodies that were already here stay as they are, as far as their new joints allow. `anew` starts again."""
+        known = {**self.state(), **{each: each.initial for each in members if anew in getattr(each, "bodies", ())}}
+        self.set_state({each: known[each] if each in known else self._carried_over(each) for each in members})
 
     def _carried_over(self, member: Any) -> Any:
         bodies = member.bodies if isinstance(member, Mechanism | Chain) else ()
@@ -150,11 +162,12 @@ class Stage:
 
     def step(self, count: int) -> None:
         engine = self.engine
-        controllers = list(self.controllers.values())
+        hooks = [*self.controllers.values(), *([self._act] if self.agents else [])]
+        hooks += [self._serve] if hooks or self.servos else []
         while count:
             batch = min(count, _CHECK_INTERVAL - self.steps % _CHECK_INTERVAL)
             self._bodies = self._joints = self._reactions = None
-            engine.step(batch, [*controllers, self._act] if self.agents else controllers, self.markers)
+            engine.step(batch, hooks, self.markers)
             self._follow()
             self.steps += batch
             count -= batch
@@ -170,6 +183,10 @@ class Stage:
         finally:
             self.is_acting = False
         self.forget_readings()
+
+    def _serve(self) -> None:
+        for servo in list(self.servos.values()):
+            servo()
 
     def _follow(self) -> None:
         for follower in self.followers:
@@ -201,7 +218,7 @@ class Stage:
         )
 
     def forget_readings(self) -> None:
-        self._bodies = self._joints = None
+        self._bodies = self._joints = self._efforts = None
         self.memo.clear()
 
     def bodies(self) -> Array:
@@ -213,6 +230,20 @@ class Stage:
         if self._joints is None:
             self._joints = self.engine.read_joints()
         return self._joints
+
+    def efforts(self) -> Array:
+        """What each joint's motor or controller exerted on its child in the last step, in the order of `joints`."""
+        engine = self.engine
+        if self._efforts is None:
+            earlier = (self._earlier_efforts.get(joint, 0.0) for joint in engine.joint_rows)
+            self._efforts = engine.read_efforts() if engine.has_stepped else np.fromiter(earlier, float)
+        return self._efforts
+
+    def loads(self) -> JointLoads:
+        if self._engine is None:
+            return JointLoads(self.reactions(), self._earlier_efforts)
+        efforts = zip(self._engine.joint_rows, self.efforts().tolist(), strict=True)
+        return JointLoads(self.reactions(), {joint: effort for joint, effort in efforts if effort})
 
     def reactions(self) -> Mapping[JointPart, Reaction]:
         """Of each measured joint, in the last step."""

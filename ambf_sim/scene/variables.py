@@ -136,7 +136,7 @@ def variables_of(stage: Stage) -> Variables:
 
     def set_gravity(gravity: Any) -> None:
         state, stage.gravity = stage.state(), gravity
-        stage.set_state(state, {})
+        stage.set_state(state)
 
     def set_seed(seed: int) -> None:
         stage.noise_key = seed

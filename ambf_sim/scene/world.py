@@ -24,7 +24,7 @@ from ambf_sim.errors import CommandError, NameLookupError, Origin, listing, quot
 from ambf_sim.kinematics.solver import checked_frame
 from ambf_sim.parameters import settings_from
 from ambf_sim.poses import IDENTITY, NO_TURN, ZERO, Array, Numbers, Vector
-from ambf_sim.registry import OBJECTS, PLUGINS, SERVICES
+from ambf_sim.registry import OBJECTS, SERVICES
 from ambf_sim.scene import checks, moving
 from ambf_sim.scene.channel import Channel
 from ambf_sim.scene.clouds import with_cloud
@@ -40,14 +40,14 @@ from ambf_sim.scene.looks import Cloud, Forms, Looks
 from ambf_sim.scene.looks import Node as DrawnNode
 from ambf_sim.scene.mounted import Mounted, Posed
 from ambf_sim.scene.objects import SceneObject, Site
-from ambf_sim.scene.plugin import Model, Plugin, checked_class
+from ambf_sim.scene.plugin import Model, Plugin, named_class
 from ambf_sim.scene.plugins import Plugins
 from ambf_sim.scene.ray_batch import distances_along
 from ambf_sim.scene.riders import riders_of
 from ambf_sim.scene.rigid_body import RigidBody
-from ambf_sim.scene.snapshots import Snapshot, as_snapshot, key_of, marks_of, mounts_of, require_fit, with_later_objects
+from ambf_sim.scene.snapshots import Snapshot, as_snapshot, key_of, mounts_of, require_fit
 from ambf_sim.scene.soft_body import SoftBody
-from ambf_sim.scene.stage import Stage, prepare_engine
+from ambf_sim.scene.stage import JointLoads, Stage, State, prepare_engine
 from ambf_sim.scene.variables import Variables, variables_of
 from ambf_sim.scene.variations import FACTORS, Variation, amended, retune, varied
 
@@ -158,25 +158,25 @@ class World:
         """Of the scene graph, by path, or by an object or its name."""
         return node_of(self, path)
 
-    def add_plugin(self, plugin: type[Plugin] | str, **settings: Any) -> Plugin | None:
-        """Start a simulator plugin, given as a class or an installed one's name. None if it gave up or failed."""
-        kind = checked_class(PLUGINS[plugin.casefold()] if isinstance(plugin, str) else plugin)
-        name = plugin if isinstance(plugin, str) else kind.__name__
+    def add_plugin(self, plugin: type[Plugin] | str | os.PathLike[str], **settings: Any) -> Plugin | None:
+        """Start a simulator plugin: a class, a Python file or an installed one's name. None if it gave up or failed."""
+        name, kind = named_class(plugin)
         checked = settings_from(kind.parameters, settings, kind.__name__)
         return self._plugins.start(kind, name, checked, self, {}, is_outermost=True)
 
     def __getitem__(self, name: str) -> Any:
-        """The object, other than a joint, with this name, or the only one whose name contains it."""
+        """The object, other than a joint, with this name, or else the only one whose name contains it."""
         return checks.look_up(name, self._named, "an object")
 
     def __contains__(self, name: str) -> bool:
-        return name in self._named or sum(name in known for known in self._named) == 1
+        return len(checks.matches(name, self._named)) == 1
 
     def load(self, path: str | os.PathLike[str], *, scale: float = 1.0, **options: Any) -> str:
         """Add a model file, and return the name by which `remove` knows it. A failed load changes nothing."""
         if not FACTORS[0] <= checks.finite(scale, "the scale") <= FACTORS[1]:
             raise CommandError(f"the scale must be from {FACTORS[0]:g} to {FACTORS[1]:g}, not {scale}.")
-        self._adopt(contents := self._with_file(self._contents, path, self._colors, float(scale), options))
+        contents = self._with_file(self._contents, path, self._colors, float(scale), options, self._state_if_run())
+        self._adopt(contents)
         return list(contents.models)[-1]
 
     def load_launch(self, path: str | os.PathLike[str], indices: Iterable[int] = ()) -> None:
@@ -223,7 +223,7 @@ class World:
         for each in self._objects.values():
             if not (bodies_only and isinstance(each, Mounted)):
                 each._reset()
-        self._stage.set_state({member: member.initial for member in self._contents.members}, {})
+        self._stage.set_state({member: member.initial for member in self._contents.members})
         if not bodies_only:
             self._plugins.reset()
 
@@ -319,7 +319,7 @@ class World:
 
     def restore(self, snapshot: Snapshot | str | os.PathLike[str]) -> None:
         """Return to a saved moment, or the one in a file, with its time, commands and controller state."""
-        snapshot = with_later_objects(as_snapshot(snapshot), list(self._objects))
+        snapshot = as_snapshot(snapshot)
         require_fit(snapshot, self.timestep, list(self._objects), self._contents)
         before = {each: each._save() for each in self._objects.values()}
         try:
@@ -330,18 +330,19 @@ class World:
             raise CommandError(f"the snapshot is damaged: {error}.") from error
 
     def _capture(self) -> Snapshot:
-        stage, reactions = self._stage, self._stage.reactions()
+        stage, (reactions, efforts) = self._stage, self._stage.loads()
         return Snapshot(
             steps=stage.steps,
             timestep=stage.timestep,
             gravity=stage.gravity,
             objects={key_of(entry): each._save() for entry, each in self._objects.items()},
             structure=tuple(member.structure for member in self._contents.members),
-            marks=marks_of(self._objects),
+            traits=self._contents.traits,
             coordinates=tuple(stage.state().values()),
             reactions={
                 entry.key: reactions[part] for entry, part in self._contents.joints.items() if part in reactions
             },
+            efforts={entry.key: efforts[part] for entry, part in self._contents.joints.items() if part in efforts},
             variations={key_of(entry): each for entry, each in self._variations.items() if entry in self._objects},
             noise_key=stage.noise_key,
             mounts=mounts_of(self._objects, self._contents.parents),
@@ -354,23 +355,22 @@ class World:
             self._objects[entry]._restore(snapshot.objects[key])
         self._stage.steps, self._stage.gravity = snapshot.steps, snapshot.gravity
         self._stage.noise_key = snapshot.noise_key
-        reactions = {
-            part: snapshot.reactions[entry.key]
-            for entry, part in self._contents.joints.items()
-            if entry.key in snapshot.reactions
-        }
-        self._stage.set_state(dict(zip(self._contents.members, snapshot.coordinates, strict=True)), reactions)
+        joints = {entry.key: part for entry, part in self._contents.joints.items()}
+        loads = JointLoads(
+            {joints[key]: reaction for key, reaction in snapshot.reactions.items()},
+            {joints[key]: float(effort) for key, effort in snapshot.efforts.items()},
+        )
+        self._stage.set_state(dict(zip(self._contents.members, snapshot.coordinates, strict=True)), loads)
         self._set_variations({entries[key]: each for key, each in snapshot.variations.items()})
         self._plugins.restore(snapshot.plugins)
 
     def _find(self, target: Any) -> SceneObject:
-        """A joint goes by a part of its name only if no other object does."""
+        """A joint is meant only if no other object matches as well."""
         if not isinstance(target, str):
             return checks.refer(target, self._stage.objects, "an object")
-        is_near = any(target in name for name in self._named)
-        found: SceneObject = checks.look_up(
-            target, self._named if is_near else {**self.joints, **self._named}, "an object"
-        )
+        every = {**self.joints, **self._named}
+        others = [name for name in checks.matches(target, every) if name in self._named]
+        found: SceneObject = checks.look_up(target, self._named if others else every, "an object")
         return found
 
     def _set_variations(self, wanted: Mapping[Entry, Variation]) -> None:
@@ -384,13 +384,16 @@ class World:
             each for each in changed if each in parts and before.get(each, usual).felt != wanted.get(each, usual).felt
         ]
         if felt:
-            self._stage.set_state(self._stage.state(), self._stage.reactions())
+            self._stage.set_state(self._stage.state(), self._stage.loads())
         self._variations = wanted
         joints = (joint for joint in contents.joints if felt and not set(joint.ends).isdisjoint(felt))
         for entry in {*felt, *joints, *(contents.fluids.keys() & changed)}:  # a fluid's colour mixes into others
             retune(parts[entry], entry.spec, wanted.get(entry, usual))
         if any(before.get(each, usual)[4:] != wanted.get(each, usual)[4:] for each in changed):
             self._index_looks()
+
+    def _state_if_run(self) -> State | None:
+        return self._stage.state() if self._stage.steps else None
 
     def _with_file(
         self,
@@ -399,16 +402,19 @@ class World:
         colors: Mapping[str, Color],
         scale: float = 1.0,
         options: Mapping[str, Any] | None = None,
+        state: State | None = None,
     ) -> Contents:
-        """Does all the slow work of a load and changes nothing, so it may run beside a loop that is stepping."""
+        """Does all the slow work of a load and changes nothing, so it may run beside a loop that is stepping.
+
+        `state` is where things are, if the world has run.
+        """
         was_collecting = gc.isenabled()
         gc.disable()  # each full collection would walk all that is read so far, and free none of it
         try:
-            contents = contents.with_model(
-                scaled_model(import_model(path, colors, options), scale), self._prefix, self._takes_hulls
-            )
+            model = scaled_model(import_model(path, colors, options), scale)
+            contents = contents.with_model(model, self._prefix, self._takes_hulls, has_run=state is not None)
             prepare_engine(contents.members)
-            return contents
+            return contents.with_intersections(state or {})
         finally:
             if was_collecting:
                 gc.enable()
@@ -417,7 +423,7 @@ class World:
         if model not in self.models:
             hint = suggestion(str(model), self.models)
             raise NameLookupError(
-                f"no loaded model is called {quote(str(model))}.{hint} Loaded: {listing(self.models)}."
+                f"no loaded model is called {quote(str(model))}.{hint} Loaded: {listing(self.models, str(model))}."
             )
         return self._contents.without_model(model)
 
@@ -438,10 +444,10 @@ class World:
         }
         self._plugins.follow(models, self._contents.plugins)
 
-    def _warn_once(self, topic: str, text: str) -> None:
+    def _warn_once(self, topic: str, text: str, *, is_warning: bool = True) -> None:
         if topic not in self._warned:
             self._warned.add(topic)
-            _log.warning("%s", text)
+            _log.log(logging.WARNING if is_warning else logging.INFO, "%s", text)
 
     def _remount(self, contents: Contents, site: Site) -> None:
         for entry in (entry for entry in contents.entries if entry.is_remounted and entry not in self._objects):
@@ -470,7 +476,8 @@ class World:
             for entry in contents.entries
             if (factory := OBJECTS.get(entry.spec.kind))
         }
-        self._stage.set_members(contents.members)
+        has_floor_sunk = contents.floor_height != self._contents.floor_height
+        self._stage.set_members(contents.members, anew=contents.floor if has_floor_sunk else None)
         for entry in self._objects.keys() - objects.keys():
             self._objects[entry]._site_stage = None
             self._variables._forget(self._objects[entry])
@@ -487,7 +494,7 @@ class World:
             with self._variables._owned_by(owner):
                 owner._define(self._variables)
         for notice in contents.notices:
-            self._warn_once(notice.topic, notice.text)
+            self._warn_once(notice.topic, notice.text, is_warning=notice.is_warning)
 
     def _index_objects(self) -> None:
         joints = {entry: each for entry, each in self._objects.items() if isinstance(each, Joint)}

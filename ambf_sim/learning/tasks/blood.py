@@ -71,7 +71,7 @@ class _BloodTask(TheatreTask):
         before = (state := stage.state())[self.tissue._part]
         mesh = with_relief(before.mesh, random.uniform(-_BUMP, _BUMP, _BUMPS) * self.scales["dry_wound"])
         positions = before.positions + mesh.rest - before.mesh.rest
-        stage.set_state({**state, self.tissue._part: before._replace(mesh=mesh, positions=positions)}, {})
+        stage.set_state({**state, self.tissue._part: before._replace(mesh=mesh, positions=positions)})
         normals = np.cross(*(mesh.rest[mesh.faces[:, 1:]] - mesh.rest[mesh.faces[:, :1]]).swapaxes(0, 1))
         top = positions[np.unique(mesh.faces[normals[:, 2] > 0.5 * np.linalg.norm(normals, axis=1)])]
         sites = size * np.mgrid[-16:17, -20:21, :4].reshape(3, -1).T

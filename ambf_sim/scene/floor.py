@@ -1,0 +1,120 @@
+"""The bundled floor, which sinks to stay below the models that are loaded over it.
+
+Models keep the places that their files give them, since scripts count on those. Most of AMBF's lie below z = 0.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+import numpy as np
+
+from ambf_sim import library
+from ambf_sim.description.layout import Entry
+from ambf_sim.geometry.primitives import frame_of, half_extents
+from ambf_sim.geometry.solids import Solid
+from ambf_sim.physics.parts import BodyPart, Mechanism
+from ambf_sim.poses import Array
+
+if TYPE_CHECKING:
+    from ambf_sim.scene.contents import Contents
+
+AMBF_FLOOR = -1.5  # m: where AMBF's own world has it
+_TOUCHING = 0.002  # m: a mesh that is placed on the floor is inside it by its margin
+_NEAR = 0.02  # m: what is no farther from the floor than this was meant to be on it
+_ENDLESS = 1000.0  # m: the reach of the slab that stands for a plane
+
+
+class _Span(NamedTuple):
+    """From an object's lowest z to its highest."""
+
+    entry: Entry
+    bottom: float
+    top: float
+    freedom: Literal["static", "jointed", "free"] = "free"  # a jointed body hangs from a static one
+
+    def is_inside(self, floor: float) -> bool:
+        if self.freedom == "static" and abs(self.top - floor) <= _TOUCHING:  # a ground of the model's own
+            return False
+        return self.bottom < floor - (0.0 if self.freedom == "jointed" else _TOUCHING)  # that one cannot get out
+
+    def is_meant_to_stand_on(self, floor: float) -> bool:
+        return self.freedom != "jointed" and floor - self.bottom <= min(_NEAR, (self.top - self.bottom) / 4)
+
+
+def _lowest(solid: Solid, up: Array) -> float:
+    """The least of `up` . point over the solid, in the body's frame."""
+    meshes = [*solid.hulls, *([] if solid.triangles is None else [solid.triangles])]
+    heights = [float((points @ up).min()) - solid.margin for points in meshes]
+    for shape in solid.primitives:
+        frame, half = frame_of(shape), half_extents(shape)
+        x, y, z = np.abs(up @ frame[:3, :3])
+        if shape.kind == "box":
+            depth = half @ (x, y, z)
+        elif shape.kind == "cylinder":
+            depth = shape.radius * np.hypot(x, y) + half[2] * z
+        else:
+            depth = shape.radius + (half[2] - shape.radius) * z
+        heights.append(float(up @ frame[:3, 3] - depth))
+    return min(heights)
+
+
+def _spans(contents: Contents, entries: Iterable[Entry]) -> Iterator[_Span]:
+    """At load."""
+    homes = {body: mechanism for mechanism in contents.mechanisms for body in mechanism.bodies}
+    anchored = {each for each in contents.mechanisms if not all(body.spec.mass for body in each.bodies)}
+    for entry in entries:
+        if body := contents.bodies.get(entry):
+            if contents.floor in homes[body].bodies:
+                continue
+            frame, solid = homes[body].initial_frames[body], body.solid
+            bottom = top = float(frame[2, 3])
+            if solid:
+                bottom, top = bottom + _lowest(solid, frame[2, :3]), top - _lowest(solid, -frame[2, :3])
+            span = _Span(entry, top if solid and solid.reach > _ENDLESS else bottom, top)
+            if not body.spec.mass:
+                span = span._replace(freedom="static")
+            yield span._replace(freedom="jointed") if body.spec.mass and solid and homes[body] in anchored else span
+        elif (part := contents.softs.get(entry) or contents.fluids.get(entry)) and len(part.initial.positions):
+            heights = part.initial.positions[:, 2]
+            yield _Span(entry, float(heights.min()), float(heights.max()))
+
+
+def bundled_floor(bodies: Iterable[BodyPart]) -> BodyPart | None:
+    files = {body.spec.origin.file: body for body in bodies}
+    return next((body for file, body in files.items() if file.resolve() == library.FLOOR_FILE), None)
+
+
+def height_below(
+    contents: Contents, new: Iterable[Entry], *, is_adf: bool, has_run: bool
+) -> tuple[float, Entry] | None:
+    """The floor's new height and the object that needs it, or None if it can stay.
+
+    It goes down to AMBF's height for an ADF model, so that this has the room that it was made for. But a scene that
+    is using the floor is disturbed no more than it must be.
+    """
+    height, spans = contents.floor_height, list(_spans(contents, new))
+    if not (sunk := [each for each in spans if each.is_inside(height)]):
+        return None
+    earlier = _spans(contents, set(contents.entries).difference(each.entry for each in spans))
+    standing = (*earlier, *(each for each in spans if each.freedom == "free"))
+    is_in_use = has_run or any(-_TOUCHING <= each.bottom - height <= _NEAR for each in standing)
+    if is_in_use and not (sunk := [each for each in sunk if each.freedom != "static" or each.top < height]):
+        return None  # such as a post that is driven into the floor
+    deepest = min(sunk, key=lambda each: each.bottom)
+    lowest = deepest.bottom - _TOUCHING * (deepest.freedom == "jointed")
+    needs_room = is_adf and not is_in_use and not all(each.is_meant_to_stand_on(height) for each in sunk)
+    return min(lowest, AMBF_FLOOR) if needs_room else lowest, deepest.entry
+
+
+def at_height(mechanism: Mechanism, height: float) -> Mechanism:
+    """The floor's mechanism, with all that is jointed to it."""
+    positions = mechanism.initial.positions.copy()
+    if positions[0, 2] == height:
+        return mechanism
+    bases = [row for row, link in enumerate(mechanism.plan.links) if link.parent is None or link.starts_tree]
+    positions[bases, 2] += height - positions[0, 2]
+    positions[0, 2] = height
+    return replace(mechanism, initial=mechanism.initial._replace(positions=positions))

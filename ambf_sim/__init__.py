@@ -5,10 +5,12 @@ Names are imported on first use, so that reading descriptions loads no physics e
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 from typing import TYPE_CHECKING, Any
 
 from ambf_sim.errors import AmbfError, CommandError, DescriptionError, DivergenceError, NameLookupError
+from ambf_sim.outputs import FileKind, OutputFile
 
 if TYPE_CHECKING:
     from ambf_sim.scene.arm import Arm
@@ -26,6 +28,9 @@ if TYPE_CHECKING:
     from ambf_sim.scene.world import World
     from ambf_sim.scene.world import World as afWorld
 
+with contextlib.suppress(ModuleNotFoundError):  # the Blender add-on carries no client
+    importlib.import_module("ambf_bundled").claim_client_name()
+
 __version__ = "0.1.0"
 __all__ = [
     "AmbfError",
@@ -34,12 +39,14 @@ __all__ = [
     "CommandError",
     "DescriptionError",
     "DivergenceError",
+    "FileKind",
     "Fluid",
     "Joint",
     "JointSet",
     "Kinematics",
     "NameLookupError",
     "Node",
+    "OutputFile",
     "RigidBody",
     "Snapshot",
     "SoftBody",

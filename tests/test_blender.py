@@ -244,11 +244,12 @@ def test_an_edited_mesh_is_written_and_the_others_are_copied(blender, model_file
 
 
 @pytest.mark.parametrize("extension", ["obj", "ply", "glb"])
-def test_mesh_files_keep_their_axes(blender, model_file, tmp_path, extension):
+def test_mesh_files_have_the_simulators_axes(blender, model_file, tmp_path, extension):
     trimesh.creation.box(bounds=((0, 1, 2), (1, 3, 5))).export(tmp_path / f"brick.{extension}")
     blender.load(model_file({"brick": body(0, mesh=f"brick.{extension}")}))
     points = np.array(blender("return seen('brick')"))
-    assert np.array((points.min(axis=0), points.max(axis=0))) == pytest.approx(np.array(((0, 1, 2), (1, 3, 5))))
+    bounds = ((0, -5, 1), (1, -2, 3)) if extension == "glb" else ((0, 1, 2), (1, 3, 5))
+    assert np.array((points.min(axis=0), points.max(axis=0))) == pytest.approx(np.array(bounds), abs=1e-6)
 
 
 def test_a_new_mesh_gets_two_resolutions_its_scale_and_its_texture(blender, out):

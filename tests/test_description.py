@@ -154,7 +154,6 @@ def test_a_damaged_model_runs_or_gives_our_error(saved, damage):
             "parent: BODY uper arm",
             "'JOINT elbow', key 'parent'.*Did you mean 'BODY upper arm'",
         ),
-        ("parent: BODY upper arm", "parent: upper_arm", "Did you mean 'BODY upper arm'"),
         ("child: BODY turret", "child: BODY base", "same body as the parent"),
         ("child axis: {x: 0, y: 0, z: 1}", "child axis: {x: 0, y: 0, z: 0}", "key 'child axis': is a direction"),
         ("child axis: {x: 0, y: 0, z: 1}", "child axis: {x: 0, y: 0}", "key 'child axis': needs a value for 'z'"),
@@ -230,7 +229,7 @@ def test_what_ambf_leaves_out_warns_and_the_rest_loads(saved, caplog):
     text = """
 bodies: [a, ghost, b]
 joints: [j]
-a: {name: a, mesh: gone.stl}
+a: {name: a, mass: 0, mesh: gone.stl}
 b: {name: b}
 j: {parent: a, child: elsewhere, type: p2p, parent pivot: &o {x: 0, y: 0, z: 0}, child pivot: *o}
 """

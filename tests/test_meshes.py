@@ -59,7 +59,9 @@ FORMATS = {
         .encode("utf-8-sig")
     ),
     "brück.ply": lambda: BRICK.export(file_type="ply"),
-    "brick.glb": lambda: BRICK.export(file_type="glb"),
+    "brick.glb": lambda: trimesh.Trimesh(BRICK.vertices[:, [0, 2, 1]] * (1, 1, -1), BRICK.faces).export(
+        file_type="glb"
+    ),
     "brick.3DS": lambda: as_3ds(BRICK),
 }
 

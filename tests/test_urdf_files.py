@@ -122,7 +122,7 @@ def test_a_missing_package_is_reported_once_with_where_it_was_sought_and_the_fix
         ("</joint>", '<mimic joint="elbo"/></joint>', "Did you mean 'elbow'"),
         ("</joint>", '<mimic joint="elbow"/></joint>', "mimic in a circle"),
         ("</joint>", "\x1b</joint>", "urdf:4: invalid XML: remove the control character"),
-        ("robot", "sdf", "not URDF"),
+        ("robot", "html", "not URDF"),
         ('"0 0 0.5"', '"0 0 ${height}"', r"Run `xacro \S+bot.urdf > \S+bot_expanded.urdf`"),
         ("</robot>", '<xacro:include filename="x"/></robot>', "urdf:5: this is xacro"),
         ("<robot ", '<!DOCTYPE robot [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;">]><robot ', "are not expanded"),

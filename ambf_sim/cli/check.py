@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,8 +15,9 @@ from ambf_sim.description.devices import read_devices
 from ambf_sim.description.fields import Document
 from ambf_sim.description.launch import read_colors, read_launch, read_world
 from ambf_sim.description.layout import Entry, reported_joints
-from ambf_sim.description.model import READERS
+from ambf_sim.description.model import READERS, ModelSpec
 from ambf_sim.errors import AmbfError
+from ambf_sim.render.inspection import read_drawn_files
 from ambf_sim.scene.contents import Contents, import_model
 from ambf_sim.scene.plugins import prepared
 
@@ -149,12 +151,26 @@ class Checker:
             for text in prepared(spec, may_run_files=self._may_run_files)[2]:
                 self._warn(text, text)
 
+    def _drawn_files(self, model: ModelSpec) -> None:
+        def divert(record: logging.LogRecord) -> bool:
+            self._warn(record.getMessage(), record.getMessage())
+            return False
+
+        log = logging.getLogger("ambf_sim.render.materials")
+        log.addFilter(divert)
+        try:
+            for spec in model.objects:
+                read_drawn_files(spec)
+        finally:
+            log.removeFilter(divert)
+
     def _model(self, path: Path) -> Iterator[str]:
         model = import_model(path, self._colors)
         self._contents = self._contents.with_model(model, take_hulls=True)
         self._plugins(model.extras, *(spec.extras for spec in model.objects))
         for notice in self._contents.notices:
             self._warn(notice.topic, notice.text)
+        self._drawn_files(model)
         return _describe(self._contents, list(self._contents.models.values())[-1])
 
     def _world(self, path: Path) -> Iterator[str]:

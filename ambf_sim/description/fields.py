@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
+import os
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 from typing import TypeVar
 
+from ambf_sim.description.paths import located, path_of
 from ambf_sim.description.yaml_tree import Node, read_yaml
 from ambf_sim.errors import DescriptionError, Origin, listing, nearest, quote, suggestion
 from ambf_sim.poses import NO_TURN, ZERO, Pose, Vector, quaternion_of, rotation_from_rpy
@@ -153,8 +155,14 @@ class Value:
         return Pose(block.get("position", Value.xyz, ZERO), turn)
 
     def path(self, folder: Path | None = None) -> Path:
-        """Relative to the file, or to `folder`."""
-        return (folder or self.origin.file.parent) / self.text().replace("\\", "/")
+        """Relative to the file, or to `folder`. A file that is here under another spelling or folder is found."""
+        home = self.origin.file.parent
+        written = (folder or home) / path_of(self.text())
+        return located(written, home) or written
+
+    def folder(self) -> Path:
+        """As `path`, for a folder."""
+        return located(self.path(), self.origin.file.parent, os.path.isdir) or self.path()
 
 
 class Block(Value):
@@ -254,10 +262,15 @@ class Block(Value):
 
 
 class Document:
-    """One file being read, and the warnings it has earned. `node` stands for a file that is not YAML."""
+    """One file being read, and the warnings it has earned. `node` stands for a file that is not YAML.
+
+    Attributes:
+        missing_collisions: By identifier, the error for an object that cannot do without its missing collision mesh.
+    """
 
     def __init__(self, path: Path, what: str, node: Node | None = None) -> None:
         self.warnings: list[str] = []
+        self.missing_collisions: dict[str, str] = {}
         self._blocks: dict[int, Block] = {}
         node = node or read_yaml(path)
         if not isinstance(node.value, dict):

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ambf_sim.description.fields import Block, Value
-from ambf_sim.description.shapes import MeshFile, existing_spelling
+from ambf_sim.description.shapes import MeshFile
 from ambf_sim.errors import quote, suggestion
 from ambf_sim.poses import Array, Vector
 
@@ -59,10 +59,10 @@ def _rows(value: Value) -> Array:
 
 def _file(value: Value) -> Path:
     wanted = value.path()
-    if not (found := existing_spelling(wanted)):
+    if not os.path.isfile(wanted):
         hint = suggestion(wanted.name, os.listdir(wanted.parent) if os.path.isdir(wanted.parent) else ())
         raise value.error(f"{quote(value.text())} is not in {os.path.normpath(wanted.parent)}.{hint}")
-    return found.absolute()
+    return wanted.absolute()
 
 
 def _cell(value: Value) -> tuple[float, float]:

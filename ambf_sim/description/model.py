@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ambf_sim.description.arms import read_arm
@@ -51,6 +51,7 @@ class ModelSpec:
     Attributes:
         objects: The listed blocks, in the order in which they are created.
         top_level_keys: Among them, the identifiers of blocks that no list names.
+        missing_collisions: By identifier, the error for a body that cannot do without its missing collision mesh.
     """
 
     path: Path
@@ -60,6 +61,7 @@ class ModelSpec:
     extras: Extras = Extras()
     top_level_keys: frozenset[str] = frozenset()
     warnings: tuple[str, ...] = ()
+    missing_collisions: Mapping[str, str] = field(default_factory=dict)
 
 
 def read_objects(root: Block, context: FileContext, *lists: str) -> tuple[ObjectSpec, ...]:
@@ -103,4 +105,5 @@ def model_of(document: Document, colors: Mapping[str, Color] | None = None) -> M
         extras=read_extras(root),
         top_level_keys=frozenset(root.keys()),
         warnings=document.finish(HABITUAL_HEADER_KEYS),
+        missing_collisions=document.missing_collisions,
     )

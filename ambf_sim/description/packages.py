@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
 
-from ambf_sim.description.shapes import existing_spelling
+from ambf_sim.description.paths import existing_spelling, located, path_of
 from ambf_sim.description.yaml_tree import read_text
 from ambf_sim.errors import DescriptionError, quote, suggestion
 
@@ -93,7 +93,8 @@ class Finder:
                 # A download often has another name than its package, and no package.xml.
                 yield from (folder / inside.lstrip("/") for folder in self._near[:2])
         elif scheme in ("", "file"):
-            yield from (folder / rest for folder in self._near)
+            yield from (folder / path_of(rest) for folder in self._near)
+            yield from filter(None, (located(home / path_of(rest), home) for home in self._homes))
 
     def find(self, address: str) -> Path | None:
         if address not in self._found:
@@ -109,7 +110,7 @@ class Finder:
         if scheme not in ("", "file", "package", "model"):
             return f"Nothing is fetched by {scheme}://. Save the file beside the URDF, and give its relative path."
         if scheme in ("", "file"):
-            expected = self._homes[0] / rest
+            expected = self._homes[0] / path_of(rest)
         else:
             package, _, inside = rest.lstrip("/").partition("/")
             if not (folder := next(filter(os.path.isdir, self._package_folders(package)), None)):

@@ -46,7 +46,7 @@ def _part(block: Block, folder: Path, scale: float, context: FileContext | None)
     if not (name := block.find("mesh")):
         return Part(geometry=read_primitive(block, scale), material=material)
     offset, stretch = block.get("offset", Value.pose, Pose()), block.get("scale", _stretch, Part.stretch)
-    if not (path := locate_mesh(name, [folder], "this part is left out")):
+    if not (path := locate_mesh(name, [folder], "this part is left out", is_collision=context is None)):
         return None
     mesh, stretch = MeshFile(path=path, origin=name.origin), vector(np.multiply(stretch, scale))
     return Part(geometry=mesh, offset=offset, stretch=stretch, material=material, texture=texture)

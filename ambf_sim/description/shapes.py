@@ -10,6 +10,7 @@ from typing import Literal
 
 from ambf_sim.description.common import Color, FileContext
 from ambf_sim.description.fields import Block, Value
+from ambf_sim.description.paths import existing_spelling as existing_spelling
 from ambf_sim.errors import Origin, quote, suggestion
 from ambf_sim.poses import ZERO, Pose, Vector, Z
 
@@ -114,44 +115,33 @@ def _compound(parts: list[Value], scale: float) -> tuple[Primitive, ...]:
     return tuple(primitives)
 
 
-def existing_spelling(path: Path) -> Path | None:
-    """The file at `path`, or at the same path in another letter case, as a file from Windows may give it."""
-    if os.path.isfile(path):
-        return path
-    found = Path(path.anchor)
-    for part in path.parts[bool(path.anchor) :]:
-        if not os.path.exists(found / part):
-            beside = sorted(os.listdir(found)) if os.path.isdir(found) and os.access(found, os.R_OK) else []
-            part = next((name for name in beside if name.casefold() == part.casefold()), part)
-        found /= part
-    return found if os.path.isfile(found) else None
-
-
-def locate_mesh(name: Value, folders: list[Path], consequence: str) -> Path | None:
+def locate_mesh(name: Value, folders: list[Path], consequence: str, *, is_collision: bool = False) -> Path | None:
     """The first of `folders` that holds the mesh. Warns when none does."""
     candidates = [name.path(folder) for folder in folders]
-    for candidate in candidates:
-        if found := existing_spelling(candidate):
-            return found.absolute()  # it may be drawn later, or by another process
-    folder = candidates[0].parent
-    if os.path.isdir(folder):
+    if found := next(filter(os.path.isfile, candidates), None):
+        return found.absolute()  # it may be drawn later, or by another process
+    if folder := existing_spelling(candidates[0].parent, os.path.isdir):
         hint = suggestion(candidates[0].name, (entry.name for entry in folder.glob("*")))
     else:
         hint = " That folder does not exist: check 'high resolution path' and 'low resolution path'."
-    name.warn(f"mesh {quote(name.text())} is not in {os.path.normpath(folder)}, so {consequence}.{hint}")
+    problem = f"mesh {quote(name.text())} is not in {os.path.normpath(candidates[0].parent)}"
+    name.warn(f"{problem}, so {consequence}.{hint}")
+    if is_collision:
+        fatal = name.origin.describe(f"{problem}, so this body would fall through everything.{hint}")
+        name.document.missing_collisions.setdefault(name.origin.owner, fatal)
     return None
 
 
-def _mesh(
-    block: Block, name: Value | None, folder: Path, own_folder: Value | None, use: MeshUse, consequence: str
-) -> MeshFile | None:
+def _mesh(block: Block, name: Value | None, folder: Path, own_folder: Value | None, use: MeshUse | None) -> Geometry:
+    """Without a `use`, it is the mesh that is drawn."""
     if name is None or not name.text():
         return None
     # AMBF 2.0 nests a body's own folder under the header's; 1.0 replaced it.
     folders = [own_folder.path(folder), own_folder.path()] if own_folder else [folder]
-    path = locate_mesh(name, folders, consequence)
+    consequence = "this object touches nothing" if use else "this object is not drawn"
+    path = locate_mesh(name, folders, consequence, is_collision=use is not None)
     scale = block.get("scale", Value.positive, 1.0)
-    return MeshFile(path=path, origin=name.origin, scale=scale, use=use) if path else None
+    return MeshFile(path=path, origin=name.origin, scale=scale, use=use or "concave") if path else None
 
 
 def _mesh_use(value: Value) -> MeshUse:
@@ -177,10 +167,10 @@ def read_collision(block: Block, context: FileContext, default_offset: Pose) -> 
         return (_primitive(shape, block["collision geometry"], Pose() if is_plane else offset, scale),)
     if parts:
         return _compound(parts, scale)
-    return _mesh(block, name, context.collision_folder, own_folder, use, "this object touches nothing")
+    return _mesh(block, name, context.collision_folder, own_folder, use)
 
 
-def _flat_material(color: Color) -> Material:
+def flat_material(color: Color) -> Material:
     r, g, b, a = color
     return Material(diffuse=(r, g, b), ambient=(r / 2, g / 2, b / 2), opacity=a)
 
@@ -190,7 +180,7 @@ def read_material(block: Block, context: FileContext) -> Material | None:
     if not block.get("use material", Value.flag, True):
         return None
     if rgba:
-        return _flat_material((*rgba.rgb(), rgba.block().get("a", Value.number, 1.0)))
+        return flat_material((*rgba.rgb(), rgba.block().get("a", Value.number, 1.0)))
     if components:
         keys, default = components.block(), Material()
         r, g, b = diffuse = keys.get("diffuse", Value.rgb, default.diffuse)
@@ -206,8 +196,8 @@ def read_material(block: Block, context: FileContext) -> Material | None:
     if named and isinstance(named.node.value, str):
         palette = list(context.colors.values())
         if named.text() == "random" and palette:  # drawn from the identifier, so every load looks the same
-            return _flat_material(palette[zlib.crc32(block.origin.owner.encode()) % len(palette)])
-        return _flat_material(context.colors.get(named.text(), _GREY))
+            return flat_material(palette[zlib.crc32(block.origin.owner.encode()) % len(palette)])
+        return flat_material(context.colors.get(named.text(), _GREY))
     return None
 
 
@@ -222,7 +212,7 @@ def read_appearance(block: Block, context: FileContext) -> Appearance:
     elif parts:
         geometry = _compound(parts, scale)
     else:
-        geometry = _mesh(block, name, context.visual_folder, own_folder, "concave", "this object is not drawn")
+        geometry = _mesh(block, name, context.visual_folder, own_folder, None)
     return Appearance(
         geometry=geometry,
         material=read_material(block, context),

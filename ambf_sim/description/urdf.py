@@ -12,6 +12,7 @@ from typing import Any
 from ambf_sim.description import translation, writing
 from ambf_sim.description.common import Color
 from ambf_sim.description.model import MAX_OBJECTS, ModelSpec
+from ambf_sim.description.other_formats import OTHER_FORMATS
 from ambf_sim.description.urdf_geometry import Geometries
 from ambf_sim.description.urdf_inertia import STAND_IN_MASS, inertial_keys, mass_of
 from ambf_sim.description.urdf_joints import UrdfJoint, read_joints
@@ -32,6 +33,7 @@ class Translation:
     Attributes:
         lines: Where each block's link or joint is in the URDF.
         missing: Messages about the meshes and textures that were not found, and are left out.
+        missing_collisions: By identifier, the error for a link that cannot do without its missing collision mesh.
     """
 
     path: Path
@@ -39,14 +41,17 @@ class Translation:
     lines: Mapping[str, int]
     warnings: tuple[str, ...]
     missing: tuple[str, ...]
+    missing_collisions: Mapping[str, str]
 
     def model(self) -> ModelSpec:
         keys = translation.Translation(keys=self.keys, lines=self.lines, warnings=(*self.missing, *self.warnings))
-        return translation.translated_model(keys, self.path)
+        return replace(translation.translated_model(keys, self.path), missing_collisions=self.missing_collisions)
 
 
 def _robot(path: Path) -> Tag:
     robot = Tag(read_xml(path), path, {})
+    if robot.element.tag in OTHER_FORMATS:
+        raise robot.error(OTHER_FORMATS[robot.element.tag])
     elements = [robot.element]
     for element in elements:
         if element.tag.startswith("xacro:"):
@@ -146,7 +151,7 @@ def _bodies(
     bodies = {}
     for name, frame in poses.items():
         link = links[name].known("name", "inertial", "visual", "collision")
-        geometry = geometries.keys_of(link)
+        geometry = geometries.keys_of(name, link)
         has_shape = "collision parts" in geometry
         keys: dict[str, Any] = {"name": name, "mass": 0, "location": writing.pose(frame)}
         if not (name == root and is_fixed):
@@ -184,8 +189,14 @@ def translate_urdf(path: Path, *, is_fixed: bool | None = None) -> Translation:
     keys |= {f"JOINT {joint.name}": joint.keys() for joint in joints}
     lines = {f"BODY {name}": tag.element.line for name, tag in links.items()}
     lines |= {f"JOINT {joint.name}": joint.tag.element.line for joint in joints}
-    warnings = tuple(robot.warnings())
-    return Translation(path=path, keys=keys, lines=lines, warnings=warnings, missing=tuple(geometries.missing()))
+    return Translation(
+        path=path,
+        keys=keys,
+        lines=lines,
+        warnings=tuple(robot.warnings()),
+        missing=tuple(geometries.missing()),
+        missing_collisions={f"BODY {name}": text for name, text in geometries.missing_collisions.items()},
+    )
 
 
 def read_urdf(path: Path, colors: Mapping[str, Color] | None = None) -> ModelSpec:

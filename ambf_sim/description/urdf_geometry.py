@@ -45,9 +45,14 @@ def _is_defined(material: Tag) -> bool:
 
 
 class Geometries:
-    """Those of one robot, whose links share materials by name."""
+    """Those of one robot, whose links share materials by name.
+
+    Attributes:
+        missing_collisions: By name, the error for a link that cannot do without its missing collision mesh.
+    """
 
     def __init__(self, robot: Tag) -> None:
+        self.missing_collisions: dict[str, str] = {}
         self._finder = Finder(robot.file)
         self._missing: dict[str, dict[str, Tag]] = defaultdict(dict)
         self._reported: set[str] = set()
@@ -94,7 +99,7 @@ class Geometries:
                 keys["texture"] = path
         return keys
 
-    def _part(self, holder: Tag) -> dict[str, Any] | None:
+    def _part(self, link: str, holder: Tag) -> dict[str, Any] | None:
         geometry = holder.known("name", "origin", "geometry", "material").require("geometry")
         shape = next(filter(None, map(geometry.find, _SHAPES)), None)
         if shape is None:
@@ -106,13 +111,17 @@ class Geometries:
         if shape.element.tag != "mesh":
             return {"shape": shape.element.tag, "geometry": _primitive(shape)} | offset
         scale, path = _scale(shape.known("filename", "scale")), self._file(shape)
+        if not path and holder.element.tag == "collision":
+            address = shape.text("filename")
+            problem = f"cannot find {address!r}, so this link would fall through everything."
+            self.missing_collisions.setdefault(link, shape.describe(f"{problem} {self._finder.explain(address)}"))
         return {"mesh": path} | scale | offset if path else None
 
-    def keys_of(self, link: Tag) -> dict[str, Any]:
+    def keys_of(self, name: str, link: Tag) -> dict[str, Any]:
         visuals = [
             part | self._finish(tag.child("material"), is_mesh="mesh" in part)
             for tag in link.every("visual")
-            if (part := self._part(tag))
+            if (part := self._part(name, tag))
         ]
-        collisions = list(filter(None, map(self._part, link.every("collision"))))
+        collisions = [part for tag in link.every("collision") if (part := self._part(name, tag))]
         return {key: parts for key, parts in (("visual parts", visuals), ("collision parts", collisions)) if parts}

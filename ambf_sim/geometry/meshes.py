@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ambf_sim.geometry import cache, workers
-from ambf_sim.geometry.collada import read_collada
+from ambf_sim.geometry.collada import files_named_by_collada, read_collada
+from ambf_sim.geometry.gltf import GLTF_SUFFIXES, files_named_by_gltf, read_gltf
 from ambf_sim.geometry.vtk_polydata import read_polydata
 from ambf_sim.poses import Array, moved
 
@@ -45,14 +46,22 @@ class Mesh:
         return [self.vertices[np.unique(self.faces[self.parts == part])] for part in np.unique(self.parts)]
 
 
+def _companions(path: Path, data: bytes) -> list[bytes]:
+    """What else decides how the file reads. An OBJ's materials are not cached, so they do not count."""
+    if path.suffix.lower() in GLTF_SUFFIXES:
+        return [b"upright", *(file.read_bytes() for file in files_named_by_gltf(path, data).values())]
+    return [file.read_bytes() for file in files_named_by_collada(path, data)] if path.suffix.lower() == ".dae" else []
+
+
 def load_mesh(path: Path) -> Mesh:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise MeshError(f"it is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
         data = path.read_bytes()
+        companions = _companions(path, data)
     except OSError as error:
         raise MeshError(error.strerror) from None
-    key = cache.key_of(b"mesh", path.suffix.lower().encode(), data)
+    key = cache.key_of(b"mesh", path.suffix.lower().encode(), data, *companions)
     arrays = cache.read(key, "vertices", "faces", "parts")
     if arrays is None:
         reader = {".3ds": _read_3ds, ".dae": _read_dae, ".vtp": _read_vtp}.get(path.suffix.lower())
@@ -74,6 +83,9 @@ def _read_with_trimesh(path: Path, data: bytes) -> Iterator[Array]:
     elif extension == "stl":
         data = _trimmed_stl(data)
     try:
+        if path.suffix.lower() in GLTF_SUFFIXES:
+            yield from (np.array(part.triangles) for part in read_gltf(path, data, has_materials=False))
+            return
         resolver = trimesh.resolvers.FilePathResolver(str(path))
         scene = trimesh.load_scene(io.BytesIO(data), extension, resolver=resolver, process=False, skip_materials=True)
         yield from (np.array(part.triangles) for part in scene.dump() if isinstance(part, trimesh.Trimesh))

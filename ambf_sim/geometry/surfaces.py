@@ -14,9 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ambf_sim.description.height_maps import HeightMap
-from ambf_sim.description.shapes import Primitive, existing_spelling
+from ambf_sim.description.paths import named_file
+from ambf_sim.description.shapes import Primitive
 from ambf_sim.geometry import cache
 from ambf_sim.geometry.collada import Patch, read_collada
+from ambf_sim.geometry.gltf import GLTF_SUFFIXES, read_gltf
 from ambf_sim.geometry.meshes import Mesh, MeshError, load_mesh, plain_obj
 from ambf_sim.geometry.primitives import frame_of, half_extents
 from ambf_sim.geometry.terrain import terrain_mesh
@@ -168,8 +170,7 @@ def _painted(part: Any, material: str) -> Surface:
 def _from_patch(patch: Patch, folder: Path) -> Surface:
     from PIL import Image
 
-    written = Path(patch.texture.replace("\\", "/"))
-    if patch.texture and (texture := existing_spelling(folder / written) or existing_spelling(folder / written.name)):
+    if patch.texture and (texture := named_file(patch.texture, folder)):
         with Image.open(texture) as image:
             return replace(surface_of(patch.triangles, patch.uv), image=np.array(image.convert("RGBA")))
     return surface_of(patch.triangles, colors=np.tile(patch.color, (3 * len(patch.triangles), 1)))
@@ -194,6 +195,8 @@ def _read(path: Path, mesh: Mesh) -> Iterator[Surface]:
             return
         if extension == "obj":
             parts = _obj_parts(data)
+        elif path.suffix.lower() in GLTF_SUFFIXES:
+            parts = [(part, "") for part in read_gltf(path, path.read_bytes(), has_materials=True)]
         else:
             parts = [(part, "") for part in trimesh.load_scene(path, extension, process=False).dump()]
         yield from [_painted(part, name) for part, name in parts if len(getattr(part, "faces", ()))]

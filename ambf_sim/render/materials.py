@@ -14,12 +14,15 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from ambf_sim.description.shapes import Material, existing_spelling
+from ambf_sim.description.paths import existing_spelling, named_file
+from ambf_sim.description.shapes import Material
+from ambf_sim.poses import vector
 
 _LARGEST_TEXTURE = 4096  # pixels; larger ones are scaled down
 _LARGEST_LIBRARY = 16 * 2**20  # bytes
 _MAP_OPTIONS = re.compile(r"(?:-\w+(?:\s+(?:[-+]?[\d.]+|on|off)(?=\s))*\s+)*")
-_COLORS = {"kd": "diffuse", "ks": "specular", "ke": "emission"}
+_UNSTATED = Material(diffuse=(0.8, 0.8, 0.8), ambient=(0.5, 0.5, 0.5), specular=(0.3, 0.3, 0.3))  # as in AMBF
+_COLORS = {"ka": "ambient", "kd": "diffuse", "ks": "specular", "ke": "emission"}
 _log = logging.getLogger(__name__)
 
 
@@ -32,13 +35,6 @@ def warn_once(text: str) -> None:
 class Finish:
     material: Material
     texture: Path | None = None
-
-
-def _beside(written: str, *folders: Path) -> Path | None:
-    """Exporters write the paths of the machine that they ran on, so the file is also looked for by its name alone."""
-    path = Path(written.strip('"').replace("\\", "/").replace("\0", ""))
-    tails = [path, *(Path(*path.parts[-count:]) for count in (1, 2))]
-    return next(filter(None, (existing_spelling(folder / tail) for tail in tails for folder in folders)), None)
 
 
 def _text(path: Path, limit: int = -1) -> str:
@@ -57,7 +53,7 @@ def _numbers(text: str) -> list[float]:
 def _with_line(finish: Finish, key: str, rest: str, library: Path, mesh: Path) -> Finish:
     if key == "map_kd" and rest:
         written = _MAP_OPTIONS.sub("", rest, count=1)
-        if not (texture := _beside(written, library.parent, mesh.parent)):
+        if not (texture := named_file(written, library.parent) or named_file(written, mesh.parent)):
             name = Path(written.replace("\\", "/")).name
             warn_once(f"the texture {name!r} is not in {mesh.parent}, so the plain material is drawn.")
         return replace(finish, texture=texture)
@@ -72,12 +68,18 @@ def _with_line(finish: Finish, key: str, rest: str, library: Path, mesh: Path) -
     return replace(finish, material=replace(finish.material, **changes))
 
 
+def _with_tinted_ambient(finish: Finish) -> Finish:
+    """As AMBF reads it, `Ka` is a share of `Kd`."""
+    ambient = vector(np.multiply(finish.material.ambient, finish.material.diffuse))
+    return replace(finish, material=replace(finish.material, ambient=ambient))
+
+
 def read_library(mesh: Path) -> dict[str, Finish]:
     """By name, spelt as `Surface.material` is."""
     finishes: dict[str, Finish] = {}
     try:
         for written in re.findall(r"(?m)^[ \t]*mtllib[ \t]+(.+?)\s*$", _text(mesh)):
-            library = _beside(written, mesh.parent) or existing_spelling(mesh.with_suffix(".mtl"))
+            library = named_file(written, mesh.parent) or existing_spelling(mesh.with_suffix(".mtl"))
             if library is None:
                 warn_once(f"the material library {written!r} is not in {mesh.parent}, so a plain material is drawn.")
                 continue
@@ -86,12 +88,12 @@ def read_library(mesh: Path) -> dict[str, Finish]:
                 key, rest = [*line.split(maxsplit=1), "", ""][:2]
                 if key.lower() == "newmtl":
                     name = rest.strip().replace("\t", " ").encode("ascii", errors="replace").decode()
-                    finishes[name] = Finish(Material(specular=(0.3, 0.3, 0.3)))
+                    finishes[name] = Finish(_UNSTATED)
                 elif name is not None:
                     finishes[name] = _with_line(finishes[name], key.lower(), rest.strip(), library, mesh)
     except OSError as error:
         warn_once(f"cannot read the materials of {mesh}: {error.strerror}.")
-    return finishes
+    return {name: _with_tinted_ambient(finish) for name, finish in finishes.items()}
 
 
 def read_image(path: Path, size: tuple[int, int] | None = None) -> NDArray[np.uint8] | None:

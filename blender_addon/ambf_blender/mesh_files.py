@@ -8,7 +8,7 @@ import re
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
-from ambf_sim.description.shapes import existing_spelling
+from ambf_sim.description.paths import existing_spelling, named_file
 
 from .mesh_export import Bundle
 
@@ -27,9 +27,8 @@ def _companions(path: Path, data: bytes) -> Bundle:
         text = match.decode(errors="replace").strip('"').replace("\\", "/").replace("\0", "")
         written = PurePosixPath(unquote(text) if path.suffix.lower() == ".gltf" else text)
         is_below = not written.is_absolute() and ".." not in written.parts and ":" not in text
-        places = [path.parent / written, path.parent / written.name, path.parent.joinpath(*written.parts[-2:])]
-        places += [path.with_suffix(".mtl")] * (path.suffix.lower() == ".obj")
-        if source := next(filter(None, map(existing_spelling, places)), None):
+        namesake = existing_spelling(path.with_suffix(".mtl")) if path.suffix.lower() == ".obj" else None
+        if source := named_file(str(written), path.parent) or namesake:
             found[str(written) if is_below else written.name] = content = source.read_bytes()
             found |= _companions(source, content) if path.suffix.lower() == ".obj" else {}
     return found
@@ -40,8 +39,13 @@ def bundle_at(path: Path) -> Bundle:
     return {path.name: data} | _companions(path, data)
 
 
+def _digest(path: Path, data: bytes) -> str:
+    """Of the content and of the way up that it is read. A .blend file may hold a glTF mesh that was not turned."""
+    return hashlib.sha256(data + b"upright" * (path.suffix.lower() in (".glb", ".gltf"))).hexdigest()
+
+
 def source_note(path: Path) -> dict[str, str]:
-    return {"path": str(path.resolve()), "sha256": hashlib.sha256(path.read_bytes()).hexdigest()}
+    return {"path": str(path.resolve()), "sha256": _digest(path, path.read_bytes())}
 
 
 def unchanged_bundle(source: dict[str, str]) -> Bundle:
@@ -50,7 +54,7 @@ def unchanged_bundle(source: dict[str, str]) -> Bundle:
         bundle = bundle_at(Path(source["path"]))
     except OSError:
         return {}
-    return bundle if hashlib.sha256(next(iter(bundle.values()))).hexdigest() == source["sha256"] else {}
+    return bundle if _digest(Path(source["path"]), next(iter(bundle.values()))) == source["sha256"] else {}
 
 
 class MeshFolder:

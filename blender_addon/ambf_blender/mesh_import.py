@@ -1,4 +1,4 @@
-"""Mesh files as Blender meshes, with the file's axes, and with vertices numbered as a soft body's nodes are."""
+"""Mesh files as Blender meshes, with the simulator's axes, and with vertices numbered as a soft body's nodes are."""
 
 from __future__ import annotations
 
@@ -10,13 +10,11 @@ from typing import Any
 import bmesh
 import bpy
 import numpy as np
-from mathutils import Matrix
 
 from ambf_sim.errors import AmbfError
 
 _3DS_CONTAINERS = (0x4D4D, 0x3D3D, 0x4100)
 _3DS_OBJECT, _3DS_VERTICES, _3DS_FACES = 0x4000, 0x4110, 0x4120
-_UNDO_Y_UP = Matrix(((1, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1)))
 
 
 def new_mesh(name: str, points: Any = (), edges: Any = (), faces: Any = ()) -> Any:
@@ -54,8 +52,7 @@ def _read_3ds(path: Path) -> Any:
     return mesh
 
 
-def _run_importer(path: Path) -> Any:
-    """Returns the matrix that undoes the importer's change of axes."""
+def _run_importer(path: Path) -> None:
     extension, options = path.suffix.lower(), {"filepath": str(path), "forward_axis": "Y", "up_axis": "Z"}
     if extension == ".obj":
         bpy.ops.wm.obj_import(**options, use_split_objects=False)
@@ -65,21 +62,19 @@ def _run_importer(path: Path) -> Any:
         bpy.ops.wm.ply_import(**options)
     elif extension in (".glb", ".gltf"):
         bpy.ops.import_scene.gltf(filepath=str(path))
-        return _UNDO_Y_UP
     else:
         raise AmbfError("the add-on shows only STL, OBJ, 3DS, PLY and glTF")
-    return Matrix()
 
 
-def _joined(objects: list[Any], axes: Any) -> Any:
+def _joined(objects: list[Any]) -> Any:
     if len(objects) == 1 and not objects[0].parent:
-        objects[0].data.transform(axes @ objects[0].matrix_basis)
+        objects[0].data.transform(objects[0].matrix_basis)
         return objects[0].data
     bpy.context.view_layer.update()
     mesh, whole = new_mesh("joined"), bmesh.new()
     for each in objects:
         piece, first = each.data.copy(), len(whole.faces)
-        piece.transform(axes @ each.matrix_world)
+        piece.transform(each.matrix_world)
         whole.from_mesh(piece)
         for face in list(whole.faces)[first:]:
             face.material_index += len(mesh.materials)
@@ -96,10 +91,10 @@ def read_mesh(path: Path) -> Any:
         return _read_3ds(path)
     before = set(bpy.data.objects)
     try:
-        axes = _run_importer(path)
+        _run_importer(path)
         if not (found := [each for each in bpy.data.objects if each not in before and each.type == "MESH"]):
             raise AmbfError("Blender finds no mesh in it")
-        return _joined(found, axes)
+        return _joined(found)
     except RuntimeError as error:
         raise AmbfError(str(error).strip().rstrip(".")) from None
     finally:

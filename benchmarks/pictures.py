@@ -58,19 +58,25 @@ def _rates(*, has_floor: bool) -> list[float]:
         world.load(path)
         with _pybullets_camera(world) as theirs:
             capture = functools.partial(world["/eye"].capture, segmentation=False)
-            draws = (capture, functools.partial(capture, effects=False), theirs)
+            draws = (
+                capture,
+                functools.partial(capture, effects=False),
+                theirs,
+                functools.partial(capture, depth=False),
+            )
             return list(np.median([[_rate(draw) for draw in draws] for _ in range(7)], axis=0))
 
 
 def cameras() -> Iterator[Figure]:
     os.environ["LIBGL_ALWAYS_SOFTWARE"] = "1"
     for scene, has_floor in (("in AMBF's world", True), ("alone", False)):
-        ours, plain, theirs = _rates(has_floor=has_floor)
+        ours, plain, theirs, color_only = _rates(has_floor=has_floor)
         yield Figure(f"Colour and depth, blender-psm {scene}", ours, "frames/s")
         yield Figure("The same without shadows and smoothing, which pybullet lacks", plain, "frames/s")
         yield Figure("pybullet's getCameraImage on the same meshes", theirs, "frames/s")
         yield Figure("Ours over pybullet's", ours / theirs, "x", least=3)
         yield Figure("Without shadows and smoothing, over pybullet's", plain / theirs, "x", least=3)
+        yield Figure("Time for colour and depth, over that for colour alone", color_only / ours, "x")
     with World() as world:
         world.load_launch(CORPUS / "src" / "launch.yaml", [10, 11, 6, 7, 8, 9])
         rate = np.median([_rate(lambda: world["cameraL"].capture(segmentation=False)) for _ in range(5)])

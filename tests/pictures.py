@@ -34,3 +34,15 @@ def model_with(model_file, bodies, **lists):
 def centre_of(mask):
     """Across and down, where a pixel's own centre is at a half."""
     return np.argwhere(mask).mean(axis=0)[::-1] + 0.5
+
+
+def pixels_of(picture, name):
+    return picture.segmentation == next(number for number, known in picture.names.items() if known.endswith(name))
+
+
+def shaders(folder, color="vec4(gl_FrontLightProduct[0].diffuse.rgb, 1.0)"):
+    """A camera's keys, for shaders that paint every surface in `color`."""
+    folder.mkdir()
+    (folder / "flat.vs").write_text("void main() { gl_Position = ftransform(); }")
+    (folder / "flat.fs").write_text(f"void main() {{ gl_FragColor = {color}; }}")
+    return {"preprocessing shaders": {"path": folder.name, "vertex": "flat.vs", "fragment": "flat.fs"}}

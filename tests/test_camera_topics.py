@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 import ros
-from pictures import ball, camera, model_with
+from pictures import ball, camera, model_with, paint, shaders
 from processes import wait_until
 
 pytestmark = pytest.mark.usefixtures("opengl")
@@ -111,3 +111,25 @@ print([*across, info.width, info.K[2], cloud.width, float(points[points[:, 0] > 
 """
     expected = [80 + 0.05 * FOCAL, 80 - 0.05 * FOCAL, 160, 80, 160 * 120, 5]
     assert ros.output_of(simulator, source) == pytest.approx(expected, abs=0.5)
+
+
+def test_labels_are_published_flat_and_an_unknown_shader_leaves_only_depth(on_ros, master, model_file, tmp_path):
+    streams = {"publish image": True, "publish depth": True, "publish image resolution": {"width": 160, "height": 120}}
+    cameras = {
+        "flat": camera((1, 0, 20), (0, 0, 30), **streams, **shaders(tmp_path / "flat")),
+        "odd": camera((1, 0, 20), (0, 0, 30), **streams, **shaders(tmp_path / "odd", "vec4(1.0)")),
+    }
+    red = ball(1, (0, 0, 30), **paint(0.8, 0.2, 0))
+    simulator = on_ros("-a", model_with(model_file, {"ball": red}, cameras=cameras))
+    source = """
+import numpy as np, rospy
+from sensor_msgs.msg import Image, PointCloud2
+rospy.init_node("watcher")
+image = rospy.wait_for_message("/ambf/env/flat/ImageData", Image, 60)
+points = np.frombuffer(rospy.wait_for_message("/ambf/env/odd/DepthData", PointCloud2, 60).data, "<f4").reshape(-1, 8)
+colors = np.unique(np.frombuffer(image.data, np.uint8).reshape(-1, 3), axis=0).tolist()
+print([colors, float(-points[:, 0].max()), bool(points[:, 4].any())])
+"""
+    nearest = pytest.approx(math.hypot(1, 10) - 1, abs=0.01)
+    assert ros.output_of(simulator, source) == [[[143, 36, 0], [255, 255, 255]], nearest, False]
+    assert "/ambf/env/odd/ImageData" not in master.published()

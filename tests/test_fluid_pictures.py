@@ -9,7 +9,7 @@ from adf import body
 from ambf_sim import World
 from ambf_sim.render import headless
 from fluids import BARE, water
-from pictures import camera, model_with, paint, xyz
+from pictures import camera, model_with, paint, pixels_of, xyz
 
 pytestmark = pytest.mark.usefixtures("opengl")
 RADIUS = 0.001
@@ -49,10 +49,6 @@ def picture_of(model_file, fluids, bodies=(), lens=(), **wanted):
     with World() as world:
         world.load(model_with(model_file, {"ground": ground, **dict(bodies)}, fluids=fluids, cameras={"eye": eye}))
         return world["eye"].capture(size=(200, 200), **wanted)
-
-
-def pixels_of(picture, name):
-    return picture.segmentation == next(number for number, known in picture.names.items() if known.endswith(name))
 
 
 POOL = water((-0.02, -0.02, 0), (0.02, 0.02, 0.006), **BARE)

@@ -201,7 +201,7 @@ def test_ambf_render_frames_a_model_of_any_size_even_below_the_floor(model_file,
         "400x300",
         cwd=tmp_path,
     )
-    assert (result.returncode, result.stderr) == (0, "")
+    assert result.returncode == 0 and "The floor goes down" in result.stderr
     red = red_of(Image.open(tmp_path / "ball.PNG"))
     assert centre_of(red) == pytest.approx((200, 150), abs=3)
     assert 0.7 < red.any(axis=1).mean() < 0.95

@@ -4,11 +4,8 @@ import numpy as np
 import pytest
 import trimesh
 
-from adf import body
-from ambf_sim import World
 from ambf_sim.geometry.simplification import coarser_levels
 from ambf_sim.geometry.surfaces import surface_of
-from pictures import camera, model_with
 
 
 def triangles_of(level):
@@ -54,18 +51,3 @@ def test_a_curved_sheet_with_two_sides_keeps_its_rim():
 
 def test_triangles_without_area_have_no_levels():
     assert coarser_levels(surface_of(np.ones((300, 3, 3)))) == []
-
-
-@pytest.mark.usefixtures("opengl")
-@pytest.mark.parametrize("distance", [0.1, 1, 5])
-def test_the_depth_of_a_fine_mesh_is_within_a_thousandth_and_exact_without_effects(model_file, tmp_path, distance):
-    trimesh.creation.icosphere(5, radius=1).export(tmp_path / "ball.stl")
-    bodies = {"ball": body(0, mesh=str(tmp_path / "ball.stl"), scale=0.04)}
-    lens = camera((distance, 0, 0), **{"clipping plane": {"near": 0.01, "far": 10}})
-    with World() as world:
-        world.load(model_with(model_file, bodies, cameras={"eye": lens}))
-        usual, plain = world["eye"].capture(), world["eye"].capture(effects=False)
-    for picture, tolerance in ((usual, 0.001 * distance), (plain, 2e-5)):
-        radii = np.linalg.norm(picture.points[picture.segmentation > 0] + (distance, 0, 0), axis=1)
-        assert len(radii) > 50
-        assert radii == pytest.approx(0.04, abs=tolerance)

@@ -12,7 +12,11 @@ import numpy as np
 
 from ambf_sim.description.common import FileContext, ObjectSpec, Reference, read_common, reference
 from ambf_sim.description.fields import Block, Value
+from ambf_sim.description.label_shaders import Labels, UnknownShader, labels_of
+from ambf_sim.description.paths import existing_spelling, moved_file
 from ambf_sim.description.shapes import Material, read_material
+from ambf_sim.description.yaml_tree import read_text
+from ambf_sim.errors import DescriptionError, quote
 from ambf_sim.poses import ZERO, Numbers, Pose, Vector, X, Y, Z, cross, transform
 
 LARGEST_PICTURE = 8192  # pixels each way
@@ -34,7 +38,12 @@ class Stream(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class CameraSpec(MountedSpec):
-    """A camera looks along its -x, with y to the right and z up."""
+    """A camera looks along its -x, with y to the right and z up.
+
+    Attributes:
+        labels: What its `preprocessing shaders` draw in place of the shaded picture.
+        color_refusal: Why it has no colour picture, where its shaders ask for something else.
+    """
 
     kind: ClassVar[str] = "camera"
 
@@ -53,6 +62,8 @@ class CameraSpec(MountedSpec):
     projection: tuple[tuple[float, ...], ...]
     mouse_multipliers: Mapping[str, float]
     controlling_devices: tuple[str, ...]
+    labels: Labels | None
+    color_refusal: str
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -143,6 +154,28 @@ def _stream(block: Block, what: str, interval: int, resolution: tuple[int, int])
     )
 
 
+def _shader_source(keys: Block, stage: str) -> str:
+    path = keys[stage].path(keys.optional("path", Value.path))
+    # The Surgical Robotics Challenge's worlds count one '..' too many.
+    return read_text(existing_spelling(path) or moved_file(path, keys.origin.file.parent) or path)
+
+
+def _labels(block: Block) -> tuple[Labels | None, str]:
+    """Or else why the camera has no colour picture: a shaded one would pass for labels, and spoil a data set."""
+    if not (value := block.find("preprocessing shaders")):
+        return None, ""
+    keys = value.block()
+    keys.accept("path", "vertex", "fragment")
+    try:
+        return labels_of(_shader_source(keys, "vertex"), _shader_source(keys, "fragment")), ""
+    except UnknownShader as error:
+        reason = f"its shader is not one that draws each material's flat colour: {error}."
+    except DescriptionError as error:
+        reason = f"its shader cannot be read. {error}"
+    value.warn(f"the camera {quote(block.get('name', Value.text, block.origin.owner))} gives no picture, as {reason}")
+    return None, reason
+
+
 def read_camera(block: Block, context: FileContext) -> CameraSpec:
     block.accept("multipass")
     block.child("stereo").accept("mode")
@@ -150,8 +183,9 @@ def read_camera(block: Block, context: FileContext) -> CameraSpec:
     target = block.get("look at", Value.xyz, ZERO)
     window = block.optional("window resolution", _resolution)
     image = _stream(block, "image", 1, window or (640, 480))
+    labels, color_refusal = _labels(block)
     return CameraSpec(
-        **read_common(block, context, "preprocessing shaders", "depth compute shaders"),
+        **read_common(block, context, "depth compute shaders"),
         parent=block.optional("parent", reference),
         location=facing(position, np.subtract(position, target), block.get("up", Value.xyz, Z)),
         target=target,
@@ -162,13 +196,15 @@ def read_camera(block: Block, context: FileContext) -> CameraSpec:
         visible=block.get("visible", Value.flag, True),
         monitor=block.get("monitor", Value.integer, 0),
         window_resolution=window,
-        image=image,
+        image=image._replace(is_published=False) if color_refusal else image,
         depth=_stream(block, "depth", 10, image.resolution),
         depth_noise=_numbers(block.child("publish depth noise"), "mean", "std dev", "std_dev", "bias"),
         intrinsics=_numbers(block.child("camera intrinsics"), "f", "fx", "fy", "cx", "cy", "s"),
         projection=block.get("projection matrix", _projection, ()),
         mouse_multipliers=_numbers(block.child("mouse control multipliers"), "pan", "rotate", "scroll", "arcball"),
         controlling_devices=tuple(item.text() for item in block.each("controlling devices")),
+        labels=labels,
+        color_refusal=color_refusal,
     )
 
 
@@ -192,7 +228,7 @@ def read_volume(block: Block, context: FileContext) -> VolumeSpec:
         **read_common(block, context),
         parent=block.optional("parent", reference),
         location=block.get("location", Value.pose, Pose()),
-        image_folder=images.get("path", Value.path, block.origin.file.parent).absolute(),
+        image_folder=images.get("path", Value.folder, block.origin.file.parent).absolute(),
         image_prefix=images.get("prefix", Value.text, ""),
         image_format=images.get("format", Value.text, "png"),
         image_count=images.get("count", Value.integer, 0),

@@ -21,7 +21,6 @@ _READINGS: dict[Any, tuple[Any, ...]] = {
     GL.GL_RGBA8: (4, np.uint8, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE),
     GL.GL_RG32F: (2, np.float32, GL.GL_RG, GL.GL_FLOAT),
     GL.GL_RGBA32F: (4, np.float32, GL.GL_RGBA, GL.GL_FLOAT),
-    GL.GL_R32F: (1, np.float32, GL.GL_RED, GL.GL_FLOAT),
 }
 _unused: deque[tuple[Callable[..., Any], int]] = deque()
 
@@ -160,10 +159,9 @@ def voxel_texture(voxels: NDArray[np.uint8]) -> Texture:
 class Target:
     """Something to draw into. Without a `layout` it is a shadow map; with `samples` it can only be resolved."""
 
-    def __init__(self, size: tuple[int, int], layout: Any = None, samples: int = 0, geometry: Any = None) -> None:
-        """`geometry` is the layout of a second attachment."""
-        self.size, self.layouts = size, (layout, geometry) if geometry else (layout,)
-        self._pixels: dict[int, NDArray[Any]] = {}
+    def __init__(self, size: tuple[int, int], layout: Any = None, samples: int = 0) -> None:
+        self.size, self._layout = size, layout
+        self._pixels: NDArray[Any] | None = None
         self._buffer = _owned(self, GL.glGenFramebuffers, GL.glDeleteFramebuffers)
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._buffer)
         self.texture = Texture(GL.GL_TEXTURE_2D)
@@ -173,13 +171,11 @@ class Target:
             GL.glDrawBuffer(GL.GL_NONE)
             GL.glReadBuffer(GL.GL_NONE)
         else:
-            self._attach_storage(GL.GL_DEPTH_ATTACHMENT, GL.GL_DEPTH_COMPONENT24, samples)
+            self._attach_storage(GL.GL_DEPTH_ATTACHMENT, GL.GL_DEPTH_COMPONENT32F, samples)
             if samples:
                 self._attach_storage(GL.GL_COLOR_ATTACHMENT0, layout, samples)
             else:
                 self._attach_texture(GL.GL_COLOR_ATTACHMENT0, layout, GL.GL_RGBA)
-        if geometry:
-            self._attach_storage(GL.GL_COLOR_ATTACHMENT1, geometry, 0)
         if GL.glCheckFramebufferStatus(GL.GL_FRAMEBUFFER) != GL.GL_FRAMEBUFFER_COMPLETE:
             raise AmbfError(
                 f"the graphics driver cannot make a picture of {size[0]} x {size[1]}. Ask for a smaller one."
@@ -205,24 +201,16 @@ class Target:
         GL.glClearBufferfv(GL.GL_COLOR, 0, np.array(background, np.float32))
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
 
-    def select(self, *attachments: int) -> None:
-        """Where a shader's outputs go: 0 is the picture, and 1 the geometry that lies beside it."""
-        GL.glDrawBuffers(
-            len(attachments), np.array([GL.GL_COLOR_ATTACHMENT0 + each for each in attachments], np.uint32)
-        )
-
     def resolve_into(self, other: Target) -> None:
         GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self._buffer)
         GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, other._buffer)
         GL.glBlitFramebuffer(0, 0, *self.size, 0, 0, *other.size, GL.GL_COLOR_BUFFER_BIT, GL.GL_LINEAR)
 
-    def read(self, attachment: int = 0) -> NDArray[Any]:
+    def read(self) -> NDArray[Any]:
         """Top row first. The array is used again, as new memory is slow to touch."""
-        channels, kind, components, encoding = _READINGS[self.layouts[attachment]]
-        if attachment not in self._pixels:
-            self._pixels[attachment] = np.empty((*self.size[::-1], channels), kind)
-        pixels = self._pixels[attachment]
+        channels, kind, components, encoding = _READINGS[self._layout]
+        if self._pixels is None:
+            self._pixels = np.empty((*self.size[::-1], channels), kind)
         GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self._buffer)
-        GL.glReadBuffer(GL.GL_COLOR_ATTACHMENT0 + attachment)
-        GL.glReadPixels(0, 0, *self.size, components, encoding, pixels)
-        return pixels[::-1]
+        GL.glReadPixels(0, 0, *self.size, components, encoding, self._pixels)
+        return self._pixels[::-1]

@@ -16,14 +16,14 @@ from ambf_sim.description.scenery import LARGEST_PICTURE, CameraSpec
 from ambf_sim.errors import CommandError
 from ambf_sim.poses import Array
 from ambf_sim.render import headless
-from ambf_sim.render.views import EYES, camera_view, side_by_side
+from ambf_sim.render.views import EYES, View, camera_view, side_by_side
 from ambf_sim.scene.looks import Cloud, Forms, Looks
 
 if TYPE_CHECKING:
-    from ambf_sim.render.renderer import Renderer
+    from ambf_sim.render.renderer import Moment, Renderer
     from ambf_sim.render.stock import Stock
 
-_SEEN = ("rigid body", "soft body", "fluid", "volume")
+_SEEN = ("rigid body", "soft body", "fluid", "volume", "ghost object", "wheel")
 _stocks: WeakKeyDictionary[object, Stock] = WeakKeyDictionary()
 
 
@@ -43,7 +43,7 @@ def checked_size(size: Any) -> tuple[int, int]:
     return int(size[0]), int(size[1])
 
 
-def _with_noise(depth: Any, labels: Any, spec: CameraSpec, name: str, sim_time: float) -> Any:
+def _with_noise(depth: Any, numbers: Any, spec: CameraSpec, name: str, sim_time: float) -> Any:
     """Seeded by the name and the time, so that a run repeats."""
     noise = spec.depth_noise
     if not noise:
@@ -51,7 +51,11 @@ def _with_noise(depth: Any, labels: Any, spec: CameraSpec, name: str, sim_time: 
     random = np.random.default_rng([zlib.crc32(name.encode()), round(sim_time * 1e6)])
     spread = abs(noise.get("std dev", noise.get("std_dev", 0.001)))
     errors = noise.get("mean", 0.0) + noise.get("bias", 0.0) + spread * random.standard_normal(depth.shape, np.float32)
-    return np.where(labels > 0, depth + errors, depth)
+    return np.where(numbers > 0, depth + errors, depth)
+
+
+def _color(moment: Moment, view: View, spec: CameraSpec) -> Any:
+    return _renderer().labels(moment, view, spec.labels) if spec.labels else _renderer().color(moment, view)
 
 
 def photograph(
@@ -74,12 +78,15 @@ def photograph(
         raise CommandError(f"an eye must be 'left', 'right' or 'both', not {reprlib.repr(eye)}.")
     if eye and not node.spec.stereo:
         raise CommandError(f"{node.name} has one eye. Give it 'stereo: {{eye separation: ..., focal length: ...}}'.")
+    if wanted["color"] and node.spec.color_refusal:
+        advice = "Pass color=False for its depth and segmentation."
+        raise CommandError(f"{node.name} gives no picture, as {node.spec.color_refusal} {advice}")
     size = node.spec.image.resolution if wanted["size"] is None else checked_size(wanted["size"])
     if eye == "both":
         eye, (view, *others) = "left", side_by_side(node.spec, poses[camera], size)
     else:
         view, others = camera_view(node.spec, poses[camera], size, eye), []
-    color = depth = labels = cast(Any, None)
+    color = depth = segmentation = cast(Any, None)
     if any(wanted[image] for image in ("color", "depth", "segmentation")):
         with headless.current():
             from ambf_sim.render.renderer import Moment
@@ -89,22 +96,18 @@ def photograph(
                 _stocks[owner] = Stock(looks)
             _stocks[owner].deform(forms)
             moment = Moment(_stocks[owner], poses, list(clouds), has_effects=bool(wanted["effects"]))
-            is_measured = wanted["depth"] or wanted["segmentation"]
-            if wanted["color"] and is_measured:
-                has_numbers = bool(wanted["segmentation"] or node.spec.depth_noise)
-                color, depth, labels = _renderer().color_and_geometry(moment, view, has_numbers=has_numbers)
-            elif wanted["color"]:
-                color = _renderer().color(moment, view)
-            else:
-                depth, labels = _renderer().geometry(moment, view)
-            depth = _with_noise(depth, labels, node.spec, f"{node.name} {eye}", times[0]) if wanted["depth"] else None
-            labels = labels.astype(np.int32) if wanted["segmentation"] else None
-            if others and color is not None:
-                color = np.hstack((color, _renderer().color(moment, others[0])))
+            if wanted["depth"] or wanted["segmentation"]:
+                depths, numbers = _renderer().geometry(moment, view)
+                if wanted["depth"]:
+                    depth = _with_noise(depths, numbers, node.spec, f"{node.name} {eye}", times[0])
+                segmentation = numbers.astype(np.int32) if wanted["segmentation"] else None
+            if wanted["color"]:
+                halves = [_color(moment, each, node.spec) for each in (view, *others)]
+                color = np.hstack(halves) if others else halves[0]
     return Picture(
         color=color,
         depth=depth,
-        segmentation=labels,
+        segmentation=segmentation,
         names={each.number: each.name for each in looks.nodes if each.spec.kind in _SEEN or each.has_rods},
         intrinsics=view.intrinsics,
         is_orthographic=view.is_orthographic,

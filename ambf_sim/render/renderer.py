@@ -13,6 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 from OpenGL import GL
 
+from ambf_sim.description.fluids import FluidSpec
+from ambf_sim.description.label_shaders import Labels
+from ambf_sim.description.shapes import Material, flat_material
 from ambf_sim.poses import IDENTITY, Array, transform
 from ambf_sim.render import gl
 from ambf_sim.render.lighting import Lamp, lamps_of
@@ -23,8 +26,9 @@ from ambf_sim.scene.looks import Cloud
 
 Measures = tuple[NDArray[np.float32], NDArray[np.float32]]
 
-_COLOR, _GEOMETRY, _SHADOW = range(3)
+_COLOR, _GEOMETRY, _SHADOW, _LABEL = range(4)
 _HORIZON = (0.93, 0.945, 0.965, 1.0)  # as in common.glsl
+_NO_LABEL = (1.0, 1.0, 1.0, 1.0)  # AMBF's background
 _FARTHEST = 1e6  # m: what has flown farther is not drawn
 _DEPTH_ERROR = 8e-4  # of its depth: the most by which a surface is simplified
 
@@ -69,6 +73,12 @@ def _traits(item: Item, number: int, error: float, *, is_highlighted: bool) -> l
     ]  # fmt: skip
 
 
+def _label_traits(material: Material, labels: Labels, number: int) -> list[float]:
+    """The colour is rounded here, so that every graphics driver gives the same bytes."""
+    color = np.clip(labels.gain * np.array(getattr(material, labels.color)), 0, 1)
+    return [*(np.round(255 * color) / 255), number, *[0] * 12]
+
+
 def _tolerances(moment: Moment, view: View, purpose: int) -> list[float]:
     """In m, by how much each item may be simplified: a texel of a shadow map, or half a pixel."""
     depths = ((view.pose[:3, 3] - moment.corners) @ view.pose[:3, 0]).min(axis=1, initial=np.inf)
@@ -87,11 +97,6 @@ def _rgb(target: gl.Target) -> NDArray[np.uint8]:
     for channel in range(3):  # a single assignment would copy three bytes at a time
         color[..., channel] = pixels[..., channel]
     return color
-
-
-def _measures(target: gl.Target, attachment: int) -> Measures:
-    pixels = target.read(attachment)
-    return pixels[..., 0], pixels[..., -1]
 
 
 class Renderer:
@@ -115,16 +120,22 @@ class Renderer:
         is_outside |= np.abs(moment.corners).max(axis=(1, 2), initial=0) > _FARTHEST
         distances = np.linalg.norm(moment.corners - view.pose[:3, 3], axis=2).max(axis=1, initial=0)
         items = moment.stock.items
-        shown = [
-            index for index, item in enumerate(items) if (item.is_plane or not is_outside[index]) and _opacity(item) > 0
-        ]
+        shown = [index for index, item in enumerate(items) if item.is_plane or not is_outside[index]]
         return sorted(shown, key=lambda index: (items[index].is_plane, distances[index]))
 
-    def _draw_items(self, moment: Moment, view: View, indices: Iterable[int], purpose: int, **shared: Any) -> None:
+    def _draw_items(
+        self,
+        moment: Moment,
+        view: View,
+        indices: Iterable[int],
+        purpose: int,
+        labels: Labels | None = None,
+        **shared: Any,
+    ) -> None:
         eye, lamps, last = view.pose[:3, 3], self._lit[1] if purpose == _COLOR else [], None
         shared |= {"to_clip": view.matrix, "eye": eye, "backwards": view.pose[:3, 0], "far": view.far}
         is_around = ((moment.corners.min(axis=1) <= eye) & (eye <= moment.corners.max(axis=1))).all(axis=1).tolist()
-        is_simplified = self.is_hurried and moment.has_effects and purpose != _GEOMETRY
+        is_simplified = self.is_hurried and moment.has_effects and purpose in (_COLOR, _SHADOW)
         tolerances = _tolerances(moment, view, purpose) if is_simplified else None
         for index in indices:
             item, matrix = moment.stock.items[index], moment.matrices[index]
@@ -155,8 +166,10 @@ class Renderer:
             if texture:
                 texture.bind(0)
             program.set(model=matrix)
-            if purpose != _SHADOW:
-                number = moment.stock.looks.nodes[item.node].number
+            number = moment.stock.looks.nodes[item.node].number
+            if labels:
+                program.set(traits=_label_traits(item.flat_material, labels, number))
+            elif purpose != _SHADOW:
                 is_highlighted = item.node == moment.highlighted
                 program.set(traits=_traits(item, number, error * item.scale, is_highlighted=is_highlighted))
             is_blended = purpose == _COLOR and _opacity(item) < 1
@@ -181,7 +194,7 @@ class Renderer:
         is_soft = purpose == _COLOR and not self.is_hurried
         lit = moment.highlighted is not None and moment.stock.looks.nodes[moment.highlighted].number
         defines = {"PURPOSE": purpose, "LIGHTS": len(lamps), "SHADOWS": shadows, "SOFT": is_soft}
-        self._liquids.shade(surface, defines, {**shared, "selected": lit or 0})
+        self._liquids.shade(surface, defines, {**shared, "selected": lit or 0, "far": surface.view.far})
 
     def _light(self, moment: Moment) -> dict[str, Any]:
         """Draws the shadow maps, and returns the uniforms."""
@@ -251,19 +264,14 @@ class Renderer:
         GL.glDisable(GL.GL_BLEND)
 
     def _draw_scene(self, moment: Moment, view: View, canvas: gl.Target, scale: float) -> None:
-        is_measured = len(canvas.layouts) > 1
         liquid = self._liquids.find_surface(moment.stock.splats, view, has_color=True)
         shared, items = self._light(moment), moment.stock.items
         heights = np.abs(view.pose[2, 3] - moment.matrices[[item.is_plane for item in items], 2, 3])
         shared["grid_step"] = 10.0 ** round(math.log10(max(heights.min(initial=100.0), 0.01) / 8))
         shown = self._visible(moment, view)
-        transparent = [index for index in shown[::-1] if _opacity(items[index]) < 1]
+        transparent = [index for index in shown[::-1] if 0 < _opacity(items[index]) < 1]
         canvas.begin(_HORIZON)
-        if is_measured:
-            canvas.select(0, 1)
-            GL.glClearBufferfv(GL.GL_COLOR, 1, np.array((view.far, 0, 0, 0), np.float32))
         self._draw_items(moment, view, (index for index in shown if _opacity(items[index]) >= 1), _COLOR, **shared)
-        canvas.select(0)
         self._draw_sky(moment, view)
         self._draw_marks(moment, view, scale)
         GL.glEnable(GL.GL_BLEND)
@@ -274,44 +282,35 @@ class Renderer:
         self._draw_items(moment, view, transparent, _COLOR, **shared)
         GL.glDisable(GL.GL_BLEND)
         GL.glDepthMask(True)
-        if is_measured:
-            canvas.select(1)
-            self._draw_items(moment, view, transparent, _GEOMETRY)
-            if liquid:
-                self._draw_liquid(liquid, moment, _GEOMETRY)
-            canvas.select(0)
 
-    def _draw(
-        self, moment: Moment, view: View, purpose: object, scale: float, measures: Any = None
-    ) -> tuple[gl.Target, gl.Target]:
+    def draw(self, moment: Moment, view: View, purpose: object = "color", scale: float = 1.0) -> gl.Target:
+        """The result lasts until the next picture of this size and `purpose`. `scale` enlarges points."""
         self._begin()
-        if not moment.has_effects:
-            canvas = self._target("canvas", view.size, GL.GL_RGBA8, 0, measures)
-            self._draw_scene(moment, view, canvas, scale)
-            return canvas, canvas
-        result = self._target(purpose, view.size, GL.GL_RGBA8)
-        canvas = self._target("canvas", view.size, GL.GL_RGBA8, 0 if self.is_hurried else 4, measures)
+        samples = 4 if moment.has_effects and not self.is_hurried else 0
+        canvas = self._target("canvas", view.size, GL.GL_RGBA8, samples)
         self._draw_scene(moment, view, canvas, scale)
-        if self.is_hurried:
+        if not moment.has_effects:
+            return canvas
+        result = self._target(purpose, view.size, GL.GL_RGBA8)
+        if samples:
+            canvas.resolve_into(result)
+        else:
             result.bind()
             GL.glDisable(GL.GL_CULL_FACE)
             GL.glDisable(GL.GL_DEPTH_TEST)
             self._program("smoothing").use()
             canvas.texture.bind(0)
             self._screen.draw()
-        else:
-            canvas.resolve_into(result)
-        return result, canvas
-
-    def draw(self, moment: Moment, view: View, purpose: object = "color", scale: float = 1.0) -> gl.Target:
-        """The result lasts until the next picture of this size and `purpose`. `scale` enlarges points."""
-        return self._draw(moment, view, purpose, scale)[0]
+        return result
 
     def color(self, moment: Moment, view: View, scale: float = 1.0) -> NDArray[np.uint8]:
         return _rgb(self.draw(moment, view, scale=scale))
 
     def geometry(self, moment: Moment, view: View) -> Measures:
-        """Depth, and the number of the node, at each pixel's centre, until the next call. Glass and fluid count."""
+        """Depth, and the number of the node, at each pixel's centre, until the next call.
+
+        Meshes are drawn whole, and glass and fluid count, whatever a colour picture makes of them.
+        """
         self._begin()
         liquid = self._liquids.find_surface(moment.stock.splats, view, has_color=False)
         target = self._target("geometry", view.size, GL.GL_RG32F)
@@ -319,14 +318,18 @@ class Renderer:
         self._draw_items(moment, view, self._visible(moment, view), _GEOMETRY)
         if liquid:
             self._draw_liquid(liquid, moment, _GEOMETRY)
-        return _measures(target, 0)
+        pixels = target.read()
+        return pixels[..., 0], pixels[..., 1]
 
-    def color_and_geometry(
-        self, moment: Moment, view: View, *, has_numbers: bool
-    ) -> tuple[NDArray[np.uint8], NDArray[np.float32], NDArray[np.float32] | None]:
-        is_sampled = moment.has_effects and not self.is_hurried
-        if is_sampled or moment.clouds:  # samples would blur the geometry, and points would hide some
-            return self.color(moment, view), *self.geometry(moment, view)
-        result, canvas = self._draw(moment, view, "color", 1.0, GL.GL_RG32F if has_numbers else GL.GL_R32F)
-        depth, numbers = _measures(canvas, 1)
-        return _rgb(result), depth, numbers if has_numbers else None
+    def labels(self, moment: Moment, view: View, labels: Labels) -> NDArray[np.uint8]:
+        """The surfaces that `geometry` finds, each in one flat colour."""
+        self._begin()
+        liquid = self._liquids.find_surface(moment.stock.splats, view, has_color=False)
+        target = self._target("canvas", view.size, GL.GL_RGBA8, 0)
+        target.begin(_NO_LABEL)
+        self._draw_items(moment, view, self._visible(moment, view), _LABEL, labels)
+        for node in moment.stock.looks.nodes:
+            if liquid and isinstance(node.spec, FluidSpec):
+                traits = _label_traits(flat_material(node.spec.color), labels, node.number)
+                self._draw_liquid(liquid, moment, _LABEL, traits=traits)
+        return _rgb(target)

@@ -17,7 +17,7 @@ from ambf_sim.description.bodies import BodySpec
 from ambf_sim.description.height_maps import HeightMap
 from ambf_sim.description.joints import align
 from ambf_sim.description.scenery import VolumeSpec
-from ambf_sim.description.shapes import Material, MeshFile, Primitive
+from ambf_sim.description.shapes import Material, MeshFile, Primitive, flat_material
 from ambf_sim.description.soft_bodies import SoftBodySpec
 from ambf_sim.geometry.meshes import MeshError
 from ambf_sim.geometry.simplification import LEAST_ERROR, coarser_levels
@@ -100,6 +100,14 @@ class Item:
     @cached_property
     def scale(self) -> float:
         return max(float(np.linalg.norm(self.local[:3, 0])), 1e-300)
+
+    @cached_property
+    def flat_material(self) -> Material:
+        """For a label. COLLADA's and glTF's own materials come as one colour on all of a piece's vertices."""
+        if self.material is not self.piece.material or not self.piece.has_colors:
+            return self.material
+        colors = self.piece.surface.vertices[:, 8:]
+        return self.material if np.ptp(colors, axis=0).any() else flat_material((*vector(colors[0]), 1.0))
 
 
 _uploaded: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()

@@ -2,6 +2,10 @@
 #define COLOR 0
 #define GEOMETRY 1
 #define SHADOW 2
+#define LABEL 3
+#ifndef PURPOSE
+#define PURPOSE COLOR
+#endif
 #ifndef LIGHTS
 #define LIGHTS 0
 #endif
@@ -23,6 +27,14 @@ uniform vec4 traits[4];
 #define stray traits[2].a  // how far a simplified surface may be from the true one
 #define finish traits[3]  // ambient share, shininess, opacity
 const vec3 HORIZON = vec3(0.93, 0.945, 0.965);
+
+#ifndef VERTEX
+// What goes in the depth buffer. The projected depth cannot tell a far needle from the table under it, so measured
+// pictures hold the depth itself.
+float sort_key(vec4 clip, float depth) {
+  return PURPOSE == GEOMETRY || PURPOSE == LABEL ? depth / far : 0.5 + 0.5 * clip.z / clip.w;
+}
+#endif
 
 #if LIGHTS > 0 && !defined(VERTEX)
 uniform vec3 light_position[LIGHTS], light_direction[LIGHTS], light_cone[LIGHTS], light_attenuation[LIGHTS];

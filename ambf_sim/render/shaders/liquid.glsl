@@ -40,7 +40,7 @@ void main() {
   vec3 sight = from_eye(gl_FragCoord.xy, measures.x), position = eye + sight;
   vec4 clip = to_clip * vec4(position, 1.0);
   if (abs(clip.z) > clip.w) discard;
-  gl_FragDepth = 0.5 + 0.5 * clip.z / clip.w;
+  gl_FragDepth = sort_key(clip, measures.x);
 #if PURPOSE == COLOR
   vec3 normal = normalize(cross(normalize(tangent(ivec2(1, 0), measures.x)), normalize(tangent(ivec2(0, 1), measures.x))));
   vec3 towards_eye = mix(-normalize(sight), backwards, is_flat), bounce = reflect(-towards_eye, normal);
@@ -58,6 +58,9 @@ void main() {
   vec3 body = shade(position, normal, paint);
   float clear = exp(-pigment.a) * (1.0 - 0.5 * squared), opacity = 1.0 - clear * (1.0 - shine.g);
   result = vec4(sqrt((body * body * (1.0 - clear) * (1.0 - shine) + shine) / opacity), opacity);
+#elif PURPOSE == LABEL
+  if (measures.y != number) discard;
+  result = vec4(diffuse, 1.0);
 #else
   result = vec4(measures, 0.0, 0.0);
 #endif

@@ -6,7 +6,7 @@ VARYING vec2 uv;
 #if PAINTED
 VARYING vec3 tint;
 #endif
-#elif PURPOSE == GEOMETRY
+#elif PURPOSE != SHADOW
 VARYING float depth;
 #endif
 
@@ -28,7 +28,7 @@ void main() {
 #if PAINTED
   tint = own_tint;
 #endif
-#elif PURPOSE == GEOMETRY
+#elif PURPOSE != SHADOW
   depth = dot(eye - placed.xyz, backwards);
 #endif
 }
@@ -36,8 +36,7 @@ void main() {
 #elif PURPOSE == COLOR
 uniform sampler2D image;
 uniform float grid_step;
-layout(location = 0) out vec4 result;
-layout(location = 1) out vec2 measures;
+out vec4 result;
 
 float grid(vec2 place) {
   vec2 width = max(fwidth(place), 1e-6);
@@ -46,7 +45,6 @@ float grid(vec2 place) {
 }
 
 void main() {
-  measures = vec2(dot(eye - position, backwards), number);
   vec3 paint = diffuse;
 #if TEXTURED
   paint *= texture(image, uv).rgb;
@@ -64,9 +62,13 @@ void main() {
 #endif
 }
 
-#elif PURPOSE == GEOMETRY
-out vec2 result;
-void main() { result = vec2(depth, number); }
+#elif PURPOSE != SHADOW
+out vec4 result;
+
+void main() {
+  gl_FragDepth = sort_key(vec4(1.0), depth);
+  result = PURPOSE == LABEL ? vec4(diffuse, 1.0) : vec4(depth, number, 0.0, 0.0);
+}
 
 #else
 void main() {}

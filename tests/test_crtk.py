@@ -210,6 +210,27 @@ def test_measured_cf_is_the_load_and_a_ratio_slows_a_move():
         assert times[1] == pytest.approx(4 * times[0], rel=0.03)
 
 
+def test_an_absolute_measured_cf_is_in_the_bases_axes():
+    with World(gravity=(0, 0, 0)) as world:
+        world.load("seven_joint_arm")
+        arm, torque = world["seven/arm"], np.array((0.3, 0.2, -0.1))
+        world["flange"].set_wrench((0, 0, 0), torque), world.step(300)
+        relative, jacobian = arm.body.measured_cf(), arm.body.jacobian()
+        arm.body_set_cf_orientation_absolute(True)
+        in_base = -torque @ frame_of(world["seven/base"])[:3, :3]
+        assert arm.body.measured_cf() == pytest.approx((0, 0, 0, *in_base), abs=1e-3)
+        assert np.abs(relative[3:] - in_base).max() > 0.1
+        assert arm.body.jacobian() == pytest.approx(jacobian)
+
+
+def test_home_powers_up_a_disabled_arm(world):
+    arm = world["PSM1"]
+    arm.disable(), arm.unhome()
+    assert arm.home() and arm.is_enabled() and arm.is_homed()
+    arm.move_jp(GOAL).wait()
+    assert arm.measured_jp() == pytest.approx(GOAL, abs=1e-3)
+
+
 def test_the_client_drives_it_in_lock_step(start):
     client = start("-a", "psm", "--lock-step").client()
     arm = client.get_arm("PSM1")

@@ -67,11 +67,16 @@ class Arm(SceneObject, CrtkArm):
             "measured_cv": parts.twist,
             "setpoint_cp": lambda: parts.kinematics.forward(parts.arm.setpoints()),
             **{f"{frame}/jacobian": partial(parts.jacobian, frame) for frame in _FRAMES},
-            **{f"{frame}/measured_cf": partial(parts.wrench, frame) for frame in _FRAMES},
+            **{f"{frame}/measured_cf": partial(self._measured_wrench, frame) for frame in _FRAMES},
             "trajectory_j/ratio": lambda: self._ratio,
             "goal_reached": lambda: all(each.will_arrive for each in self._groups),
             "operating_state": lambda: [self._state, self._is_homed, any(each.path for each in self._groups)],
         }
+
+    def _measured_wrench(self, frame: Frame) -> Array:
+        """The one that the motors' efforts amount to at the tip."""
+        efforts = [joint._motor_effort for joint in self._parts.arm.joints]
+        return np.linalg.lstsq(self._forces.jacobian(frame).T, efforts, rcond=1e-9)[0].astype(float)
 
     def _read(self, what: str) -> Any:
         self._stage  # noqa: B018 - refuses one that has been removed
@@ -206,6 +211,8 @@ class Arm(SceneObject, CrtkArm):
         if not isinstance(command, str) or command not in _STATES | _HOMING:
             raise CommandError(f"the state commands are {listing(_STATES | _HOMING)}, not {quote(str(command))}.")
         self._state, self._is_homed = _STATES.get(command, self._state), _HOMING.get(command, self._is_homed)
+        if command == "home" and self._state == "DISABLED":  # a dVRK powers up in order to home
+            self._state = "ENABLED"
         if not self._is_ready:
             self._hold()
 

@@ -74,11 +74,6 @@ class ArmParts:
     def jacobian(self, frame: Frame) -> Array:
         return jacobian_in(frame, *self.pose_and_jacobian())
 
-    def wrench(self, frame: Frame) -> Array:
-        """The one that the motors' efforts amount to at the tip."""
-        efforts = [joint._motor_effort for joint in self.arm.joints]
-        return np.linalg.lstsq(self.jacobian(frame).T, efforts, rcond=1e-9)[0].astype(float)
-
     def joint_state(self, group: JointGroup, *, is_measured: bool) -> list[Any]:
         if is_measured:
             rows = np.array([(joint.position, joint.velocity, joint._motor_effort) for joint in group.joints]).T

@@ -81,10 +81,13 @@ class ForceControl:
             most = joint._part.spec.max_effort
             joint._set("effort", min(max(effort, -most), most))
 
-    def _efforts(self, frame: Frame) -> Array:
+    def jacobian(self, frame: Frame) -> Array:
+        """In the axes that a wrench in this frame has, whether it is commanded or measured."""
         pose, jacobian = self._tip()
-        is_plain = frame == "body" and self.state.is_absolute
-        efforts: Array = np.array(self.state.wrench) @ (jacobian if is_plain else jacobian_in(frame, pose, jacobian))
+        return jacobian if frame == "body" and self.state.is_absolute else jacobian_in(frame, pose, jacobian)
+
+    def _efforts(self, frame: Frame) -> Array:
+        efforts: Array = np.array(self.state.wrench) @ self.jacobian(frame)
         return efforts
 
     def _act(self) -> None:

@@ -213,7 +213,7 @@ class CrtkArm(_Joints):
         return self.state_command("unhome")
 
     def home(self, timeout: float = 0.0) -> bool:
-        """A simulated arm knows where it is, so this moves nothing."""
+        """Enables a disabled arm too. A simulated arm knows where it is, so this moves nothing."""
         return self.state_command("home")
 
 

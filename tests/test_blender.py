@@ -1,5 +1,6 @@
 """The add-on, installed from its zip in a real Blender. What it exports is judged by the simulator and by trimesh."""
 
+import hashlib
 import os
 import shutil
 import sys
@@ -250,6 +251,22 @@ def test_mesh_files_have_the_simulators_axes(blender, model_file, tmp_path, exte
     points = np.array(blender("return seen('brick')"))
     bounds = ((0, -5, 1), (1, -2, 3)) if extension == "glb" else ((0, 1, 2), (1, 3, 5))
     assert np.array((points.min(axis=0), points.max(axis=0))) == pytest.approx(np.array(bounds), abs=1e-6)
+
+
+def test_a_gltf_mesh_that_was_saved_unturned_is_exported_as_it_is_seen(blender, model_file, tmp_path, out):
+    trimesh.creation.box((1, 2, 3)).export(tmp_path / "brick.glb")
+    blender.load(model_file({"brick": body(0, mesh="brick.glb")}))
+    digest = hashlib.sha256((tmp_path / "brick.glb").read_bytes()).hexdigest()
+    source = """
+        import json
+        settings = bpy.data.objects["brick"].ambf
+        notes = json.loads(settings.notes)
+        notes["source"]["sha256"] = digest
+        settings.notes = json.dumps(notes)
+    """
+    blender(source, digest=digest)
+    assert any("gets Blender's copy" in each for each in blender.export(out))
+    assert mesh_in(out, "high", "brick").extents == pytest.approx((1, 3, 2))
 
 
 def test_a_new_mesh_gets_two_resolutions_its_scale_and_its_texture(blender, out):

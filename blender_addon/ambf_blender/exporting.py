@@ -15,7 +15,7 @@ from ambf_sim.description.bodies import BodySpec
 from ambf_sim.description.fields import Value
 from ambf_sim.description.layout import place_model
 from ambf_sim.description.model import read_model
-from ambf_sim.description.shapes import existing_spelling
+from ambf_sim.description.paths import existing_spelling
 from ambf_sim.errors import AmbfError, DescriptionError, quote
 from ambf_sim.outputs import save_files
 

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ambf_sim.errors import quote
+from ambf_sim.description.fields import Value
+from ambf_sim.errors import listing, quote
 from ambf_sim.poses import Array, invert
 
-from . import frames, soft
+from . import frames, inertia, soft
 from .joints import scale_of
-from .keys import FOLDER_KEYS, Keys, drop, get, put
+from .keys import FOLDER_KEYS, Keys, drop, get, put, read
 from .materials import Finish, finishes_of, write_color
 from .mesh_export import Bundle, final_mesh, fingerprint, obj_files, reduced
 from .mesh_files import MeshFolder, unchanged_bundle
@@ -88,6 +89,8 @@ class GeometryWriter:
 
     def write_solid(self, part: Object, keys: Keys) -> None:
         is_soft, is_edited = kind_of(part) == "soft_body", _is_edited(part, part)
+        if is_edited and read(keys, "mass", Value.number, 0.0) and (stale := inertia.follow_mesh(part, keys)):
+            self.warnings.append(f"{quote(part.name)} was edited, but keeps its {listing(stale)}. Check under Part.")
         has_new_materials = _has_new_materials(part, keys)
         has_new_nodes = is_soft and soft.write_fixed_nodes(part, keys)
         if is_soft and soft.is_drawn_as_line(part, keys):

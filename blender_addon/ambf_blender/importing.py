@@ -22,7 +22,7 @@ from ambf_sim.description.soft_bodies import SoftBodySpec
 from ambf_sim.description.yaml_tree import read_yaml
 from ambf_sim.errors import AmbfError, quote
 
-from . import frames, joints, models, mounts, optics, shapes, soft
+from . import frames, inertia, joints, models, mounts, optics, shapes, soft
 from .keys import Keys, data_of, read
 from .materials import finishes_of, paint
 from .mesh_export import fingerprint
@@ -101,6 +101,8 @@ class _Importer:
     ) -> None:
         note(part, is_drawn_from_keys=not file)
         shapes.draw_from_keys(part)
+        if isinstance(spec, BodySpec):
+            inertia.remember(part, keys)
         if not spec.appearance.visible:
             part.display_type, part.hide_render = "WIRE", True
         self.pieces += shapes.add_collision_shapes(part, keys)

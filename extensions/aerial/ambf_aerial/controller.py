@@ -17,6 +17,7 @@ _STIFF, _ATTITUDE = (600.0, 60.0, 2000.0), (400.0, 60.0, 1500.0)
 _UNDER = (10.0, 5.0, 8.0), (75.0, 15.0, 125.0), (400.0, 45.0, 800.0)  # horizontal, vertical, attitude
 _UNDER_LIMITED = (5.0, 3.4, 3.0), _UNDER[1], (50.0, 16.0, 50.0)
 _BRAKING = 2.0  # rad/s^2 that limited rotors can be counted on for
+_BRISK = 2.0  # 1/s: the acceleration limit down to which the usual gains and paths hold
 _QUICKENED = 0.02  # s: the time constant that lagging rotors are overdriven to, by up to three times
 _MOST_INTEGRAL = (12.0, 150.0)  # m/s^2 and rad/s^2
 _LEAST_LIFT = 0.5  # m/s^2 that it leans as if it had, or else its aim would have no direction
@@ -49,9 +50,9 @@ class Motion(NamedTuple):
     spin: Array
 
 
-def _slowed(gains: Sequence[float], delay: float) -> Array:
-    """To a speed that rotors with this delay can follow. The loop keeps its shape."""
-    factor = min(1.0, 1 / max(gains[1] * delay, 1e-9))
+def _slowed(gains: Sequence[float], delay: float, pace: float) -> Array:
+    """To a speed that rotors with this delay can follow, and to `pace` at most. The loop keeps its shape."""
+    factor = min(pace, 1 / max(gains[1] * delay, 1e-9))
     return np.multiply(gains, (factor**2, factor, factor**3))
 
 
@@ -70,16 +71,19 @@ class Controller:
         lag, limit = settings["response time constant"] or 0.0, settings["acceleration limit"] or math.inf
         self.overdrive = min(max(lag / _QUICKENED, 1.0), 3.0)
         delay = 2 * timestep + max(lag / self.overdrive, 0.04 / limit) * bool(settings["rotors"])
+        # Asked for more than their limit, rotors fall behind and the vehicle sways. Tilting them has no such limit.
+        self.pace = math.sqrt(min(limit / _BRISK, 1.0)) if settings["actuation"] in ("under", "full") else 1.0
         self._is_limited = settings["enable saturation"] and bool(settings["rotors"])
         usual = (_UNDER_LIMITED if self._is_limited else _UNDER) if self.is_under else (_STIFF, _STIFF, _ATTITUDE)
         horizontal, vertical, attitude = (
-            np.array(settings[f"{name} gains"] or _slowed(own, delay))
+            np.array(settings[f"{name} gains"] or _slowed(own, delay, self.pace))
             for name, own in zip(("horizontal", "vertical", "attitude"), usual, strict=True)
         )
         self._linear, self._angular = np.column_stack((horizontal, horizontal, vertical)), attitude.tolist()
-        self.approach_rate = 1.2 if self.is_under else 4.0
+        self.approach_rate = (1.2 if self.is_under else 4.0) * self.pace
         # Only the rotors' weak reaction turns an under-actuated vehicle.
-        self.turning = (0.8, 0.4) if self.is_under else (1.0, 2.0)
+        speed, acceleration = (0.8, 0.4) if self.is_under else (1.0, 2.0)
+        self.turning = speed * self.pace, acceleration * self.pace**2
         self._shares = np.array((1.0, 1.0, 0.25 if self.is_under else 1.0))
 
     def wrench(self, now: Motion, wanted: Reference, mass: Mass, gravity: Any, integrals: Array) -> tuple[Array, Array]:
@@ -104,7 +108,7 @@ class Controller:
         error = np.array((twist[2, 1], twist[0, 2], twist[1, 0]))
         spin, wanted_spin = now.spin @ rotation, wanted.spin @ rotation
         if self._is_limited and turn_p:  # no faster towards the attitude than it can stop from
-            error = at_most(error, math.sqrt(_BRAKING * length(error)) * turn_d / turn_p)
+            error = at_most(error, self.pace * math.sqrt(_BRAKING * length(error)) * turn_d / turn_p)
         shares = self._shares
         angular = at_most(integrals[1] + turn_i * self._timestep * shares**3 * error, _MOST_INTEGRAL[1])
         spinning = skew(spin)

@@ -56,7 +56,7 @@ class Multirotor(CustomActuator):
         self._controller = Controller(settings, self.world.timestep)
         # Rotors that push sideways without leaning saturate early.
         is_weak = settings["actuation"] == "full" and settings["enable saturation"]
-        self._most_acceleration = settings["max acceleration"] or (0.8 if is_weak else 2.5)
+        self._most_acceleration = settings["max acceleration"] or (0.8 if is_weak else 2.5) * self._controller.pace**2
         self._cast = partial(self.world.cast_rays, ignoring=self._bodies)
         named = {index: each["tilt joint"] for index, each in enumerate(settings["rotors"]) if each["tilt joint"]}
         self._tilt_joints = {index: self.find(name) for index, name in named.items()}

@@ -63,6 +63,7 @@ class Parameter:
     choices: tuple[str, ...] = ()
     items: Mapping[str, Parameter] | None = None
     refers_to: str = ""
+    of_class: type | None = None
     is_optional: bool = False
     is_adjustable: bool = False
 

@@ -1,5 +1,8 @@
 """The twelve aerial tasks."""
 
+import pickle
+
+import gymnasium
 import numpy as np
 import pytest
 from ambf_aerial import ALL_EFFECTS
@@ -27,6 +30,25 @@ def test_a_task_is_well_formed_draws_within_its_ranges_and_is_solved_by_its_expe
 def test_each_action_mode_serves_with_every_effect(vehicle, mode, size):
     with make("PressButton", vehicle=vehicle, action_mode=mode, effects=ALL_EFFECTS) as env:
         assert env.action_space.shape == (size,) and play(env, 1)["is_success"]
+
+
+def test_every_effect_survives_gymnasiums_copies_and_a_dataset_that_is_resumed(tmp_path, monkeypatch):
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
+    options = {"effects": ALL_EFFECTS, "max_steps": 3}
+    with make("NDT", **options) as env, gymnasium.make(pickle.loads(pickle.dumps(env.spec))) as again:
+        assert again.world["rotors"].settings["acceleration limit"] == 2 and again.settings == env.settings
+        action = env.reset(seed=0) and env.expert_action()
+
+    def policy_of(steps):
+        actions = [action] * steps
+        return lambda observation: actions.pop()
+
+    with pytest.raises(IndexError):
+        collect("ambf/NDT-v0", "windy-v0", 2, options=options, policy=policy_of(4))
+    with monkeypatch.context() as patch, pytest.raises(CommandError, match="task has changed"):
+        patch.setattr("ambf_aerial.tasks.base.AerialTask.period", 1 / 60)
+        collect("ambf/NDT-v0", "windy-v0", 2, options=options, policy=policy_of(9))
+    assert replay(collect("ambf/NDT-v0", "windy-v0", 2, options=options, policy=policy_of(5))) == {0: True, 1: True}
 
 
 def test_quaternions_have_w_first_and_the_run_records_its_switches():

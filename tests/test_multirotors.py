@@ -12,6 +12,7 @@ from scipy.spatial.transform import Rotation
 from adf import G, attached, body, box, floor, write_model
 from ambf_sim import CommandError, DescriptionError, World, library
 from flights import RATE, START, VEHICLES, beside_a_wall, flight_errors
+from processes import run
 
 ONE_ROTOR = [{"position": [0, 0, 0], "spin": 1}]
 
@@ -163,6 +164,31 @@ def test_thrust_acts_at_the_rotor_and_not_at_the_centre_of_mass(rotor):
 def test_a_bad_parameter_is_refused_at_load_by_name(rotor, keys, problem):
     with pytest.raises(DescriptionError, match=rf"model0.yaml:\d+: 'rotors'.*{problem}"):
         rotor(**keys)
+
+
+def test_a_manipulator_that_names_no_multirotor_fails_the_check(tmp_path):
+    actuators = {
+        "grip": attached("constraint", "drone"),
+        "tool": attached("aerial manipulator", "drone", multirotor="grip"),
+    }
+    result = run("ambf", "check", write_model(tmp_path / "drone.yaml", {"drone": body()}, actuators=actuators))
+    assert (
+        result.returncode == 1
+        and "key 'multirotor': 'grip' is of the type 'constraint'" in result.stdout + result.stderr
+    )
+
+
+@pytest.mark.parametrize(("vehicle", "limit"), [("fa_hexa", 0.5), ("fa_hexa", 0.25), ("ua_hexa", 1), ("ua_quad", 0.5)])
+def test_slow_rotors_bring_a_vehicle_to_rest_at_its_goal(vehicle, limit):
+    with World(timestep=1 / RATE) as world:
+        world.load(vehicle)
+        rotors = world["rotors"]
+        rotors.adjust(
+            **ALL_EFFECTS | {"acceleration_limit": limit, "enable_ground_effect": False, "enable_wall_effect": False}
+        )
+        rotors.command("pose", (*(goal := (-2, 1.5, 2)), 0, 0, 1, 0))
+        world.step(20 * RATE)
+        assert max(world.step(12) or math.dist(rotors.body.position, goal) for _ in range(30)) < 0.02
 
 
 def test_damaged_blocks_load_or_are_refused(tmp_path):

@@ -294,6 +294,12 @@ def test_soccer_replaces_only_its_own_kind(folder, command):
     assert MODEL != first["out"] != contents(folder)["out"]
 
 
+def test_the_exoskeleton_example_keeps_a_file_of_another_kind(folder):
+    (folder / "a.png").write_bytes(MODEL)
+    result = run("python", ROOT / "examples" / "exoskeleton" / "assist.py", "a.png")
+    assert (result.returncode, result.stdout, contents(folder)) == (1, "", {"a.png": MODEL})
+
+
 def test_a_dataset_on_a_full_disk_is_absent_and_then_resumes(folder, monkeypatch):
     pytest.importorskip("minari")
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(folder))

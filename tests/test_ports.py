@@ -62,6 +62,16 @@ def test_each_step_counts_once_and_the_watchdog_ends_a_held_input(start):
     wait_until(lambda: list(rotors.read("thrusts")) != [11] * 4, "the watchdog")
 
 
+def test_a_client_is_told_of_a_refused_momentary_input(start, capsys):
+    client = start(*FLAGS, "--lock-step").client()
+    world, rotors = client.get_world_handle(), client.get_obj_handle("rotors")
+    rotors.command("thrusts", [11] * 4)
+    rotors.command("pose", (1, 0, 2, 0, 0, 0, 1))
+    for _ in range(3):
+        world.step(10)
+    assert "".join(capsys.readouterr()).count("holds a thrusts, so it takes no goal") == 1
+
+
 def test_ros_1_has_a_topic_for_each(on_ros):
     source = """
 import rospy

@@ -46,6 +46,7 @@ class EpisodeScene:
         return {each.target: value for each, value in drawn.items() if each.trait == "scale"}
 
     def _load(self, world: World, scales: Mapping[str, float]) -> None:
+        world._names_intersections = False  # a task may put its models in place only in `prepare`
         for model in self._files:
             world.load(model, scale=scales.get(Path(model).stem, 1.0))
 

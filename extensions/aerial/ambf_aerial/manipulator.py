@@ -27,7 +27,7 @@ class Manipulator(CustomActuator):
     """Its frame is the tool's tip: x points ahead, and the fingers part along y. Each command ends with the gripper."""
 
     parameters = {
-        "multirotor": Parameter(str, refers_to="actuators"),
+        "multirotor": Parameter(str, refers_to="actuators", of_class=Multirotor),
         "arm": Parameter([], "From the base outwards.", items=_JOINT),
         "fingers": Parameter([], items=_FINGER),
         "can tilt": Parameter(False, "Whether the base may leave the level, for what the arm cannot reach."),

@@ -1,4 +1,4 @@
-"""Two devices beside the default scene, through the real OpenHaptics driver and the tests' stand-in for its library."""
+"""Haptic devices, through the real drivers and the tests' stand-ins for their libraries and ROS nodes."""
 
 import contextlib
 import math
@@ -14,15 +14,20 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import psutil
 
 from ambf_client import Client
+from over_ros import _master
 from report import Figure
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 
-from devices import Hardware, build_libraries
+from adf import write_model
+from devices import Hardware, Watcher, build_libraries, device, lean_on_wall, tool, wall, write_devices
+from processes import Simulator, wait_until
 
 _STEP = 0.001  # m, which at 200 N/m is a clear change of force
+_FAILURES = 20  # of each kind
 
 
 @contextlib.contextmanager
@@ -106,3 +111,51 @@ def force_cut_off() -> Iterator[Figure]:
                 delays.append(log[~log[:, 1:].any(axis=1), 0][0] - started)
                 go_on()
             yield Figure(f"Until the force is zero after {name}, worst of {count}", max(delays) * 1e3, "ms", most=20)
+
+
+@contextlib.contextmanager
+def _at_wall(name: str) -> Iterator[tuple[Any, Any, psutil.Process]]:
+    """A hand, what the simulator says of its device, and the simulator's process."""
+    with contextlib.ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        hardware = stack.enter_context(contextlib.closing(Hardware(build_libraries(folder), folder)))
+        variables = stack.enter_context(_master()) if name == "MTMR" else {}
+        if variables:
+            hardware.start_node("mtm", 0, "/MTMR", os.environ | variables)
+            time.sleep(3)
+        room = write_model(folder / "room.yaml", {"tool": tool(), "wall": wall()})
+        flags = "--input_devices_file", write_devices(folder, device(name, button_mapping={})), "-n1", "-e1", "-a", room
+        simulator = Simulator(folder / "bench.sock", (*flags, "--ros=off"), variables | hardware.environment)
+        stack.callback(simulator.close)
+        simulator.wait_for("Clients connect")
+        watcher = stack.enter_context(contextlib.closing(Watcher(simulator.endpoint)))
+        yield hardware.hands[0], watcher, psutil.Process(simulator.process.pid)
+
+
+def _until_zero(hand: Any, watcher: Any, simulator: psutil.Process, failure: str) -> float:
+    """From the failure to the arrival of the zero after which no force came."""
+    lean_on_wall(hand, watcher)
+    (process,) = simulator.children()
+    time.sleep(random.uniform(0.1, 0.11))
+    wait_until(hand.force.any)
+    first, started = hand.unit.count, time.monotonic()
+    if failure == "a call blocks":
+        hand.unit.hangs = 1
+    else:
+        process.send_signal(signal.SIGKILL if failure == "its process is killed" else signal.SIGSTOP)
+    time.sleep(0.25)
+    log = hand.log(first)
+    last_force = max(np.flatnonzero(log[:, 1:].any(axis=1)), default=-1)
+    with contextlib.suppress(psutil.NoSuchProcess):
+        process.resume()
+    return float(log[last_force + 1, 0] - started)
+
+
+def guards() -> Iterator[Figure]:
+    for name, label in (("Touch", "OpenHaptics"), ("Falcon", "Falcon"), ("MTMR", "MTM on ROS 1")):
+        with _at_wall(name) as setting:
+            for failure in ("its process is killed", "its process is stopped", "a call blocks")[: 3 - (name == "MTMR")]:
+                delays = [_until_zero(*setting, failure) * 1e3 for _ in range(_FAILURES)]
+                measure = f"{label}: until the force is zero after {failure}"
+                yield Figure(f"{measure}, median", float(np.median(delays)), "ms")
+                yield Figure(f"The same, worst of {_FAILURES}", max(delays), "ms", most=20)

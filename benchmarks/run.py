@@ -32,7 +32,7 @@ GROUPS = {
         *(over_ros.ros_topics, over_ros.ros_latency, over_ros.recording, pictures.cameras, pictures.viewer),
         *(sensing.ghosts, sensing.rays, sensing.vehicle, sensing.needle_drift),
         *(bundled.scenes, bundled.psm_accuracy, bundled.inverse_kinematics),
-        *(haptics.device_loops, haptics.force_cut_off),
+        *(haptics.device_loops, haptics.force_cut_off, haptics.guards),
         *(soft.suturing_scene, soft.knot_scene),
         *(soft.cloth, soft.block, soft.retraction, soft.soft_scaling, soft.soft_start_up),
         *(fluid.suction_scene, fluid.fluid_scaling, fluid.fluid_against_numpy, fluid.fluid_pictures, fluid.fluid_tasks),

@@ -23,6 +23,7 @@ from ambf_sim.devices.finding import open_driver
 from ambf_sim.devices.hub import Hub
 from ambf_sim.devices.loop import DeviceLoop, DeviceSettings
 from ambf_sim.devices.mail import Found, Mail
+from processes import wait_until
 from stand_ins.desk import LOG_LENGTH, Desk
 
 STAND_INS = ROOT / "tests" / "stand_ins"
@@ -32,9 +33,9 @@ GAINS = {"linear": {"P": 600, "D": 12}, "angular": {"P": 2.5, "D": 0.05}}
 
 
 def build_libraries(folder):
-    for source, name in (("hd.c", "libHD.so"), ("dhd.c", "libdhd.so")):
+    for source, name in (("hd.c", "libHD.so"), ("dhd.c", "libdhd.so"), ("sysfs.c", "libsysfs.so")):
         command = ["cc", "-shared", "-fPIC", "-O1", f"-Wl,-soname,{name}", "-o", folder / name, STAND_INS / source]
-        subprocess.run([*command, "-lpthread", "-lm"], check=True)
+        subprocess.run([*command, "-lpthread", "-lm", "-ldl"], check=True)
     return folder
 
 
@@ -97,8 +98,9 @@ class Hardware:
         }
         self._nodes = []
 
-    def start_node(self, kind, number, prefix, environment, python=sys.executable):
+    def start_node(self, kind, number, prefix, environment, python=sys.executable, **options):
         command = [python, STAND_INS / "ros_node.py", kind, str(number), prefix]
+        command += (f"{name}={value}" for name, value in options.items())
         self._nodes.append(subprocess.Popen(command, env=environment | self.environment))
 
     def close(self):
@@ -230,6 +232,44 @@ class Watcher:
 
     def close(self):
         self._connection.close()
+
+
+def arm_forces(hand, watcher, index=0):
+    def press():
+        for is_held in (True, False):
+            hand.hold(0, is_held)
+            time.sleep(0.05)
+        return "press" not in watcher[index]["status"]
+
+    wait_until(press, "forces")
+
+
+def push(hand, watcher, index=0):
+    """Into the wall, until the device gets 1.5 N."""
+    arm_forces(hand, watcher, index)
+    for _ in range(5):
+        hand.move((-0.015 - watcher[index]["reference"][0][0], 0, 0), seconds=0.1)
+        time.sleep(0.05)
+    wait_until(lambda: np.allclose(hand.force, (1.5, 0, 0), rtol=0, atol=0.03), "the force")
+
+
+def lean_on_wall(hand, watcher):
+    """Until the device gets some force, which a busy computer allows sooner than a whole ramp."""
+
+    def lean():
+        arm_forces(hand, watcher)
+        hand.move((-0.015 - watcher[0]["reference"][0][0], 0, 0), seconds=0.02)
+        time.sleep(0.05)
+        return watcher[0]["status"] == "forces on" and hand.force[0] > 0.05
+
+    wait_until(lean, "a force", 60)
+
+
+def is_left_without_force(hand):
+    wait_until(lambda: not hand.force.any(), "no force")
+    first = hand.unit.count
+    time.sleep(0.2)
+    return not (hand.log(first)[:, 1:].any() or hand.force.any())
 
 
 @contextlib.contextmanager

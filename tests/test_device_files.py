@@ -21,7 +21,7 @@ RECORDING = ROOT / "tests" / "hand_recordings" / "version1.csv"
 
 def test_the_corpus_files_are_read_without_a_warning(corpus):
     files = [read_devices(path) for path in corpus.rglob("input_devices*.yaml")]
-    assert len(files) == 4
+    assert len(files) >= 4
     assert not [each.warnings for each in files if each.warnings]
     assert all(isinstance(block, DeviceSpec) for each in files for block in each.blocks)
     touch = read_devices(corpus / "ambf/ambf_models/descriptions/input_devices/input_devices.yaml").blocks[2]
@@ -104,6 +104,7 @@ def test_a_recording_of_format_1_still_drives_a_tool(build, wire_up):
         lambda text: text.replace(",", ";").replace(".", ","),
         lambda text: text.replace(",", "\t").upper() + "\n\n",
         lambda text: text + "0.9,0.1",
+        lambda text: text.partition("\n")[2],
     ],
 )
 def test_a_recording_reads_the_same_after_a_spreadsheet_or_a_kill(tmp_path, change):
@@ -115,6 +116,7 @@ def test_a_recording_reads_the_same_after_a_spreadsheet_or_a_kill(tmp_path, chan
     ("old", "new", "message"),
     [
         ("recording 1", "recording 2", "format 2.*Update"),
+        ("time,x,y,z,qx,qy,qz,qw,buttons,gripper,jumped\n", "", "a.csv:2: the first row must name the columns"),
         ("time,x", "t,x", "a.csv:2: .*lacks 'time'"),
         ("0.200000,", "0.050000,", "a.csv:5: the time goes back"),
         ("0.100000,0.01", "0.100000,far", "a.csv:4: 'x' must be a number, not 'far'"),

@@ -12,9 +12,10 @@ from scipy.spatial.transform import Rotation
 
 from ambf_sim import AmbfError
 from ambf_sim.description.devices import read_devices
-from ambf_sim.devices.drivers import hydra
+from ambf_sim.devices.drivers import gamepad_layouts, hydra
 from ambf_sim.devices.finding import open_driver
 from devices import device, pipe_at, tool, wall, write_devices
+from stand_ins.pads import MODELS, Pad
 
 AXES = np.eye(3)
 
@@ -167,30 +168,60 @@ def test_a_hydra_is_found_by_its_usb_number_and_interface(tmp_path, monkeypatch)
     assert hydra._nodes() == ["/dev/hidraw2"]
 
 
-def test_a_gamepad_moves_along_each_axis_and_works_its_buttons(build, wire_up, tmp_path):
+@pytest.fixture
+def joystick(tmp_path, monkeypatch):
+    monkeypatch.setattr(gamepad_layouts, "SYSTEM_FOLDER", tmp_path / "input")
     with pipe_at(tmp_path / "js0") as pipe:
-        rig = wire_up(world := build({"tool": tool()}), device("Gamepad", address=pipe.name))
+        yield pipe
 
-        def send(kind, number, value):
-            pipe.write(struct.pack("IhBB", 0, value, kind, number))
 
-        def tilt(axis, value):
-            for each, seconds in ((value, 0.3), (0, 0.4)):
-                send(2, axis, each)
-                rig.run(seconds)
+def tilting(rig, pad, name, value):
+    def tilt():
+        for each, seconds in ((value, 0.3), (0, 0.4)):
+            pad.tilt(name, each)
+            rig.run(seconds)
 
-        send(0x82, 0, 3000)  # a stick that rests off centre
-        assert not motion_of(world["tool"], lambda: rig.run(0.2)).any()
-        # The right stick back, the left one right and up, the right one left, and the pad up and left.
-        moves = ((4, 32767), (0, 32767), (1, -32767), (3, -32767), (7, -32767), (6, -32767))
-        for expected, (axis, value) in zip(np.diag([0.03] * 3 + [0.3] * 3), moves, strict=True):
-            assert motion_of(world["tool"], lambda a=axis, v=value: tilt(a, v)) == pytest.approx(expected, abs=1e-4)
-        assert rig.summary()["gripper"] == 1
-        send(1, 0, 1), send(2, 5, 32767)
-        assert motion_of(world["tool"], lambda: tilt(0, 32767)) == pytest.approx(np.zeros(6), abs=1e-5)
-        assert rig.summary()["gripper"] == 0
+    return tilt
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_a_gamepad_moves_along_each_axis_and_works_its_buttons(build, wire_up, joystick, tmp_path, model):
+    pad = Pad(model, joystick, tmp_path / "input")
+    block = device("Gamepad", address=joystick.name, button_mapping={"a1": 0, "next mode": 4})
+    rig = wire_up(world := build({"tool": tool()}), block)
+    pad.tilt("left x", 0.1)  # a stick that rests off centre
+    assert not motion_of(world["tool"], lambda: rig.run(0.2)).any()
+    moves = (("right y", 1), ("left x", 1), ("left y", -1), ("right x", -1), ("pad y", -1), ("pad x", -1))
+    for expected, move in zip(np.diag([0.03] * 3 + [0.3] * 3), moves, strict=True):
+        assert motion_of(world["tool"], tilting(rig, pad, *move)) == pytest.approx(expected, abs=1e-4)
+    assert rig.summary()["gripper"] == 1
+    pad.hold("a"), pad.tilt("right trigger", 1)
+    assert motion_of(world["tool"], tilting(rig, pad, "left x", 1)) == pytest.approx(np.zeros(6), abs=1e-5)
+    pad.hold("left bumper")
+    rig.run(0.002)
+    assert (rig.summary()["gripper"], rig.ask("devices")["mode"]) == (0, "GRIPPER_JAW_CONTROL")
+    joystick.close()
     rig.run(0.002)
     assert "has been unplugged" in rig.loops[0].failure
+
+
+def test_an_axis_that_starts_at_its_end_moves_nothing_whatever_it_is_taken_for(build, wire_up, joystick, tmp_path):
+    pad = Pad("Bluetooth Xbox", joystick, tmp_path / "hidden")  # so its trigger is taken for a wired pad's stick
+    pad.tilt("left x", -1, is_initial=True)
+    rig = wire_up(world := build({"tool": tool()}), device("Gamepad", address=joystick.name))
+    assert not motion_of(world["tool"], lambda: rig.run(0.2)).any()
+    pad.tilt("left x", 0)
+    assert motion_of(world["tool"], tilting(rig, pad, "left x", 1))[1] == pytest.approx(0.03, abs=1e-4)
+
+
+def test_a_users_own_gamepad_mapping_comes_first(build, wire_up, joystick, tmp_path, monkeypatch):
+    mapping = "030000005e0400008e02000014010000,Mine,leftx:a4~,righttrigger:+a0,a:b99,dpup:h7.1,lefty:a9,nonsense"
+    monkeypatch.setenv("SDL_GAMECONTROLLERCONFIG", mapping)
+    pad = Pad("Xbox 360", joystick, tmp_path / "input")
+    rig = wire_up(world := build({"tool": tool()}), device("Gamepad", address=joystick.name))
+    pad.tilt("left x", 0.75)
+    assert motion_of(world["tool"], tilting(rig, pad, "right y", 1))[:3] == pytest.approx((0, -0.03, 0), abs=1e-4)
+    assert rig.summary()["gripper"] == pytest.approx(0.25, abs=1e-4)
 
 
 def test_the_keyboard_moves_along_each_axis_in_a_free_view_and_a_frozen_viewer_lets_go(build, wire_up):

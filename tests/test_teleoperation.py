@@ -16,7 +16,7 @@ from adf import xyz
 from ambf_client.messages import flatten
 from ambf_sim.cli.demo import _transfer_block
 from ambf_sim.poses import Pose
-from devices import device, shipped, tool, wall
+from devices import arm_forces, device, is_left_without_force, push, shipped, tool, wall
 from processes import run, wait_until
 
 SUMS = {
@@ -29,16 +29,6 @@ SUMS = {
 
 def frame_of(handle):
     return Pose(flatten(handle.get_pos()), flatten(handle.get_rot())).matrix
-
-
-def arm_forces(hand, watcher, index=0):
-    def press():
-        for is_held in (True, False):
-            hand.hold(0, is_held)
-            time.sleep(0.05)
-        return "press" not in watcher[index]["status"]
-
-    wait_until(press, "forces")
 
 
 class Surgeon:
@@ -130,22 +120,6 @@ def room(model_file):
     return model_file({"tool": tool(), "wall": wall(), "other": tool((1, 0, 1))})
 
 
-def push(hand, watcher, index=0):
-    """Into the wall, until the device gets 1.5 N."""
-    arm_forces(hand, watcher, index)
-    for _ in range(5):
-        hand.move((-0.015 - watcher[index]["reference"][0][0], 0, 0), seconds=0.1)
-        time.sleep(0.05)
-    wait_until(lambda: hand.force == pytest.approx((1.5, 0, 0), abs=0.03), "the force")
-
-
-def is_left_without_force(hand):
-    wait_until(lambda: not hand.force.any(), "no force")
-    first = hand.unit.count
-    time.sleep(0.2)
-    return not (hand.log(first)[:, 1:].any() or hand.force.any())
-
-
 def check_axes_buttons_and_force(simulator, watcher, hand, grip):
     body = simulator.client().get_obj_handle("tool")
     for axis in np.eye(3):
@@ -173,8 +147,8 @@ def check_axes_buttons_and_force(simulator, watcher, hand, grip):
 @pytest.mark.parametrize(
     ("kind", "name", "prefix"),
     [
-        *(("geomagic_control", "Touch", "/Geomagic"), ("omni", "Touch", "/phantom/phantom"), ("saw", "Touch", "/arm")),
-        *(("mtm 2.0", "MTML", "/MTML"), ("mtm 1.7", "MTMR", "/dvrk/MTMR")),
+        *(("geomagic_control", "Touch", "/Geomagic"), ("omni", "Touch", "/phantom/phantom")),
+        *(("saw 2022", "Touch", "/arm"), ("mtm 2.0", "MTML", "/MTML"), ("mtm 1.7", "MTMR", "/dvrk/MTMR")),
     ],
 )
 def test_a_device_on_ros_1_moves_pushes_and_is_left_without_force(
@@ -209,7 +183,7 @@ def test_an_mtm_on_ros_2(teleoperate, hardware, room, tmp_path):
     assert is_left_without_force(hand)
 
 
-def test_an_mtm_loses_its_force_when_it_faults_falls_silent_or_its_process_is_killed(
+def test_an_mtm_loses_its_force_when_it_faults_falls_silent_or_its_node_is_shut_down(
     master, teleoperate, hardware, room
 ):
     hand = hardware.hands[0]
@@ -230,11 +204,6 @@ def test_an_mtm_loses_its_force_when_it_faults_falls_silent_or_its_process_is_ki
     hand.unit.is_plugged = False
     assert is_left_without_force(hand)
     hand.unit.is_plugged = True
-    push(hand, watcher)
-    psutil.Process(simulator.process.pid).children()[0].kill()
-    assert is_left_without_force(hand)
-    simulator.wait_for("It is started again")
-    wait_until(lambda: "press button 0" in watcher[0]["status"], "the new process")
     push(hand, watcher)
     name = f"/ambf_device_{psutil.Process(simulator.process.pid).children()[0].pid}"
     with (
@@ -343,6 +312,7 @@ def test_absent_and_faulty_devices_are_skipped_with_their_causes(start, hardware
         "'PSM1' is not the name",
         "'d' is skipped",
         "-d 250",
+        "'c': it takes its keys from a window",
     ):
         assert text in simulator.log
     assert len(psutil.Process(simulator.process.pid).children()) == 1

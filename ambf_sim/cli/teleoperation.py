@@ -16,9 +16,11 @@ from ambf_sim.devices.hub import Hub
 from ambf_sim.devices.link import Link
 from ambf_sim.devices.loop import SLOWEST_RATE, DeviceSettings
 from ambf_sim.errors import AmbfError, quote
+from ambf_sim.helpers import has_display
 from ambf_sim.scene.world import World
 
 _LONGEST_UPDATE = 0.0101  # s of wall time, which leaves room for jitter before the state counts as stale
+_NO_WINDOW = "it takes its keys from a window, and none opens here. Run `ambf view --control` where there is a display."
 _log = logging.getLogger("ambf_sim")
 
 
@@ -77,6 +79,8 @@ def running_devices(world: World, options: argparse.Namespace) -> Iterator[Hub]:
             else:
                 advice = " Forces come on once its button 0 has been pressed." if settings.has_forces else ""
                 _log.info("Device %s drives %s.%s", quote(link.spec.name), driven, advice * bool(found.max_force))
+                if found.driver == "keyboard" and not (options.show_gui and has_display()):
+                    _log.warning("device %s: %s", quote(link.spec.name), _NO_WINDOW)
         yield hub
     finally:
         for link in links:

@@ -11,13 +11,16 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from types import MappingProxyType
-from typing import Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from ambf_sim.devices.mail import State
 from ambf_sim.errors import AmbfError
 from ambf_sim.parameters import Parameter
 from ambf_sim.poses import NO_TURN, Quaternion, Vector
 from ambf_sim.runtime.endpoint import private_folder
+
+if TYPE_CHECKING:
+    from ambf_sim.devices.cutoffs import Cutoff
 
 __all__ = ["DeviceError", "Driver", "Reading"]
 
@@ -69,7 +72,11 @@ class Driver:
         self.hardware_name, self.address = hardware_name, address
         self._claims: dict[str, int] = {}
         self._reserved: dict[str, int] = {}
+        self._may_claim: frozenset[str] | None = None
         self._state = State()
+
+    def prepare(self) -> None:
+        """Load what `open` needs, without touching the device. A guard does that ahead, to be quick when needed."""
 
     def open(self) -> None:
         """Take the first device of this name that nobody has claimed. `close` is called even if this fails."""
@@ -93,6 +100,8 @@ class Driver:
 
     def claim(self, identity: str) -> bool:
         """Whether this driver is now the only one of this user's that has the device."""
+        if self._may_claim is not None and identity not in self._may_claim:
+            return False
         if identity not in self._claims and identity not in self._reserved:
             name = hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:24]
             descriptor = os.open(private_folder() / f"device-{name}.lock", os.O_CREAT | os.O_RDWR, 0o600)
@@ -103,6 +112,10 @@ class Driver:
                 return False
             self._claims[identity] = descriptor
         return True
+
+    def _own_cutoff(self) -> Cutoff | None:
+        """For a device that a second process can reach while this one has it."""
+        return None
 
     def _reserve(self) -> None:
         """Its claims pass to its successors, or two devices that come back together could change hands."""

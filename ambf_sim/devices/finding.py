@@ -5,13 +5,13 @@ from __future__ import annotations
 from ambf_sim.description.devices import DeviceSpec
 from ambf_sim.devices.driver import DeviceError, Driver
 from ambf_sim.errors import AmbfError, listing, quote, suggestion
-from ambf_sim.registry import DEVICES, Factory
+from ambf_sim.registry import DEVICES
 
 
-def _drivers_for(spec: DeviceSpec) -> dict[str, Factory]:
+def _drivers_for(spec: DeviceSpec) -> list[str]:
     if spec.driver:
-        return {spec.driver.lower(): DEVICES[spec.driver.lower()]}
-    drivers, served = {}, []
+        return [spec.driver.lower()]
+    drivers, served = [], []
     for name in DEVICES.names():
         try:
             factory = DEVICES[name]
@@ -21,7 +21,7 @@ def _drivers_for(spec: DeviceSpec) -> dict[str, Factory]:
         names = getattr(factory, "names", ())
         served += names
         if spec.hardware.lower().startswith(tuple(each.lower() for each in names)):
-            drivers[name] = factory
+            drivers.append(name)
     if not drivers:
         raise DeviceError(
             f"no driver serves the hardware name {quote(spec.hardware)}.{suggestion(spec.hardware, served)} "
@@ -34,17 +34,24 @@ def describe_failure(error: Exception) -> str:
     return str(error) if isinstance(error, AmbfError) else f"its driver failed with {error!r}."
 
 
+def make_driver(spec: DeviceSpec, name: str) -> Driver:
+    factory = DEVICES[name]
+    driver: Driver = factory(spec.hardware, spec.address)
+    if getattr(factory, "parameters", None):
+        driver.settings = spec.settings
+    return driver
+
+
 def open_driver(
     spec: DeviceSpec, *, has_forces: bool = False, reserved: dict[str, int] | None = None
 ) -> tuple[str, Driver]:
     """The first that finds the device, and its name. Otherwise it raises `AmbfError` with what each one lacks."""
     problems = {}
-    for name, factory in _drivers_for(spec).items():
-        driver: Driver = factory(spec.hardware, spec.address)
-        if getattr(factory, "parameters", None):
-            driver.settings = spec.settings
+    for name in _drivers_for(spec):
+        driver = make_driver(spec, name)
         driver._reserved = {} if reserved is None else reserved
         try:
+            driver.prepare()
             driver.open()
             if has_forces:
                 driver.enable_forces()

@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
+import contextlib
 import logging
-import os
-import socket
-import subprocess
-import tempfile
 import threading
-from multiprocessing.connection import Connection
+import time
 
 from ambf_sim.description.devices import DeviceSpec
+from ambf_sim.devices.children import shared_file, start_child
 from ambf_sim.devices.driver import DeviceError
 from ambf_sim.devices.loop import DeviceSettings
 from ambf_sim.devices.mail import SHARED_BYTES, Found, Mail
 from ambf_sim.errors import quote
-from ambf_sim.helpers import module_command, wait_or_kill
+from ambf_sim.helpers import wait_or_kill
 
 _TIME_TO_OPEN = 60.0  # s
 _TIME_TO_CLOSE = 3.0  # s
-_MOST_RESTARTS = 5
+_RESTART_INTERVAL = 1.0  # s, at least, between two starts
 _log = logging.getLogger(__name__)
 
 
@@ -29,27 +27,16 @@ class Link:
     def __init__(self, spec: DeviceSpec, settings: DeviceSettings, environment: dict[str, str]) -> None:
         """The process starts now, and `open` tells it to look for its device."""
         self.spec, self._settings, self._environment = spec, settings, environment
-        # Memory that belongs to no file system cannot be held up by a disk.
-        has_memory_files = hasattr(os, "memfd_create")
-        self._memory = open(os.memfd_create("ambf"), "r+b") if has_memory_files else tempfile.TemporaryFile()  # noqa: SIM115
-        self._memory.truncate(SHARED_BYTES)
+        self._memory = shared_file(SHARED_BYTES)
         self.mail = Mail(self._memory.fileno())
         self._is_closing, self._starting = False, threading.Lock()
         self._start()
 
     def _start(self) -> None:
-        ours, theirs = socket.socketpair()
-        with theirs:
-            descriptors = theirs.fileno(), self._memory.fileno()
-            command = module_command("ambf_sim.devices.process", *map(str, descriptors))
-            self._process = subprocess.Popen(
-                command,
-                stdin=subprocess.DEVNULL,
-                pass_fds=descriptors,
-                env=os.environ | self._environment,
-                start_new_session=True,  # it must outlive whatever a terminal or shell does to the simulator's job
-            )
-        self._connection = Connection(ours.detach())
+        self._started = time.monotonic()
+        self._process, self._connection = start_child(
+            "ambf_sim.devices.process", self._memory, environment=self._environment
+        )
 
     def open(self) -> Found:
         try:
@@ -65,19 +52,17 @@ class Link:
         return answer
 
     def _keep(self) -> None:
-        """A new process also takes away any force that a killed one has left on."""
-        for restarts in range(_MOST_RESTARTS + 1):
-            status = self._process.wait()
+        while (status := self._process.wait()) and not self._is_closing:
+            problem = f"its process has ended with status {status}"
+            self.mail.reports.post(self.mail.reports.read()._replace(status=f"lost: {problem}", rate=0.0))
+            _log.warning("device %s: %s. It is started again.", quote(self.spec.name), problem)
+            time.sleep(max(self._started + _RESTART_INTERVAL - time.monotonic(), 0.0))
             with self._starting:
-                if self._is_closing or not status:
+                if self._is_closing:
                     return
-                is_last, problem = restarts == _MOST_RESTARTS, f"its process has ended with status {status}"
-                self.mail.reports.post(self.mail.reports.read()._replace(status=f"lost: {problem}", rate=0.0))
-                outcome = "It keeps doing so, and is left out" if is_last else "It is started again"
-                _log.warning("device %s: %s. %s.", quote(self.spec.name), problem, outcome)
-                if not is_last:
-                    self._connection.close()
-                    self._start()
+                self._connection.close()
+                self._start()
+                with contextlib.suppress(ConnectionError):  # it has been killed already
                     self._connection.send((self.spec, self._settings, True))
 
     def hang_up(self) -> None:

@@ -16,6 +16,7 @@ from ambf_sim.devices.driver import DeviceError, Driver, Reading
 from ambf_sim.devices.finding import describe_failure
 from ambf_sim.devices.limits import Limiter
 from ambf_sim.devices.mail import Mail, Report, State
+from ambf_sim.devices.pulse import Pulse
 from ambf_sim.devices.recordings import Recorder
 from ambf_sim.devices.turns import conjugated, inverse, product, scaled, turned
 from ambf_sim.poses import NO_TURN, ZERO, Pose
@@ -68,8 +69,9 @@ class DeviceLoop:
         self.has_ended = threading.Event()
         self.failure = self.problem = ""
 
-    def start(self, driver: Driver) -> None:
-        spec, self._driver = self._spec, driver
+    def start(self, driver: Driver, pulse: Pulse | None = None) -> None:
+        """With a guard's `pulse`, there is a force only while that guard is ready."""
+        spec, self._driver, self._pulse = self._spec, driver, pulse or Pulse.needing_no_guard()
         self._force = Limiter(min(spec.max_force, driver.max_force), spec.max_force_rate, spec.deadband)
         most_torque = min(spec.max_force * _LEVER, driver.max_torque)
         self._torque = Limiter(most_torque, spec.max_force_rate * _LEVER, spec.deadband)
@@ -95,6 +97,8 @@ class DeviceLoop:
             if not (self._is_stopping or self.has_ended.is_set()):
                 status = self._work()
                 force, torque, axes = self._force.output, self._torque.output, self._spec.device_orientation
+                if force != ZERO or torque != ZERO:
+                    self._pulse.pushed = self.ticked
                 if axes != NO_TURN:
                     force, torque = turned(inverse(axes), force), turned(inverse(axes), torque)
                 self._driver.write(force, torque)
@@ -107,6 +111,7 @@ class DeviceLoop:
         self._rate = 0.0
         with contextlib.suppress(Exception):
             self._driver.write(ZERO, ZERO)
+        self._pulse.has_ended = True
         self.has_ended.set()
         return False
 
@@ -123,6 +128,9 @@ class DeviceLoop:
     def _time_step(self, now: float) -> float:
         """A late tick does not earn a larger change of force."""
         seconds, self.ticked, period = now - self.ticked, now, 1 / self._settings.rate
+        self._pulse.ticked = now
+        if seconds > STALE:  # the guard may have cut it, so it must not come back at full strength
+            self._cut()
         self._count += 1
         if now - self._counted_from >= 1.0:
             self._rate, self._count, self._counted_from = self._count / (now - self._counted_from), 0, now
@@ -179,6 +187,8 @@ class DeviceLoop:
             return FORCES_OFF
         if not self._is_armed:
             return UNARMED
+        if now > self._pulse.guarded_until:
+            return "waiting for its guard"
         if reading.overdue > STALE or reading.has_jumped:
             return "it has fallen silent"
         return "the simulation is late" * (now - state.time > STALE)

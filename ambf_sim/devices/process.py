@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import gc
 import logging
 import os
@@ -13,14 +12,15 @@ import time
 from multiprocessing.connection import Connection
 
 from ambf_sim.description.devices import DeviceSpec
+from ambf_sim.devices.cutoffs import Reopening
 from ambf_sim.devices.driver import Driver
 from ambf_sim.devices.finding import describe_failure, open_driver
+from ambf_sim.devices.guarding import Guard
 from ambf_sim.devices.loop import DeviceLoop, DeviceSettings
 from ambf_sim.devices.mail import Found, Mail
 from ambf_sim.devices.recordings import Recorder
 from ambf_sim.errors import quote
 from ambf_sim.helpers import log_to_terminal, on_ending_signals
-from ambf_sim.poses import ZERO
 
 _CHORE_INTERVAL = 0.05  # s
 _RETRY_INTERVAL = 1.0  # s
@@ -63,28 +63,41 @@ class Attendant:
                 self._loop.recorder = None
                 _log.error("the recording %s ends here: %s.", recorder.path, error.strerror)
 
-    def _attend(self, driver: Driver) -> None:
-        """Until the device fails, or the process is to end."""
+    def _guard_for(self, name: str, driver: Driver) -> Guard | None:
+        if not (self._settings.has_forces and driver.max_force):
+            return None
+        return Guard(self._spec.name, driver._own_cutoff() or Reopening(self._spec, name, self._reserved))
+
+    def _exit_if_hung(self) -> None:
+        """A call that never returns ends only with its process. The simulator starts a new one."""
         loop = self._loop
+        if time.monotonic() - loop.ticked > _LONGEST_TICK * max(1, 3 / self._settings.rate):
+            time.sleep(_CHORE_INTERVAL)  # the whole process may have been stopped
+            if time.monotonic() - loop.ticked > _LONGEST_TICK and not loop.has_ended.is_set():
+                self._say("its driver has stopped answering.")
+                self._save()
+                os._exit(1)
+
+    def _attend(self, name: str, driver: Driver) -> None:
+        """Until the device fails, or the process is to end."""
+        loop, guard = self._loop, None
         try:
-            loop.start(driver)
+            guard = self._guard_for(name, driver)
+            loop.start(driver, guard.pulse if guard else None)
             while not loop.has_ended.wait(_CHORE_INTERVAL):
-                if time.monotonic() - loop.ticked > _LONGEST_TICK * max(1, 3 / self._settings.rate):
-                    time.sleep(_CHORE_INTERVAL)  # the whole process may have been stopped
-                    if time.monotonic() - loop.ticked > _LONGEST_TICK:
-                        loop.failure = "its driver has stopped answering."
-                        loop.has_ended.set()
-                        with contextlib.suppress(Exception):
-                            driver.write(ZERO, ZERO)
-                        break
+                self._exit_if_hung()
                 self._say(loop.problem)
                 self._save()
+                if guard:
+                    guard.keep()
         except Exception as error:
             loop.failure = describe_failure(error)
         finally:
             loop.has_ended.set()
             driver._shut()
             self._save()
+            if guard:
+                guard.dismiss()
         loop.report(f"lost: {loop.failure}" if loop.failure else "ended")
         if not self._is_ending:
             self._say(f"{loop.failure} It gives no force, and is taken up again when it is back.")
@@ -119,7 +132,7 @@ class Attendant:
                 else:
                     _log.info("Device %s is back.", quote(self._spec.name))
                 gc.freeze()  # a full collection would cost several ticks
-                self._attend(driver)
+                self._attend(name, driver)
             is_first, until = False, time.monotonic() + _RETRY_INTERVAL
             while not self._is_ending and time.monotonic() < until:
                 time.sleep(_CHORE_INTERVAL)

@@ -13,7 +13,7 @@ class Unit(ctypes.Structure):
         *(("position", c_double * 3), ("rotation", c_double * 9), ("force", c_double * 3), ("torque", c_double * 3)),
         ("grip_angle", c_double),
         *((name, c_longlong) for name in ("buttons", "is_plugged", "fault", "calibration", "has_forces", "misuses")),
-        *(("count", c_longlong), ("model", c_char * 32), ("log", c_double * 4 * LOG_LENGTH)),
+        *(("count", c_longlong), ("hangs", c_longlong), ("model", c_char * 32), ("log", c_double * 4 * LOG_LENGTH)),
     )
 
     def exert(self, force):

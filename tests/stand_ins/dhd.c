@@ -20,10 +20,10 @@ int dhdEnableExpertMode(void) { return 0; }
 
 int dhdOpenID(char index) {
     if (!desk->units[(int)index].is_plugged) return fail("no device found");
-    return is_open[(int)index]++ ? fail("device in use") : FIRST_ID + index;
+    return !hold(index, 1) || is_open[(int)index]++ ? fail("device in use") : FIRST_ID + index;
 }
 
-int dhdClose(char id) { is_open[id - FIRST_ID] = 0; return 0; }
+int dhdClose(char id) { is_open[id - FIRST_ID] = 0, hold(id - FIRST_ID, 0); return 0; }
 int dhdGetSystemType(char id) { return !unit_of(id) ? -1 : strcmp(unit_of(id)->model, "omega.3") ? 60 : 33; }
 unsigned dhdGetButtonMask(char id) { return unit_of(id) ? unit_of(id)->buttons : 0; }
 int dhdEnableForce(unsigned char on, char id) { return unit_of(id) ? unit_of(id)->has_forces = on, 0 : -1; }
@@ -31,6 +31,7 @@ int dhdEnableForce(unsigned char on, char id) { return unit_of(id) ? unit_of(id)
 int dhdGetPosition(double *x, double *y, double *z, char id) {
     Unit *unit = unit_of(id);
     if (!unit) return -1;
+    hang_if_told(unit);
     *x = unit->position[0], *y = unit->position[1], *z = unit->position[2];
     return ++calls % 3 == 0; /* the time guard, which is no error */
 }

@@ -43,7 +43,7 @@ unsigned hdInitDevice(const char *name) {
     name = name ? name : "Default Device";
     int is_first = !strcmp(name, "Default Device") || !strcmp(name, "Right");
     int unit = is_first ? 0 : !strcmp(name, "Left") ? 1 : -1;
-    if (unit < 0 || !desk->units[unit].is_plugged || devices[unit].is_open) {
+    if (unit < 0 || !desk->units[unit].is_plugged || devices[unit].is_open || !hold(unit, 1)) {
         fail(unit >= 0 && devices[unit].is_open ? 0x0301 : 0x0303);
         return 0xFFFFFFFF;
     }
@@ -51,7 +51,7 @@ unsigned hdInitDevice(const char *name) {
     return current = unit;
 }
 
-void hdDisableDevice(unsigned handle) { devices[handle].is_open = 0; }
+void hdDisableDevice(unsigned handle) { devices[handle].is_open = 0, hold(handle, 0); }
 void hdEnable(unsigned what) { if (has_device() && what == 0x4000) desk->units[current].has_forces = devices[current].has_force = 1; }
 void hdDisable(unsigned what) { if (current < UNITS && what == 0x4000) desk->units[current].has_forces = devices[current].has_force = 0; }
 unsigned hdCheckCalibration(void) { return 0x5000 + desk->units[current].calibration; }
@@ -65,6 +65,7 @@ void hdUpdateCalibration(unsigned style) {
 void hdBeginFrame(unsigned handle) {
     Device *device = &devices[current = handle];
     Unit *unit = &desk->units[handle];
+    hang_if_told(unit);
     if (device->is_in_frame++) fail(0x0400);
     if (!unit->is_plugged) return fail(0x0302);
     if (unit->fault) fail(unit->fault), unit->fault = 0;

@@ -29,9 +29,12 @@ class Falcon(Driver):
     _number = -1
     _has_forces = False
 
-    def open(self) -> None:
+    def prepare(self) -> None:
         files = ("libdhd.so", "libdhd.so.3", "libdrd.so", "libdrd.so.3")
-        self._dhd = dhd = load_library(files, _SIGNATURES, "Install the Force Dimension SDK")
+        self._dhd = load_library(files, _SIGNATURES, "Install the Force Dimension SDK")
+
+    def open(self) -> None:
+        dhd = self._dhd
         self._position = c_double(), c_double(), c_double()
         count = dhd.dhdGetDeviceCount()
         for index in range(count):

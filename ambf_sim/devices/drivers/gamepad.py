@@ -1,4 +1,4 @@
-"""A gamepad, through Linux's joystick interface, with the axes in the order of the Xbox and PlayStation drivers."""
+"""A gamepad, through Linux's joystick interface."""
 
 from __future__ import annotations
 
@@ -6,17 +6,14 @@ import glob
 import math
 import os
 import struct
-from collections import defaultdict
 
 from ambf_sim.devices.driver import DeviceError, Driver, Reading
 from ambf_sim.devices.drivers.device_files import DeviceFile
+from ambf_sim.devices.drivers.gamepad_layouts import BUTTONS, layout_of
 from ambf_sim.devices.drivers.steering import SteeredHand
 
 _EVENT = struct.Struct("=IhBB")
-_BUTTON, _AXIS, _INITIAL = 1, 2, 0x80
-_LEFT_X, _LEFT_Y, _, _RIGHT_X, _RIGHT_Y, _RIGHT_TRIGGER, _PAD_X, _PAD_Y = range(8)
-# For each shift and turn of the hand, its axis and sign. Sticks count to the right and towards the operator.
-_LAYOUT = ((_RIGHT_Y, 1), (_LEFT_X, 1), (_LEFT_Y, -1), (_RIGHT_X, -1), (_PAD_Y, -1), (_PAD_X, -1))
+_AXIS, _INITIAL = 2, 0x80
 _DEAD_ZONE = 0.15
 
 
@@ -33,19 +30,41 @@ class Gamepad(Driver):
         if not (node := next((each for each in nodes if self.claim(f"gamepad {os.path.realpath(each)}")), None)):
             raise DeviceError("every gamepad is in use." if nodes else "there is no /dev/input/js0. Plug in a gamepad.")
         self._file = DeviceFile(node, os.O_RDONLY, "Add your user to the group 'input'.")
-        self._axes: dict[int, float] = defaultdict(float, {_RIGHT_TRIGGER: -1.0})
-        self._buttons, self._hand = 0, SteeredHand()
+        self._layout, self._hand = layout_of(node), SteeredHand()
+        self._values: dict[tuple[bool, int], float] = {}
+        self._off_centre: set[int] = set()
+
+    def _take(self, value: int, kind: int, number: int) -> None:
+        is_axis = kind & ~_INITIAL == _AXIS
+        self._values[is_axis, number] = level = value / 32767 if is_axis else value
+        if is_axis and abs(level) < _DEAD_ZONE:
+            self._off_centre.discard(number)
+        elif is_axis and kind & _INITIAL:
+            self._off_centre.add(number)
+
+    def _stick(self, name: str) -> float:
+        """To the right, or towards the operator. Some pads report a full tilt until they are first touched."""
+        if not (source := self._layout.get(name)) or source.number in self._off_centre:
+            return 0.0
+        return _rate(self._values.get(source[:2], 0.0)) * (-1 if source.is_inverted else 1)
+
+    def _pressed(self, name: str) -> float:
+        """From 0 to 1."""
+        if not (source := self._layout.get(name)) or (value := self._values.get(source[:2])) is None:
+            return 0.0
+        value *= -1 if source.is_inverted else 1
+        return max(value * source.half, 0.0) if source.half else (1 + value) / 2 if source.is_axis else value
 
     def read(self) -> Reading:
         assert self._file
-        hand = self._hand
-        hand.steer([sign * _rate(self._axes[axis]) for axis, sign in _LAYOUT])
+        hand, stick, pressed = self._hand, self._stick, self._pressed
+        shift = stick("righty"), stick("leftx"), -stick("lefty")
+        turn = -stick("rightx"), pressed("dpup") - pressed("dpdown"), pressed("dpleft") - pressed("dpright")
+        hand.steer((*shift, *turn))
         for _, value, kind, number in map(_EVENT.unpack, self._file.records(_EVENT.size)):
-            if kind & ~_INITIAL == _AXIS:
-                self._axes[number] = value / 32767
-            elif kind & ~_INITIAL == _BUTTON and number < 32:
-                self._buttons = self._buttons & ~(1 << number) | bool(value) << number
-        return Reading(hand.position, hand.quaternion, self._buttons, (1 - self._axes[_RIGHT_TRIGGER]) / 2)
+            self._take(value, kind, number)
+        buttons = sum((pressed(name) > 0.5) << bit for bit, name in enumerate(BUTTONS))
+        return Reading(hand.position, hand.quaternion, buttons, 1 - pressed("righttrigger"))
 
     def close(self) -> None:
         if self._file:

@@ -70,9 +70,11 @@ class OpenHaptics(Driver):
     _handle = _NO_HANDLE
     _scheduled: int | None = None
 
-    def open(self) -> None:
+    def prepare(self) -> None:
         advice = "Install 3D Systems' Touch device driver and OpenHaptics"
         self._hd = load_library(("libHD.so", "libHD.so.3.4", "libHD.so.3.0"), _SIGNATURES, advice)
+
+    def open(self) -> None:
         self._fault, self._ticks, self._problem = "", 0, ""
         self._matrix, self._integer = (c_double * 16)(), c_int()
         self._force, self._torque = (c_double * 3)(), (c_double * 3)()

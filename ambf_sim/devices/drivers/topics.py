@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import math
-import os
-import threading
 import time
 from collections.abc import Callable, Mapping
-from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 from ambf_client import ClientError, ros_environment
 from ambf_client.messages import flatten, message_class
-from ambf_client.topics.choice import ros_node, what_is_missing
-from ambf_client.topics.node import End, Node, Publisher
+from ambf_client.topics.node import End, Publisher
 from ambf_sim.devices.driver import DeviceError, Driver, Reading
+from ambf_sim.devices.drivers.ros_graph import TIME_TO_SEND, device_node, require_node
 from ambf_sim.devices.turns import minus, plus
 from ambf_sim.poses import ZERO, Pose, Vector
 
@@ -24,46 +21,34 @@ _DISCOVERY = 3.0  # s after the node's start: DDS needs some, and roslaunch star
 _LONGEST_PERIOD = 0.01  # s: a slower stream counts as late between its samples
 _LONGEST_STRIDE = 0.01  # m between two samples: a longer one is not expected to go on
 _REMINDER = 0.01  # s after which an unchanged force is sent again
-_TIME_TO_SEND = 0.1  # s
+_INVALID = "its ROS node marks its pose as invalid. See to that there."
 POSE_TYPES = ("geometry_msgs/PoseStamped", "geometry_msgs/TransformStamped")
-_dismissed = threading.Event()
 
 
 class _Sample(NamedTuple):
     pose: Pose
     stride: Vector  # from the one before
     time: float
+    jumps: int  # so far
+    is_valid: bool
 
 
-def _dismiss() -> None:
-    """As by `rosnode kill`. Once this returns, rospy drops whatever is published."""
-    _dismissed.set()
-    time.sleep(3 * _TIME_TO_SEND)
-
-
-def _require_node() -> None:
-    if _dismissed.is_set():
-        raise DeviceError("its ROS node was told to shut down. Start the simulator again.")
-
-
-@cache
-def _node() -> tuple[Node, float]:
-    """And when it started."""
-    version = ros_environment.wanted_version()
-    if problem := what_is_missing(version):
-        raise DeviceError(f"{problem}.")
-    if version == 2:
-        node = ros_node("ambf_device", 2)
-    elif ros_environment.master_answers():
-        from ambf_client.topics.rospy_node import RospyNode
-
-        node = RospyNode(f"ambf_device_{os.getpid()}", is_daemon=True)
-        node.on_shutdown(_dismiss)
+def pose_in(message: Any) -> Pose:
+    if hasattr(message, "pose"):
+        x, y, z, qx, qy, qz, qw = flatten(message.pose)
     else:
-        raise DeviceError(f"no ROS master answers at {ros_environment.master_uri()}. Start the device's ROS node.")
-    assert node
-    node.spin()
-    return node, time.monotonic()
+        x, y, z, qx, qy, qz, qw = flatten(message.transform.translation) + flatten(message.transform.rotation)
+    return Pose((x, y, z), (qx, qy, qz, qw))
+
+
+def stamp_of(message: Any) -> float:
+    stamp = message.header.stamp
+    return float(stamp.sec + 1e-9 * stamp.nanosec if hasattr(stamp, "nanosec") else stamp.to_sec())
+
+
+def is_marked_invalid(message: Any) -> bool:
+    """cisst-ros does that with a zero stamp. It always names the frame, unlike a script that leaves the header out."""
+    return bool(message.header.frame_id) and not stamp_of(message)
 
 
 class TopicDriver(Driver):
@@ -78,12 +63,13 @@ class TopicDriver(Driver):
         self._sent: tuple[Vector | None, float] = (None, 0.0)
         self._sample: _Sample | None = None
         self._period = _LONGEST_PERIOD
+        self._jumps_read = 0
 
     def _discover(self, choose: Callable[[Mapping[str, str]], T | None]) -> T | None:
         """Gives `choose` the types of the published topics until it finds its own."""
-        _require_node()
+        require_node()
         try:
-            self._node, started = _node()
+            self._node, started = device_node()
         except ClientError as error:
             raise DeviceError(str(error)) from None
         if not self._node.can_register():
@@ -102,9 +88,10 @@ class TopicDriver(Driver):
 
     def _listen(
         self, topic: str, message_type: str, take: Callable[[Any], None], depth: int = 1, *, is_latched: bool = False
-    ) -> None:
-        kind = message_class(message_type)
-        self._ends.append(self._node.subscriber(topic, kind, lambda each, _: take(each), depth, is_latched))
+    ) -> End:
+        made = self._node.subscriber(topic, message_class(message_type), lambda each, _: take(each), depth, is_latched)
+        self._ends.append(made)
+        return made
 
     def _publisher(self, topic: str, message_type: str, *, is_latched: bool = False) -> Publisher:
         made = self._node.publisher(topic, message_class(message_type), 1, is_latched)
@@ -119,30 +106,32 @@ class TopicDriver(Driver):
         self._listen(topic, "sensor_msgs/Joy", lambda joy: self._set_button(number, list(joy.buttons[:1]) == [1]), 16)
 
     def _take_pose(self, message: Any) -> None:
-        if hasattr(message, "pose"):
-            x, y, z, qx, qy, qz, qw = flatten(message.pose)
-        else:
-            x, y, z, qx, qy, qz, qw = flatten(message.transform.translation) + flatten(message.transform.rotation)
-        now = time.monotonic()
-        stride = ZERO
+        self._add_sample(pose_in(message))
+
+    def _add_sample(self, pose: Pose, *, is_valid: bool = True, has_jumped: bool = False) -> None:
+        now, stride, jumps = time.monotonic(), ZERO, 0
         if last := self._sample:
             self._period += 0.05 * (min(now - last.time, _LONGEST_PERIOD) - self._period)
-            if math.dist((x, y, z), last.pose.position) * self._unit < _LONGEST_STRIDE:
-                stride = minus((x, y, z), last.pose.position)
-        self._sample = _Sample(Pose((x, y, z), (qx, qy, qz, qw)), stride, now)
+            has_jumped |= not (is_valid and last.is_valid)
+            jumps = last.jumps + has_jumped
+            if not has_jumped and math.dist(pose.position, last.pose.position) * self._unit < _LONGEST_STRIDE:
+                stride = minus(pose.position, last.pose.position)
+        self._sample = _Sample(pose, stride, now, jumps, is_valid)
 
     def _in_device_frame(self, pose: Pose) -> Reading:
         raise NotImplementedError
 
     def read(self) -> Reading | None:
         """The hand is taken to move on between samples. Holding the last one would make a wall give energy."""
-        _require_node()
+        require_node()
         if not (sample := self._sample):
             return None
         buttons, age = sum(is_held << bit for bit, is_held in enumerate(self._held)), time.monotonic() - sample.time
         position = plus(sample.pose.position, sample.stride, min(age / self._period, 1.0))
         reading = self._in_device_frame(Pose(position, sample.pose.quaternion))
-        return reading._replace(buttons=buttons, overdue=age - self._period)
+        has_jumped, self._jumps_read = reading.has_jumped or sample.jumps != self._jumps_read, sample.jumps
+        problem = reading.problem or _INVALID * (not sample.is_valid)
+        return reading._replace(buttons=buttons, overdue=age - self._period, has_jumped=has_jumped, problem=problem)
 
     def _send(self, force: Vector) -> None:
         raise NotImplementedError
@@ -156,6 +145,6 @@ class TopicDriver(Driver):
     def close(self) -> None:
         if self._sent[0] is not None:
             self._send(ZERO)
-            time.sleep(_TIME_TO_SEND)
+            time.sleep(TIME_TO_SEND)
         while self._ends and self._node.can_register():
             self._ends.pop().unregister()

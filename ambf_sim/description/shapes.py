@@ -10,7 +10,7 @@ from typing import Literal
 
 from ambf_sim.description.common import Color, FileContext
 from ambf_sim.description.fields import Block, Value
-from ambf_sim.description.paths import existing_spelling as existing_spelling
+from ambf_sim.description.paths import existing_spelling
 from ambf_sim.errors import Origin, quote, suggestion
 from ambf_sim.poses import ZERO, Pose, Vector, Z
 

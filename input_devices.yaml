@@ -26,7 +26,7 @@ MTMR:
   max force: 3
   max jerk: 0.1
   gripper range: {closed: 0.5, open: 1}  # shut where the grips meet their second spring
-  button mapping: {a1: 1, a2: 4, emitter: 2}  # the clutch, camera and coag pedals
+  button mapping: {a1: 1, a2: 4, emitter: 2}  # the clutch, camera and coag pedals; dVRK 2.4 publishes no coag
   arm: PSM1
   jaw angle: *jaw
   simulated multibody: *gripper

@@ -20,8 +20,9 @@ import ros
 from ambf_sim.description.devices import read_devices
 from ambf_sim.devices.cutoffs import Reopening
 from ambf_sim.devices.finding import open_driver
-from ambf_sim.devices.guard import LOOK_INTERVAL, Parent, Watch
+from ambf_sim.devices.guard import Watch
 from ambf_sim.devices.pulse import Pulse
+from ambf_sim.devices.scheduling import Parent
 from devices import device, is_left_without_force, lean_on_wall, tool, wall, write_devices
 from processes import run, wait_until
 
@@ -40,17 +41,23 @@ def pushing(build, wire_up, hardware):
 
 def first_cut(watch, start):
     """The seconds until it decides, or None after one second."""
-    looks = np.arange(LOOK_INTERVAL, 1, LOOK_INTERVAL)
-    return next((elapsed for elapsed in looks if watch.must_cut(start + elapsed)), None)
+    elapsed = 0.0
+    while elapsed < 1:
+        if watch.must_cut(start + elapsed):
+            return elapsed
+        elapsed += watch.interval
+    return None
 
 
-@pytest.mark.parametrize(("is_exclusive", "limit"), [(True, 0.0101), (False, 0.0161)])
-def test_a_guard_leaves_a_running_loop_alone_and_cuts_a_hung_one_in_time(pushing, is_exclusive, limit):
+@pytest.mark.parametrize(
+    ("is_exclusive", "is_starved", "limit"), [(True, False, 0.0091), (False, False, 0.0091), (False, True, 0.0161)]
+)
+def test_a_guard_leaves_a_running_loop_alone_and_cuts_a_hung_one_in_time(pushing, is_exclusive, is_starved, limit):
     rig, pulse = pushing
-    watch = Watch(pulse, is_exclusive, lambda: False)
+    watch = Watch(pulse, is_exclusive, lambda: is_starved)
     for _ in range(50):
         rig.run(0.004)  # the longest period that allows forces
-        assert not any(watch.must_cut(rig.monotonic() + each) for each in (0, 0.002, 0.004))
+        assert not any(watch.must_cut(rig.monotonic() + each) for each in (0, 0.004, 0.005))
     rig.tick()
     assert first_cut(watch, rig.monotonic()) <= limit
 
@@ -77,17 +84,18 @@ def test_a_sleeping_or_stopped_process_does_not_count_as_starved():
         for state, action in (("sleeping", signal.SIGSTOP), ("stopped", signal.SIGKILL)):
             wait_until(lambda state=state: psutil.Process(process.pid).status() == state)
             wait_until(lambda: not any(parent.is_starved() for _ in range(5)), state)
+            assert not parent.is_dying()
             process.send_signal(action)
+        wait_until(parent.is_dying)
     itself = Parent(os.getpid())  # it is running, and has hardly used the processor between two calls
     wait_until(itself.is_starved)
 
 
-@pytest.mark.parametrize("cause", ["a late tick", "a silent guard"])
+@pytest.mark.parametrize("cause", ["its guard", "a silent guard"])
 def test_a_force_that_was_cut_ramps_in_again(pushing, hardware, cause):
     (rig, pulse), hand = pushing, hardware.hands[0]
-    if cause == "a late tick":
-        rig.ticks += 15
-        rig.hub.after_update()
+    if cause == "its guard":
+        pulse.was_cut = True
     else:
         pulse.guarded_until = rig.monotonic()
         rig.run(0.05)
@@ -189,3 +197,11 @@ def test_no_force_is_left_however_often_the_process_or_its_guard_is_killed(sessi
         with session.frozen():
             assert is_left_without_force(session.hand)
         wait_until(lambda: "press button 0" in session.watcher[0]["status"], "a new process")
+
+
+@pytest.mark.parametrize("session", ["falcon"], indirect=True)
+def test_a_new_process_ends_a_force_whose_guard_was_killed_too(session):
+    process, guard = session.processes()
+    for end in (guard.suspend, process.kill, guard.kill):
+        end()
+    assert is_left_without_force(session.hand)

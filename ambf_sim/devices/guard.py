@@ -2,53 +2,30 @@
 
 from __future__ import annotations
 
-import contextlib
 import gc
 import logging
-import os
+import math
 import select
 import signal
 import sys
 import time
 from collections.abc import Callable
 from multiprocessing.connection import Connection
-from pathlib import Path
 
 from ambf_sim.devices.cutoffs import Cutoff
 from ambf_sim.devices.finding import describe_failure
-from ambf_sim.devices.loop import STALE
+from ambf_sim.devices.loop import SLOWEST_RATE, STALE
 from ambf_sim.devices.pulse import Pulse
+from ambf_sim.devices.scheduling import Parent, hurry
 from ambf_sim.errors import quote
 from ambf_sim.helpers import log_to_terminal
 
-LOOK_INTERVAL = 0.002  # s
-_LOOKS_TO_KILL = 4  # that leaves about half of 20 ms for the process to end and the device to open
+_LONGEST_PERIOD = 1 / SLOWEST_RATE  # s after a tick from which the next is overdue
+_LOOK_INTERVAL = 0.001  # s, from then on
+_LOOKS = 5  # so it decides after 8 ms, which leaves time for a process to end and a device to open
 _PROMISE = 0.1  # s: the loop gives no force once its guard has been silent for that long
 _REPEATING = 0.1  # s for which zeros are repeated, as the last force may arrive after the first of them
 _log = logging.getLogger("ambf_sim")
-
-
-class Parent:
-    """The device's process, as Linux's scheduler sees it."""
-
-    def __init__(self, pid: int) -> None:
-        self._pid = pid
-        self._clock = ~pid << 3 | 2  # what clock_getcpuclockid gives, which Python lacks
-        self._used = 0.0
-
-    def is_starved(self) -> bool:
-        """Whether it is only waiting for a processor, and has had little of one since the last call."""
-        try:
-            before, self._used = self._used, time.clock_gettime(self._clock)
-            threads = Path(f"/proc/{self._pid}/task").iterdir()
-            states = ((each / "stat").read_bytes().rpartition(b")")[2].split()[0] for each in threads)
-            return self._used - before < LOOK_INTERVAL / 2 and b"R" in states
-        except OSError:  # it has just ended, or one of its threads has
-            return False
-
-    def kill(self) -> None:
-        if os.getppid() == self._pid:
-            os.kill(self._pid, signal.SIGKILL)
 
 
 class Watch:
@@ -60,21 +37,24 @@ class Watch:
 
     def __init__(self, pulse: Pulse, is_exclusive: bool, is_starved: Callable[[], bool]) -> None:
         self._pulse, self._is_exclusive, self._is_starved = pulse, is_exclusive, is_starved
-        self._ticked, self._looks, self._repeats_until = 0.0, 0, 0.0
+        self._ticked, self._looks, self._repeats_until = 0.0, 0, math.inf
+        self.interval = _LONGEST_PERIOD
 
     def must_cut(self, now: float) -> bool:
-        """Is called every `LOOK_INTERVAL`."""
-        pulse = self._pulse
-        if pulse.ticked != self._ticked or pulse.has_ended or not pulse.may_have_force:
-            self._ticked, self._looks, self._repeats_until = pulse.ticked, 0, 0.0
+        """Also sets `interval`, after which it is to be called again."""
+        pulse, ticked = self._pulse, self._pulse.ticked
+        if ticked != self._ticked:
+            self._ticked, self._looks, self._repeats_until = ticked, 0, math.inf
+        if pulse.has_ended or not pulse.may_have_force or now > self._repeats_until:
+            self.interval = _LONGEST_PERIOD
             return False
-        if self._is_exclusive:
-            self._looks += not self._is_starved()
-            return self._looks >= _LOOKS_TO_KILL
-        if now - self._ticked <= STALE:
+        self.interval = max(ticked + _LONGEST_PERIOD - now, _LOOK_INTERVAL)
+        if now < ticked + _LONGEST_PERIOD:
             return False
-        self._repeats_until = self._repeats_until or now + _REPEATING
-        return now < self._repeats_until
+        self._looks += self._looks < _LOOKS and not self._is_starved()
+        if has_hung := self._looks >= _LOOKS or (now > ticked + STALE and not self._is_exclusive):
+            self._repeats_until = min(self._repeats_until, now + _REPEATING)
+        return has_hung and pulse.ticked == ticked
 
 
 def _has_closed(connection: Connection, seconds: float) -> bool:
@@ -84,27 +64,28 @@ def _has_closed(connection: Connection, seconds: float) -> bool:
 def _guard(name: str, cutoff: Cutoff, pulse: Pulse, parent: Parent, connection: Connection) -> None:
     cutoff.prepare()
     gc.freeze()
-    with contextlib.suppress(AttributeError, PermissionError):  # it takes Linux, and an rtprio limit
-        os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(1))
-    watch = Watch(pulse, cutoff.is_exclusive, parent.is_starved)
-    while not _has_closed(connection, LOOK_INTERVAL):
+    hurry(0)
+    watch, has_hung = Watch(pulse, cutoff.is_exclusive, parent.is_starved), False
+    while not _has_closed(connection, watch.interval):
         now = time.monotonic()
         if watch.must_cut(now):
             if cutoff.is_exclusive:
+                has_hung = not parent.is_dying()
                 parent.kill()
-                _has_closed(connection, _REPEATING)
-                cutoff.cut()
-                _log.warning("device %s: its driver hung with a force on, so its process was killed.", quote(name))
-                return
+                break
+            pulse.was_cut = True
             cutoff.cut()
         if pulse.guarded_until - now < 0.8 * _PROMISE and cutoff.is_ready():
             pulse.guarded_until = now + _PROMISE
     if pulse.may_have_force:
+        _has_closed(connection, _REPEATING)
         cutoff.cut()
         until = time.monotonic() + _REPEATING * (not cutoff.is_exclusive)
         while time.monotonic() < until:
-            time.sleep(LOOK_INTERVAL)
+            time.sleep(_LOOK_INTERVAL)
             cutoff.cut()
+    if has_hung:
+        _log.warning("device %s: its driver hung with a force on, so its process was killed.", quote(name))
 
 
 def main() -> None:

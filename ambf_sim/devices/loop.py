@@ -129,7 +129,8 @@ class DeviceLoop:
         """A late tick does not earn a larger change of force."""
         seconds, self.ticked, period = now - self.ticked, now, 1 / self._settings.rate
         self._pulse.ticked = now
-        if seconds > STALE:  # the guard may have cut it, so it must not come back at full strength
+        if self._pulse.was_cut:  # so it must not come back at full strength
+            self._pulse.was_cut = False
             self._cut()
         self._count += 1
         if now - self._counted_from >= 1.0:

@@ -16,6 +16,7 @@ class Pulse(ctypes.Structure):
         ticked: The start of the last tick.
         pushed: The start of the last tick that had a force or a torque.
         guarded_until: The guard keeps this a little ahead for as long as it could cut the force.
+        was_cut: The guard has sent a zero, and the loop has yet to notice.
         has_ended: The loop has sent its last zero, so no more ticks are due.
     """
 
@@ -23,6 +24,7 @@ class Pulse(ctypes.Structure):
         ("ticked", ctypes.c_double),
         ("pushed", ctypes.c_double),
         ("guarded_until", ctypes.c_double),
+        ("was_cut", ctypes.c_bool),
         ("has_ended", ctypes.c_bool),
     )
 

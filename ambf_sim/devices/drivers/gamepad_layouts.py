@@ -62,9 +62,10 @@ def _pad_at(node: str) -> _Pad:
 def _mappings() -> Iterator[str]:
     """The user's, and then GLFW's. GLFW itself reads a pad only with a display, so its table is taken from its file."""
     yield from os.environ.get("SDL_GAMECONTROLLERCONFIG", "").splitlines()
-    import glfw.library
+    from glfw.library import glfw
 
-    for line in re.findall(rb"[0-9a-f]{32},[^\0]*platform:Linux,", Path(glfw.library.glfw._name).read_bytes()):
+    assert glfw
+    for line in re.findall(rb"[0-9a-f]{32},[^\0]*platform:Linux,", Path(glfw._name).read_bytes()):
         yield line.decode(errors="replace")
 
 

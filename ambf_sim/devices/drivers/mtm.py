@@ -54,15 +54,23 @@ class Mtm(TopicDriver):
     names = ("MTML", "MTMR")
     max_force, max_stiffness = 5.0, 1000.0
 
+    def __init__(self, hardware_name: str, address: str = "") -> None:
+        super().__init__(hardware_name, address)
+        self._frames = MtmFrames(is_left=hardware_name.upper().startswith("MTML"))
+        self._gripper: float | None = None
+        self._is_ready: bool | None = None
+        self._is_held_up: bool | None = None
+        self._pedals: set[str] = set()
+        self._is_closing, self._searching = threading.Event(), threading.Lock()
+        self._listeners: tuple[int, ...] = ()
+        self._checked, self._sends_from, self._is_pushing = 0.0, math.inf, False
+
     def _choose(self, topics: Mapping[str, str]) -> tuple[str, _Names, Mapping[str, str]] | None:
         for names in (_CRTK, _OLD):
             prefix = self._wanted_prefix or f"{names.home}/{self.hardware_name.upper()}"
             if topics.get(f"{prefix}/{names.pose}") in POSE_TYPES:
                 return prefix, names, topics
         return None
-
-    def prepare(self) -> None:
-        self._is_closing, self._searching = threading.Event(), threading.Lock()
 
     def open(self) -> None:
         if not (found := self._discover(self._choose)):
@@ -71,9 +79,7 @@ class Mtm(TopicDriver):
         self._prefix, self._names, topics = prefix, names, _ = found
         if not self._claim_topics(prefix):
             raise DeviceError(f"{prefix} is in use by another block or simulator.")
-        self._frames = MtmFrames(is_left=self.hardware_name.upper().startswith("MTML"))
-        self._gripper: float | None = None
-        self._opened, self._is_pushing = time.monotonic(), False
+        self._opened = time.monotonic()
         self._listen_to_state()
         self._listen_to_compensation()
         pose_type = topics[f"{prefix}/{names.pose}"]
@@ -81,13 +87,11 @@ class Mtm(TopicDriver):
         self._listen(f"{prefix}/{names.pose}", pose_type, self._take_pose)
         self._listen(f"{prefix}/{names.gripper}", "sensor_msgs/JointState", self._take_gripper)
         self._listen(f"{prefix}/{names.pinch}", "std_msgs/Bool", self._take_pinch, 16)
-        self._pedals: set[str] = set()
         self._listen_to_pedals(mtm_pedals.usual_topics(names.home))
         if not self._listen_to_pedals(mtm_pedals.console_topics(prefix, topics)):
             threading.Thread(target=self._search_for_console, name="pedal search", daemon=True).start()
 
     def _listen_to_state(self) -> None:
-        self._is_ready: bool | None = None
         if self._names is _OLD:
             self._states = [self._listen(f"{self._prefix}/current_state", "std_msgs/String", self._take_old_state, 4)]
         else:
@@ -99,7 +103,6 @@ class Mtm(TopicDriver):
 
     def _listen_to_compensation(self) -> None:
         """From 2.3 on, the dVRK publishes the efforts that hold the arm up. Earlier ones give no sign."""
-        self._is_held_up: bool | None = None
         topic = f"{self._prefix}/gravity_compensation/setpoint_js"
         self._efforts = self._listen(topic, "sensor_msgs/JointState", self._take_efforts)
         self._listen(f"{self._prefix}/warning", "std_msgs/String", self._take_warning, 4)
@@ -169,8 +172,6 @@ class Mtm(TopicDriver):
         prefix, names = self._prefix, self._names
         self._wrenches = self._publisher(f"{prefix}/{names.wrench}", names.wrench_type)
         self._settings = [self._publisher(f"{prefix}/{each}", "std_msgs/Bool") for each in names.settings]
-        self._listeners: tuple[int, ...] = ()
-        self._checked, self._sends_from = 0.0, math.inf
         super().start(tick, rate)
 
     def _own_cutoff(self) -> ZeroPublisher:

@@ -1,0 +1,51 @@
+"""What a guard asks of Linux's scheduler, for itself and about its parent."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import signal
+import time
+from pathlib import Path
+
+_ENDING_FLAGS = 0x404  # PF_EXITING and PF_SIGNALED
+_LITTLE = 0.0005  # s of a processor between two looks
+
+
+def hurry(thread: int) -> None:
+    with contextlib.suppress(AttributeError, OSError):  # it takes Linux, and an rtprio limit
+        os.sched_setscheduler(thread, os.SCHED_FIFO, os.sched_param(1))
+
+
+class Parent:
+    def __init__(self, pid: int) -> None:
+        self._pid, self._threads = pid, Path(f"/proc/{pid}/task")
+        self._clock = ~pid << 3 | 2  # what clock_getcpuclockid gives, which Python lacks
+        self._used = 0.0
+
+    def _facts(self, thread: Path) -> list[bytes]:
+        """The fields of `stat` from the third on, which is the state."""
+        return (thread / "stat").read_bytes().rpartition(b")")[2].split()
+
+    def is_dying(self) -> bool:
+        try:
+            facts = self._facts(self._threads / str(self._pid))
+        except OSError:
+            return True
+        return bool(int(facts[6]) & _ENDING_FLAGS or int(facts[28]) >> signal.SIGKILL - 1 & 1)
+
+    def is_starved(self) -> bool:
+        """Whether it is only waiting for a processor, and has had little of one since the last call."""
+        try:
+            before, self._used = self._used, time.clock_gettime(self._clock)
+            is_runnable = any(self._facts(each)[0] == b"R" for each in self._threads.iterdir())
+        except OSError:  # it has just ended, or one of its threads has
+            return False
+        return is_runnable and self._used - before < _LITTLE and not self.is_dying()
+
+    def kill(self) -> None:
+        if os.getppid() == self._pid:
+            threads = [int(each.name) for each in self._threads.glob("*")]
+            os.kill(self._pid, signal.SIGKILL)
+            for thread in threads:  # the device is free only when each has run to its end
+                hurry(thread)

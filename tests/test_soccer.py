@@ -309,7 +309,7 @@ def test_a_terminated_match_leaves_no_process():
         ("--seed -1", "a seed is from 0"),
         ("--red chasser", "minimal, chaser, team or MODULE:FUNCTION"),
         ("--blue absent:play", "cannot be imported"),
-        ("--result absent/result.json", "no folder absent"),
+        ("--result absent/result.json", "absent/result.json: No such file"),
     ],
 )
 def test_bad_flags_are_refused(monkeypatch, capsys, flags, problem):

@@ -9,9 +9,10 @@ import shlex
 import signal
 import sys
 from pathlib import Path
+from typing import Any
 
 from ambf_client import Client, ClientError
-from ambf_sim import AmbfError, FileKind, OutputFile
+from ambf_soccer import files
 from ambf_soccer.errors import SoccerError
 from ambf_soccer.match import Match
 from ambf_soccer.robot import Robot
@@ -19,13 +20,9 @@ from ambf_soccer.scenario import write_scenario
 from ambf_soccer.strategies import SAMPLES, find_strategy
 
 _STRATEGY = f"{', '.join(SAMPLES)}, or MODULE:FUNCTION"
-_RESULT = FileKind.starting_with("a match's result", rb'\{\s*"format": \d+,.*"ambf-soccer"')
 
 
-def _match(flags: argparse.Namespace) -> None:
-    output = OutputFile(flags.result, _RESULT, force=flags.force) if flags.result else None
-    if flags.result and flags.record and flags.result.resolve() == flags.record.resolve():
-        raise SoccerError(f"--record and --result both name {flags.result}.")
+def _played(flags: argparse.Namespace) -> dict[str, Any]:
     is_paced = flags.watch or flags.real_time
     with Match(flags.players, flags.seed, flags.seconds, red=flags.red, blue=flags.blue, is_paced=is_paced) as match:
         print(f"To watch: AMBF_ENDPOINT={shlex.quote(match.endpoint)} ambf view", file=sys.stderr)
@@ -34,12 +31,20 @@ def _match(flags: argparse.Namespace) -> None:
         if flags.record:
             match.record(flags.record, force=flags.force)
         result = match.finish()
-    print("red {red}, blue {blue}".format(**result["score"]))
+    print("red {red}, blue {blue}".format(**result["score"]), flush=True)
     if result["failed"]:
         print(f"These clients failed: {', '.join(result['failed'])}.", file=sys.stderr)
-    if output:
-        sys.stdout.flush()  # the result may follow the score there
-        output.write(f"{json.dumps(result, indent=2)}\n".encode())
+    return result
+
+
+def _match(flags: argparse.Namespace) -> None:
+    if not flags.result:
+        _played(flags)
+        return
+    if flags.record and flags.result.resolve() == flags.record.resolve():
+        raise SoccerError(f"--record and --result both name {flags.result}.")
+    with files.writing(flags.result, files.RESULT, force=flags.force) as write:
+        write(f"{json.dumps(_played(flags), indent=2)}\n".encode())
 
 
 def _play(flags: argparse.Namespace) -> None:
@@ -87,7 +92,7 @@ def main(arguments: list[str] | None = None) -> int:
         signal.signal(number, lambda received, frame: sys.exit(128 + received))
     try:
         flags.run(flags)
-    except (SoccerError, AmbfError, ClientError, OSError) as error:
+    except (SoccerError, ClientError, OSError) as error:
         print(f"ambf-soccer: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

@@ -9,7 +9,7 @@ import math
 import os
 from pathlib import Path
 
-from ambf_sim import FileKind, OutputFile
+from ambf_soccer import files
 from ambf_soccer.errors import SoccerError
 
 VERSION = 1
@@ -22,7 +22,6 @@ PLACES = (
     *((-2.2, 1.1), (-2.2, -1.1), (-1.7, 0.0), (-1.4, 1.6), (-1.4, -1.6)),
 )
 
-_SCENARIO = FileKind.starting_with("a soccer scenario", rb"# Scenario \d+ of ambf-soccer")
 _COLORS = {"red": (0.85, 0.15, 0.12), "blue": (0.15, 0.35, 0.9), "white": (0.93, 0.93, 0.93)}
 _COLORS |= {"green": (0.16, 0.5, 0.22), "orange": (1, 0.55, 0.05), "dark": (0.1, 0.1, 0.1)}
 _Blocks = dict[str, list[str]]
@@ -167,5 +166,6 @@ def _adf(players: int) -> str:
 
 def write_scenario(path: str | os.PathLike[str], players: int = 3, *, force: bool = False) -> Path:
     """Write the ADF of the field and two teams. It stands on the floor of the simulator's default world."""
-    OutputFile(path, _SCENARIO, force=force).write(_adf(players).encode())
+    with files.writing(path, files.SCENARIO, force=force) as write:
+        write(_adf(players).encode())
     return Path(path)

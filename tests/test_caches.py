@@ -84,6 +84,8 @@ def test_a_damaged_kernel_is_made_again_once_even_by_two_at_a_time(good, tmp_pat
     assert first[0] == second[0] == printed and "Compiling" in first[1] + second[1]
     assert outcome(start(sources, tmp_path / "cache")) == (printed, "")
     assert list(entry.parent.iterdir()) == [entry]
+    (tmp_path / "usual").touch()
+    assert entry.stat().st_mode == (tmp_path / "usual").stat().st_mode
 
 
 def fill_the_disk():

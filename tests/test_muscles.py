@@ -12,7 +12,7 @@ from scipy.spatial.transform import Rotation
 
 import ros
 from adf import ROOT, G
-from ambf_sim import AmbfError, CommandError, DescriptionError, NameLookupError, World, library
+from ambf_sim import AmbfError, CommandError, DescriptionError, NameLookupError, OutputFile, World, library
 from osim import document, joint, members, path, tag
 from pictures import camera
 from processes import run
@@ -315,7 +315,7 @@ def test_an_exoskeleton_takes_its_torque_off_the_muscles(caplog, tmp_path):
         load = G * (1.6 * 0.17 + 0.3 * 0.1 + 4 * 0.32)
         assert muscles.read("forces") @ muscles.read("moment_arms")[:, 1] == pytest.approx(load - 10, rel=1e-3)
     assert rows[-1, 3:].sum() < 0.5 * rows[295, 3:].sum() and rows[[295, -1], 2] == pytest.approx(math.pi / 2, abs=1e-3)
-    example["plot"](rows, tmp_path / "plot.png")
+    example["plot"](rows, OutputFile(tmp_path / "plot.png"))
     assert (tmp_path / "plot.png").stat().st_size and not caplog.text
 
 

@@ -7,7 +7,7 @@ import hashlib
 import io
 import logging
 import os
-import tempfile
+import secrets
 import zipfile
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -47,19 +47,17 @@ def read(key: str, *names: str) -> Arrays | None:
 
 def write(key: str, arrays: Arrays) -> None:
     """The entry appears whole or not at all."""
-    partial = None
+    partial = folder() / f"{secrets.token_hex(8)}.partial"  # tempfile's would be private, and a cache may be shared
     try:
         folder().mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=folder(), suffix=".partial", delete=False) as file:
-            partial = file.name
+        with partial.open("xb") as file:
             np.savez(file, allow_pickle=False, **arrays)
-        os.replace(partial, folder() / f"{key}.npz")
+        partial.replace(folder() / f"{key}.npz")
     except OSError as error:
         _warn_unwritable(folder(), error.strerror)
     finally:
-        if partial:
-            with contextlib.suppress(OSError):
-                os.unlink(partial)
+        with contextlib.suppress(OSError):
+            partial.unlink()
 
 
 def read_rows(key: str, columns: Sequence[str]) -> list[list[NDArray[Any]]] | None:

@@ -33,10 +33,15 @@ def on_ending_signals(action: Callable[[], None]) -> None:
             signal.signal(number, lambda *_: action())
 
 
-def defer_to_simulator() -> None:
-    """For a process that the simulator starts: physics comes first, and only the closing of its socket ends it."""
+def end_with_simulator() -> None:
+    """For a process that the simulator starts: only the closing of its socket ends it."""
     for number in _ENDING_SIGNALS:
         signal.signal(number, signal.SIG_IGN)
+
+
+def defer_to_simulator() -> None:
+    """Also lets physics come first."""
+    end_with_simulator()
     os.nice(10)
 
 

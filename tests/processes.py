@@ -59,13 +59,13 @@ def copy_checkout(target):
 
 
 class Simulator:
-    def __init__(self, endpoint, flags, environment):
+    def __init__(self, endpoint, flags, environment, launcher=()):
         self.endpoint = endpoint
         self.environment = os.environ | {"AMBF_ENDPOINT": str(endpoint)} | environment
         self._log = endpoint.with_suffix(".log")
         self._clients, self._scripts = [], []
         with self._log.open("w") as log:
-            command = [BIN / "ambf_simulator", "-g0", *map(str, flags)]
+            command = [*launcher, BIN / "ambf_simulator", "-g0", *map(str, flags)]
             self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
 
     @property

@@ -373,3 +373,18 @@ print(depths[-1])
     command, simulator = [ros.peer_python("ros2"), "-c", source], on_ros2("-a", "ecm")
     depth = float(subprocess.check_output(command, env=ros.rclpy_environment(tmp_path, simulator)))
     assert depth == pytest.approx(-0.1007, abs=1e-5)
+
+
+def test_a_late_subscriber_gets_readings_and_then_the_operating_state_unasked(on_ros2):
+    """CRTK's client subscribes without latching, and reads the joints as soon as it has a state."""
+    source = """
+    node, heard = ral("late", "/PSM1"), []
+    from ambf_client.messages import message_class
+    node.subscriber("setpoint_js", message_class("sensor_msgs/JointState"), lambda _: heard.append("joints"))
+    node.subscriber("operating_state", message_class("crtk_msgs/OperatingState"), lambda got: heard.append(got.state))
+    until(lambda: "ENABLED" in heard)
+    print(heard[0])
+    """
+    simulator = on_ros2("-a", "psm", "--lock-step")
+    ros.output_of(simulator, "Client('waiter', 30, transport='ros2').connect()")
+    assert ros.output_of(simulator, source) == "joints"

@@ -1,15 +1,21 @@
 """ROS 2 topics, against real rclpy on Fast DDS with a colcon build of ambf_msgs."""
 
+import os
 import signal
 import subprocess
+import sys
 import textwrap
+import uuid
 
+import numpy as np
 import psutil
 import pytest
 import yaml
+from rosbags.typesys import Stores, get_typestore
 
 import ros
 from adf import body
+from ambf_client.topics import dds_graph
 from processes import run, run_suite, wait_until
 from ros import output_of, script_source
 from suites import BLOCK_X
@@ -74,6 +80,114 @@ def test_an_rclpy_node_commands_a_joint_reads_it_back_and_resets(on_ros2, rclpy_
         "age": pytest.approx(0, abs=60),
         "qos": ["RELIABLE", "VOLATILE"],
     }
+
+
+def test_best_effort_commands_arrive_and_reliable_ones_beside_them_arrive_once(on_ros2, rclpy_output):
+    simulator = on_ros2("-a", "psm", "--lock-step")
+    arm = simulator.client().get_arm("PSM1")
+    before = arm.setpoint_jp()
+    rclpy_output(
+        simulator,
+        """
+        from rclpy.event_handler import PublisherEventCallbacks
+        from rclpy.qos import qos_profile_sensor_data
+        from sensor_msgs.msg import JointState
+        states = []
+        node.create_subscription(JointState, "/PSM1/setpoint_js", states.append, 1)
+        quiet = PublisherEventCallbacks(use_default_callbacks=False)
+        lossy = node.create_publisher(JointState, "/PSM1/servo_jr", qos_profile_sensor_data, event_callbacks=quiet)
+        reliable = node.create_publisher(JointState, "/PSM1/servo_jr", 100)
+        until(lambda: states and lossy.get_subscription_count() and reliable.get_subscription_count() == 2)
+        start = states[-1].position
+        for joint, publisher in enumerate((lossy, reliable)):  # until the bridge has found each of them
+            step = JointState(position=[1e-5 * (each == joint) for each in range(6)])
+            until(lambda: publisher.publish(step) or states[-1].position[joint] > start[joint])
+        for _ in range(20):
+            reliable.publish(JointState(position=[0, 0, 0, 0.01, 0, 0]))
+        reliable.publish(JointState(position=[0, 0, 0, 0, 0.1, 0]))
+        until(lambda: states[-1].position[4] > start[4] + 0.05)
+        """,
+    )
+    assert (arm.setpoint_jp() - before)[3:5] == pytest.approx([0.2, 0.1])
+
+
+def test_a_message_right_behind_its_publishers_announcement_reaches_a_bridge_that_was_held_up(on_ros2, rclpy_output):
+    """As `ros2 topic pub --once` sends it on a busy machine. Cyclone's usual settings lose every one."""
+    simulator = on_ros2("-a", "psm", "--lock-step")
+    (bridge,) = wait_until(lambda: simulator.client() and psutil.Process(simulator.process.pid).children())
+    arrived = rclpy_output(
+        simulator,
+        f"""
+        import os, signal
+        from std_msgs.msg import Float64
+        ratios = set()
+        node.create_subscription(Float64, "/PSM1/trajectory_j/ratio", lambda ratio: ratios.add(ratio.data), 100)
+        steady = node.create_publisher(Float64, "/PSM1/trajectory_j/set_ratio", 10)
+        for count in range(1, 11):
+            until(lambda: steady.publish(Float64(data=0.5 + count / 100)) or 0.5 + count / 100 in ratios)
+            os.kill({bridge.pid}, signal.SIGSTOP)
+            once = node.create_publisher(Float64, "/PSM1/trajectory_j/set_ratio", 10)
+            time.sleep(0.05)
+            once.publish(Float64(data=count / 100))
+            time.sleep(0.05)
+            os.kill({bridge.pid}, signal.SIGCONT)
+        until(lambda: steady.publish(Float64(data=0.9)) or 0.9 in ratios)
+        print(sum(ratio < 0.5 for ratio in ratios))
+        """,
+    )
+    assert arrived > 5
+
+
+def test_topics_are_found_node_by_node_as_ambfs_client_looks_for_them(on_ros2, rclpy_output):
+    result = rclpy_output(
+        on_ros2(),
+        """
+        def topics(listing):
+            nodes = node.get_node_names_and_namespaces()
+            return {topic: types[0] for each in nodes for topic, types in listing(*each)}
+        until(lambda: "/ambf/env/arm/base/State" in topics(node.get_publisher_names_and_types_by_node))
+        until(lambda: "/ambf/env/arm/base/Command" in topics(node.get_subscriber_names_and_types_by_node))
+        print(topics(node.get_publisher_names_and_types_by_node)["/ambf/env/arm/base/State"])
+        """,
+    )
+    assert result == "ambf_msgs/msg/RigidBodyState"
+
+
+@pytest.mark.parametrize("size", [16, 24])
+@pytest.mark.parametrize("nodes", [0, 1])
+def test_the_bridge_announces_its_node_in_the_layout_of_its_peers(size, nodes):
+    store = get_typestore(Stores.ROS2_HUMBLE if size == 24 else Stores.ROS2_JAZZY)
+    names = ("Gid", "NodeEntitiesInfo", "ParticipantEntitiesInfo")
+    gid, node, participant = (store.types[f"rmw_dds_common/msg/{name}"] for name in names)
+    guid = uuid.UUID(int=2**127 + 0x1C1)
+    padded = gid(np.frombuffer(guid.bytes.ljust(size, b"\0"), np.uint8))
+    heard = store.serialize_cdr(participant(padded, [node("/", "peer", [], [])] * nodes), participant.__msgtype__)
+    answer = dds_graph.announcement(guid, "bridge", [guid], [guid, guid], dds_graph.gid_size_in(bytes(heard)))
+    expected = participant(padded, [node("/", "bridge", [padded], [padded, padded])])
+    assert answer == bytes(store.serialize_cdr(expected, participant.__msgtype__))
+
+
+def test_ctrl_c_under_rclpy_ends_the_function_and_the_node_cleanly(on_ros2, colcon_build, tmp_path):
+    source = """
+    client = Client("looper", 30)
+    client.connect()
+    node = client.get_ral()
+    node.on_shutdown(lambda: print("farewell"))
+    rate = node.create_rate(100)
+    def loop():
+        print("looping", flush=True)
+        while True:
+            rate.sleep()
+    node.spin_and_execute(loop)
+    print("ended" * node.is_shutdown())
+    """
+    environment = ros.rclpy_environment(tmp_path, on_ros2(), colcon_build) | {"AMBF_TRANSPORT": "ros2"}
+    command, pipe = [ros.peer_python("ros2"), "-c", script_source(source)], subprocess.PIPE
+    with subprocess.Popen(command, env=environment, stdout=pipe, stderr=pipe, text=True) as script:
+        assert script.stdout.readline() == "looping\n"
+        script.send_signal(signal.SIGINT)
+        output, errors = script.communicate(timeout=60)
+    assert (script.returncode, sorted(output.split()), errors) == (0, ["ended", "farewell"], "")
 
 
 def test_forbidden_names_are_mapped_and_type_hashes_are_the_builds(on_ros2, rclpy_output, model_file):
@@ -191,6 +305,22 @@ def test_dds_sends_only_on_loopback_and_joins_no_multicast_when_ros_is_told_so(o
     addresses = {each.laddr.port - first_port: each.laddr.ip for each in bridge.net_connections("inet")}
     unicast_ports = range(10, 250)  # Cyclone listens on those at every address; multicast would use 0 and 1
     assert {address for port, address in addresses.items() if port not in unicast_ports} == {"127.0.0.1"}
+
+
+def test_a_node_without_subscribers_sleeps():
+    source = """
+    import time
+    from ambf_client.topics import dds_node
+    dds_node.DdsNode()
+    waitset, waits = dds_node._participant()._waitset, []
+    wait = waitset._waitset_wait
+    waitset._waitset_wait = lambda *arguments: waits.append(time.monotonic()) or wait(*arguments)
+    while len(waits) < 4:
+        time.sleep(0.01)
+    assert waits[3] - waits[0] > 0.25
+    """
+    environment = os.environ | ros.ros2_environment()
+    subprocess.run([sys.executable, "-c", textwrap.dedent(source)], env=environment, check=True, timeout=60)
 
 
 def test_a_missing_extra_or_a_bad_domain_is_one_line_with_the_cure(tmp_path):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import threading
 import time
 from functools import partial
@@ -21,6 +22,7 @@ from ambf_sim.scene import checks
 
 _RATE = 200.0  # Hz
 _IDLE_INTERVAL = 0.05  # s
+_GREETING_DELAY = 0.2  # s: once CRTK's client has the operating state, it expects to have had readings
 _JOINTS, _POSE, _WRENCH = "sensor_msgs/JointState", "geometry_msgs/PoseStamped", "geometry_msgs/WrenchStamped"
 _MATRIX, _NUMBER, _FLAG = "std_msgs/Float64MultiArray", "std_msgs/Float64", "std_msgs/Bool"
 _LATCHED = ("operating_state", "trajectory_j/ratio")
@@ -77,6 +79,7 @@ class _Arm:
         self._lock = threading.RLock()  # an older operating state must not overtake a newer one
         self._state: list[Any] | None = None
         self._warning, self._ratio = "", 0.0
+        self._listeners, self._greeting_due = 0, math.inf
         self._publishers = {
             ending: topics.node.publisher(f"{base}/{ending}", message_class(kind), 10, ending in _LATCHED)
             for ending, kind in (_READINGS | _EVENTS).items()
@@ -99,10 +102,12 @@ class _Arm:
 
     def _hear(self, command: str, message: Any, sender: str) -> None:
         with self._lock, contextlib.suppress(SimulatorLost):
+            has_begun_move = False
             try:
                 values = _values(message, command, self._joint_names)
                 arguments = {"name": self._name, "command": command, "values": values}
                 is_reachable = self._connection.call("command_arm", arguments)
+                has_begun_move = "move" in command
                 self._warn("" if is_reachable else f"{command} is out of reach, so the arm goes as near as it can.")
             except (CommandRefused, CommandError) as error:
                 if "move" in command:
@@ -110,7 +115,7 @@ class _Arm:
                 self._connection.on_notice(f"refused a command: {error}")
                 self._warn(str(error))
             if "servo" not in command:
-                self.publish(is_answer=True)
+                self.publish(is_answer=True, has_begun_move=has_begun_move)
 
     def _warn(self, text: str) -> None:
         if text and text != self._warning:
@@ -127,10 +132,22 @@ class _Arm:
         numbers = sum(Pose.of(np.array(reading)), ()) if kind == _POSE else reading
         return message_class(kind)(header, build(kind.removesuffix("Stamped"), numbers))
 
-    def publish(self, *, is_answer: bool = False) -> bool:
+    def _is_state_due(self, is_answer: bool) -> bool:
+        """A new subscriber gets it unasked: CRTK's does not take latched messages, and may have missed an answer."""
+        now, listeners = time.monotonic(), self._publishers["operating_state"].get_num_connections()
+        if listeners > self._listeners:
+            self._greeting_due = now + _GREETING_DELAY
+        self._listeners = listeners
+        if now < self._greeting_due:
+            return is_answer and math.isinf(self._greeting_due)
+        self._greeting_due = math.inf
+        return True
+
+    def publish(self, *, is_answer: bool = False, has_begun_move: bool = False) -> bool:
         """Says whether anyone listens. A command is answered with the operating state, as clients wait for that."""
         heard = {ending for ending, publisher in self._publishers.items() if publisher.get_num_connections()}
         if not (heard or is_answer or self._state is None):
+            self._listeners = 0
             return False
         sources = {ending: ending.removeprefix("local/") for ending in heard & _READINGS.keys()}
         wanted = [*_LATCHED, "goal_reached", *set(sources.values())]
@@ -140,10 +157,11 @@ class _Arm:
             header = message_class("std_msgs/Header")(stamp=moment, frame_id=self._frame)
             for ending, source in sources.items():
                 self._publishers[ending].publish(self._message(ending, header, readings[source]))
+            readings["operating_state"][2] |= has_begun_move  # clients wait to see it busy, however short the move
             before, self._state = self._state, readings["operating_state"]
             if before and before[2] and not readings["operating_state"][2]:
                 self._publishers["goal_reached"].publish(message_class(_FLAG)(readings["goal_reached"]))
-            if is_answer or self._state != before:
+            if self._is_state_due(is_answer) or has_begun_move or self._state != before:
                 state = message_class(_EVENTS["operating_state"])(header, *readings["operating_state"])
                 self._publishers["operating_state"].publish(state)
             if (ratio := readings["trajectory_j/ratio"]) != self._ratio:

@@ -105,8 +105,12 @@ class ral:  # noqa: N801 - AMBF's name
         self._node.spin()
 
     def spin_and_execute(self, function: Callable[..., Any], *arguments: Any) -> None:
+        """Ctrl-C ends the function and the node."""
         self.spin()
-        function(*arguments)
+        try:
+            function(*arguments)
+        except KeyboardInterrupt:
+            self.shutdown()
 
     def on_shutdown(self, callback: Callable[[], None]) -> None:
         self._node.on_shutdown(callback)

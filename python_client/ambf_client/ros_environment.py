@@ -93,6 +93,12 @@ def domain_id() -> int:
     return int(text)
 
 
+def is_localhost_only() -> bool:
+    """Whether ROS has been told to stay on this machine."""
+    reach = os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE", "").upper()
+    return os.environ.get("ROS_LOCALHOST_ONLY") == "1" or reach in ("LOCALHOST", "OFF")
+
+
 def master_uri() -> str:
     return os.environ.get("ROS_MASTER_URI") or "http://localhost:11311"
 

@@ -8,9 +8,11 @@ import ctypes
 import os
 import sys
 import threading
+import time
 import traceback
 from functools import lru_cache
-from typing import Any
+from typing import Any, Callable
+from uuid import UUID
 
 from cyclonedds import builtin, core, domain, idl, pub, sub, topic
 from cyclonedds.qos import Policy, Qos
@@ -18,16 +20,22 @@ from cyclonedds.qos import Policy, Qos
 from .. import messages
 from ..conversion import in_ros2_form
 from ..errors import ClientError
-from ..ros_environment import domain_id
+from ..ros_environment import domain_id, is_localhost_only
+from . import dds_graph
+from .loopback import confining_udp
 from .node import Callback, End, Node, Publisher
 from .serialisation import codec
 
 _WAIT = 100_000_000  # ns
+_ANNOUNCEMENT_INTERVAL = 0.2  # s
 _ANY_SAMPLE = core.SampleState.Any | core.ViewState.Any | core.InstanceState.Any
 _ALWAYS = (
     # Fast DDS announces type information that Cyclone cannot use, after which nothing would arrive.
     "<Compatibility><IgnoreTypeInformation>1.15</IgnoreTypeInformation></Compatibility>"
     "<Discovery><LeaseDuration>3s</LeaseDuration></Discovery>"  # how soon peers notice a killed process
+    # The receiving thread then waits for each announcement of a publisher to be taken in. Otherwise it runs ahead, and
+    # drops for good the first message, which a peer sends right after the announcement.
+    "<Internal><DeliveryQueueMaxSamples>1</DeliveryQueueMaxSamples></Internal>"
 )
 _LOOPBACK = (
     '<General><Interfaces><NetworkInterface address="127.0.0.1"/></Interfaces>'
@@ -38,9 +46,7 @@ _LOOPBACK = (
 
 
 def _configuration() -> str:
-    reach = os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE", "").upper()
-    is_local = os.environ.get("ROS_LOCALHOST_ONLY") == "1" or reach in ("LOCALHOST", "OFF")
-    own = f"<CycloneDDS><Domain>{_ALWAYS}{_LOOPBACK if is_local else ''}</Domain></CycloneDDS>"
+    own = f"<CycloneDDS><Domain>{_ALWAYS}{_LOOPBACK if is_localhost_only() else ''}</Domain></CycloneDDS>"
     return ",".join(filter(None, [own, os.environ.get("CYCLONEDDS_URI")]))
 
 
@@ -91,8 +97,9 @@ class _Participant:
 
     def __init__(self) -> None:
         try:
-            self._domain = domain.Domain(domain_id(), _configuration())
-            self.entity = domain.DomainParticipant(domain_id())
+            with confining_udp(is_localhost_only()):
+                self._domain = domain.Domain(domain_id(), _configuration())
+                self.entity = domain.DomainParticipant(domain_id())
         except core.DDSException:
             raise ClientError("DDS could not start, for the reason above. Check CYCLONEDDS_URI, if set.") from None
         self.lock = threading.RLock()
@@ -100,8 +107,12 @@ class _Participant:
         self._directory: Any = builtin.BuiltinDataReader(self.entity, builtin.BuiltinTopicDcpsPublication)
         self._publications: dict[int, tuple[str, str]] = {}
         self._waitset: Any = core.WaitSet(self.entity)
-        self._readers: dict[int, _Reader] = {}
+        self._actions: dict[int, tuple[Any, Callable[[], None]]] = {}
+        self.readers: set[UUID] = set()
+        self.writers: set[UUID] = set()
+        self.announcer: _Announcer | None = None
         self._is_closed = False
+        self.listen(self._waitset, lambda: None)  # for `close`; and an empty one would not wait at all
         self._thread = threading.Thread(target=self._dispatch, name="ambf_dds", daemon=True)
         self._thread.start()
 
@@ -124,23 +135,26 @@ class _Participant:
                         self._publications[each.sample_info.instance_handle] = entry
             return dict(self._publications.values())
 
-    def listen(self, reader: _Reader) -> None:
-        self._waitset.attach(reader.condition)
-        self._readers[ctypes.addressof(self._waitset.attached[-1][1])] = reader
+    def listen(self, trigger: Any, action: Callable[[], None]) -> None:
+        """`trigger` is a condition, or an entity with a status mask."""
+        self._waitset.attach(trigger)
+        self._actions[ctypes.addressof(self._waitset.attached[-1][1])] = trigger, action
 
-    def ignore(self, reader: _Reader) -> None:
-        self._waitset.detach(reader.condition)
-        self._readers = {token: each for token, each in self._readers.items() if each is not reader}
+    def ignore(self, trigger: Any) -> None:
+        self._waitset.detach(trigger)
+        self._actions = {token: each for token, each in self._actions.items() if each[0] is not trigger}
 
     def _dispatch(self) -> None:
         while not self._is_closed:
-            # The public `wait` does not say which readers are ready.
-            tokens = (ctypes.c_void_p * max(len(self._readers), 1))()
+            # The public `wait` does not say which triggers are ready.
+            tokens = (ctypes.c_void_p * max(len(self._actions), 1))()
             pointer = ctypes.cast(tokens, ctypes.POINTER(ctypes.c_void_p))
             count = self._waitset._waitset_wait(self._waitset._ref, pointer, len(tokens), _WAIT)
             for token in tokens[: max(count, 0)]:
-                if reader := self._readers.get(token or 0):
-                    reader.deliver()
+                if found := self._actions.get(token or 0):
+                    found[1]()
+            if self.announcer:
+                self.announcer.update()
 
     def close(self) -> None:
         """Peers are told at once; otherwise they would wait for the lease to end."""
@@ -151,6 +165,43 @@ class _Participant:
             self.entity.__del__()
 
 
+class _Announcer:
+    """Gives all of the process's topics to one node."""
+
+    def __init__(self, home: _Participant, node_name: str) -> None:
+        self._home, self._node_name = home, node_name
+        self._gid_size, self._said, self._next_look = 0, b"", 0.0
+        self._sample = type("Sample", (_Sample,), {"__idl__": dds_graph.idl_type().__idl__})
+        self._topic = topic.Topic(home.entity, dds_graph.TOPIC, self._sample)
+        qos = Qos(*_policies(1, latch=True), Policy.IgnoreLocal.Participant)
+        self._writer: Any = pub.DataWriter(home.entity, self._topic, qos)
+        self._reader: Any = sub.DataReader(home.entity, self._topic, qos)
+        self._condition = core.ReadCondition(self._reader, _ANY_SAMPLE)
+        home.listen(self._condition, self._hear)
+
+    def _hear(self) -> None:
+        for sample in _take(self._reader):
+            if not self._gid_size:
+                self._next_look = 0.0
+            self._gid_size = dds_graph.gid_size_in(sample.data)
+
+    def update(self) -> None:
+        if not self._gid_size or time.monotonic() < self._next_look:
+            return
+        self._next_look, home = time.monotonic() + _ANNOUNCEMENT_INTERVAL, self._home
+        with home.lock, contextlib.suppress(core.DDSException):
+            data = dds_graph.announcement(home.entity.guid, self._node_name, home.readers, home.writers, self._gid_size)
+            if data != self._said:
+                self._writer.write(self._sample(data))
+                self._said = data
+
+
+def _take(reader: Any) -> list[Any]:
+    with contextlib.suppress(core.DDSException):  # it has just been unregistered
+        return [sample for sample in reader.take(64) if sample.sample_info.valid_data]
+    return []
+
+
 @lru_cache(maxsize=None)
 def _participant() -> _Participant:
     made = _Participant()
@@ -158,15 +209,19 @@ def _participant() -> _Participant:
     return made
 
 
-@lru_cache(maxsize=None)
-def _qos(message_type: str, depth: int, latch: bool) -> Any:
-    return Qos(
-        Policy.Reliability.Reliable(max_blocking_time=0),
+def _policies(depth: int, latch: bool, is_reliable: bool = True) -> tuple[Any, ...]:
+    return (
+        Policy.Reliability.Reliable(max_blocking_time=0) if is_reliable else Policy.Reliability.BestEffort,
         Policy.History.KeepLast(max(depth, 1)),
         Policy.Durability.TransientLocal if latch else Policy.Durability.Volatile,
         Policy.DataRepresentation(use_cdrv0_representation=True),
-        Policy.Userdata(f"typehash={codec(2).describe(message_type)[1]};".encode()),
     )
+
+
+@lru_cache(maxsize=None)
+def _qos(message_type: str, depth: int, latch: bool, is_reliable: bool = True) -> Any:
+    type_hash = Policy.Userdata(f"typehash={codec(2).describe(message_type)[1]};".encode())
+    return Qos(*_policies(depth, latch, is_reliable), type_hash)
 
 
 class _Writer:
@@ -179,6 +234,8 @@ class _Writer:
             self._writer: Any = pub.DataWriter(
                 home.entity, home.topic(name, message_type), _qos(message_type, depth, latch)
             )
+            self._guid = self._writer.guid
+            home.writers.add(self._guid)
 
     def publish(self, message: Any) -> None:
         data = message if isinstance(message, bytes) else codec(2).encode(self._type, message)
@@ -191,27 +248,56 @@ class _Writer:
         return 0
 
     def unregister(self) -> None:
-        self._writer.__del__()
+        with _participant().lock:
+            _participant().writers.discard(self._guid)
+            self._writer.__del__()
 
 
 class _Reader:
+    """A reliable reader cannot hear a best-effort publisher, so the first of those gets a second reader."""
+
     def __init__(self, name: str, message_class: Any, callback: Callback, depth: int, latch: bool) -> None:
         self.name = name
-        self._callback = callback
-        self._type = message_type = messages.type_of(message_class)
+        self._callback, self._depth = callback, depth
+        self._type = messages.type_of(message_class)
         self._has_complained = False
-        home = _participant()
-        with home.lock:
-            self._reader: Any = sub.DataReader(
-                home.entity, home.topic(name, message_type), _qos(message_type, depth, latch)
-            )
-            self.condition = core.ReadCondition(self._reader, _ANY_SAMPLE)
-            home.listen(self)
+        self._opened: list[tuple[Any, UUID, Any]] = []  # each reader with its GUID and its condition
+        self._is_reliable: dict[int, bool] = {}  # by a publisher's handle
+        with _participant().lock:
+            self._reader = self._open(_qos(self._type, depth, latch))
+            self._reader.set_status_mask(core.DDSStatus.RequestedIncompatibleQos)
+            _participant().listen(self._reader, self._on_mismatch)
 
-    def deliver(self) -> None:
-        samples = []
-        with contextlib.suppress(core.DDSException):  # it has just been unregistered
-            samples = [sample for sample in self._reader.take(64) if sample.sample_info.valid_data]
+    def _open(self, qos: Any) -> Any:
+        home = _participant()
+        reader = sub.DataReader(home.entity, home.topic(self.name, self._type), qos)
+        condition = core.ReadCondition(reader, _ANY_SAMPLE)
+        self._opened.append((reader, reader.guid, condition))
+        home.readers.add(reader.guid)
+        home.listen(condition, self._deliver)
+        return reader
+
+    def _on_mismatch(self) -> None:
+        with _participant().lock, contextlib.suppress(core.DDSException):
+            self._reader.get_requested_incompatible_qos_status()  # which resets it
+            if len(self._opened) == 1:
+                self._open(_qos(self._type, self._depth, False, False))
+
+    def _is_heard_reliably(self, reader: Any, handle: int) -> bool:
+        if handle not in self._is_reliable:
+            publisher = reader.get_matched_publication_data(handle)  # None once it has gone
+            is_reliable = publisher and publisher.qos[Policy.Reliability] != Policy.Reliability.BestEffort
+            self._is_reliable[handle] = bool(is_reliable)
+        return self._is_reliable[handle]
+
+    def _deliver(self) -> None:
+        samples = _take(self._reader)
+        self._is_reliable.update((sample.sample_info.publication_handle, True) for sample in samples)
+        for reader, _, _ in self._opened[1:]:  # it hears reliable publishers too
+            heard = _take(reader)
+            samples += [
+                each for each in heard if not self._is_heard_reliably(reader, each.sample_info.publication_handle)
+            ]
         for sample in samples:
             try:
                 message = codec(2).decode(self._type, sample.data)
@@ -231,21 +317,32 @@ class _Reader:
 
     def get_num_connections(self) -> int:
         with contextlib.suppress(core.DDSException):
-            return int(self._reader.get_subscription_matched_status().current_count)
+            return max(
+                (int(each.get_subscription_matched_status().current_count) for each, _, _ in self._opened), default=0
+            )
         return 0
 
     def unregister(self) -> None:
-        with _participant().lock:
-            _participant().ignore(self)
-            self._reader.__del__()
+        home = _participant()
+        with home.lock:
+            home.ignore(self._reader)
+            while self._opened:
+                reader, guid, condition = self._opened.pop()
+                home.readers.discard(guid)
+                home.ignore(condition)
+                reader.__del__()
 
 
 class DdsNode(Node):
     version = 2
 
-    def __init__(self) -> None:
+    def __init__(self, name: str = "") -> None:
+        """With a `name`, the process is a node that ROS 2's tools list."""
         super().__init__()
-        _participant()
+        home = _participant()
+        with home.lock:
+            if name and not home.announcer:
+                home.announcer = _Announcer(home, name)
 
     def publisher(self, topic: str, message_class: Any, depth: int, latch: bool = False) -> Publisher:
         return _Writer(topic, message_class, depth, latch)

@@ -11,20 +11,22 @@ from pathlib import Path
 from typing import Any
 
 from ambf_client import ros_environment, wire
-from ambf_client.errors import ClientError, CommandRefused, SimulatorLost
+from ambf_client.errors import ClientError, SimulatorLost
 from ambf_client.messages import message_class
 from ambf_client.topics.bridge import Bridge, Feed
+from ambf_client.topics.loopback import confine_rospy
 from ambf_client.topics.node import Node
 from ambf_client.topics.rospy_node import RospyNode
 from ambf_client.transports.connection import Connection, find_simulator
 from ambf_client.transports.listing import Listing
-from ambf_client.transports.pictures import send_points
-from ambf_sim.helpers import defer_to_simulator
+from ambf_sim.helpers import end_with_simulator
 from ambf_sim.ros import standard_topics
 from ambf_sim.ros.arm_topics import ArmTopics
 from ambf_sim.ros.camera_topics import CameraTopics
 from ambf_sim.ros.encoding import StateEncoder
 from ambf_sim.ros.launcher import HOPELESS
+from ambf_sim.ros.parameters import Parameters, Server
+from ambf_sim.ros.ros1_parameters import MasterParameters
 from ambf_sim.ros.soft_topics import SoftTopics
 
 # AMBF 3.0 spells one field `p_inertia`, which changes these sums and no byte.
@@ -54,29 +56,10 @@ class RosBridge(Bridge):
     def __init__(self, node: Node, connection: Connection, extras: Collection[str]) -> None:
         self._extras = extras
         self._stamp_slot = wire.SIM_TIME if "clock" in extras else wire.STAMP
-        self._point_size: float | None = None
         super().__init__(node, connection)
         CameraTopics(node, connection, lambda: self._listings, has_sim_stamps="clock" in extras)
         SoftTopics(node, connection, has_sim_stamps="clock" in extras)
         ArmTopics(node, connection, has_sim_stamps="clock" in extras)
-
-    def _listen(self, base: str, listing: Listing) -> None:
-        if listing.kind == "World":
-            topic = f"{base}/point_cloud"
-            self._node.subscriber(topic, message_class("sensor_msgs/PointCloud"), self._on_points, 1)
-            self._node.subscriber(f"{topic}/radius", message_class("std_msgs/Float32"), self._on_radius, 1)
-        super()._listen(base, listing)
-
-    def _on_radius(self, message: Any, sender: str) -> None:
-        self._point_size = message.data
-
-    def _on_points(self, message: Any, sender: str) -> None:
-        points = [(point.x, point.y, point.z) for point in message.points]
-        style = {"parent": message.header.frame_id, "size": self._point_size}
-        try:
-            send_points(lambda part: self._connection.call("show_points", part), "point_cloud", points, style)
-        except ClientError as error:
-            self._connection.on_notice(f"refused a point cloud: {error}" if isinstance(error, CommandRefused) else "")
 
     def _state_maker(self, listing: Listing) -> Callable[[Sequence[float]], Any]:
         encode, wrap = StateEncoder(listing, self._node.version, self._stamp_slot), self._node.from_bytes
@@ -98,13 +81,29 @@ def _ros1_node(name: str, connection: Connection) -> Node:
     while not ros_environment.master_answers():
         connection.refresh(1.0)
         time.sleep(0.2)
+    if ros_environment.is_localhost_only():
+        confine_rospy()
     return RospyNode(name, is_daemon=True)
 
 
-def _ros2_node() -> Node:
+def _ros2_node(name: str) -> Node:
     from ambf_client.topics.dds_node import DdsNode
 
-    return DdsNode()
+    return DdsNode(name)
+
+
+def _parameter_server(version: int, node_name: str) -> Server | None:
+    if version == 1:
+        return MasterParameters(node_name)
+    if not ros_environment.has_rclpy():
+        return None
+    from ambf_sim.ros.ros2_parameters import NodeParameters
+
+    try:
+        return NodeParameters()
+    except RuntimeError as error:  # the topics do not need rclpy
+        print(f"warning: there are no ROS 2 parameters, as rclpy cannot start: {error}", file=sys.stderr)
+        return None
 
 
 def _say_once(said: set[str], text: str) -> None:
@@ -115,7 +114,7 @@ def _say_once(said: set[str], text: str) -> None:
 
 def main(endpoint: str, version: str, node_name: str, *extras: str) -> int:
     """Runs until the simulator at `endpoint` stops."""
-    defer_to_simulator()
+    end_with_simulator()
     with contextlib.suppress(ValueError, OSError):  # a ROS 1 peer takes about four descriptors for each object
         hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
@@ -124,7 +123,8 @@ def main(endpoint: str, version: str, node_name: str, *extras: str) -> int:
         if not (found := find_simulator(Path(endpoint))):
             return 1
         connection = Connection(*found, lambda text: _say_once(said, text))
-        node = _ros1_node(node_name, connection) if version == "1" else _ros2_node()
+        node = _ros1_node(node_name, connection) if version == "1" else _ros2_node(node_name)
+        Parameters(node, connection, _parameter_server(node.version, node_name))
         RosBridge(node, connection, extras).run()
     except SimulatorLost:
         pass

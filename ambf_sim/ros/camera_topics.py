@@ -46,7 +46,9 @@ def _info(header: Any, picture: Picture, size: list[int]) -> Any:
 def _cloud(header: Any, picture: Picture) -> Any:
     """As in AMBF, one row of points, which starts with the picture's bottom row."""
     points = np.zeros(picture.depth.shape, _POINT)
-    points["xyz"], points["bgr"] = picture.points[::-1], picture.color[::-1, : points.shape[1], ::-1]
+    points["xyz"] = picture.points[::-1]
+    if picture.color is not None:
+        points["bgr"] = picture.color[::-1, : points.shape[1], ::-1]
     offsets = {"x": 0, "y": 4, "z": 8, "rgb": 16}
     fields = [_message("PointField", name=name, offset=offset, datatype=7, count=1) for name, offset in offsets.items()]
     sizes = {"height": 1, "width": points.size, "point_step": _POINT.itemsize, "row_step": points.nbytes}
@@ -78,7 +80,9 @@ class CameraTopics:
             for publisher in self._cameras.pop(number).publishers.values():
                 publisher.unregister()
         for number, (base, listing) in wanted.items():
-            if number not in self._cameras and self._node.can_register():
+            if number in self._cameras:
+                self._cameras[number].listing = listing  # it may have become a stereo camera
+            elif self._node.can_register():
                 names = [
                     "CameraInfo",
                     *(name for name in ("ImageData", "DepthData") if listing.streams[name[:5].lower()]),
@@ -98,7 +102,8 @@ class CameraTopics:
         if due:
             has_image = "image" in due and "ImageData" in heard
             eye = "both" if listing.streams["is_stereo"] else None
-            wanted = {"color": has_image or "depth" in due, "depth": "depth" in due, "segmentation": False}
+            has_color = (has_image or "depth" in due) and listing.streams["has_color"]
+            wanted = {"color": has_color, "depth": "depth" in due, "segmentation": False}
             picture = self._link.fetch(listing.name, wanted | {"size": None, "eye": eye, "effects": True})
             moment = stamp(picture.sim_time if self._has_sim_stamps else picture.stamp)
             header = message_class("std_msgs/Header")(stamp=moment, frame_id=listing.constants["name"])

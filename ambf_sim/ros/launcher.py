@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib.util
 import logging
 import os
 import subprocess
@@ -49,7 +50,8 @@ def bridge_version(choice: str, *, is_needed: bool) -> int | None:
             _log.warning("there will be no ROS %d topics: %s.", version, problem)
         return None
     if version == 2:
-        _log.info("ROS 2 topics go to domain %d.", ros_environment.domain_id())
+        lack = "" if importlib.util.find_spec("rclpy") else " Parameters would need rclpy: source ROS 2 first."
+        _log.info("ROS 2 topics go to domain %d.%s", ros_environment.domain_id(), lack)
     elif has_master:
         _log.info("ROS 1 topics go to the master at %s", ros_environment.master_uri())
     else:

@@ -13,6 +13,7 @@ import numpy as np
 
 from ambf_sim import __version__
 from ambf_sim.deformable.meshes import SoftMesh
+from ambf_sim.description.scenery import PointCloudSpec
 from ambf_sim.errors import CommandError
 from ambf_sim.physics.engine import Engine
 from ambf_sim.physics.ties import Pulling
@@ -23,7 +24,7 @@ from ambf_sim.scene import checks
 from ambf_sim.scene.actuator import Holdable
 from ambf_sim.scene.fluid import Fluid
 from ambf_sim.scene.looks import MAX_POINTS, Cloud, Form
-from ambf_sim.scene.mounted import Camera, Posed
+from ambf_sim.scene.mounted import Camera, Optical, Posed
 from ambf_sim.scene.soft_body import SoftBody
 from ambf_sim.scene.world import World
 
@@ -57,6 +58,9 @@ class Viewing:
             "fluid_counts": lambda client, arguments: self._fluid(arguments).counts._asdict(),
             "height_at": lambda client, arguments: world.height_at(arguments.get("x", ""), arguments.get("y", "")),
             "show_points": self._show_points,
+            "cloud_blocks": self._list_cloud_blocks,
+            "parameters": lambda client, arguments: {name: each.parameters for name, each in self._optics().items()},
+            "set_parameters": self._set_parameters,
             "contacts": lambda client, arguments: world._stage.engine.contact_forces(),
             "marks": self._send_marks,
             "pull": self._pull,
@@ -150,6 +154,18 @@ class Viewing:
             self._frames.cloud_revision += 1
         else:
             self._arriving[client] = data
+
+    def _list_cloud_blocks(self, client: object, arguments: Arguments) -> list[str]:
+        shown = (each for each in self._world._drawn if not each.passive)
+        return [each.name for each in shown if isinstance(each._entry.spec, PointCloudSpec)]
+
+    def _optics(self) -> dict[str, Optical]:
+        return {each.name: each for each in self._world._drawn if isinstance(each, Optical) and not each.passive}
+
+    def _set_parameters(self, client: object, arguments: Arguments) -> None:
+        if not isinstance(values := arguments.get("values"), dict):
+            raise CommandError("parameters must come as a mapping from their names to their values.")
+        checks.look_up(arguments.get("name"), self._optics(), "a camera or light").set_parameters(**values)
 
     def _pull(self, client: object, arguments: Arguments) -> None:
         """It must be repeated, so that a viewer that freezes lets go."""

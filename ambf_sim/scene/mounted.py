@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ambf_sim.description.common import Reference
 from ambf_sim.description.layout import Entry, find
 from ambf_sim.description.scenery import MountedSpec
-from ambf_sim.poses import Array, Numbers
-from ambf_sim.scene import checks
+from ambf_sim.errors import CommandError, listing, quote, suggestion
+from ambf_sim.poses import Array, Numbers, Pose
+from ambf_sim.scene import checks, optics
 from ambf_sim.scene.objects import SceneObject, Site
 from ambf_sim.scene.rigid_body import RigidBody
 
@@ -107,7 +110,83 @@ class Mounted(Posed):
         self._pose = self._spec.location
 
 
-class Camera(Mounted):
+class Optical(Mounted):
+    """A camera or a light. It has the parameters that AMBF gives it on ROS."""
+
+    def __init__(self, entry: Entry, site: Site) -> None:
+        super().__init__(entry, site)
+        self._world = site.world
+        self._loaded = self._spec
+        self._changed: dict[str, Any] = {}
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return optics.parameters_of(self._loaded) | {"parent_name": self.parent_name} | self._changed
+
+    def set_parameters(self, /, **values: Any) -> None:
+        """All of them, or none if one is refused. Under a new parent it keeps its `position` and `quaternion`."""
+        self._stage  # noqa: B018 - refuses one that has been removed
+        known = self.parameters
+        for name in values.keys() - known.keys():
+            raise CommandError(
+                f"{self.name} has no parameter {quote(name)}.{suggestion(name, known)} It has {listing(known)}."
+            )
+        try:
+            checked = {
+                name: self._parent_key(value) if name == "parent_name" else optics.checked(name, value)
+                for name, value in values.items()
+                if value != known[name]
+            }
+            self._take_changes(self._changed | checked)
+        except CommandError as error:
+            raise CommandError(f"{self.name}: {error}") from None
+
+    def _parent_key(self, name: Any) -> str:
+        if name == "":
+            return ""
+        parent = checks.refer(name, [each for each in self._stage.objects if _can_carry(each)], "a parent")
+        if isinstance(parent, Mounted) and parent._hangs_from(self):
+            raise CommandError(f"it cannot hang from {parent.name}, as it would be below itself.")
+        return parent._entry.key
+
+    def _respecify(self, changed: dict[str, Any]) -> None:
+        """In place, since the world knows an entry by its identity."""
+        spec = optics.with_parameters(self._loaded, changed)
+        if (key := changed.get("parent_name")) is not None:
+            spec = replace(spec, parent=Reference(key, spec.origin) if key else None)
+        vars(self._entry)["spec"] = self._spec = spec
+        self._changed = changed
+
+    def _take_changes(self, changed: dict[str, Any]) -> None:
+        if changed == self._changed:
+            return
+        old_parent = self.parent_name
+        self._respecify(changed)
+        if self.parent_name != old_parent:
+            self._parent = None
+        self._stage.memo.clear()  # a ghost may hang from it
+        self._world._index_looks()
+        self._world._known_tree = None
+        self._world._on_change()
+
+    def _remount(self, entry: Entry, site: Site) -> None:
+        super()._remount(entry, site)
+        self._loaded = replace(self._loaded, parent=self._spec.parent, location=self._spec.location)
+        self._respecify({name: value for name, value in self._changed.items() if name != "parent_name"})
+
+    def _save(self) -> Any:
+        return (self._pose, tuple(self._changed.items())) if self._changed else self._pose
+
+    def _restore(self, saved: Any) -> None:
+        self._pose, changed = (saved, ()) if isinstance(saved, Pose) else saved
+        self._take_changes(dict(changed))
+
+
+def _can_carry(each: SceneObject) -> bool:
+    return isinstance(each, RigidBody | Posed)
+
+
+class Camera(Optical):
     """It looks along its -x, with y to the right and z up."""
 
     def __init__(self, entry: Entry, site: Site) -> None:
@@ -141,5 +220,5 @@ class Camera(Mounted):
         return picture
 
 
-class Light(Mounted):
+class Light(Optical):
     """A spot light that shines along its +x."""

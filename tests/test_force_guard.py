@@ -39,6 +39,10 @@ def pushing(build, wire_up, hardware):
     return rig, rig.loops[0]._pulse
 
 
+def parent_that(is_starved, wakes=lambda: None):
+    return SimpleNamespace(is_starved=lambda: is_starved, wait_for_its_processors=wakes)
+
+
 def first_cut(watch, start):
     """The seconds until it decides, or None after one second."""
     elapsed = 0.0
@@ -54,7 +58,7 @@ def first_cut(watch, start):
 )
 def test_a_guard_leaves_a_running_loop_alone_and_cuts_a_hung_one_in_time(pushing, is_exclusive, is_starved, limit):
     rig, pulse = pushing
-    watch = Watch(pulse, is_exclusive, lambda: is_starved)
+    watch = Watch(pulse, is_exclusive, parent_that(is_starved=is_starved))
     for _ in range(50):
         rig.run(0.004)  # the longest period that allows forces
         assert not any(watch.must_cut(rig.monotonic() + each) for each in (0, 0.004, 0.005))
@@ -68,23 +72,27 @@ def test_a_guard_does_nothing_to_a_device_that_has_no_force(pushing, hardware, i
     rig, pulse = pushing
     hardware.hands[0].hold(0) if reason == "no force" else rig.loops[0].stop()
     rig.run(0.2)
-    assert first_cut(Watch(pulse, is_exclusive, lambda: False), rig.monotonic()) is None
+    assert first_cut(Watch(pulse, is_exclusive, parent_that(is_starved=False)), rig.monotonic()) is None
 
 
 def test_a_process_is_not_killed_for_a_busy_or_stalled_computer():
     pulse = Pulse(ticked=1.0, pushed=1.0)
-    assert first_cut(Watch(pulse, True, lambda: True), 1.0) is None
-    watch = Watch(pulse, True, lambda: False)
+    assert first_cut(Watch(pulse, True, parent_that(is_starved=True)), 1.0) is None
+    watch = Watch(pulse, True, parent_that(is_starved=False))
     assert not any(map(watch.must_cut, (1.0, 5.0)))
+    held_up = parent_that(is_starved=False, wakes=lambda: setattr(pulse, "ticked", pulse.ticked + 0.006))
+    watch = Watch(pulse, True, held_up)
+    assert not any(watch.must_cut(1 + 0.001 * count) for count in range(12))
 
 
 def test_a_sleeping_or_stopped_process_does_not_count_as_starved():
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as process:
-        parent = Parent(process.pid)
+        parent, allowed = Parent(process.pid), os.sched_getaffinity(0)
         for state, action in (("sleeping", signal.SIGSTOP), ("stopped", signal.SIGKILL)):
             wait_until(lambda state=state: psutil.Process(process.pid).status() == state)
             wait_until(lambda: not any(parent.is_starved() for _ in range(5)), state)
-            assert not parent.is_dying()
+            parent.wait_for_its_processors()
+            assert (parent.is_dying(), os.sched_getaffinity(0)) == (False, allowed)
             process.send_signal(action)
         wait_until(parent.is_dying)
     itself = Parent(os.getpid())  # it is running, and has hardly used the processor between two calls

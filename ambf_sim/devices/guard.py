@@ -9,7 +9,6 @@ import select
 import signal
 import sys
 import time
-from collections.abc import Callable
 from multiprocessing.connection import Connection
 
 from ambf_sim.devices.cutoffs import Cutoff
@@ -35,8 +34,8 @@ class Watch:
     which a stall of the whole computer would use up, and it spares a process that the computer is too busy to run.
     """
 
-    def __init__(self, pulse: Pulse, is_exclusive: bool, is_starved: Callable[[], bool]) -> None:
-        self._pulse, self._is_exclusive, self._is_starved = pulse, is_exclusive, is_starved
+    def __init__(self, pulse: Pulse, is_exclusive: bool, parent: Parent) -> None:
+        self._pulse, self._is_exclusive, self._parent = pulse, is_exclusive, parent
         self._ticked, self._looks, self._repeats_until = 0.0, 0, math.inf
         self.interval = _LONGEST_PERIOD
 
@@ -51,7 +50,10 @@ class Watch:
         self.interval = max(ticked + _LONGEST_PERIOD - now, _LOOK_INTERVAL)
         if now < ticked + _LONGEST_PERIOD:
             return False
-        self._looks += self._looks < _LOOKS and not self._is_starved()
+        if self._looks < _LOOKS and not self._parent.is_starved():
+            self._looks += 1
+            if self._is_exclusive and self._looks == _LOOKS - 2:  # early enough for a thread that wakes to be seen
+                self._parent.wait_for_its_processors()
         if has_hung := self._looks >= _LOOKS or (now > ticked + STALE and not self._is_exclusive):
             self._repeats_until = min(self._repeats_until, now + _REPEATING)
         return has_hung and pulse.ticked == ticked
@@ -65,7 +67,7 @@ def _guard(name: str, cutoff: Cutoff, pulse: Pulse, parent: Parent, connection: 
     cutoff.prepare()
     gc.freeze()
     hurry(0)
-    watch, has_hung = Watch(pulse, cutoff.is_exclusive, parent.is_starved), False
+    watch, has_hung = Watch(pulse, cutoff.is_exclusive, parent), False
     while not _has_closed(connection, watch.interval):
         now = time.monotonic()
         if watch.must_cut(now):

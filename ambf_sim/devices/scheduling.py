@@ -43,6 +43,14 @@ class Parent:
             return False
         return is_runnable and self._used - before < _LITTLE and not self.is_dying()
 
+    def wait_for_its_processors(self) -> None:
+        """A virtual machine's host may hold one processor up. A thread that is due to wake on it then looks hung."""
+        with contextlib.suppress(AttributeError, OSError), contextlib.ExitStack() as stack:
+            stack.callback(os.sched_setaffinity, 0, os.sched_getaffinity(0))
+            threads = map(self._facts, self._threads.iterdir())
+            for processor in {int(facts[36]) for facts in threads if facts[0] == b"S"}:
+                os.sched_setaffinity(0, {processor})
+
     def kill(self) -> None:
         if os.getppid() == self._pid:
             threads = [int(each.name) for each in self._threads.glob("*")]

@@ -4,12 +4,13 @@ import multiprocessing
 
 import numpy as np
 import pytest
+import trimesh
 
 from adf import ROOT, attached, body, box, named
 from ambf_sim import CommandError, Snapshot, World
 from ambf_sim.deformable.fluid import helping
 from devices import shipped
-from fluids import fluid, is_balanced, nozzle, sink, tank, water
+from fluids import BARE, fluid, is_balanced, nozzle, sink, tank, water
 from soft import NO_GRAVITY, cloth, slab, soft, tissue
 
 STORED = ROOT / "tests" / "stored"
@@ -208,3 +209,19 @@ def test_a_devices_buttons_work_the_nozzles_of_its_arm_until_it_is_unplugged(wir
         hand.unit.is_plugged = False
         rig.run(0.3)
         assert not nozzles[1].is_actuated
+
+
+@pytest.mark.parametrize("wall", ["none", "box", "mesh", "cloth"])
+def test_suction_does_not_reach_through_a_wall(build, tmp_path, wall):
+    trimesh.creation.box((0.04, 0.04, 0.0005)).export(tmp_path / "plate.stl")
+    plate = {"box": box((0.04, 0.04, 0.0005), mass=0), "mesh": body(0, mesh="plate.stl", collision_margin=0)}
+    sheet = {"sheet": cloth((0.04, 0.04), anchors=[slab(2, 0)], element_size=0.01)}
+    world = build(
+        {"stand": body(0)} | ({"plate": plate[wall]} if wall in plate else {}),
+        gravity=NO_GRAVITY,
+        soft_bodies=sheet if wall == "cloth" else {},
+        fluids={"w": water((-0.004, -0.004, -0.005), (0.004, 0.004, -0.001), **BARE)},
+        actuators={"sucker": nozzle("Suction", "stand", (0, 0, 0.002), radius=0.005, always_on=True)},
+    )
+    world.step(200)
+    assert fluid(world).counts.removed == (32 if wall == "none" else 0)

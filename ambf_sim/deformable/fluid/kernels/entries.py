@@ -50,7 +50,7 @@ def _do_chunk(flow: Flow, solids: Solids, chunk: int, thread: int) -> None:
     elif status.phase == _EXPOSE:
         forces.find_surface(flow, first, last)
     elif status.phase == _ACCELERATE:
-        forces.find_accelerations(flow, first, last)
+        forces.find_accelerations(flow, solids, first, last, flow.scratch[thread])
         if not status.elapsed:
             forces.mix_shares(flow, first, last)
         pressure.set_out(flow, first, last)
@@ -157,7 +157,7 @@ def _round(flow: Flow, solids: Solids, period: float) -> None:
     _run(flow, solids, _WRITE_BACK)
     carriers.end_round(flow, solids)
     _steer(flow, period)
-    nozzles.drain(flow)
+    nozzles.drain(flow, solids)
 
 
 @threaded_kernel

@@ -8,7 +8,7 @@ from ambf_sim.deformable.fluid.kernels.carriers import velocity_of
 from ambf_sim.deformable.fluid.kernels.grid import in_particles, middle_of
 from ambf_sim.deformable.fluid.kernels.lanes import WIDTH, gather, lanes, root, smaller, total
 from ambf_sim.deformable.fluid.kernels.nozzles import suction_at
-from ambf_sim.deformable.fluid.kernels.records import BLENDED, Flow
+from ambf_sim.deformable.fluid.kernels.records import BLENDED, Flow, Solids
 from ambf_sim.deformable.fluid.kernels.shapes import (
     SHELL,
     SPREAD,
@@ -114,7 +114,7 @@ def _from_wall(flow: Flow, index: int, wall: Any) -> V:
 
 
 @stage
-def find_accelerations(flow: Flow, first: int, last: int) -> None:
+def find_accelerations(flow: Flow, solids: Solids, first: int, last: int, scratch: Any) -> None:
     for index in range(first, last):
         drop = flow.drops[index]
         volume = drop.lightness * flow.status[0].per_density
@@ -123,7 +123,7 @@ def find_accelerations(flow: Flow, first: int, last: int) -> None:
             wall = flow.walls[index, place]
             put(wall.pull, mul(_from_wall(flow, index, wall), volume))
             acceleration = add(acceleration, get(wall.pull))
-        put(drop.acceleration, add(acceleration, suction_at(flow, get(drop.start))))
+        put(drop.acceleration, add(acceleration, suction_at(flow, solids, get(drop.start), drop.owner, scratch)))
 
 
 @stage

@@ -6,6 +6,7 @@ import math
 from typing import Any
 
 from ambf_sim.deformable.fluid.kernels.records import Flow, Solids
+from ambf_sim.deformable.fluid.kernels.sight import is_hidden
 from ambf_sim.deformable.kernels.compiling import helper, stage
 from ambf_sim.deformable.kernels.vectors import (
     NIL,
@@ -44,13 +45,14 @@ def place_nozzles(flow: Flow, solids: Solids) -> None:
 
 
 @helper
-def suction_at(flow: Flow, point: V) -> V:
+def suction_at(flow: Flow, solids: Solids, point: V, fluid: int, scratch: Any) -> V:
     acceleration = NIL
     for nozzle in flow.nozzles:
         if nozzle.is_on and nozzle.is_suction:
             way = sub(point, row(nozzle.placed, 3))
             distance = norm(way)
-            if 0 < distance < nozzle.range and dot(way, row(nozzle.placed, 2)) >= nozzle.cosine * distance:
+            is_ahead = 0 < distance < nozzle.range and dot(way, row(nozzle.placed, 2)) >= nozzle.cosine * distance
+            if is_ahead and not is_hidden(flow, solids, nozzle, point, fluid, scratch):
                 strength = nozzle.strength * (nozzle.range / max(distance, nozzle.radius) - 1)
                 acceleration = mad(acceleration, way, -strength / distance)
     return acceleration
@@ -90,10 +92,11 @@ def emit(flow: Flow) -> None:
 
 
 @helper
-def _is_sucked_up(nozzles: Any, point: V) -> bool:
-    for nozzle in nozzles:
+def _is_sucked_up(flow: Flow, solids: Solids, point: V, fluid: int) -> bool:
+    for nozzle in flow.nozzles:
         way = sub(point, row(nozzle.placed, 3))
-        if nozzle.is_on and nozzle.is_suction and nozzle.credit >= 1 and dot(way, way) < nozzle.radius**2:
+        is_near = nozzle.is_on and nozzle.is_suction and nozzle.credit >= 1 and dot(way, way) < nozzle.radius**2
+        if is_near and not is_hidden(flow, solids, nozzle, point, fluid, flow.scratch[0]):
             nozzle.credit -= 1
             nozzle.count += 1
             return True
@@ -101,7 +104,7 @@ def _is_sucked_up(nozzles: Any, point: V) -> bool:
 
 
 @stage
-def drain(flow: Flow) -> None:
+def drain(flow: Flow, solids: Solids) -> None:
     """The rest keep their order."""
     status, x, kept = flow.status[0], flow.x, 0
     for nozzle in flow.nozzles:
@@ -111,7 +114,7 @@ def drain(flow: Flow) -> None:
         point = row(x, source)
         if not (dot(point, point) < _FARTHEST**2 and dot(point, get(status.down)) < status.bottom):
             flow.kinds[flow.owners[source]].lost += 1
-        elif _is_sucked_up(flow.nozzles, point):
+        elif _is_sucked_up(flow, solids, point, flow.owners[source]):
             flow.kinds[flow.owners[source]].removed += 1
         else:
             if kept < source:

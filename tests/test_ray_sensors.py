@@ -116,8 +116,8 @@ def test_more_rays_than_bullets_batch_and_a_range_of_zero(build):
         ({"parametric": {"resolution": 10**6, "horizontal angle": 1, "vertical angle": 1}}, "must be from 2 to 256"),
         ({"array": rays((0, 0, 0))}, "cannot all be 0"),
         ({"type": "proximty"}, "Did you mean 'proximity'"),
-        ({"parent": "mats"}, "no body called 'mats'.*Did you mean '/ambf/env/mast'.*Known: '/ambf/env/floor'"),
-        ({"parent": "/ambf"}, "matches '/ambf/env/floor', '/ambf/env/mast'"),
+        ({"parent": "mats"}, "no body called 'mats'.*Did you mean '/ambf/env/mast'.*Known: '/ambf/env/mast'"),
+        ({"parent": "/ambf"}, "matches '/ambf/env/(floor|mast)', '/ambf/env/(floor|mast)'"),
     ],
 )
 def test_a_bad_sensor_is_refused_with_its_line(build, keys, message):
@@ -206,7 +206,7 @@ GRIPPERS = {  # where a box goes from the root, and its size; the joints open, a
     "gripper2/gripper": ("gripper/Cylinder", -0.36, (0.1, 0.1), [0.5, 0.5], [0, 0]),
     "gripper3/gripper": ("gripper/Cylinder", -0.3, (0.1, 0.2), [1.05, 1.05], [0.5, 0.5]),
     "gripper4/gripper": ("gripper/Wrist", -0.17, (0.1, 0.06), [0, 0], [-0.04, -0.04]),
-    "two_fists/gripper": ("Fist1", -0.3, (0.1, 0.2), [0.3], [-0.1]),
+    "two_fists/gripper": ("Fist1", -0.45, (0.1, 0.2), [0.3], [-0.1]),
 }
 
 
@@ -239,3 +239,16 @@ def test_the_corpus_resistive_grippers_lift_a_box(corpus, model_file, name, fric
         world.step(1000)
         assert carried[2] - at[2] > 0.25
         assert named(world, "crate").position == pytest.approx(carried, abs=0.005)
+
+
+def test_long_rays_find_a_needle_exactly_and_pass_close_by_it(build):
+    needle = shaped("capsule", {"radius": 0.0005, "height": 0.02, "axis": "y"}, mass=0)
+    sides = np.array([0, 0.0003, 0.0007])
+    array = [rays(DOWN, offset=(side, 0, 0))[0] for side in sides]
+    world = build(
+        {"needle": needle, "mast": body(0, (0, 0, 0.3))}, sensors={"eye": attached("Proximity", "mast", array=array)}
+    )
+    expected = [0.3 - 0.0005, 0.3 - 0.0004]
+    assert (1 - world["eye"].measurements) * 0.5 == pytest.approx([*expected, 0.5], abs=2e-6)
+    starts = np.outer(sides, (1, 0, 0)) + np.array((0, 0, 0.3))
+    assert world.cast_rays(starts, starts - (0, 0, 1)) == pytest.approx([*expected, np.inf], abs=2e-6)

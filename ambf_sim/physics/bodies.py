@@ -17,6 +17,7 @@ from ambf_sim.physics.readings import Reader
 from ambf_sim.poses import Array, Numbers, Pose, invert, rotation_of, transform
 
 POINT_RADIUS = 1e-4  # m
+_THIN = 0.05  # m
 _AT_REST = (0.0,) * 6
 
 
@@ -91,6 +92,12 @@ class Bodies:
         """A sphere of `POINT_RADIUS`, for asking how far a point is from a body."""
         shape: int = pybullet.createCollisionShape(pybullet.GEOM_SPHERE, POINT_RADIUS, physicsClientId=self.bullet.id)
         return shape
+
+    @cached_property
+    def thin(self) -> frozenset[tuple[int, int]]:
+        """Where those are whose bounding box is under `_THIN` across."""
+        sizes = {address: np.ptp(body.solid.bounds, axis=0).min() for address, body in self.at.items() if body.solid}
+        return frozenset(address for address, size in sizes.items() if size < _THIN)
 
     def address(self, body: BodyPart) -> Address:
         return self.homes[body].address

@@ -21,6 +21,7 @@ Hit = tuple[Any, ...]  # multibody, link, fraction, point, normal
 _LARGEST_BATCH = 16_000
 _EARLY = 0.001  # m: Bullet takes a ray to have hit a convex shape once it is this near
 _EXACT = 1e-7  # m
+_NEAR = 0.1  # m
 _MOST_ADVANCES = 40
 _MOST_HITS = 16
 _MISS: Hit = (-1, -1, 1.0, ZERO, ZERO)
@@ -60,11 +61,18 @@ class Hits:
         hits = [nearer.get(index, hit) for index, hit in enumerate(self._hits)] if nearer else self._hits
         return Hits(self._bodies, self.starts, self.ends, hits)
 
-    def exact(self) -> Hits:
-        """Without Bullet's error of up to a millimetre, for a query or two at each hit."""
-        rays = zip(self.starts.tolist(), self.ends.tolist(), self._hits, strict=True)
-        hits = [hit if hit[0] < 0 else _exact(self._bodies, start, end, hit) for start, end, hit in rays]
-        return Hits(self._bodies, self.starts, self.ends, hits)
+    def refined(self, ignored: Container[Part | None] = ()) -> Hits:
+        """Without Bullet's error of up to a millimetre, where that is much: near a ray's start, or on a thin body.
+
+        Each such hit costs a query or two, which is six times what the ray did.
+        """
+        spans, thin = self.ends - self.starts, self._bodies.thin
+        is_near = self.fractions**2 * np.einsum("ij,ij->i", spans, spans) <= _NEAR**2
+        chosen = {*np.flatnonzero(is_near & (self.fractions < 1)).tolist()}
+        if thin:
+            chosen.update(index for index, address in enumerate(map(_ADDRESS, self._hits)) if address in thin)
+        rays = {index: (self.starts[index].tolist(), self.ends[index].tolist(), self._hits[index]) for index in chosen}
+        return self.with_nearer({i: _exact(self._bodies, *ray, ignored) for i, ray in rays.items()}) if rays else self
 
     def past(self, ignored: Container[Part | None]) -> Hits:
         """With what lies behind those bodies in place of them."""
@@ -123,10 +131,12 @@ def _every_hit(bodies: Bodies, start: Sequence[float], end: Sequence[float]) -> 
     return itertools.takewhile(lambda hit: hit[0] >= 0, hits)
 
 
-def _exact(bodies: Bodies, start: Sequence[float], end: Sequence[float], hit: Hit) -> Hit:
+def _exact(
+    bodies: Bodies, start: Sequence[float], end: Sequence[float], hit: Hit, ignored: Container[Part | None]
+) -> Hit:
     best = _advance(bodies, start, end, hit)
     if best[2] - hit[2] > _EXACT:  # something else may lie in the stretch that was added, or behind a near miss
         for other in _every_hit(bodies, start, end):
-            if hit[2] < other[2] < best[2]:
+            if hit[2] < other[2] < best[2] and bodies.met[_ADDRESS(other)] not in ignored:
                 best = min(best, _advance(bodies, start, end, other), key=_FRACTION)
     return best

@@ -65,6 +65,6 @@ def distances_along(stage: Stage, starts: Any, ends: Any, ignoring: Iterable[Any
         ) from None
     mask = stage.engine.bodies.mask_without(ignored)
     hits = stage.engine.cast(rays[0], rays[1], mask)
-    fractions = (hits.past(ignored) if ignored and mask == -1 else hits).fractions
+    fractions = (hits.past(ignored) if ignored and mask == -1 else hits).refined(ignored).fractions
     spans = rays[1] - rays[0]
     return np.where(fractions < 1, fractions * np.sqrt((spans * spans).sum(axis=1)), np.inf)

@@ -19,8 +19,6 @@ from ambf_sim.scene.rigid_body import RigidBody
 from ambf_sim.scene.sensors.base import Sensor
 from ambf_sim.scene.soft_body import SoftBody
 
-_SHORT = 0.1  # m: up to this range, an error of a millimetre is worth the cost of removing it
-
 
 class ProximitySensor(Sensor):
     """Rays, each of which finds the nearest body."""
@@ -66,9 +64,9 @@ class ProximitySensor(Sensor):
 
     def _hits(self) -> Hits:
         hits, memo = self._cast()[1], self._stage.memo
-        if self._range > _SHORT or self._type == "resistance":
+        if self._type == "resistance":
             return hits
-        exact: Hits = memo.get(self) or memo.setdefault(self, hits.exact())
+        exact: Hits = memo.get(self) or memo.setdefault(self, hits.refined())
         return exact
 
     def _resume(self) -> None:

@@ -11,7 +11,7 @@ from ambf_sim.description.fields import Block, Document, Value
 from ambf_sim.description.yaml_tree import Node
 from ambf_sim.errors import AmbfError, Origin, listing, quote, suggestion
 from ambf_sim.parameters import Parameter, SettingError, require_declared
-from ambf_sim.registry import Registry
+from ambf_sim.registry import ACTUATORS, SENSORS, Registry
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +59,14 @@ def _require_listed(value: Value, names: list[str], kind: str) -> None:
         raise value.error(f"{quote(name)} is listed twice.")
 
 
+def _require_class(value: Value, names: list[str], registry: Registry, wanted: type) -> None:
+    for name in names:
+        own = value.document.root[name].block()["type"].text()
+        found = registry.get(" ".join(own.casefold().split()))
+        if not (isinstance(found, type) and issubclass(found, wanted)):
+            raise value.error(f"{quote(name)} is of the type {quote(own)}, which is no {wanted.__name__}.")
+
+
 def _setting(value: Value, parameter: Parameter) -> Any:
     if parameter.items:
         return [read_settings(item.block(), parameter.items) for item in value.items()]
@@ -67,7 +75,9 @@ def _setting(value: Value, parameter: Parameter) -> Any:
     except AmbfError as error:
         raise value.error(str(error)) from None
     if parameter.refers_to and setting:
-        _require_listed(value, [setting] if isinstance(setting, str) else setting, parameter.refers_to)
+        _require_listed(value, names := [setting] if isinstance(setting, str) else setting, parameter.refers_to)
+        if parameter.of_class:
+            _require_class(value, names, SENSORS if parameter.refers_to == "sensors" else ACTUATORS, parameter.of_class)
     return setting
 
 

@@ -256,6 +256,8 @@ class Service:
                 holds.command_until(peer, target, present, self._world._stage.steps + steps)
             else:
                 peer.send(wire.pack_json({"refused": f"a client may have {MOST_TIMED:,} timed commands running."}))
+            for order in (each for each in present if each.mode == "input" and each.values.refusal):
+                peer.send(wire.pack_json({"refused": order.values.refusal}))
             if self._streams and isinstance(target, Switched):  # each one counts, even if the next comes before a step
                 self._streams.send_commands(holds)
 

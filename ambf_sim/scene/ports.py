@@ -66,6 +66,7 @@ class Delivery:
 
     values: Array
     has_arrived: bool = False
+    refusal: str = ""
     serial: int = field(default_factory=itertools.count().__next__)
 
 
@@ -88,7 +89,8 @@ class Inlet:
             try:
                 self.take(self.key, delivery.values.copy())
             except CommandError as error:
-                _log.warning("%s refused %s: %s", self.owner.name, self.key, error)
+                delivery.refusal = f"{self.owner.name} refused {self.key}: {error}"
+                _log.warning("%s", delivery.refusal)
 
     def _release(self) -> None:
         if self.port.is_held:

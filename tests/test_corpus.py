@@ -18,6 +18,7 @@ FILES = [
     *sorted(CORPUS.rglob("checkered_floor.yaml")),
 ]
 WITHOUT_MESHES = (
+    "sophie.yaml",
     "rover_parts.yaml",
     "rover_info.yaml",
     "blender-psm-springy.yaml",
@@ -33,7 +34,7 @@ def test_a_model_runs_two_seconds_or_says_what_is_broken(path, caplog):
             with pytest.raises(DescriptionError, match=r"compound_example.yaml:84: invalid YAML"):
                 world.load(path)
             return
-        if path.name in ("sophie.yaml", "urdf-kuka.yaml"):  # none of their meshes exists
+        if path.name == "urdf-kuka.yaml":  # none of its meshes exists
             with pytest.raises(DescriptionError, match="would fall through everything"):
                 world.load(path)
             return
@@ -48,7 +49,7 @@ def test_a_model_runs_two_seconds_or_says_what_is_broken(path, caplog):
         assert "unknown key" not in caplog.text
 
 
-BROKEN = ("compound_example", "sophie", "urdf-kuka", "rover_info")
+BROKEN = ("compound_example", "urdf-kuka", "rover_info")
 STANDING_ALONE = [path for path in sorted(MODELS.glob("[rp]*/*.yaml")) if path.stem not in BROKEN]
 
 

@@ -166,7 +166,10 @@ class Checker:
 
     def _model(self, path: Path) -> Iterator[str]:
         model = import_model(path, self._colors)
-        self._contents = self._contents.with_model(model, take_hulls=True)
+        contents = self._contents.with_model(model, take_hulls=True)
+        # Hulls stand in for moving meshes here, and would overlap where the meshes do not.
+        hulls = {body for body in contents.bodies.values() if body.spec.mass and body.mesh_outline}
+        self._contents = contents.with_intersections({}, ignoring=hulls)
         self._plugins(model.extras, *(spec.extras for spec in model.objects))
         for notice in self._contents.notices:
             self._warn(notice.topic, notice.text)

@@ -23,7 +23,10 @@ _STILL_JAW = 0.4  # rad/s
 
 
 class Control:
-    """Turns `size` numbers, each within `low` and `high`, into commands. `target` is all that it may remember."""
+    """Turns `size` numbers, each within `low` and `high`, into commands. `target` is all that it may remember.
+
+    So the bundled ones give joints each target as a step, whose effect does not depend on the steps before it.
+    """
 
     size = 0
     low: float | Numbers = -1.0
@@ -77,7 +80,7 @@ class JointControl(Control):
         ways = zip(self._joints, self.target, action, self._strides, strict=True)
         self.target = tuple(_within(old + part * stride, *joint._limits) for joint, old, part, stride in ways)
         for joint, position in zip(self._joints, self.target, strict=True):
-            joint._set("position", position)
+            joint._jump_to(position)
 
 
 class SwitchControl(Control):
@@ -184,8 +187,7 @@ class ToolControl(Control):
         x, y, z, heading, jaw = self.target
         cosine, sine = math.cos(heading), math.sin(heading)
         wanted = np.array(((-sine, cosine, 0, x), (cosine, sine, 0, y), (0, 0, -1, z + self._length), (0, 0, 0, 1)))
-        if self._parts.jaw.joints:
-            self._parts.jaw.servo(
-                np.full(len(self._parts.jaw.joints), jaw * self._opening / len(self._parts.jaw.joints))
-            )
+        self._parts.jaw.abandon()
+        for joint in self._parts.jaw.joints:
+            joint._jump_to(jaw * self._opening / len(self._parts.jaw.joints))
         return self._arm._position(how, invert(self._pose_of(self._parts.base, self._base).matrix) @ wanted)

@@ -85,8 +85,11 @@ def write_for_bullet(folder: str, name: str, content: bytes) -> str:
         raise AmbfError(
             f"the physics engine needs a temporary folder with a plain ASCII path, not {folder}. Set TMPDIR."
         )
-    with open(path, "wb") as file:
-        file.write(content)
+    try:
+        with open(path, "wb") as file:
+            file.write(content)
+    except OSError as error:
+        raise AmbfError(f"the physics engine cannot write to {folder}: {error.strerror}. Set TMPDIR.") from None
     return path
 
 

@@ -141,6 +141,11 @@ class Joint(SceneObject):
         self._value = value
         self._apply(drive)
 
+    def _jump_to(self, position: float) -> None:
+        """A target that is taken to stand still, whatever came before it."""
+        self._value = position
+        self._set("position", position)
+
     def _stride_to(self, value: float) -> float:
         least, most = self._limits
         stride = min(max(value, least), most) - min(max(self._value, least), most)

@@ -91,6 +91,7 @@ class World:
         self._soft_bodies: dict[str, SoftBody] = {}
         self._fluids: dict[str, Fluid] = {}
         self._joints: dict[str, Joint] = {}
+        self._names_intersections = True  # not in a task, which places its models after it has loaded them
         self._warned: set[str] = set()
         self._numbers = itertools.count(1)
         self._drawn: list[RigidBody | Posed | SoftBody | Fluid] = []
@@ -414,7 +415,7 @@ class World:
             model = scaled_model(import_model(path, colors, options), scale)
             contents = contents.with_model(model, self._prefix, self._takes_hulls, has_run=state is not None)
             prepare_engine(contents.members)
-            return contents.with_intersections(state or {})
+            return contents.with_intersections(state or {}) if self._names_intersections else contents
         finally:
             if was_collecting:
                 gc.enable()

@@ -22,7 +22,7 @@ from ambf_sim.scene import checks
 
 _RATE = 200.0  # Hz
 _IDLE_INTERVAL = 0.05  # s
-_GREETING_DELAY = 0.2  # s: once CRTK's client has the operating state, it expects to have had readings
+_FIRST_ANSWER_DELAY, _UNASKED_DELAY = 0.2, 3.0  # s
 _JOINTS, _POSE, _WRENCH = "sensor_msgs/JointState", "geometry_msgs/PoseStamped", "geometry_msgs/WrenchStamped"
 _MATRIX, _NUMBER, _FLAG = "std_msgs/Float64MultiArray", "std_msgs/Float64", "std_msgs/Bool"
 _LATCHED = ("operating_state", "trajectory_j/ratio")
@@ -133,21 +133,27 @@ class _Arm:
         return message_class(kind)(header, build(kind.removesuffix("Stamped"), numbers))
 
     def _is_state_due(self, is_answer: bool) -> bool:
-        """A new subscriber gets it unasked: CRTK's does not take latched messages, and may have missed an answer."""
+        """CRTK's client takes no latched state, and once it has any, it expects to have taken in readings.
+
+        So a new subscriber's first answer waits a little, and comes in the end even if its command was lost.
+        """
         now, listeners = time.monotonic(), self._publishers["operating_state"].get_num_connections()
         if listeners > self._listeners:
-            self._greeting_due = now + _GREETING_DELAY
+            self._greeting_due = now + _UNASKED_DELAY
         self._listeners = listeners
-        if now < self._greeting_due:
-            return is_answer and math.isinf(self._greeting_due)
-        self._greeting_due = math.inf
-        return True
+        if math.isinf(self._greeting_due):
+            return is_answer
+        if is_answer:
+            self._greeting_due = min(self._greeting_due, now + _FIRST_ANSWER_DELAY)
+        if is_due := now >= self._greeting_due:
+            self._greeting_due = math.inf
+        return is_due
 
     def publish(self, *, is_answer: bool = False, has_begun_move: bool = False) -> bool:
         """Says whether anyone listens. A command is answered with the operating state, as clients wait for that."""
         heard = {ending for ending, publisher in self._publishers.items() if publisher.get_num_connections()}
         if not (heard or is_answer or self._state is None):
-            self._listeners = 0
+            self._listeners, self._greeting_due = 0, math.inf
             return False
         sources = {ending: ending.removeprefix("local/") for ending in heard & _READINGS.keys()}
         wanted = [*_LATCHED, "goal_reached", *set(sources.values())]

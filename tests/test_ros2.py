@@ -236,7 +236,7 @@ def test_a_script_mixes_the_client_ral_and_ros_2s_own_messages(on_ros2, rclpy_ou
         on_ros2(),
         """
         from geometry_msgs.msg import PoseStamped
-        client = Client()
+        client = Client(max_discovery_attempts=30)
         client.connect()
         node, heard, block = client.get_ral(), [], client.get_obj_handle("block")
         node.subscriber("/measured_cp", PoseStamped, heard.append)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -15,7 +15,7 @@ from ambf_sim.description.common import Color, Extras, Reference
 from ambf_sim.description.extensions import PluginSpec
 from ambf_sim.description.fluids import FluidSpec
 from ambf_sim.description.joints import JointSpec
-from ambf_sim.description.layout import Entry, PlacedModel, candidates, place_model
+from ambf_sim.description.layout import Entry, PlacedModel, place_model
 from ambf_sim.description.mimics import resolve_mimics
 from ambf_sim.description.missing_meshes import refuse_falling_bodies
 from ambf_sim.description.model import ModelSpec, read_model
@@ -25,7 +25,7 @@ from ambf_sim.description.sensors import MAX_RAYS, ForceTorqueSpec, RaySensorSpe
 from ambf_sim.description.shapes import MeshFile
 from ambf_sim.description.soft_bodies import SoftBodySpec
 from ambf_sim.description.translation import Importer, translated_model
-from ambf_sim.errors import DescriptionError, NameLookupError, Origin, quote, suggestion
+from ambf_sim.errors import DescriptionError, NameLookupError, Origin, quote
 from ambf_sim.geometry.outlines import outline_of
 from ambf_sim.geometry.ray_layouts import rays_of
 from ambf_sim.geometry.solids import Solid, inertial_of, load_collision_meshes, solids_of
@@ -35,27 +35,16 @@ from ambf_sim.physics.intersections import deep_intersections
 from ambf_sim.physics.long_chains import Chain, Split, assembled_poses, split_off_chains
 from ambf_sim.physics.parts import BodyPart, JointPart, Mechanism, mechanisms_of
 from ambf_sim.poses import Array, Pose
-from ambf_sim.registry import IMPORTERS, OBJECTS
+from ambf_sim.registry import IMPORTERS
 from ambf_sim.scene import floor
+from ambf_sim.scene.notices import Notice, intersections, misfits, native_code, orphans, unsupported
 from ambf_sim.scene.traits import Traits, traits_of
 
 if TYPE_CHECKING:
     from ambf_sim.deformable.fluid.parts import FluidPart
     from ambf_sim.deformable.parts import SoftPart
 
-_NOTICEABLE_MISFIT = 0.002  # m
-_MOST_INTERSECTIONS = 10  # that one load names
-
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Notice:
-    """Something to tell the user. Of those with the same topic, a World gives only the first."""
-
-    topic: str
-    text: str
-    is_warning: bool = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,10 +105,10 @@ class Contents:
             from ambf_sim.scene.fluid_parts import with_fluids
 
             fluids = with_fluids(fluids, placed, self.entries, family, mechanisms, list(softs.values()))
-        warnings += (*_misfits(mechanisms), *_orphans(placed, self.entries))
+        warnings += (*misfits(mechanisms), *orphans(placed, self.entries))
         names = (model.path.stem + str(number or "") for number in range(len(self.models) + 1))
         name = next(name for name in names if name not in self.models)
-        notices = (*self.notices, *(Notice(text, text) for text in warnings), *_unsupported(model))
+        notices = (*self.notices, *(Notice(text, text) for text in warnings), *unsupported(model))
         contents = replace(
             self,
             models={**self.models, name: placed.entries},
@@ -139,20 +128,13 @@ class Contents:
         arrivals = placed.entries if self.floor else contents.entries
         return contents._with_floor_below(arrivals, model, has_run=has_run)._with_chains()
 
-    def with_intersections(self, state: Mapping[Any, Any], ignoring: Container[BodyPart] = ()) -> Contents:
+    def with_intersections(self, state: Mapping[Any, Any], ignoring: Set[BodyPart] = frozenset()) -> Contents:
         """Warns of the newest model's bodies that start deep inside any. Members not in `state` are as at load."""
         entries = {body: entry for entry, body in self.bodies.items()}
         rigid = {each: state.get(each, each.initial) for each in self.members if isinstance(each, Mechanism)}
         new = {self.bodies[entry] for entry in list(self.models.values())[-1] if entry in self.bodies}
-        found = [each for each in deep_intersections(rigid, new).items() if not any(b in ignoring for b in each[0])]
-        texts = []
-        for pair, depth in found[:_MOST_INTERSECTIONS]:
-            other, own = (entries[body] for body in sorted(pair, key=lambda body: (body in new, bool(body.spec.mass))))
-            problem = f"{quote(own.name)} starts {depth * 1e3:.3g} mm inside {quote(other.name)}, which will throw it."
-            texts.append(own.spec.origin.describe(f"{problem} Move one, or give them different 'collision groups'."))
-        if rest := len(found[_MOST_INTERSECTIONS:]):
-            texts[-1] += f" {rest} more pairs start inside each other."
-        return replace(self, notices=(*self.notices, *(Notice(text, text) for text in texts)))
+        depths = {pair: depth for pair, depth in deep_intersections(rigid, new).items() if ignoring.isdisjoint(pair)}
+        return replace(self, notices=(*self.notices, *intersections(depths, entries, new)))
 
     def _with_floor_below(self, entries: Sequence[Entry], model: ModelSpec, *, has_run: bool) -> Contents:
         is_adf = IMPORTERS.get(model.path.suffix.lower()) is read_model
@@ -231,7 +213,7 @@ class Contents:
         )._with_chains()
 
     def with_notices(self, warnings: Sequence[str], extras: Extras, origin: Origin) -> Contents:
-        added = (*(Notice(text, text) for text in warnings), *_native_code(extras, origin))
+        added = (*(Notice(text, text) for text in warnings), *native_code(extras, origin))
         return replace(self, notices=self.notices + added)
 
 
@@ -346,37 +328,3 @@ def _check_vehicles(entries: Sequence[Entry]) -> None:
                 problem = "has a joint, sensor or actuator, or another use. Each wheel needs a loose body of its own."
                 raise DescriptionError(describe(f"{quote(wheel.key)} {problem}"))
             taken.add(wheel)
-
-
-def _orphans(placed: PlacedModel, earlier: Sequence[Entry]) -> Iterator[str]:
-    keys = {entry.key: entry for entry in (*earlier, *placed.entries)}
-    for parent in (entry.spec.parent for entry in placed.entries if isinstance(entry.spec, GhostSpec)):
-        if parent and not candidates(parent.text, keys):
-            problem = f"nothing is called {quote(parent.text)}, so this ghost stands in the world until that is loaded."
-            yield parent.origin.describe(problem + suggestion(parent.text, keys))
-
-
-def _misfits(mechanisms: Sequence[Mechanism]) -> Iterator[str]:
-    for mechanism in mechanisms:
-        for loop in mechanism.plan.loops:
-            if loop.misfit > _NOTICEABLE_MISFIT:
-                problem = (
-                    f"its loop misses closing by {loop.misfit * 1e3:.1f} mm. Check the pivots and limits around it."
-                )
-                yield mechanism.joints[loop.edge].spec.origin.describe(problem)
-
-
-def _native_code(extras: Extras, origin: Origin) -> Iterator[Notice]:
-    if extras.has_shaders:
-        yield Notice(
-            "shaders", origin.describe("custom GLSL shaders cannot be loaded, so the plain materials are drawn.")
-        )
-
-
-def _unsupported(model: ModelSpec) -> Iterator[Notice]:
-    yield from _native_code(model.extras, Origin(model.path))
-    for spec in model.objects:
-        yield from _native_code(spec.extras, spec.origin)
-        if OBJECTS.get(spec.kind) is None:
-            missing = f"{spec.kind} blocks are read but not simulated in this version."
-            yield Notice(spec.kind, spec.origin.describe(missing))

@@ -137,7 +137,7 @@ def _until_zero(hand: Any, watcher: Any, simulator: psutil.Process, failure: str
     lean_on_wall(hand, watcher)
     (process,) = simulator.children()
     time.sleep(random.uniform(0.1, 0.11))
-    wait_until(hand.force.any)
+    wait_until(lambda: hand.force.any())
     first, started = hand.unit.count, time.monotonic()
     if failure == "a call blocks":
         hand.unit.hangs = 1

@@ -39,8 +39,8 @@ def pushing(build, wire_up, hardware):
     return rig, rig.loops[0]._pulse
 
 
-def parent_that(is_starved, wakes=lambda: None):
-    return SimpleNamespace(is_starved=lambda: is_starved, wait_for_its_processors=wakes)
+def parent_that(is_starved, is_halted=False, wakes=lambda: None):
+    return SimpleNamespace(is_starved=lambda: is_starved, is_halted=lambda: is_halted, wait_for_its_processors=wakes)
 
 
 def first_cut(watch, start):
@@ -75,6 +75,11 @@ def test_a_guard_does_nothing_to_a_device_that_has_no_force(pushing, hardware, i
     assert first_cut(Watch(pulse, is_exclusive, parent_that(is_starved=False)), rig.monotonic()) is None
 
 
+def test_a_stopped_or_dying_process_is_not_waited_for():
+    watch = Watch(Pulse(ticked=1.0, pushed=1.0), True, parent_that(is_starved=True, is_halted=True))
+    assert first_cut(watch, 1.0) <= 0.0051
+
+
 def test_a_process_is_not_killed_for_a_busy_or_stalled_computer():
     pulse = Pulse(ticked=1.0, pushed=1.0)
     assert first_cut(Watch(pulse, True, parent_that(is_starved=True)), 1.0) is None
@@ -93,6 +98,7 @@ def test_a_sleeping_or_stopped_process_does_not_count_as_starved():
             wait_until(lambda: not any(parent.is_starved() for _ in range(5)), state)
             parent.wait_for_its_processors()
             assert (parent.is_dying(), os.sched_getaffinity(0)) == (False, allowed)
+            assert parent.is_halted() == (state == "stopped")
             process.send_signal(action)
         wait_until(parent.is_dying)
     itself = Parent(os.getpid())  # it is running, and has hardly used the processor between two calls
@@ -139,6 +145,10 @@ class Session:
         lean_on_wall(self.hand, self.watcher)
         return psutil.Process(self.simulator.process.pid).children(recursive=True)
 
+    def wait_for_lasting_zero(self):
+        """On ROS, the last force may arrive after the guard's first zero."""
+        wait_until(lambda: is_left_without_force(self.hand), "a zero that lasts")
+
     @contextlib.contextmanager
     def frozen(self):
         self.simulator.process.send_signal(signal.SIGSTOP)
@@ -170,13 +180,13 @@ def test_a_stopped_process_and_one_that_is_killed_with_its_simulator_leave_no_fo
     process, _ = session.processes()
     process.suspend()
     with session.frozen():
-        assert is_left_without_force(session.hand)
+        session.wait_for_lasting_zero()
     with contextlib.suppress(psutil.NoSuchProcess):
         process.resume()
     process, guard = session.processes()
     process.kill()
     session.simulator.process.kill()
-    assert is_left_without_force(session.hand)
+    session.wait_for_lasting_zero()
     wait_until(lambda: not guard.is_running() or guard.status() == "zombie", "the guard's end")
 
 
@@ -185,7 +195,7 @@ def test_a_call_that_never_returns_leaves_no_force_and_the_device_comes_back(ses
     session.processes()
     session.hand.unit.hangs = how
     session.simulator.wait_for("its driver hung with a force on")
-    assert is_left_without_force(session.hand)
+    session.wait_for_lasting_zero()
     session.processes()
     session.hand.move((0.03, 0, 0))
     wait_until(lambda: not session.hand.force.any(), "free space")
@@ -203,7 +213,7 @@ def test_no_force_is_left_however_often_the_process_or_its_guard_is_killed(sessi
     for _ in range(7):
         session.processes()[0].kill()
         with session.frozen():
-            assert is_left_without_force(session.hand)
+            session.wait_for_lasting_zero()
         wait_until(lambda: "press button 0" in session.watcher[0]["status"], "a new process")
 
 
@@ -212,4 +222,4 @@ def test_a_new_process_ends_a_force_whose_guard_was_killed_too(session):
     process, guard = session.processes()
     for end in (guard.suspend, process.kill, guard.kill):
         end()
-    assert is_left_without_force(session.hand)
+    session.wait_for_lasting_zero()

@@ -23,7 +23,7 @@ _LONGEST_PERIOD = 1 / SLOWEST_RATE  # s after a tick from which the next is over
 _LOOK_INTERVAL = 0.001  # s, from then on
 _LOOKS = 5  # so it decides after 8 ms, which leaves time for a process to end and a device to open
 _PROMISE = 0.1  # s: the loop gives no force once its guard has been silent for that long
-_REPEATING = 0.1  # s for which zeros are repeated, as the last force may arrive after the first of them
+_REPEATING = 0.5  # s for which zeros are repeated, as the last force may arrive after the first of them
 _log = logging.getLogger("ambf_sim")
 
 
@@ -50,7 +50,9 @@ class Watch:
         self.interval = max(ticked + _LONGEST_PERIOD - now, _LOOK_INTERVAL)
         if now < ticked + _LONGEST_PERIOD:
             return False
-        if self._looks < _LOOKS and not self._parent.is_starved():
+        if self._looks < _LOOKS and self._parent.is_halted():
+            self._looks = _LOOKS
+        elif self._looks < _LOOKS and not self._parent.is_starved():
             self._looks += 1
             if self._is_exclusive and self._looks == _LOOKS - 2:  # early enough for a thread that wakes to be seen
                 self._parent.wait_for_its_processors()

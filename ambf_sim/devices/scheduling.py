@@ -31,8 +31,15 @@ class Parent:
         try:
             facts = self._facts(self._threads / str(self._pid))
         except OSError:
-            return True
+            return os.getppid() != self._pid
         return bool(int(facts[6]) & _ENDING_FLAGS or int(facts[28]) >> signal.SIGKILL - 1 & 1)
+
+    def is_halted(self) -> bool:
+        """Whether it is stopped or dying, so that it is sure not to tick."""
+        with contextlib.suppress(OSError):
+            if self._facts(self._threads / str(self._pid))[0] in b"Tt":
+                return True
+        return self.is_dying()
 
     def is_starved(self) -> bool:
         """Whether it is only waiting for a processor, and has had little of one since the last call."""
@@ -41,7 +48,7 @@ class Parent:
             is_runnable = any(self._facts(each)[0] == b"R" for each in self._threads.iterdir())
         except OSError:  # it has just ended, or one of its threads has
             return False
-        return is_runnable and self._used - before < _LITTLE and not self.is_dying()
+        return is_runnable and self._used - before < _LITTLE
 
     def wait_for_its_processors(self) -> None:
         """A virtual machine's host may hold one processor up. A thread that is due to wake on it then looks hung."""

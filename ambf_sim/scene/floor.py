@@ -5,7 +5,7 @@ Models keep the places that their files give them, since scripts count on those.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from ambf_sim.scene.contents import Contents
 
 AMBF_FLOOR = -1.5  # m: where AMBF's own world has it
-_TOUCHING = 0.002  # m: a mesh that is placed on the floor is inside it by its margin
+_TOUCHING = 0.0025  # m: a mesh that is placed on the floor is inside it by a margin or two
 _NEAR = 0.02  # m: what is no farther from the floor than this was meant to be on it
 _ENDLESS = 1000.0  # m: the reach of the slab that stands for a plane
 
@@ -39,6 +39,9 @@ class _Span(NamedTuple):
         if self.freedom == "static" and abs(self.top - floor) <= _TOUCHING:  # a ground of the model's own
             return False
         return self.bottom < floor - (0.0 if self.freedom == "jointed" else _TOUCHING)  # that one cannot get out
+
+    def stands_on(self, floor: float) -> bool:
+        return -_TOUCHING <= self.bottom - floor <= _NEAR and self.top > self.bottom
 
     def is_meant_to_stand_on(self, floor: float) -> bool:
         return self.freedom != "jointed" and floor - self.bottom <= min(_NEAR, (self.top - self.bottom) / 4)
@@ -61,23 +64,26 @@ def _lowest(solid: Solid, up: Array) -> float:
     return min(heights)
 
 
-def _spans(contents: Contents, entries: Iterable[Entry]) -> Iterator[_Span]:
-    """At load."""
-    homes = {body: mechanism for mechanism in contents.mechanisms for body in mechanism.bodies}
-    anchored = {each for each in contents.mechanisms if not all(body.spec.mass for body in each.bodies)}
+def _span_of(entry: Entry, body: BodyPart, frame: Array) -> _Span:
+    bottom = top = float(frame[2, 3])
+    if solid := body.solid:
+        bottom, top = bottom + _lowest(solid, frame[2, :3]), top - _lowest(solid, -frame[2, :3])
+    if not body.spec.mass:
+        return _Span(entry, top if solid and solid.reach > _ENDLESS else bottom, top, "static")
+    return _Span(entry, bottom, top, "jointed" if solid else "free")
+
+
+def _spans(contents: Contents, entries: Collection[Entry]) -> Iterator[_Span]:
+    """At load. A mechanism that hangs from nothing static has one span for all its bodies."""
+    named = {contents.bodies[entry]: entry for entry in entries if entry in contents.bodies}
+    for mechanism in (each for each in contents.mechanisms if contents.floor not in each.bodies):
+        spans = [_span_of(named[b], b, mechanism.initial_frames[b]) for b in mechanism.bodies if b in named]
+        if spans and all(body.spec.mass for body in mechanism.bodies):
+            lowest = min(spans, key=lambda each: each.bottom)
+            spans = [_Span(lowest.entry, lowest.bottom, max(each.top for each in spans))]
+        yield from spans
     for entry in entries:
-        if body := contents.bodies.get(entry):
-            if contents.floor in homes[body].bodies:
-                continue
-            frame, solid = homes[body].initial_frames[body], body.solid
-            bottom = top = float(frame[2, 3])
-            if solid:
-                bottom, top = bottom + _lowest(solid, frame[2, :3]), top - _lowest(solid, -frame[2, :3])
-            span = _Span(entry, top if solid and solid.reach > _ENDLESS else bottom, top)
-            if not body.spec.mass:
-                span = span._replace(freedom="static")
-            yield span._replace(freedom="jointed") if body.spec.mass and solid and homes[body] in anchored else span
-        elif (part := contents.softs.get(entry) or contents.fluids.get(entry)) and len(part.initial.positions):
+        if (part := contents.softs.get(entry) or contents.fluids.get(entry)) and len(part.initial.positions):
             heights = part.initial.positions[:, 2]
             yield _Span(entry, float(heights.min()), float(heights.max()))
 
@@ -88,7 +94,7 @@ def bundled_floor(bodies: Iterable[BodyPart]) -> BodyPart | None:
 
 
 def height_below(
-    contents: Contents, new: Iterable[Entry], *, is_adf: bool, has_run: bool
+    contents: Contents, new: Collection[Entry], *, is_adf: bool, has_run: bool
 ) -> tuple[float, Entry] | None:
     """The floor's new height and the object that needs it, or None if it can stay.
 
@@ -98,15 +104,16 @@ def height_below(
     height, spans = contents.floor_height, list(_spans(contents, new))
     if not (sunk := [each for each in spans if each.is_inside(height)]):
         return None
-    earlier = _spans(contents, set(contents.entries).difference(each.entry for each in spans))
+    earlier = _spans(contents, set(contents.entries).difference(new))
     standing = (*earlier, *(each for each in spans if each.freedom == "free"))
-    is_in_use = has_run or any(-_TOUCHING <= each.bottom - height <= _NEAR for each in standing)
+    is_in_use = has_run or any(each.stands_on(height) for each in standing)
     if is_in_use and not (sunk := [each for each in sunk if each.freedom != "static" or each.top < height]):
         return None  # such as a post that is driven into the floor
     deepest = min(sunk, key=lambda each: each.bottom)
-    lowest = deepest.bottom - _TOUCHING * (deepest.freedom == "jointed")
     needs_room = is_adf and not is_in_use and not all(each.is_meant_to_stand_on(height) for each in sunk)
-    return min(lowest, AMBF_FLOOR) if needs_room else lowest, deepest.entry
+    if needs_room and not any(each.is_inside(AMBF_FLOOR) for each in sunk):
+        return AMBF_FLOOR, deepest.entry
+    return deepest.bottom - _TOUCHING * (deepest.freedom == "jointed"), deepest.entry
 
 
 def at_height(mechanism: Mechanism, height: float) -> Mechanism:

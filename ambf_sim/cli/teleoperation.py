@@ -80,7 +80,8 @@ def running_devices(world: World, options: argparse.Namespace) -> Iterator[Hub]:
                 advice = " Forces come on once its button 0 has been pressed." if settings.has_forces else ""
                 _log.info("Device %s drives %s.%s", quote(link.spec.name), driven, advice * bool(found.max_force))
                 if found.driver == "keyboard" and not (options.show_gui and has_display()):
-                    _log.warning("device %s: %s", quote(link.spec.name), _NO_WINDOW)
+                    level = logging.WARNING if options.show_gui else logging.INFO
+                    _log.log(level, "device %s: %s", quote(link.spec.name), _NO_WINDOW)
         yield hub
     finally:
         for link in links:

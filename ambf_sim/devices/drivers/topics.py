@@ -17,7 +17,8 @@ from ambf_sim.poses import ZERO, Pose, Vector
 
 T = TypeVar("T")
 
-_DISCOVERY = 3.0  # s after the node's start: DDS needs some, and roslaunch starts everything at once
+# s after the node's start, by ROS version. roslaunch starts everything at once, and Fast DDS announces itself every 3 s.
+_DISCOVERY = {1: 3.0, 2: 7.0}
 _LONGEST_PERIOD = 0.01  # s: a slower stream counts as late between its samples
 _LONGEST_STRIDE = 0.01  # m between two samples: a longer one is not expected to go on
 _REMINDER = 0.01  # s after which an unchanged force is sent again
@@ -74,7 +75,8 @@ class TopicDriver(Driver):
             raise DeviceError(str(error)) from None
         if not self._node.can_register():
             raise DeviceError(f"the ROS master at {ros_environment.master_uri()} has gone.")
-        while not (found := choose(self._node.published_topics())) and time.monotonic() < started + _DISCOVERY:
+        deadline = started + _DISCOVERY[self._node.version]
+        while not (found := choose(self._node.published_topics())) and time.monotonic() < deadline:
             time.sleep(0.05)
         return found
 

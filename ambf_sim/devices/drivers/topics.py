@@ -17,7 +17,7 @@ from ambf_sim.poses import ZERO, Pose, Vector
 
 T = TypeVar("T")
 
-# s after the node's start, by ROS version. roslaunch starts everything at once, and Fast DDS announces itself every 3 s.
+# s after the node's start, by ROS version. roslaunch starts all at once, and Fast DDS announces itself every 3 s.
 _DISCOVERY = {1: 3.0, 2: 7.0}
 _LONGEST_PERIOD = 0.01  # s: a slower stream counts as late between its samples
 _LONGEST_STRIDE = 0.01  # m between two samples: a longer one is not expected to go on

@@ -72,6 +72,32 @@ def test_a_joint_follows_a_sine_as_the_transfer_function_of_ambfs_law(rig):
     assert np.abs(errors[2000:]).max() < 0.001
 
 
+@pytest.mark.parametrize("interval", [10, 20, 50])
+def test_a_sampled_sine_is_followed_nearly_as_closely_as_by_ambfs_own_steps(rig, interval):
+    world, _, hinge = rig(controller={"P": 50, "I": 0, "D": 5})
+    ours, theirs, position, velocity, before = [], [], 0.0, 0.0, 0.0
+    for step in range(3000):
+        if step % interval == 0:
+            hinge.set_position(target := 0.5 * math.sin(2 * math.pi * step / 1000))
+        world.step()
+        velocity += (50 * (target - position) + 5 * (target - position - before) / 0.001) / 0.01 * 0.001
+        before, position = target - position, position + velocity * 0.001
+        ours.append(target - hinge.position)
+        theirs.append(target - position)
+    assert np.abs(ours[2000:]).max() < np.abs(theirs[2000:]).max() + 0.5 * 2 * math.pi * interval / 2000
+
+
+@pytest.mark.parametrize("targets", [(0.4, 0.8), (0.4, 0.8, 0.0), (0.8, 0.0)])
+def test_a_few_jumps_in_a_row_are_no_motion(rig, targets):
+    world, _, hinge = rig(controller={"P": 1000, "I": 0, "D": 100})
+    readings = []
+    for target in (0.0, *targets, *[targets[-1]] * 300):
+        hinge.set_position(target)
+        readings += [*trace(world, lambda: (hinge.position, hinge.velocity), 2)]
+    positions, speeds = np.transpose(readings)
+    assert np.abs(speeds).max() <= 0.8 * 1000 / 100 and -0.01 < positions.min() <= positions.max() < 0.8
+
+
 def test_a_free_joint_follows_a_target_that_wraps_round(rig):
     world, _, hinge = rig()
     speeds = []

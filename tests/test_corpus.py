@@ -22,7 +22,7 @@ WITHOUT_MESHES = (
     "rover_parts.yaml",
     "rover_info.yaml",
     "blender-psm-springy.yaml",
-    "ADF/world/checkered_floor.yaml",
+    "src/ADF/world/checkered_floor.yaml",
 )
 NEEDS = {"rover_info.yaml": "rover_parts.yaml"} | {f"ghosts_actuators_psm{n}.yaml": f"psm{n}.yaml" for n in (1, 2)}
 

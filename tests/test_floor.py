@@ -70,6 +70,7 @@ def test_tissue_and_a_ground_of_the_models_own_count_too(world, model_file):
     "bodies",
     [
         {"crate": box(at=(0, 0, 0.049))},
+        {"marker": body(0, at=(0, 0, -0.3)), "crate": box(at=(0, 0, 1))},
         {"ground": box((9, 9, 1), mass=0, at=(0, 0, -0.5)), "crate": box(at=(0, 0, 1))},
         {"post": box((0.1, 0.1, 2), mass=0, at=(1, 0, 0)), "crate": box(at=(0, 0, 0.05))},
     ],
@@ -85,6 +86,27 @@ def test_a_running_scene_is_disturbed_no_more_than_it_must_be(world, model_file)
     world.load(model_file({"second": box()}))
     world.step(500)
     assert state_of(world)[:, 2] == pytest.approx([-0.05, 0, 0], abs=1e-4)
+
+
+def test_a_load_finds_the_floor_wherever_a_restore_or_a_move_has_left_it(world, model_file):
+    saved, low = world.snapshot(), model_file({"crate": box(at=(0, 0, -1))})
+    world.remove(world.load(low))
+    world.restore(saved)
+    assert height(world) == 0
+    world.load(low)
+    assert height(world) == -1.5
+    world.move("floor", (0, 0, -3))
+    world.load(model_file({"lower": box(at=(0, 0, -2))}))
+    assert height(world) == -4.5
+
+
+def test_what_is_jointed_to_the_floor_goes_down_with_it_as_it_is(world, model_file, caplog):
+    world.load(model_file({"wheel": body(at=(0, 0, 1))}, {"axle": joint("revolute", "BODY floor", "wheel", (0, 0, 1))}))
+    named(world, "floor").set_joint_positions([1])
+    world.step(3000)
+    world.load(model_file({"crate": box(at=(5, 0, -1))}))
+    assert (named(world, "wheel").position[2], *named(world, "floor").joint_positions) == pytest.approx((-0.05, 1))
+    assert "What stands on it will fall" in caplog.text
 
 
 def test_a_floor_of_the_users_own_never_moves(build):

@@ -17,6 +17,24 @@ def test_a_whole_name_beats_a_part_of_another(build):
         world["Entry"]
 
 
+@pytest.mark.parametrize("parent", ["Entry1", "BODY Entry1"])
+def test_a_whole_name_in_an_earlier_file_beats_a_part_of_one_in_the_same_file(build, model_file, parent):
+    world = build({"BODY Entry1": body(0, name="Entry1")})
+    keys = {"sensors": {"imu": attached("IMU", parent)}, "ghost_objects": {"probe": ghost(parent=parent)}}
+    world.load(model_file({"BODY Entry10": body(0, name="Entry10")}, **keys))
+    assert world.node("imu").parent.object is world.node("probe").parent.object is named(world, "Entry1")
+
+
+def test_a_whole_name_that_two_bodies_have_is_refused_beside_a_part_that_only_one_has(build):
+    bodies = {
+        "first": body(name="tip", namespace="a/"),
+        "second": body(name="tip", namespace="b/"),
+        "my tip cover": body(),
+    }
+    with pytest.raises(DescriptionError, match=r"'tip' matches '/ambf/env/./[a-z]+', '/ambf/env/./[a-z]+'. Give"):
+        build(bodies, sensors={"imu": attached("IMU", "tip")})
+
+
 def test_a_client_finds_the_same(start, model_file):
     client = start("-a", model_file(ENTRIES, ghost_objects=GHOSTS)).client()
     assert client.get_obj_handle("Entry1") is client.get_obj_handle("/ambf/env/Entry1") is not None

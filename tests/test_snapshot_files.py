@@ -196,6 +196,16 @@ def test_a_mesh_counts_by_its_shape_and_not_by_its_file(build, tmp_path):
         scene("a.stl", (0.25, 0.125, 0.5)).restore(saved)
 
 
+def test_terrain_with_the_same_heights_in_other_places_refuses_a_snapshot(build):
+    mound, ridge = np.zeros((2, 16, 16))
+    mound[6:10, 6:10] = ridge[7:9, 4:12] = 1
+    first, second = (
+        build({"ground": body(0, height_map={"heights": each.tolist(), "cell size": 1})}) for each in (mound, ridge)
+    )
+    with pytest.raises(CommandError, match="ground' has"):
+        second.restore(first.snapshot())
+
+
 def test_a_softer_tissue_refuses_a_snapshot(tmp_path):
     text = (STORED / "workshop.yaml").read_text()
     (tmp_path / "softer.yaml").write_text(re.sub(r"(youngs modulus: )[^,}\n]+", r"\g<1>999", text))

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ambf_sim.description.arms import ArmSpec
@@ -63,22 +64,36 @@ def ends_in(name: str, text: str) -> bool:
     return name == text or name.endswith(text if text.startswith("/") else f"/{text}")
 
 
-def _matches(text: str, entries: Mapping[str, Entry]) -> Iterator[list[Entry]]:
-    """From the surest kind of match to the loosest."""
-    yield [entry for key, entry in entries.items() if ends_in(key, text)]
-    yield [entry for entry in entries.values() if entry.name == text]
-    yield [entry for entry in entries.values() if ends_in(entry.name, text)]
-    yield [entry for key, entry in entries.items() if text in key]
+def _called(text: str, entries: Mapping[str, Entry]) -> list[Entry]:
+    """Those whose whole key or public name it is."""
+    if text in entries:
+        return [entries[text]]
+    return (
+        [entry for key, entry in entries.items() if ends_in(key, text)]
+        or [entry for entry in entries.values() if entry.name == text]
+        or [entry for entry in entries.values() if ends_in(entry.name, text)]
+    )
 
 
-def find(text: str, entries: Mapping[str, Entry]) -> Entry | None:
-    """The only entry whose whole key or public name is `text`, or else the only one whose key contains it."""
-    return entries.get(text) or next((found[0] for found in _matches(text, entries) if len(found) == 1), None)
+def _containing(text: str, entries: Mapping[str, Entry]) -> list[Entry]:
+    return [entry for key, entry in entries.items() if text in key]
+
+
+def _first_match(searches: Sequence[tuple[str, Mapping[str, Entry]]]) -> Entry | None:
+    """A whole name in any of these places beats a part of one. It counts only if one entry has it."""
+    whole = next(filter(None, itertools.starmap(_called, searches)), None)
+    matches = [whole] if whole else itertools.starmap(_containing, searches)
+    return next((found[0] for found in matches if len(found) == 1), None)
+
+
+def find(text: str, *scopes: Mapping[str, Entry]) -> Entry | None:
+    """The only entry whose whole key or public name is `text`, or else whose key contains it. Earlier scopes win."""
+    return _first_match([(text, entries) for entries in scopes])
 
 
 def candidates(text: str, entries: Mapping[str, Entry]) -> list[str]:
     """The keys of all that `text` may mean."""
-    return list(dict.fromkeys(entry.key for found in _matches(text, entries) for entry in found))
+    return [entry.key for entry in _called(text, entries) or _containing(text, entries)]
 
 
 @dataclass
@@ -95,19 +110,13 @@ class _Pool:
         self.own_identifiers.setdefault(entry.spec.identifier, entry)
 
     def find(self, text: str, namespace: str, suffix: str) -> Entry | None:
-        return (
-            self.own_identifiers.get(text)
-            or find(text, self.own)
-            or find(namespace + text, self.own)
-            or find(namespace + text + suffix, self.earlier)
-            or (self._copy_called(text, suffix) if suffix else None)
-            or find(text, self.earlier)
-        )
-
-    def _copy_called(self, text: str, suffix: str) -> Entry | None:
-        """The second copy of a file belongs to the second copy of what it names."""
-        copies = [each for each in self.earlier.values() if each.suffix == suffix and ends_in(each.name, text + suffix)]
-        return copies[0] if len(copies) == 1 else None
+        if text in self.own_identifiers:
+            return self.own_identifiers[text]
+        # The second copy of a file belongs to the second copy of what it names.
+        copies = {key: each for key, each in self.earlier.items() if each.suffix == suffix} if suffix else {}
+        near = namespace + text
+        own = (near, self.own), (text, self.own)
+        return _first_match((*own, (near + suffix, self.earlier), (text + suffix, copies), (text, self.earlier)))
 
     def require(self, wanted: Reference, namespace: str, suffix: str) -> Entry:
         if found := self.find(wanted.text, namespace, suffix):

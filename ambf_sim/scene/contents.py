@@ -140,15 +140,18 @@ class Contents:
         is_adf = IMPORTERS.get(model.path.suffix.lower()) is read_model
         if not (self.floor and (sinking := floor.height_below(self, entries, is_adf=is_adf, has_run=has_run))):
             return self
-        height, deepest = sinking
-        text = f"The floor goes down to z = {height:.3g} m, as {quote(deepest.name)} would start inside it."
-        lowered = replace(self, floor_height=height, notices=(*self.notices, Notice(text, text, is_warning=False)))
+        lowered = replace(self, floor_height=sinking[0], notices=(*self.notices, sinking[1]))
         return replace(lowered, mechanisms=lowered._on_floor(self.mechanisms))
 
     def _on_floor(self, mechanisms: Iterable[Mechanism]) -> list[Mechanism]:
         return [
-            floor.at_height(each, self.floor_height) if each.bodies[0] is self.floor else each for each in mechanisms
+            floor.starting_at(each, self.floor_height) if each.bodies[0] is self.floor else each for each in mechanisms
         ]
+
+    def with_floor_lowered(self, state: Mapping[Any, Any]) -> dict[Any, Any]:
+        """A state of these members, with the floor no higher than they need it."""
+        floors = (each for each in state if isinstance(each, Mechanism) and each.bodies[0] is self.floor)
+        return {**state, **{each: floor.lowered(each, state[each], self.floor_height) for each in floors}}
 
     def with_parent(self, body: Entry, parent: Entry | None) -> Contents:
         others = {each: above for each, above in self.parents.items() if each is not body}

@@ -13,10 +13,13 @@ import numpy as np
 
 from ambf_sim import library
 from ambf_sim.description.layout import Entry
+from ambf_sim.errors import quote
 from ambf_sim.geometry.primitives import frame_of, half_extents
 from ambf_sim.geometry.solids import Solid
 from ambf_sim.physics.parts import BodyPart, Mechanism
+from ambf_sim.physics.plan import Coordinates
 from ambf_sim.poses import Array
+from ambf_sim.scene.notices import Notice
 
 if TYPE_CHECKING:
     from ambf_sim.scene.contents import Contents
@@ -64,6 +67,10 @@ def _lowest(solid: Solid, up: Array) -> float:
     return min(heights)
 
 
+def _is_drawn(body: BodyPart) -> bool:
+    return body.spec.appearance.visible and bool(body.spec.appearance.geometry or body.spec.visual_parts)
+
+
 def _span_of(entry: Entry, body: BodyPart, frame: Array) -> _Span:
     bottom = top = float(frame[2, 3])
     if solid := body.solid:
@@ -76,6 +83,7 @@ def _span_of(entry: Entry, body: BodyPart, frame: Array) -> _Span:
 def _spans(contents: Contents, entries: Collection[Entry]) -> Iterator[_Span]:
     """At load. A mechanism that hangs from nothing static has one span for all its bodies."""
     named = {contents.bodies[entry]: entry for entry in entries if entry in contents.bodies}
+    named = {body: entry for body, entry in named.items() if body.solid or _is_drawn(body)}
     for mechanism in (each for each in contents.mechanisms if contents.floor not in each.bodies):
         spans = [_span_of(named[b], b, mechanism.initial_frames[b]) for b in mechanism.bodies if b in named]
         if spans and all(body.spec.mass for body in mechanism.bodies):
@@ -95,8 +103,8 @@ def bundled_floor(bodies: Iterable[BodyPart]) -> BodyPart | None:
 
 def height_below(
     contents: Contents, new: Collection[Entry], *, is_adf: bool, has_run: bool
-) -> tuple[float, Entry] | None:
-    """The floor's new height and the object that needs it, or None if it can stay.
+) -> tuple[float, Notice] | None:
+    """The floor's new height and what the user is told, or None if it can stay.
 
     It goes down to AMBF's height for an ADF model, so that this has the room that it was made for. But a scene that
     is using the floor is disturbed no more than it must be.
@@ -107,21 +115,28 @@ def height_below(
     earlier = _spans(contents, set(contents.entries).difference(new))
     standing = (*earlier, *(each for each in spans if each.freedom == "free"))
     is_in_use = has_run or any(each.stands_on(height) for each in standing)
-    if is_in_use and not (sunk := [each for each in sunk if each.freedom != "static" or each.top < height]):
+    if is_in_use and not (sunk := [each for each in sunk if each.freedom != "static"]):
         return None  # such as a post that is driven into the floor
     deepest = min(sunk, key=lambda each: each.bottom)
     needs_room = is_adf and not is_in_use and not all(each.is_meant_to_stand_on(height) for each in sunk)
+    height = deepest.bottom - _TOUCHING * (deepest.freedom == "jointed")
     if needs_room and not any(each.is_inside(AMBF_FLOOR) for each in sunk):
-        return AMBF_FLOOR, deepest.entry
-    return deepest.bottom - _TOUCHING * (deepest.freedom == "jointed"), deepest.entry
+        height = AMBF_FLOOR
+    text = f"The floor goes down to z = {height:.3g} m, as {quote(deepest.entry.name)} would start inside it."
+    return height, Notice(text, text + " What stands on it will fall." * is_in_use, is_warning=is_in_use)
 
 
-def at_height(mechanism: Mechanism, height: float) -> Mechanism:
-    """The floor's mechanism, with all that is jointed to it."""
-    positions = mechanism.initial.positions.copy()
-    if positions[0, 2] == height:
-        return mechanism
+def lowered(mechanism: Mechanism, coordinates: Coordinates, height: float) -> Coordinates:
+    """For the floor's mechanism, with all that is jointed to it. A floor that is lower already stays."""
+    positions = coordinates.positions.copy()
+    if positions[0, 2] <= height:
+        return coordinates
     bases = [row for row, link in enumerate(mechanism.plan.links) if link.parent is None or link.starts_tree]
     positions[bases, 2] += height - positions[0, 2]
     positions[0, 2] = height
-    return replace(mechanism, initial=mechanism.initial._replace(positions=positions))
+    return coordinates._replace(positions=positions)
+
+
+def starting_at(mechanism: Mechanism, height: float) -> Mechanism:
+    initial = lowered(mechanism, mechanism.initial, height)
+    return mechanism if initial is mechanism.initial else replace(mechanism, initial=initial)

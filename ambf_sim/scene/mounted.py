@@ -96,7 +96,7 @@ class Mounted(Posed):
         keys = {entry.key: entry for entry in usable}
         own = {key: entry for key, entry in keys.items() if entry.suffix == self._entry.suffix}
         own = {key: entry for key, entry in own.items() if entry.spec.origin.file == self._spec.origin.file}
-        found = find(self.parent_name, {} if self._entry.is_remounted else own) or find(self.parent_name, keys)
+        found = find(self.parent_name, {} if self._entry.is_remounted else own, keys)
         found = found or next((entry for key, entry in keys.items() if self.parent_name in key), None)
         self._parent = usable[found] if found else None
 

@@ -143,9 +143,9 @@ class Stage:
         self._engine = None
         self.forget_readings()
 
-    def set_members(self, members: Sequence[Any], *, anew: BodyPart | None = None) -> None:
-        """Bodies that were already here stay as they are, as far as their new joints allow. `anew` starts again."""
-        known = {**self.state(), **{each: each.initial for each in members if anew in getattr(each, "bodies", ())}}
+    def set_members(self, members: Iterable[Any]) -> None:
+        """Bodies that were already here stay as they are, as far as their new joints allow."""
+        known = self.state()
         self.set_state({each: known[each] if each in known else self._carried_over(each) for each in members})
 
     def _carried_over(self, member: Any) -> Any:

@@ -8,58 +8,89 @@ jump flings the body. Here each stride is spread over the time between commands,
 from __future__ import annotations
 
 import math
+from dataclasses import astuple, dataclass
 
 _LONGEST_PAUSE = 0.15  # s between two commands of one motion
+_LONGEST_SPREAD = 0.05  # s: a slower series would otherwise be followed late
 _GROWTH = 3.0  # what a stride has beyond this many times the usual one is a jump
 _MEMORY = 0.9  # of the usual stride, at each command
 
-Saved = tuple[float, float, float, float, float, int]
+Saved = tuple[float, ...]
+
+
+@dataclass(slots=True)
+class _Motion:
+    """Lengths are in the coordinate's unit, and times in steps. The fields' order is part of a snapshot's format.
+
+    Attributes:
+        new: The target's change since the last step.
+        last, before, usual: The lengths of the last two strides, and of the longest recent one that was no jump.
+        jumped: What jumps have lately added up to.
+        left, pace: What is still to be covered of the strides so far, and how much of it in a step.
+        period, age: The time between strides, and since the last.
+    """
+
+    new: float = 0.0
+    last: float = 0.0
+    before: float = 0.0
+    usual: float = 0.0
+    jumped: float = 0.0
+    left: float = 0.0
+    pace: float = 0.0
+    period: float = 0.0
+    age: float = 0.0
 
 
 class TargetVelocity:
-    """Of one coordinate. Lengths are in its unit, and times in steps."""
+    """Of one coordinate."""
 
     def __init__(self, timestep: float) -> None:
         self._timestep = timestep
-        self._new_stride = self._usual_stride = 0.0
-        self._left = self._pace = 0.0  # of the strides so far, what is still to be covered; and how much in a step
-        self._period, self._age = 0.0, 0  # between strides, and since the last
-
-    def stop(self) -> None:
-        self.restore(None)
+        self._motion: _Motion | None = None
 
     @property
     def is_moving(self) -> bool:
-        return bool(self._new_stride or self._usual_stride)
+        return self._motion is not None
+
+    def stop(self) -> None:
+        self._motion = None
 
     def note(self, stride: float) -> None:
         """The target has moved by this much."""
-        self._new_stride += stride
+        if stride:
+            self._motion = self._motion or _Motion()
+            self._motion.new += stride
 
     def advance(self) -> float:
         """The velocity for the next step. Call it before each step while `is_moving`."""
-        self._age += 1
-        if stride := self._new_stride:
-            if stride * self._usual_stride > 0:
-                # Commands that cross a network come in bursts, so one short stride or interval must set neither.
-                length = min(abs(stride), _GROWTH * abs(self._usual_stride))
-                self._usual_stride = math.copysign(max(length, _MEMORY * abs(self._usual_stride)), stride)
-                self._left += math.copysign(length, stride)
-                self._period = (self._period + self._age) / 2 if self._period else self._age
-                self._pace = self._left / self._period
-            else:
-                self._usual_stride, self._left = stride, 0.0
-            self._new_stride, self._age = 0.0, 0
-        elif self._age * self._timestep > _LONGEST_PAUSE:
+        if (motion := self._motion) is None:
+            return 0.0
+        motion.age += 1
+        if motion.new:
+            self._take_stride(motion)
+        elif motion.age * self._timestep > _LONGEST_PAUSE:
             self.stop()
-        covered = self._pace if abs(self._pace) < abs(self._left) else self._left
-        self._left -= covered
+        covered = motion.pace if abs(motion.pace) < abs(motion.left) else motion.left
+        motion.left -= covered
         return covered / self._timestep
 
+    def _take_stride(self, motion: _Motion) -> None:
+        """It takes two strides to show that a target is moving, and how far it usually goes."""
+        stride, interval = motion.new, motion.age
+        length = min(abs(stride), _GROWTH * max(motion.usual, min(motion.last, motion.before)))
+        motion.usual = max(length, _MEMORY * motion.usual)
+        motion.jumped *= math.exp(-interval * self._timestep / _LONGEST_PAUSE)
+        if stride * motion.jumped < 0:  # it takes back a jump, which the body has not yet followed
+            length = min(length, max(abs(stride) - abs(motion.jumped), 0.0))
+        motion.jumped += stride - math.copysign(length, stride)
+        motion.left += math.copysign(length, stride)
+        if motion.last:  # commands that cross a network come in bursts, so one short interval must not set the pace
+            motion.period = (motion.period + interval) / 2 if motion.period else interval
+            motion.pace = motion.left / max(min(motion.period, _LONGEST_SPREAD / self._timestep), 1.0)
+        motion.new, motion.last, motion.before, motion.age = 0.0, abs(stride), motion.last, 0.0
+
     def save(self) -> Saved | None:
-        state = self._new_stride, self._usual_stride, self._left, self._pace, self._period, self._age
-        return state if self.is_moving else None
+        return astuple(self._motion) if self._motion else None
 
     def restore(self, saved: Saved | None) -> None:
-        state = saved or (0.0, 0.0, 0.0, 0.0, 0.0, 0)
-        self._new_stride, self._usual_stride, self._left, self._pace, self._period, self._age = state
+        self._motion = _Motion(*map(float, saved)) if saved else None

@@ -44,7 +44,8 @@ def _as_numbers(value: Any) -> tuple[float, ...] | None:
     if numbers.size <= _LONGEST:
         return tuple(numbers.ravel().tolist())
     numbers = np.nan_to_num(numbers.astype(float).ravel(), posinf=0.0, neginf=0.0)
-    return numbers.size, float(numbers.sum()), float(numbers @ np.linspace(1, 2, numbers.size))
+    weights = 2 + np.sin(np.arange(numbers.size, dtype=float) ** 2)  # with no pattern that a symmetry could cancel
+    return numbers.size, float(numbers.sum()), float(numbers @ weights)
 
 
 def _members(value: Any) -> list[tuple[str, Any]] | None:

@@ -477,8 +477,9 @@ class World:
             for entry in contents.entries
             if (factory := OBJECTS.get(entry.spec.kind))
         }
-        has_floor_sunk = contents.floor_height != self._contents.floor_height
-        self._stage.set_members(contents.members, anew=contents.floor if has_floor_sunk else None)
+        self._stage.set_members(contents.members)
+        if contents.floor_height and len(contents.models) > len(self._contents.models):
+            self._stage.set_state(contents.with_floor_lowered(self._stage.state()))
         for entry in self._objects.keys() - objects.keys():
             self._objects[entry]._site_stage = None
             self._variables._forget(self._objects[entry])

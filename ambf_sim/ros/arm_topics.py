@@ -22,7 +22,7 @@ from ambf_sim.scene import checks
 
 _RATE = 200.0  # Hz
 _IDLE_INTERVAL = 0.05  # s
-_FIRST_ANSWER_DELAY, _UNASKED_DELAY = 0.2, 3.0  # s
+_FIRST_ANSWER_DELAY, _UNASKED_DELAY = 0.7, 3.0  # s
 _JOINTS, _POSE, _WRENCH = "sensor_msgs/JointState", "geometry_msgs/PoseStamped", "geometry_msgs/WrenchStamped"
 _MATRIX, _NUMBER, _FLAG = "std_msgs/Float64MultiArray", "std_msgs/Float64", "std_msgs/Bool"
 _LATCHED = ("operating_state", "trajectory_j/ratio")
@@ -81,7 +81,9 @@ class _Arm:
         self._warning, self._ratio = "", 0.0
         self._listeners, self._greeting_due = 0, math.inf
         self._publishers = {
-            ending: topics.node.publisher(f"{base}/{ending}", message_class(kind), 10, ending in _LATCHED)
+            ending: topics.node.state_publisher(f"{base}/{ending}", message_class(kind), 10)
+            if ending == "operating_state"
+            else topics.node.publisher(f"{base}/{ending}", message_class(kind), 10, ending in _LATCHED)
             for ending, kind in (_READINGS | _EVENTS).items()
             if has_jaw or not ending.startswith("jaw/")
         }

@@ -27,6 +27,7 @@ from .node import Callback, End, Node, Publisher
 from .serialisation import codec
 
 _WAIT = 100_000_000  # ns
+_STATE_LIFESPAN = 500_000_000  # ns
 _ANNOUNCEMENT_INTERVAL = 0.2  # s
 _ANY_SAMPLE = core.SampleState.Any | core.ViewState.Any | core.InstanceState.Any
 _ALWAYS = (
@@ -36,6 +37,8 @@ _ALWAYS = (
     # The receiving thread then waits for each announcement of a publisher to be taken in. Otherwise it runs ahead, and
     # drops for good the first message, which a peer sends right after the announcement.
     "<Internal><DeliveryQueueMaxSamples>1</DeliveryQueueMaxSamples></Internal>"
+    # Fast DDS takes 0.1 s to list its publishers. With Cyclone's usual heartbeats it learns of our readers well before.
+    "<Internal><HeartbeatInterval>300ms</HeartbeatInterval></Internal>"
 )
 _LOOPBACK = (
     '<General><Interfaces><NetworkInterface address="127.0.0.1"/></Interfaces>'
@@ -225,14 +228,14 @@ def _qos(message_type: str, depth: int, latch: bool, is_reliable: bool = True) -
 
 
 class _Writer:
-    def __init__(self, name: str, message_class: Any, depth: int, latch: bool) -> None:
+    def __init__(self, name: str, message_class: Any, depth: int, latch: bool, *policies: Any) -> None:
         self.name = name
         self._type = message_type = messages.type_of(message_class)
         self._sample = _sample_class(message_type)
         home = _participant()
         with home.lock:
             self._writer: Any = pub.DataWriter(
-                home.entity, home.topic(name, message_type), _qos(message_type, depth, latch)
+                home.entity, home.topic(name, message_type), Qos(*policies, base=_qos(message_type, depth, latch))
             )
             self._guid = self._writer.guid
             home.writers.add(self._guid)
@@ -346,6 +349,10 @@ class DdsNode(Node):
 
     def publisher(self, topic: str, message_class: Any, depth: int, latch: bool = False) -> Publisher:
         return _Writer(topic, message_class, depth, latch)
+
+    def state_publisher(self, topic: str, message_class: Any, depth: int) -> Publisher:
+        """Cyclone would hand an old message to Fast DDS's subscribers that did not ask for one, so it expires."""
+        return _Writer(topic, message_class, depth, True, Policy.Lifespan(_STATE_LIFESPAN))
 
     def subscriber(self, topic: str, message_class: Any, callback: Callback, depth: int, latch: bool = False) -> End:
         return _Reader(topic, message_class, callback, depth, latch)

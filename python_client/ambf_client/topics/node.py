@@ -70,6 +70,10 @@ class Node(ABC):
     def published_topics(self) -> dict[str, str]:
         """The "package/Message" of each topic."""
 
+    def state_publisher(self, topic: str, message_class: Any, depth: int) -> Publisher:
+        """A latched one, for a caller that also repeats its state to each new subscriber."""
+        return self.publisher(topic, message_class, depth, True)
+
     def can_register(self) -> bool:
         """Whether a new publisher or subscriber can be made without waiting."""
         return True

@@ -21,7 +21,7 @@ def tool_in_base(joints):
 class ScriptedArm:
     """In process. A pose is a position and a rotation."""
 
-    _LAG = 0.2  # s, of the joints' controllers
+    _LAG = 0.1  # s, of the joints' controllers
 
     def __init__(self, world, name, workplace):
         self._base, self.actuator = world[f"{name}/baselink"], world[f"{name}/Actuator0"]

@@ -50,7 +50,7 @@ def test_slerp_and_rotation_about_a_point():
 
 def test_ambf_2s_and_3s_module_names_give_the_same_classes():
     shims = [path.stem for path in (ROOT / "python_client").glob("*.py")]
-    for name in set(shims) - {"ambf_comm", "tf_function", "transformations"}:
+    for name in set(shims) - {"ambf_bundled", "ambf_comm", "tf_function", "transformations"}:
         old, new = importlib.import_module(name), importlib.import_module(f"ambf_client.{name}")
         assert old.__all__ == new.__all__
         assert all(getattr(old, each) is getattr(new, each) for each in old.__all__)

@@ -105,7 +105,7 @@ def test_a_teleported_holder_takes_its_load_along(build):
     ("name", "error", "message"),
     [
         ("crat", NameLookupError, "ambiguous.*'/ambf/env/crate', '/ambf/env/crate_lid'"),
-        ("krate", NameLookupError, "Did you mean 'crate'.*Known: '/ambf/env/floor'"),
+        ("krate", NameLookupError, "Did you mean 'crate'.*Known: '/ambf/env/crate'"),
         ("", NameLookupError, "Known: "),
         (7, NameLookupError, "or its name, not 7"),
         ("boom", CommandError, "its own parent"),

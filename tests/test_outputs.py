@@ -120,14 +120,18 @@ def _can_give_away(path):
     return True
 
 
-@pytest.mark.skipif(os.geteuid() == 0, reason="root may write any file")
 def test_a_read_only_file_needs_force(folder):
     (folder / "a").write_bytes(b"note 1")
     (folder / "a").chmod(0o444)
-    with pytest.raises(AmbfError, match="read-only"):
-        OutputFile("a", NOTE)
-    OutputFile("a", NOTE, force=True).write(b"note 2")
-    assert contents(folder) == {"a": b"note 2"}
+    script = (
+        "import sys, ambf_sim as a; a.OutputFile('a', a.FileKind('a note', bool), force=len(sys.argv) > 1).write(b'2')"
+    )
+    as_anyone = ["setpriv", "--bounding-set=-dac_override"] * (os.geteuid() == 0)  # root may write any file
+    command = [*as_anyone, sys.executable, "-c", script]
+    assert "read-only" in subprocess.run(command, capture_output=True, text=True).stderr
+    assert contents(folder) == {"a": b"note 1"}
+    subprocess.run([*command, "force"], check=True)
+    assert contents(folder) == {"a": b"2"}
 
 
 def test_a_pipe_is_written_and_stays_a_pipe(folder):

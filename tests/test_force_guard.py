@@ -223,3 +223,33 @@ def test_a_new_process_ends_a_force_whose_guard_was_killed_too(session):
     for end in (guard.suspend, process.kill, guard.kill):
         end()
     session.wait_for_lasting_zero()
+
+
+def test_two_devices_whose_processes_start_again_together_keep_their_blocks(teleoperate, hardware, model_file):
+    blocks = [device("Falcon", root_link=name, button_mapping={}) for name in ("tool", "other")]
+    simulator, watcher = teleoperate(blocks, "-a", model_file({"tool": tool(), "other": tool(at=(0, 1, 0))}))
+    first, second = sorted(psutil.Process(simulator.process.pid).children(), key=psutil.Process.create_time)[:2]
+    time.sleep(1)  # after which a process is started again at once
+    second.kill()
+    time.sleep(0.15)  # so the second block is the first to look for a device
+    first.kill()
+    wait_until(lambda: simulator.log.count("is back") == 2)
+    before = [watcher[number]["reference"][0] for number in (0, 1)]
+    wait_until(lambda: hardware.hands[0].move((0, 0.001, 0), seconds=0.02) or watcher[0]["reference"][0] != before[0])
+    assert watcher[1]["reference"][0] == before[1]
+
+
+def test_a_guard_whose_own_call_never_returns_says_so_and_ends():
+    script = """
+import time
+from multiprocessing import Pipe
+from types import SimpleNamespace as Fake
+from ambf_sim.devices import guard
+guard._TIME_TO_CUT, guard.hurry = 0.2, lambda _: None
+own, parents = Pipe()
+parents.close()
+cutoff = Fake(prepare=lambda: None, is_exclusive=True, cut=lambda: time.sleep(600))
+guard._guard("Falcon", cutoff, Fake(may_have_force=True), None, own)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120)
+    assert done.returncode == 1 and "its force may still be on" in done.stderr

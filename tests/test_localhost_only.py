@@ -106,8 +106,6 @@ def environments(version, machines, home):
 def test_another_machine_commands_only_without_the_setting(machines, simulate, tmp_path, version, setting):
     near, far = environments(version, machines, tmp_path)
     machines[1].python(COMMANDER, "foreign", **far).stdout.readline()
-    if setting and version == 2:
-        del near["CYCLONEDDS_URI"]
     client = simulate(**near, **setting).client()
     foreign, local = (client.get_obj_handle(name) for name in ("foreign", "local"))
     if not setting:

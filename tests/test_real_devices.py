@@ -4,6 +4,7 @@ import time
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 from adf import box
 from devices import arm_forces, device, is_left_without_force, lean_on_wall, pipe_at, shipped, tool, wall, write_devices
@@ -75,9 +76,17 @@ def test_an_mtm_with_a_base_frame_moves_and_turns_the_tool_as_the_hand_does(over
     simulator, watcher = over_ros(kind, "/MTMR", on_tool("MTMR"), studio, frame=frame)
     wait_until(lambda: hand.unit.count, "effort mode")
     check_the_picture_follows(simulator, hand)
-    hand.move((0, 0, 0), 0.4 * NEARER)
     about = (EYE - (0, 0, 1)) / np.linalg.norm(EYE - (0, 0, 1))
-    wait_until(lambda: watcher[0]["reference"][1][:3] == pytest.approx(about * np.sin(0.2), abs=0.01), "the turn")
+
+    def follows_a_turn():
+        """On a busy machine, samples come late, and the hand's motion meanwhile does not count."""
+        before = Rotation.from_quat(watcher[0]["reference"][1])
+        hand.move((0, 0, 0), 0.4 * NEARER)
+        time.sleep(0.3)
+        turn = Rotation.from_quat(watcher[0]["reference"][1]) * before.inv()
+        return turn.as_rotvec() == pytest.approx(0.4 * about, abs=0.02)
+
+    wait_until(follows_a_turn, "the turn")
 
 
 @pytest.mark.parametrize("frame", ["HRSV", "Cart"])
@@ -98,13 +107,13 @@ def test_the_force_on_an_mtm_with_a_base_frame_opposes_a_wall_on_each_axis(over_
 
 @pytest.mark.parametrize(
     ("name", "options"),
-    [("MTMR", {"console": "Console", "late": 1}), ("MTMR2", {"console": "console_2", "frame": "HRSV2"})],
+    [("MTMR", {"console": "Console", "late": "pedals"}), ("MTMR2", {"console": "console_2", "frame": "HRSV2"})],
 )
 def test_the_pedals_of_dvrk_2_4_clutch_and_move_the_camera(over_ros, master, hardware, studio, name, options):
     hand, other = hardware.hands
     if name == "MTMR2":
-        hardware.start_node("mtm", 1, "/MTMR1", master.environment, console="console_1")
-        wait_until(lambda: "/console_1/clutch" in master.published())
+        hardware.start_node("mtm", 1, "/MTMR1", master.environment, console="console")
+        wait_until(lambda: "/console/clutch" in master.published())
     simulator, watcher = over_ros("mtm", f"/{name}", on_tool("MTMR", hardware_name=name), studio, **options)
     hand.unit.calibration, picture = 1, Picture(simulator)
     wait_until(lambda: f"/{options['console']}/camera" in master.subscribed(), "the pedals")
@@ -143,18 +152,19 @@ def test_an_mtm_without_gravity_compensation_is_never_made_limp(over_ros, hardwa
 def test_an_mtm_that_is_homing_is_sent_nothing_from_the_start(master, start, hardware, room, tmp_path):
     hand = hardware.hands[0]
     hand.unit.fault = HOMING
-    hardware.start_node("mtm", 0, "/MTMR", master.environment, late=1)
+    hardware.start_node("mtm", 0, "/MTMR", master.environment, late="state")
     wait_until(lambda: "/MTMR/measured_cp" in master.published())
     flags = ("--input_devices_file", write_devices(tmp_path, device("MTMR")), "-n1", "-a", room, "--ros=off")
     simulator = start(*flags, **master.environment)
     wait_until(lambda: "/MTMR/measured_cp" in master.subscribed())
+    simulator.wait_for("nothing has published the arm's operating_state")
+    time.sleep(0.3)
     hand.unit.calibration = 1
     simulator.wait_for("not enabled and homed")
-    count = hand.unit.count
     time.sleep(0.3)
-    assert hand.unit.count == count
+    assert hand.unit.count == 0
     hand.unit.fault = 0
-    wait_until(lambda: hand.unit.count > count, "effort mode")
+    wait_until(lambda: hand.unit.count, "effort mode")
 
 
 @pytest.mark.parametrize(("kind", "name", "prefix"), [("mtm", "MTMR", "/MTMR"), ("saw", "Touch", "/arm")])

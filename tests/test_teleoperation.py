@@ -250,6 +250,8 @@ def test_a_signal_to_end_leaves_no_force(teleoperate, hardware, room, target):
         process.send_signal({"simulator": signal.SIGTERM, "device": signal.SIGQUIT, "both": signal.SIGINT}[target])
     assert is_left_without_force(hardware.hands[0])
     wait_until(lambda: not child.is_running(), "the end of its process")
+    if target == "device":
+        wait_until(lambda: "press button 0" in watcher[0]["status"], "a new process")
 
 
 def test_an_unplugged_device_is_reported_the_other_runs_on_and_it_can_come_back(teleoperate, hardware, room):

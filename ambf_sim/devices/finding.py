@@ -43,13 +43,17 @@ def make_driver(spec: DeviceSpec, name: str) -> Driver:
 
 
 def open_driver(
-    spec: DeviceSpec, *, has_forces: bool = False, reserved: dict[str, int] | None = None
+    spec: DeviceSpec,
+    *,
+    has_forces: bool = False,
+    reserved: dict[str, int] | None = None,
+    may_claim: frozenset[str] | None = None,
 ) -> tuple[str, Driver]:
     """The first that finds the device, and its name. Otherwise it raises `AmbfError` with what each one lacks."""
     problems = {}
     for name in _drivers_for(spec):
         driver = make_driver(spec, name)
-        driver._reserved = {} if reserved is None else reserved
+        driver._reserved, driver._may_claim = {} if reserved is None else reserved, may_claim
         try:
             driver.prepare()
             driver.open()

@@ -5,9 +5,11 @@ from __future__ import annotations
 import gc
 import logging
 import math
+import os
 import select
 import signal
 import sys
+import threading
 import time
 from multiprocessing.connection import Connection
 
@@ -24,6 +26,7 @@ _LOOK_INTERVAL = 0.001  # s, from then on
 _LOOKS = 5  # so it decides after 8 ms, which leaves time for a process to end and a device to open
 _PROMISE = 0.1  # s: the loop gives no force once its guard has been silent for that long
 _REPEATING = 0.5  # s for which zeros are repeated, as the last force may arrive after the first of them
+_TIME_TO_CUT = 5.0  # s
 _log = logging.getLogger("ambf_sim")
 
 
@@ -65,6 +68,12 @@ def _has_closed(connection: Connection, seconds: float) -> bool:
     return bool(select.select([connection], [], [], seconds)[0])
 
 
+def _give_up(name: str) -> None:
+    """A call that never returns would keep the device from every other process."""
+    _log.error("device %s: it does not answer its guard either, and its force may still be on.", quote(name))
+    os._exit(1)
+
+
 def _guard(name: str, cutoff: Cutoff, pulse: Pulse, parent: Parent, connection: Connection) -> None:
     cutoff.prepare()
     gc.freeze()
@@ -81,15 +90,18 @@ def _guard(name: str, cutoff: Cutoff, pulse: Pulse, parent: Parent, connection: 
             cutoff.cut()
         if pulse.guarded_until - now < 0.8 * _PROMISE and cutoff.is_ready():
             pulse.guarded_until = now + _PROMISE
+    if has_hung:
+        _log.warning("device %s: its driver hung with a force on, so its process was killed.", quote(name))
     if pulse.may_have_force:
+        deadline = threading.Timer(_TIME_TO_CUT, _give_up, [name])
+        deadline.daemon = True
+        deadline.start()
         _has_closed(connection, _REPEATING)
         cutoff.cut()
         until = time.monotonic() + _REPEATING * (not cutoff.is_exclusive)
         while time.monotonic() < until:
             time.sleep(_LOOK_INTERVAL)
             cutoff.cut()
-    if has_hung:
-        _log.warning("device %s: its driver hung with a force on, so its process was killed.", quote(name))
 
 
 def main() -> None:

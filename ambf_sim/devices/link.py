@@ -40,7 +40,7 @@ class Link:
 
     def open(self) -> Found:
         try:
-            self._connection.send((self.spec, self._settings, False))
+            self._connection.send((self.spec, self._settings, None))
             if not self._connection.poll(_TIME_TO_OPEN):
                 raise DeviceError(f"its driver did not answer in {_TIME_TO_OPEN:g} s.")
             answer: Found | str = self._connection.recv()
@@ -48,11 +48,15 @@ class Link:
             raise DeviceError(f"its driver crashed, with status {self._process.wait()}.") from None
         if isinstance(answer, str):
             raise DeviceError(answer)
-        threading.Thread(target=self._keep, name="device keeper", daemon=True).start()
+        threading.Thread(target=self._keep, args=(answer.claims,), name="device keeper", daemon=True).start()
         return answer
 
-    def _keep(self) -> None:
-        while (status := self._process.wait()) and not self._is_closing:
+    def _keep(self, claims: frozenset[str]) -> None:
+        while True:
+            if not (status := self._process.wait()):  # a signal ended it, which may be meant for the simulator too
+                time.sleep(_RESTART_INTERVAL)
+            if self._is_closing:
+                return
             problem = f"its process has ended with status {status}"
             self.mail.reports.post(self.mail.reports.read()._replace(status=f"lost: {problem}", rate=0.0))
             _log.warning("device %s: %s. It is started again.", quote(self.spec.name), problem)
@@ -63,7 +67,7 @@ class Link:
                 self._connection.close()
                 self._start()
                 with contextlib.suppress(ConnectionError):  # it has been killed already
-                    self._connection.send((self.spec, self._settings, True))
+                    self._connection.send((self.spec, self._settings, claims))
 
     def hang_up(self) -> None:
         with self._starting:

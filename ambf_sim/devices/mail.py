@@ -24,6 +24,7 @@ class Found(NamedTuple):
     driver: str
     max_force: float
     max_stiffness: float
+    claims: frozenset[str] = frozenset()  # the identities of its device
 
 
 class Keys(NamedTuple):

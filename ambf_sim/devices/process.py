@@ -24,6 +24,7 @@ from ambf_sim.helpers import log_to_terminal, on_ending_signals
 
 _CHORE_INTERVAL = 0.05  # s
 _RETRY_INTERVAL = 1.0  # s
+_TIME_TO_RECLAIM = 10.0  # s
 _LONGEST_TICK = 1.0  # s, or that many periods if they are longer
 _log = logging.getLogger("ambf_sim")
 
@@ -31,8 +32,9 @@ _log = logging.getLogger("ambf_sim")
 class Attendant:
     def __init__(self, connection: Connection, mail: Mail) -> None:
         self._connection = connection
-        message: tuple[DeviceSpec, DeviceSettings, bool] = connection.recv()
-        self._spec, self._settings, self._is_restart = message
+        message: tuple[DeviceSpec, DeviceSettings, frozenset[str] | None] = connection.recv()
+        self._spec, self._settings, self._earlier_claims = message  # of the process that this one replaces
+        self._started = time.monotonic()
         self._loop = DeviceLoop(self._spec, self._settings, mail)
         self._is_ending = False
         self._said = ""
@@ -103,7 +105,11 @@ class Attendant:
             self._say(f"{loop.failure} It gives no force, and is taken up again when it is back.")
 
     def _open(self) -> tuple[str, Driver]:
-        name, driver = open_driver(self._spec, has_forces=self._settings.has_forces, reserved=self._reserved)
+        # Another block's process may be starting again too, and its device is free meanwhile.
+        may_claim = self._earlier_claims if time.monotonic() < self._started + _TIME_TO_RECLAIM else None
+        name, driver = open_driver(
+            self._spec, has_forces=self._settings.has_forces, reserved=self._reserved, may_claim=may_claim
+        )
         self._take_signals()  # rclpy's own handlers would shut it down before the last zero was sent
         try:
             if self._settings.recordings and not self._loop.recorder:
@@ -118,7 +124,7 @@ class Attendant:
     def run(self) -> None:
         self._take_signals()
         threading.Thread(target=self._await_simulators_end, name="simulator watch", daemon=True).start()
-        is_first = not self._is_restart
+        is_first = self._earlier_claims is None
         while not self._is_ending:
             try:
                 name, driver = self._open()
@@ -128,7 +134,9 @@ class Attendant:
                     return
             else:
                 if is_first:
-                    self._connection.send(Found(name, driver.max_force, driver.max_stiffness))
+                    self._connection.send(
+                        Found(name, driver.max_force, driver.max_stiffness, frozenset(self._reserved))
+                    )
                 else:
                     _log.info("Device %s is back.", quote(self._spec.name))
                 gc.freeze()  # a full collection would cost several ticks

@@ -49,6 +49,8 @@ def bridge_version(choice: str, *, is_needed: bool) -> int | None:
         if is_needed or has_master or version == 2:
             _log.warning("there will be no ROS %d topics: %s.", version, problem)
         return None
+    if ros_environment.is_localhost_only():
+        _log.info("ROS is confined to this machine, by ROS_LOCALHOST_ONLY or ROS_AUTOMATIC_DISCOVERY_RANGE.")
     if version == 2:
         lack = "" if importlib.util.find_spec("rclpy") else " Parameters would need rclpy: source ROS 2 first."
         _log.info("ROS 2 topics go to domain %d.%s", ros_environment.domain_id(), lack)

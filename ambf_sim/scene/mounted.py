@@ -135,7 +135,7 @@ class Optical(Mounted):
             checked = {
                 name: self._parent_key(value) if name == "parent_name" else optics.checked(name, value)
                 for name, value in values.items()
-                if value != known[name]
+                if not np.array_equal(value, known[name])
             }
             self._take_changes(self._changed | checked)
         except CommandError as error:

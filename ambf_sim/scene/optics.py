@@ -19,6 +19,7 @@ _CHOICES = {
     "type": ("SPOT", "POINT", "DIRECTIONAL"),
 }
 _IN_PLACE_OF_ZERO = {"field_view_angle": 0.7, "orthographic_view_width": 10.0}
+_NARROWEST = 1e-6  # rad or m
 _USUAL_STEREO = {"eye separation": 0.2, "focal length": 0.5}
 _USUAL_ATTENUATION = {"constant": 1.0, "linear": 0.0, "quadratic": 0.0}
 _OF_THE_LENS = {"field_view_angle", "orthographic_view_width", "projection"}
@@ -53,12 +54,14 @@ def parameters_of(spec: ObjectSpec) -> dict[str, Any]:
 
 def checked(name: str, value: Any) -> float | str:
     if name in _CHOICES:
-        if value not in _CHOICES[name]:
+        if not (isinstance(value, str) and value in _CHOICES[name]):
             raise CommandError(f"{name} must be one of {listing(_CHOICES[name])}, not {reprlib.repr(value)}.")
         return str(value)
     number = checks.finite(value, name) or _IN_PLACE_OF_ZERO.get(name, 0.0)
     if number < 0 and name != "stereo_eye_separation":  # a negative one swaps the eyes
         raise CommandError(f"{name} cannot be negative, as {number:g} is.")
+    if name in _IN_PLACE_OF_ZERO and number < _NARROWEST:
+        raise CommandError(f"{name} must be {_NARROWEST:g} or more, not {number:g}.")
     if (name == "field_view_angle" and number >= math.pi) or (name == "cutoff_angle" and number > math.pi):
         raise CommandError(f"{name} is in radians and ends at pi, so it cannot be {number:g}.")
     return number

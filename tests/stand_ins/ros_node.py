@@ -59,6 +59,13 @@ def publisher(topic, kind, latch=False):
     return node.create_publisher(kind, topic, rclpy.qos.QoSProfile(depth=10, durability=durability)).publish
 
 
+def latched_on_dds(topic, kind):
+    """For crtk_msgs, which the rclpy peer lacks."""
+    from ambf_client.topics.dds_node import DdsNode
+
+    return DdsNode().publisher(topic, kind, 10, True).publish
+
+
 def stamped(message, frame, is_valid=True):
     message.header.frame_id = frame
     if is_valid:
@@ -86,7 +93,7 @@ class Mtm:
     """Buttons 0, 1 and 4 are the pinch, and the clutch and camera pedals. At a viewer, the hand's axes are the view's.
 
     Options: `frame` and `console` are names from the console's file. `gravity=none` leaves out the compensation file.
-    With `late=1`, the state and the pedals are found only once the unit's `calibration` is set.
+    With `late=state` or `late=pedals`, those topics are found only once the unit's `calibration` is set.
     """
 
     def __init__(self):
@@ -125,23 +132,27 @@ class Mtm:
         unit.misuses += len(self.settings) < 2  # the arm would drop, or be pushed along its tip's axes
         exert(self.base @ self.axes, (message if self.is_old else message.wrench).force)
 
-    def advertise_events(self):
+    def advertise_pedals(self):
         home = {"1.7": "dvrk/footpedals", "2.0": "footpedals"}.get(self.version, options.get("console", "console"))
         names = {1: "clutch", 4: "camera"} if number == "0" or "console" in options else {}
         self.pedals = {bit: publisher(f"/{home}/{name}", Joy, latch=True) for bit, name in names.items()}
+
+    def advertise_state(self):
         if self.is_old:
             say = publisher(f"{prefix}/current_state", String, latch=True)
             self.announce = lambda fault: say(String(data="UNINITIALIZED" if fault else "READY"))
-        elif not IS_ROS2:  # that peer has no crtk_msgs
-            state = message_class("crtk_msgs/OperatingState")
-            say = publisher(f"{prefix}/operating_state", state, latch=True)
+        else:
+            state, topic = message_class("crtk_msgs/OperatingState"), f"{prefix}/operating_state"
+            say = latched_on_dds(topic, state) if IS_ROS2 else publisher(topic, state, latch=True)
             self.announce = lambda fault: say(
                 state(state="FAULT" if fault == SWITCHED_OFF else "ENABLED", is_homed=True, is_busy=fault == HOMING)
             )
 
     def __call__(self, position, rotation, changed):
-        if self.pedals is None and (unit.calibration or "late" not in options):
-            self.advertise_events()
+        if self.pedals is None and (unit.calibration or options.get("late") != "pedals"):
+            self.advertise_pedals()
+        if self.announce is None and (unit.calibration or options.get("late") != "state"):
+            self.advertise_state()
         fault = unit.fault
         if self.announce and fault != self.state:
             self.announce(fault)

@@ -44,6 +44,7 @@ _CHECK_INTERVAL = 0.02  # s
 _OLD_NEWS = 0.5  # s after opening in which a pinch may be a latched one, and so is no press
 _SEARCHES, _SEARCH_INTERVAL = 30, 1.0  # s, for pedals that the first look at the topics did not show
 _NOT_READY = "the arm is not enabled and homed, or is busy. See to that at its console."
+_NO_STATE = "nothing has published the arm's operating_state, so it is not put in effort mode and gets no force."
 _NOT_HELD_UP = (
     "the arm has no gravity compensation and would drop, so it is not put in effort mode and gets no force. "
     "Give it a gravity compensation file at its console, or switch that on there."
@@ -60,6 +61,7 @@ class Mtm(TopicDriver):
         self._gripper: float | None = None
         self._is_ready: bool | None = None
         self._is_held_up: bool | None = None
+        self._has_state = self._names_frame = False
         self._pedals: set[str] = set()
         self._is_closing, self._searching = threading.Event(), threading.Lock()
         self._listeners: tuple[int, ...] = ()
@@ -87,7 +89,8 @@ class Mtm(TopicDriver):
         self._listen(f"{prefix}/{names.pose}", pose_type, self._take_pose)
         self._listen(f"{prefix}/{names.gripper}", "sensor_msgs/JointState", self._take_gripper)
         self._listen(f"{prefix}/{names.pinch}", "std_msgs/Bool", self._take_pinch, 16)
-        self._listen_to_pedals(mtm_pedals.usual_topics(names.home))
+        if not mtm_pedals.has_own_console(prefix, topics):
+            self._listen_to_pedals(mtm_pedals.usual_topics(names.home))
         if not self._listen_to_pedals(mtm_pedals.console_topics(prefix, topics)):
             threading.Thread(target=self._search_for_console, name="pedal search", daemon=True).start()
 
@@ -128,6 +131,7 @@ class Mtm(TopicDriver):
 
     def _take_pose(self, message: Any) -> None:
         pose, is_valid = pose_in(message), not is_marked_invalid(message)
+        self._names_frame = bool(message.header.frame_id)
         has_jumped = is_valid and self._frames.note(message.header.frame_id, pose, stamp_of(message))
         self._add_sample(self._frames.hand(pose), is_valid=is_valid, has_jumped=has_jumped)
 
@@ -140,9 +144,11 @@ class Mtm(TopicDriver):
 
     def _take_state(self, state: Any) -> None:
         self._is_ready = state.state == "ENABLED" and state.is_homed and not state.is_busy
+        self._has_state = True
 
     def _take_old_state(self, state: Any) -> None:
         self._is_ready = state.data == "READY"
+        self._has_state = True
 
     def _take_efforts(self, state: Any) -> None:
         self._is_held_up = any(state.effort)
@@ -150,6 +156,11 @@ class Mtm(TopicDriver):
     def _take_warning(self, warning: Any) -> None:
         if "gravity compensation is not loaded" in warning.data:
             self._is_held_up = False
+
+    @property
+    def _may_be_homing(self) -> bool:
+        """A dVRK names its frame. Its state may be found at any time, so only a script can do without one."""
+        return self._names_frame and not self._has_state
 
     def _has_had_time(self) -> bool:
         return time.monotonic() > self._opened + _PATIENCE
@@ -166,7 +177,9 @@ class Mtm(TopicDriver):
         if not self._is_ready:  # meanwhile it may sag or home, which is not the hand's doing
             return Reading(*pose, gripper=self._gripper, has_jumped=True, problem=_NOT_READY)
         would_drop = self._is_held_up is False and time.monotonic() > self._sends_from + _SETTLING
-        return Reading(*pose, gripper=self._gripper, problem=_NOT_HELD_UP * would_drop)
+        return Reading(
+            *pose, gripper=self._gripper, problem=_NO_STATE if self._may_be_homing else _NOT_HELD_UP * would_drop
+        )
 
     def start(self, tick: Callable[[], bool], rate: float) -> None:
         prefix, names = self._prefix, self._names
@@ -192,7 +205,7 @@ class Mtm(TopicDriver):
 
     def _send(self, force: Vector) -> None:
         now = time.monotonic()
-        if not (self._is_ready and self._sample and self._sample.is_valid):
+        if self._may_be_homing or not (self._is_ready and self._sample and self._sample.is_valid):
             self._listeners, self._sends_from = (), math.inf  # it may forget its settings
         elif now - self._checked > _CHECK_INTERVAL:
             self._send_settings(now)

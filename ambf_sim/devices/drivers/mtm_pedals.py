@@ -21,6 +21,12 @@ def usual_topics(home: str) -> dict[str, int]:
     return _under([f"{home}/footpedals"], _FOOT_PEDALS) | _under([f"{home}/console"], _CONSOLE_BUTTONS)
 
 
+def has_own_console(arm: str, topics: Mapping[str, str]) -> bool:
+    """Whether it is such as MTMR2, beside a console2. The usual pedals are then another console's."""
+    consoles = {topic.rpartition("/")[0] for topic in console_topics(arm, topics)}
+    return bool(_number_of(arm)) and {_number_of(each) for each in consoles} == {_number_of(arm)}
+
+
 def console_topics(arm: str, topics: Mapping[str, str]) -> dict[str, int]:
     """From 2.4 on, a console may have any name. Where there are several, MTMR2 goes with console2."""
     clutches = [topic for topic, kind in topics.items() if kind == "sensor_msgs/Joy" and topic.endswith("/clutch")]

@@ -12,6 +12,7 @@ from typing import Any
 from ambf_client import ros_environment
 from ambf_client.messages import message_class
 from ambf_client.topics.choice import ros_node, what_is_missing
+from ambf_client.topics.loopback import confine_rospy
 from ambf_client.topics.node import Node
 from ambf_sim.devices.cutoffs import Cutoff
 from ambf_sim.devices.driver import DeviceError
@@ -42,6 +43,8 @@ def device_node() -> tuple[Node, float]:
     elif ros_environment.master_answers():
         from ambf_client.topics.rospy_node import RospyNode
 
+        if ros_environment.is_localhost_only():
+            confine_rospy()
         node = RospyNode(f"ambf_device_{os.getpid()}", is_daemon=True)
         node.on_shutdown(_dismiss)
     else:

@@ -49,7 +49,9 @@ _LOOPBACK = (
 
 
 def _configuration() -> str:
-    own = f"<CycloneDDS><Domain>{_ALWAYS}{_LOOPBACK if is_localhost_only() else ''}</Domain></CycloneDDS>"
+    if is_localhost_only():  # the user's interfaces and peers would be added to these
+        return f"<CycloneDDS><Domain>{_ALWAYS}{_LOOPBACK}</Domain></CycloneDDS>"
+    own = f"<CycloneDDS><Domain>{_ALWAYS}</Domain></CycloneDDS>"
     return ",".join(filter(None, [own, os.environ.get("CYCLONEDDS_URI")]))
 
 

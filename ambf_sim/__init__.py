@@ -13,17 +13,17 @@ from ambf_sim.errors import AmbfError, CommandError, DescriptionError, Divergenc
 from ambf_sim.outputs import FileKind, OutputFile
 
 if TYPE_CHECKING:
-    from ambf_sim.scene.arm import Arm
+    from ambf_sim.scene.bodies.fluid import Fluid
+    from ambf_sim.scene.bodies.joint import Joint
+    from ambf_sim.scene.bodies.joint_set import JointSet
+    from ambf_sim.scene.bodies.rigid_body import RigidBody
+    from ambf_sim.scene.bodies.soft_body import SoftBody
     from ambf_sim.scene.channel import Channel
-    from ambf_sim.scene.fluid import Fluid
+    from ambf_sim.scene.control.arm import Arm
+    from ambf_sim.scene.control.kinematics import Kinematics
     from ambf_sim.scene.graph import Node
-    from ambf_sim.scene.joint import Joint
-    from ambf_sim.scene.joint_set import JointSet
-    from ambf_sim.scene.kinematics import Kinematics
     from ambf_sim.scene.objects import SceneObject as afObject
-    from ambf_sim.scene.rigid_body import RigidBody
     from ambf_sim.scene.snapshots import Snapshot
-    from ambf_sim.scene.soft_body import SoftBody
     from ambf_sim.scene.variables import Variables
     from ambf_sim.scene.world import World
     from ambf_sim.scene.world import World as afWorld
@@ -57,17 +57,17 @@ __all__ = [
 ]
 
 _LAZY = {
-    "Arm": ("arm", "Arm"),
+    "Arm": ("control.arm", "Arm"),
     "Channel": ("channel", "Channel"),
     "Node": ("graph", "Node"),
     "Variables": ("variables", "Variables"),
-    "Fluid": ("fluid", "Fluid"),
-    "Joint": ("joint", "Joint"),
-    "JointSet": ("joint_set", "JointSet"),
-    "Kinematics": ("kinematics", "Kinematics"),
-    "RigidBody": ("rigid_body", "RigidBody"),
+    "Fluid": ("bodies.fluid", "Fluid"),
+    "Joint": ("bodies.joint", "Joint"),
+    "JointSet": ("bodies.joint_set", "JointSet"),
+    "Kinematics": ("control.kinematics", "Kinematics"),
+    "RigidBody": ("bodies.rigid_body", "RigidBody"),
     "Snapshot": ("snapshots", "Snapshot"),
-    "SoftBody": ("soft_body", "SoftBody"),
+    "SoftBody": ("bodies.soft_body", "SoftBody"),
     "World": ("world", "World"),
     "afObject": ("objects", "SceneObject"),
     "afWorld": ("world", "World"),

@@ -10,10 +10,10 @@ from ambf_sim.description.xml_tree import Element, read_xml
 from ambf_sim.errors import CommandError, suggestion
 from ambf_sim.parameters import Parameter, SettingError
 from ambf_sim.registry import ACTUATORS, SENSORS
+from ambf_sim.scene.actuators.custom import CustomActuator
+from ambf_sim.scene.actuators.ports import Port
 from ambf_sim.scene.custom import CustomSensor
-from ambf_sim.scene.custom_actuator import CustomActuator
-from ambf_sim.scene.plugin import Model, Plugin
-from ambf_sim.scene.ports import Port
+from ambf_sim.scene.plugins.base import Model, Plugin
 
 __all__ = [
     "CustomActuator",
@@ -37,7 +37,7 @@ _F = TypeVar("_F", bound=Callable[..., Any])
 
 def cached_kernel(function: _F, **options: Any) -> _F:
     """`numba.njit`, kept in the simulator's cache until a Python file in the function's folder changes."""
-    from ambf_sim.deformable import kernel_cache  # numba is slow to import
+    from ambf_sim.solvers.kernels import kernel_cache  # numba is slow to import
 
     return kernel_cache.cached_kernel(function, options)
 

@@ -8,7 +8,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from ambf_sim.description.launch import read_launch
+from ambf_sim.description.adf.launch import read_launch
 from ambf_sim.errors import DescriptionError, quote, suggestion
 
 _PACKAGE = Path(__file__).resolve().parent

@@ -90,20 +90,20 @@ OBJECTS = Registry(
     "object kind",
     "ambf_sim.objects",
     {
-        "rigid body": "ambf_sim.scene.rigid_body:RigidBody",
-        "joint": "ambf_sim.scene.joint:Joint",
-        "soft body": "ambf_sim.scene.soft_body:SoftBody",
-        "fluid": "ambf_sim.scene.fluid:Fluid",
+        "rigid body": "ambf_sim.scene.bodies.rigid_body:RigidBody",
+        "joint": "ambf_sim.scene.bodies.joint:Joint",
+        "soft body": "ambf_sim.scene.bodies.soft_body:SoftBody",
+        "fluid": "ambf_sim.scene.bodies.fluid:Fluid",
         "sensor": "ambf_sim.scene.sensors.base:create_sensor",
-        "actuator": "ambf_sim.scene.actuator:create_actuator",
-        "ghost object": "ambf_sim.scene.ghost:Ghost",
-        "vehicle": "ambf_sim.scene.vehicle:Vehicle",
-        "arm": "ambf_sim.scene.arm:Arm",
+        "actuator": "ambf_sim.scene.actuators.constraint:create_actuator",
+        "ghost object": "ambf_sim.scene.bodies.ghost:Ghost",
+        "vehicle": "ambf_sim.scene.bodies.vehicle:Vehicle",
+        "arm": "ambf_sim.scene.control.arm:Arm",
         "channel": "ambf_sim.scene.channel:Channel",
-        "camera": "ambf_sim.scene.mounted:Camera",
-        "light": "ambf_sim.scene.mounted:Light",
-        "volume": "ambf_sim.scene.mounted:Mounted",
-        "point cloud": "ambf_sim.scene.mounted:Mounted",
+        "camera": "ambf_sim.scene.bodies.mounted:Camera",
+        "light": "ambf_sim.scene.bodies.mounted:Light",
+        "volume": "ambf_sim.scene.bodies.mounted:Mounted",
+        "point cloud": "ambf_sim.scene.bodies.mounted:Mounted",
     },
 )
 SENSORS = Registry(
@@ -121,18 +121,18 @@ ACTUATORS = Registry(
     "actuator type",
     "ambf_sim.actuators",
     {
-        "constraint": "ambf_sim.scene.actuator:Actuator",
-        "blade": "ambf_sim.scene.instruments:Blade",
-        "needle": "ambf_sim.scene.instruments:Needle",
-        "emitter": "ambf_sim.scene.nozzles:Emitter",
-        "suction": "ambf_sim.scene.nozzles:Suction",
+        "constraint": "ambf_sim.scene.actuators.constraint:Actuator",
+        "blade": "ambf_sim.scene.actuators.instruments:Blade",
+        "needle": "ambf_sim.scene.actuators.instruments:Needle",
+        "emitter": "ambf_sim.scene.actuators.nozzles:Emitter",
+        "suction": "ambf_sim.scene.actuators.nozzles:Suction",
     },
 )
 IMPORTERS = Registry(
     "model file extension",
     "ambf_sim.importers",
-    dict.fromkeys((".yaml", ".yml", ".ambf", ".adf"), "ambf_sim.description.model:read_model")
-    | dict.fromkeys((".urdf", ".xacro"), "ambf_sim.description.urdf:read_urdf"),
+    dict.fromkeys((".yaml", ".yml", ".ambf", ".adf"), "ambf_sim.description.adf.model:read_model")
+    | dict.fromkeys((".urdf", ".xacro"), "ambf_sim.description.urdf.reader:read_urdf"),
 )
 DEVICES = Registry(
     "device driver",

@@ -14,7 +14,7 @@ from ambf_aerial import ALL_EFFECTS
 from ambf_sim import World
 from report import Figure
 
-sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
+sys.path.append(str(Path(__file__).resolve().parents[1] / "tests" / "support"))
 
 from flights import RATE, TASKS, VEHICLES, beside_a_wall, check_resets, flight_errors, make, play
 

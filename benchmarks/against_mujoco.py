@@ -24,7 +24,7 @@ def _arm_xml(world: World) -> str:
     """The loaded arm's masses, inertias, joints and gains. It has no shapes, as ours touch nothing here."""
     bodies, actuators = "", ""
     for index, joint in reversed(list(enumerate(world.joints.values()))):
-        part = joint._part
+        part = joint.part
         position, (x, y, z, w) = Pose.of(part.frames[0] @ invert(part.frames[1]))
         bodies = (
             f'<body pos="{_numbers(position)}" quat="{w} {x} {y} {z}">'

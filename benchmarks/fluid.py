@@ -17,7 +17,7 @@ from ambf_sim.poses import transform
 from report import Figure
 from scenes import simulator
 
-sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
+sys.path.append(str(Path(__file__).resolve().parents[1] / "tests" / "support"))
 from adf import write_model
 from fluids import tank, water
 
@@ -42,10 +42,10 @@ def suction_scene() -> Iterator[Figure]:
         start, arm = _in_the_pool(world), world["/PSM1"]
         arm.move_jp(start)
         world.step(2000)
-        assert world["psm1/suction"]._frame()[2, 3] < world["blood"].positions[:, 2].max() - 0.002
+        assert world["psm1/suction"].world_frame()[2, 3] < world["blood"].positions[:, 2].max() - 0.002
         spans: dict[int, list[float]] = {1: [], 2: []}
         for cores in (1, 2) * 7:
-            world._stage.engine.fluids._cores, began = cores, time.perf_counter()
+            world.scene.stage.engine.fluids._cores, began = cores, time.perf_counter()
             for _ in range(50):
                 arm.servo_jp(_stirring(start, world.time))
                 world.step(10)
@@ -89,7 +89,7 @@ def _seconds(call, count: int) -> float:
 
 def _fluid_step(world: World, cores: int, count: int) -> float:
     """The solver by itself, since nothing else in this world moves."""
-    (solver := world._stage.engine.fluids)._cores = cores
+    (solver := world.scene.stage.engine.fluids)._cores = cores
     return _seconds(lambda: [solver.step() for _ in range(solver.stride)], count)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
 
-from ambf_sim.deformable.fluid.kernels import shapes
+from ambf_sim.solvers.fluid.kernels import smoothing
 
 GRAVITY = np.array((0, 0, -9.81))
 
@@ -36,7 +36,7 @@ def _wall(gaps):
     """Its weight, and its slope."""
     distances = np.clip(2 * gaps, 0.75, 2)
     rest = 4 - distances * distances
-    cubed = shapes.LAYER * rest * rest * rest
+    cubed = smoothing.LAYER * rest * rest * rest
     return cubed * rest, 8 * distances * cubed
 
 
@@ -67,33 +67,33 @@ def step(x, v, setting: Setting, span: float):
         if number % substeps == 0:
             offsets = differences @ ((x + v * (0.8 * span / laps)) / d)
             near = np.maximum(4 - _dot(offsets, offsets), 0)
-            company = shapes.SHELL * (to_both @ (near * near * (1 - near / 6)) + 16 / 3)
+            company = smoothing.SHELL * (to_both @ (near * near * (1 - near / 6)) + 16 / 3)
             for (rows, _, _, share), gap in zip(walls, distances, strict=True):
                 company[rows] += share * _wall(gap / d)[0]
             attraction = setting.attraction * np.clip(2 * (1 - company), 0, 1)
             viscosity = max(setting.viscosity, 0.004 * density * d * setting.sound)
-            drag = near * near * near * (2 * viscosity * shapes.WEIGHT / (shapes.SPREAD * d * d))
-            pull = near * (4 - near) * (sums @ attraction) * (shapes.SHELL / d)
+            drag = near * near * near * (2 * viscosity * smoothing.WEIGHT / (smoothing.SPREAD * d * d))
+            pull = near * (4 - near) * (sums @ attraction) * (smoothing.SHELL / d)
             acceleration = GRAVITY - to_ends @ (drag[:, None] * (differences @ v) + pull[:, None] * offsets) / density
             clinging = []
             for (rows, normal, _, share), gap in zip(walls, distances, strict=True):
                 (weight, slope), slip = _wall(gap / d), v[rows] - normal * _dot(v[rows], normal)[:, None]
                 clinging.append(2 * attraction[rows] * slope * share / (d * density))
-                rubbing = 4 * setting.viscosity * weight * share / (shapes.SPREAD * d * d * density)
+                rubbing = 4 * setting.viscosity * weight * share / (smoothing.SPREAD * d * d * density)
                 acceleration[rows] -= slip * rubbing[:, None] + normal * clinging[-1][:, None]
         v = v + h * acceleration
         x = x + h * v
         offsets = differences @ (x / d)
         squared = _dot(offsets, offsets)
         near = np.maximum(4 - squared, 0)
-        relative = shapes.WEIGHT * (to_both @ (near * near * near) + 64)
+        relative = smoothing.WEIGHT * (to_both @ (near * near * near) + 64)
         distances = [gap + _dot(x[rows] - start[rows], normal) for rows, normal, gap, _ in walls]
         for (rows, _, _, share), distance in zip(walls, distances, strict=True):
             relative[rows] += share * _wall(distance / d)[0]
         pressure = moduli * np.minimum(relative - 1, 0.3) + 0.5 * attraction
         multiplier, distance = np.maximum(pressure, 0) * (h * h / (density * d)), np.sqrt(squared + 1e-12)
         spikes = np.maximum(2 - distance, 0) ** 2 / distance * (sums @ multiplier)
-        shift = shapes.SPIKE * (to_ends @ (spikes[:, None] * offsets))
+        shift = smoothing.SPIKE * (to_ends @ (spikes[:, None] * offsets))
         leasts = [np.minimum(d / 2, gap + 50 * d * h * (number + 1)) for _, _, gap, _ in walls]
         for (rows, normal, _, share), distance, least, cling in zip(walls, distances, leasts, clinging, strict=True):
             pushed = np.maximum(
@@ -111,7 +111,7 @@ def step(x, v, setting: Setting, span: float):
 
 def setting_of(world, fluid, width: float, depth: float) -> Setting:
     """For a tank with a corner at the origin, of a body's usual friction."""
-    solver, liquid = world._stage.engine.fluids, fluid._part.spec.liquid
+    solver, liquid = world.scene.stage.engine.fluids, fluid.part.spec.liquid
     planes = np.array([(0, 0, 1, 0), (1, 0, 0, 0), (-1, 0, 0, width), (0, 1, 0, 0), (0, -1, 0, depth)])
     attraction, pace = solver.flow.kinds["attraction"][0], solver.flow.status[["sound", "longest_lap"]][0]
     return Setting(

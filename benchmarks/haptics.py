@@ -20,7 +20,7 @@ from ambf_client import Client
 from over_ros import _master
 from report import Figure
 
-sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
+sys.path.append(str(Path(__file__).resolve().parents[1] / "tests" / "support"))
 
 from adf import write_model
 from devices import Hardware, Watcher, build_libraries, device, lean_on_wall, tool, wall, write_devices

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ambf_sim import World
-from ambf_sim.physics.bullet import pybullet
+from ambf_sim.solvers.bullet.connection import pybullet
 from report import Figure
 from scenes import LAUNCH_FILE, boxes, model, under_gravity
 
@@ -35,7 +35,7 @@ def overhead() -> Iterator[Figure]:
             for body in world.bodies.values():
                 body.set_joint_positions([0.1] * len(body.joint_names))
             world.step(3000)
-            bare = functools.partial(_bare_loop, world._stage.engine.bullet.id)
+            bare = functools.partial(_bare_loop, world.scene.stage.engine.bullet.id)
             rounds = [[microseconds_per_step(step, 500) for step in (world.step, bare)] for _ in range(9)]
         ours, theirs = np.median(rounds, axis=0)
         yield Figure(f"world.step with held commands, {name}", ours, "us per step")
@@ -72,10 +72,10 @@ def accuracy() -> Iterator[Figure]:
 def _sag_implied_by_gains(world: World) -> list[float]:
     joints, sags = list(world.joints.values()), []
     for index, joint in enumerate(joints):
-        frame = world._stage.inertial_pose(joint._part.parent) @ joint._part.frames[0]
-        hanging = [later._part.child for later in joints[index:]]
-        moment = sum(body.spec.mass * (world._stage.inertial_pose(body) - frame)[:3, 3] for body in hanging)
-        sags.append(np.cross(moment, world.gravity) @ frame[:3, 2] / joint._part.spec.gains.p)
+        frame = world.scene.stage.inertial_pose(joint.part.parent) @ joint.part.frames[0]
+        hanging = [later.part.child for later in joints[index:]]
+        moment = sum(body.spec.mass * (world.scene.stage.inertial_pose(body) - frame)[:3, 3] for body in hanging)
+        sags.append(np.cross(moment, world.gravity) @ frame[:3, 2] / joint.part.spec.gains.p)
     return sags
 
 

@@ -13,7 +13,7 @@ from ambf_sim import World
 from report import Figure
 from scenes import simulator
 
-sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
+sys.path.append(str(Path(__file__).resolve().parents[1] / "tests" / "support"))
 from osim import MODELS
 
 # Locked coordinates, and the excitations in turn. The walker hangs from its pelvis.

@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 
 from ambf_sim import World
-from ambf_sim.description.shapes import MeshFile
-from ambf_sim.physics.bullet import pybullet
+from ambf_sim.description.specs.shapes import MeshFile
+from ambf_sim.solvers.bullet.connection import pybullet
 from report import Figure
 from scenes import CORPUS, LAUNCH_FILE, model, simulator
 from served import command_for
@@ -35,7 +35,7 @@ def _pybullets_camera(world: World) -> Iterator[Callable[[], object]]:
     """The same meshes in the same poses, through the same lens. It draws no shadows and does not smooth edges."""
     client = pybullet.connect(pybullet.DIRECT)
     for body in world.bodies.values():
-        if isinstance(mesh := body._entry.spec.appearance.geometry, MeshFile):
+        if isinstance(mesh := body.scene_entry.spec.appearance.geometry, MeshFile):
             shape = pybullet.createVisualShape(
                 pybullet.GEOM_MESH, fileName=str(mesh.path), meshScale=[mesh.scale] * 3, physicsClientId=client
             )

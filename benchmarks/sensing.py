@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ambf_sim import World
-from ambf_sim.physics.bullet import pybullet
+from ambf_sim.solvers.bullet.connection import pybullet
 from in_process import microseconds_per_step
 from report import Figure
 from scenes import CORPUS, boxes
@@ -42,11 +42,14 @@ def _wave(world: World, step: int) -> None:
 def _ghost_reading(interval: int) -> float:
     with World() as world:
         world.load_launch(SRC, SRC_MENU)
-        ghosts, costs = [each for each in world._named.values() if each._entry.spec.kind == "ghost object"], []
+        ghosts, costs = (
+            [each for each in world.scene.named.values() if each.scene_entry.spec.kind == "ghost object"],
+            [],
+        )
         for step in range(0, 2000, interval):
             _wave(world, step)
             world.step(interval)
-            world._stage.bodies()  # every frame has these anyway
+            world.scene.stage.bodies()  # every frame has these anyway
             costs.append(_microseconds(lambda: [each.sensed for each in ghosts]))
     return float(np.mean(costs[len(costs) // 2 :])) / interval
 
@@ -88,7 +91,7 @@ def _ray_ratio(folder: Path, place: tuple[float, float, float], length: float) -
         (folder / "scanner.yaml").write_text(SCANNER % (*place, length))
         world.load(folder / "scanner.yaml")
         scanner, rounds = world["scanner"], []
-        hits, client = scanner._hits(), world._stage.engine.bullet.id
+        hits, client = scanner.hits(), world.scene.stage.engine.bullet.id
         bare = functools.partial(pybullet.rayTestBatch, hits.starts, hits.ends, physicsClientId=client)
         for number in range(400):
             world.step()

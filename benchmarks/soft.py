@@ -119,7 +119,7 @@ def _pressing(world: World) -> Step:
 
 def block() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder, _loaded(soft_scenes.pressed_block(Path(folder))) as ours:
-        points, cells = ours["block"].positions, ours["block"]._part.mesh.cells
+        points, cells = ours["block"].positions, ours["block"].part.mesh.cells
         with soft_peers.pybullet_block(Path(folder), points, cells) as deformable:
             peers = {
                 "ours": (_pressing(ours), lambda: ours["block"].positions),
@@ -153,7 +153,7 @@ def retraction() -> Iterator[Figure]:
             world.load(path)
         world["psm1/baselink"].set_joint_positions(down)
         world.step(3000)
-        tip = world["psm1/Actuator0"]._frame()[:3, 3]
+        tip = world["psm1/Actuator0"].world_frame()[:3, 3]
         pad = soft_scenes.pad_under(Path(folder), tip)
         with simulator(arm_files[0]) as (client, process):
             remote, base = client.get_world_handle(), client.get_obj_handle("psm1/baselink")

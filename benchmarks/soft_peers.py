@@ -9,7 +9,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from ambf_sim.physics.bullet import pybullet
+from ambf_sim.solvers.bullet.connection import pybullet
 from soft_scenes import (
     BALL_RADIUS,
     BLOCK,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ambf_sim.description.writing import to_text
+from ambf_sim.description.adf.writing import to_text
 from ambf_sim.outputs import save_files
 from modelling import human_arm
 from modelling.aerial_scenes import SCENES

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ambf_sim.description.writing import xyz
+from ambf_sim.description.adf.writing import xyz
 from ambf_sim.poses import ZERO, Numbers, X, Y, Z
 from modelling.assembly import Keys, Model, at, box, capsule, color, cylinder, sphere
 from modelling.primitives import Painted, plain_body

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ambf_sim.description.joints import align
-from ambf_sim.description.model import READERS
-from ambf_sim.description.writing import joint_geometry, pose, xyz
+from ambf_sim.description.adf.model import READERS
+from ambf_sim.description.adf.writing import joint_geometry, pose, xyz
+from ambf_sim.description.specs.joints import align
 from ambf_sim.poses import IDENTITY, ZERO, Array, Numbers, Z, invert, rotation_about, transform
 from modelling.solids import PAINTS, Solid, obj_text
 

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from ambf_sim.description.writing import xyz
+from ambf_sim.description.adf.writing import xyz
 from ambf_sim.poses import Numbers
 from modelling import grippers, industrial, master, patient_side, puzzles, soft, tasks, wet
 from modelling.assembly import Model, at

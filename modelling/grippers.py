@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ambf_sim.description.writing import xyz
+from ambf_sim.description.adf.writing import xyz
 from ambf_sim.poses import Array, X, Z
 from modelling.assembly import Keys, Model, box, cylinder
 from modelling.solids import block, disc, lathe, plate

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ambf_sim.description.joints import align
-from ambf_sim.description.writing import xyz
+from ambf_sim.description.adf.writing import xyz
+from ambf_sim.description.specs.joints import align
 from ambf_sim.poses import Array, Numbers, X, Y, Z, cross, rotation_about, transform
 from modelling.assembly import Body, Item, Keys, Model, at, box, capsule, cylinder, sphere
 from modelling.primitives import Painted, plain_body

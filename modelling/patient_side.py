@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from ambf_sim.description.writing import pose, xyz
+from ambf_sim.description.adf.writing import pose, xyz
 from ambf_sim.poses import Array, Numbers, X, Y, transform
 from modelling.assembly import Body, Item, Keys, Model, box, capsule, servo, sphere
 from modelling.remote_centre import DOWN, Build, aimed_at, linkage

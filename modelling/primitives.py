@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ambf_sim.description.writing import pose
+from ambf_sim.description.adf.writing import pose
 from ambf_sim.poses import Numbers
 from modelling.assembly import Body, Keys, Model, Shape, at, color, shapes
 

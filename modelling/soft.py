@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from ambf_sim.description.writing import pose, xyz
+from ambf_sim.description.adf.writing import pose, xyz
 from ambf_sim.poses import Array, moved
 from modelling.assembly import Body, Keys, Model, at, box, capsule, color, shapes
 from modelling.solids import block, rod, tube

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ambf_sim.description.joints import align
+from ambf_sim.description.specs.joints import align
 from ambf_sim.poses import Array, Numbers, Z, moved
 
 # Diffuse colour, specular level, and shininess out of 1000.

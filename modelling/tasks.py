@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ambf_sim.description.writing import pose, xyz
+from ambf_sim.description.adf.writing import pose, xyz
 from modelling.assembly import Model, at, box, color, shapes
 from modelling.solids import block
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ambf_sim.description.writing import pose, xyz
+from ambf_sim.description.adf.writing import pose, xyz
 from modelling.assembly import Keys, Model, at, box, shapes
 from modelling.patient_side import MOUTH
 from modelling.solids import block

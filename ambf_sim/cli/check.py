@@ -10,19 +10,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ambf_sim import library
-from ambf_sim.description.common import Color, Extras
+from ambf_sim.description.adf.fields import Document
+from ambf_sim.description.adf.launch import read_colors, read_launch, read_world
+from ambf_sim.description.adf.model import READERS, ModelSpec
 from ambf_sim.description.devices import read_devices
-from ambf_sim.description.fields import Document
-from ambf_sim.description.launch import read_colors, read_launch, read_world
 from ambf_sim.description.layout import Entry, reported_joints
-from ambf_sim.description.model import READERS, ModelSpec
+from ambf_sim.description.specs.common import Color, Extras
 from ambf_sim.errors import AmbfError
 from ambf_sim.render.inspection import read_drawn_files
-from ambf_sim.scene.contents import Contents, import_model
-from ambf_sim.scene.plugins import prepared
+from ambf_sim.scene.loading.contents import Contents, import_model
+from ambf_sim.scene.plugins.running import prepared
 
 if TYPE_CHECKING:
-    from ambf_sim.deformable.parts import SoftPart
+    from ambf_sim.solvers.soft.soft_part import SoftPart
 
 _YAML = (".yaml", ".yml")
 

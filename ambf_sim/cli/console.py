@@ -98,7 +98,7 @@ def _show_log(connection: Connection) -> None:
 
 
 def _converse(connection: Connection) -> None:
-    from ambf_sim.runtime.scripts import expanded
+    from ambf_sim.runtime.commands.scripts import expanded
 
     print(f"Connected to {connection.path}. `help` lists the commands, and Tab completes.")
     _show_log(connection)
@@ -116,8 +116,8 @@ def _converse(connection: Connection) -> None:
 
 def _console(options: argparse.Namespace) -> int:
     from ambf_client.transports.connection import Connection
-    from ambf_sim.runtime.attaching import log_notice, wait_for_simulator
-    from ambf_sim.runtime.scripts import expanded, lines_of
+    from ambf_sim.runtime.commands.scripts import expanded, lines_of
+    from ambf_sim.runtime.transport.attaching import log_notice, wait_for_simulator
 
     lines = [line for path in options.scripts for line in lines_of(path)]
     lines += (line for text in options.command for line in expanded("", text, Path()))

@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 
 from ambf_sim.cli.mesh_files import MeshFolder
-from ambf_sim.description import writing
-from ambf_sim.description.bodies import BodySpec
-from ambf_sim.description.parts import Part
-from ambf_sim.description.shapes import MeshFile
-from ambf_sim.description.urdf import Translation
+from ambf_sim.description.adf import writing
+from ambf_sim.description.specs.bodies import BodySpec
+from ambf_sim.description.specs.compound_geometry import Part
+from ambf_sim.description.specs.shapes import MeshFile
+from ambf_sim.description.urdf.reader import Translation
 from ambf_sim.errors import DescriptionError
 from ambf_sim.geometry.solids import require_mesh
 from ambf_sim.geometry.surfaces import primitive_triangles
 from ambf_sim.poses import IDENTITY, Array, moved
-from ambf_sim.render.parts import surfaces_of
+from ambf_sim.render.visual_parts import surfaces_of
 
 __all__ = ["converted_files"]
 

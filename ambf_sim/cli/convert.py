@@ -15,7 +15,7 @@ _log = logging.getLogger("ambf_sim")
 
 def _convert(options: argparse.Namespace) -> int:
     from ambf_sim.cli.conversion import converted_files
-    from ambf_sim.description.urdf import translate_urdf
+    from ambf_sim.description.urdf.reader import translate_urdf
     from ambf_sim.outputs import save_files
 
     source: Path = options.source

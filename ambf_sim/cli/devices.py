@@ -80,7 +80,7 @@ def _described(reading: Reading | None) -> str:
 def _readings(driver: Driver) -> Iterator[str]:
     """Nothing is sent to the device."""
     from ambf_sim.devices.finding import describe_failure
-    from ambf_sim.devices.mail import State
+    from ambf_sim.devices.shared_buffer import State
 
     latest: list[Reading | Exception | None] = [None]
     started, is_ending, has_ended = time.monotonic(), threading.Event(), threading.Event()

@@ -13,7 +13,7 @@ from ambf_sim import library
 from ambf_sim.errors import AmbfError, Origin, quote
 
 if TYPE_CHECKING:
-    from ambf_sim.scene.plugin import Plugin
+    from ambf_sim.scene.plugins.base import Plugin
     from ambf_sim.scene.world import World
 
 _log = logging.getLogger("ambf_sim")
@@ -29,20 +29,20 @@ def launch_file(options: argparse.Namespace) -> Path:
 def import_plugins(options: argparse.Namespace) -> dict[str, type[Plugin]]:
     """Before any model is read, since a file may register types. One that fails is reported and left out."""
     from ambf_sim.description.extensions import PluginSpec
-    from ambf_sim.scene import plugin
+    from ambf_sim.scene.plugins import base
 
     classes: dict[str, type[Plugin]] = {}
     for text in options.plugins:
         path = Path(text)
         try:
-            if plugin.is_python(path):
-                found = plugin.plugins_in(plugin.import_file(path))
-                classes |= {name: plugin.checked_class(each) for name, each in found.items()}
+            if base.is_python(path):
+                found = base.plugins_in(base.import_file(path))
+                classes |= {name: base.checked_class(each) for name, each in found.items()}
             else:
                 is_native = ".so" in path.suffixes
                 name = path.name.partition(".")[0].removeprefix("lib") if is_native else text
                 spec = PluginSpec(Origin(path), name, path if is_native else None)
-                classes[name] = plugin.find_class(spec, may_run_files=True)
+                classes[name] = base.find_class(spec, may_run_files=True)
         except AmbfError as error:
             _log.warning("going on without %s: %s", quote(text), error)
     return classes
@@ -58,7 +58,7 @@ def add_plugins(world: World, classes: Mapping[str, type[Plugin]]) -> None:
 
 def load_models(world: World, options: argparse.Namespace) -> None:
     """As in AMBF, a model that fails is skipped. If all fail, there is nothing to run."""
-    from ambf_sim.description.launch import read_launch
+    from ambf_sim.description.adf.launch import read_launch
 
     files, indices = options.load_multibody_files, options.load_multibodies
     is_bundled = os.path.realpath(launch_file(options)) == str(library.LAUNCH_FILE)

@@ -19,7 +19,7 @@ from ambf_sim.outputs import OutputFile
 
 if TYPE_CHECKING:
     from ambf_sim.poses import Array
-    from ambf_sim.scene.looks import Forms
+    from ambf_sim.scene.render_scene import Forms
     from ambf_sim.scene.world import World
 
 _USUAL_SIZE = (1280, 960)
@@ -37,7 +37,7 @@ def _size(text: str) -> tuple[int, int]:
 def _run(world: World, start: float, duration: float, interval: float) -> Iterator[tuple[Array, Forms]]:
     for frame in range(int(duration / interval + 1e-9) + 1):
         world.step(round((start + frame * interval - world.time) / world.timestep))
-        yield world._looks.world_poses(world._local_poses()), world._forms()
+        yield world.scene.looks.world_poses(world.scene.local_poses()), world.scene.forms()
 
 
 def _moments(
@@ -68,7 +68,7 @@ def _render(options: argparse.Namespace) -> int:
     from ambf_sim.render import studio
     from ambf_sim.render.photography import checked_size
     from ambf_sim.scene import checks
-    from ambf_sim.scene.mounted import Camera
+    from ambf_sim.scene.bodies.mounted import Camera
     from ambf_sim.scene.world import World
 
     suffix = options.output.suffix.lower()
@@ -86,22 +86,22 @@ def _render(options: argparse.Namespace) -> int:
     size = checked_size(options.size) if options.size else None
     hulls, plugins = options.hulls or not is_simulated, loading.import_plugins(options)
     with World(hulls=hulls, namespace=options.ns, allow_plugins=options.allow_plugins) as world:
-        with world._plugins.loading():
+        with world.scene.plugins.loading():
             world.load_launch(loading.launch_file(options))
             loading.load_models(world, options)
             loading.add_plugins(world, plugins)
-        cameras = {name: each for name, each in world._named.items() if isinstance(each, Camera)}
+        cameras = {name: each for name, each in world.scene.named.items() if isinstance(each, Camera)}
         camera: Any = checks.look_up(options.camera, cameras, "a camera") if options.camera else None
         usual = camera._spec.image.resolution if camera else _USUAL_SIZE if is_still else _USUAL_VIDEO_SIZE
         shot = studio.Shot(
             size=size or usual,
-            camera=world._drawn.index(camera) if camera else None,
+            camera=world.scene.drawn.index(camera) if camera else None,
             angles=(math.radians(options.azimuth), math.radians(options.elevation)),
             lowers_floor=not is_simulated and loading.launch_file(options) == library.LAUNCH_FILE,
         )
         moments = _moments(world, options, functools.partial(studio.check_length, suffix, shot), is_still=is_still)
         framed = moments[:: max(len(moments) // 20, 1)]
-        images = studio.pictures(world._looks, moments, framed, shot, is_still=is_still)
+        images = studio.pictures(world.scene.looks, moments, framed, shot, is_still=is_still)
         studio.write(images, output, options.fps)
     if not output.is_stream:
         print(f"Wrote {options.output}")

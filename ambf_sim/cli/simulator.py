@@ -57,12 +57,12 @@ def _mention_unused(unknown: Sequence[str]) -> None:
 
 def _run(options: argparse.Namespace) -> int:
     from ambf_sim.ros.launcher import BridgeKeeper, bridge_version
-    from ambf_sim.runtime.endpoint import choose_endpoint, listening
-    from ambf_sim.runtime.gate import open_gate
+    from ambf_sim.runtime.commands.scripts import lines_of
     from ambf_sim.runtime.loop import LoopSettings
-    from ambf_sim.runtime.scripts import lines_of
-    from ambf_sim.runtime.server import Access
     from ambf_sim.runtime.service import Service
+    from ambf_sim.runtime.transport.endpoint import choose_endpoint, listening
+    from ambf_sim.runtime.transport.gate import open_gate
+    from ambf_sim.runtime.transport.server import Access
     from ambf_sim.scene.world import World
 
     settings = LoopSettings(
@@ -88,7 +88,7 @@ def _run(options: argparse.Namespace) -> int:
         ) as world,
     ):
         plugins = loading.import_plugins(options)
-        with world._plugins.loading():
+        with world.scene.plugins.loading():
             try:
                 world.load_launch(loading.launch_file(options))
             except AmbfError as error:

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from ambf_sim import library
 from ambf_sim.cli import loading
+from ambf_sim.description.adf.launch import read_launch
 from ambf_sim.description.devices import DeviceFile, DeviceSpec, read_devices
-from ambf_sim.description.launch import read_launch
 from ambf_sim.devices.hub import Hub
 from ambf_sim.devices.link import Link
 from ambf_sim.devices.loop import SLOWEST_RATE, DeviceSettings

@@ -50,7 +50,7 @@ def _view(options: argparse.Namespace) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.nice(10)  # before the graphics driver starts its threads
     from ambf_client.transports.connection import Connection
-    from ambf_sim.runtime.attaching import wait_for_simulator
+    from ambf_sim.runtime.transport.attaching import wait_for_simulator
     from ambf_sim.viewer.start import view
 
     connection = Connection(*wait_for_simulator(options.ns), lambda text: None)

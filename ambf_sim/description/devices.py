@@ -11,10 +11,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ambf_sim.description.bodies import Gains, Output, read_gains, read_output
-from ambf_sim.description.common import Reference, reference
+from ambf_sim.description.adf.fields import Block, Document, Value
 from ambf_sim.description.extensions import read_settings
-from ambf_sim.description.fields import Block, Document, Value
+from ambf_sim.description.specs.bodies import Gains, Output, read_gains, read_output
+from ambf_sim.description.specs.common import Reference, reference
 from ambf_sim.errors import DescriptionError, Origin, listing, quote, suggestion
 from ambf_sim.poses import NO_TURN, Pose, Quaternion, quaternion_of, rotation_from_rpy
 from ambf_sim.registry import DEVICES

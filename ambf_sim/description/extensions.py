@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ambf_sim.description.fields import Block, Document, Value
-from ambf_sim.description.yaml_tree import Node
+from ambf_sim.description.adf.fields import Block, Document, Value
+from ambf_sim.description.adf.yaml_tree import Node
 from ambf_sim.errors import AmbfError, Origin, listing, quote, suggestion
 from ambf_sim.parameters import Parameter, SettingError, require_declared
 from ambf_sim.registry import ACTUATORS, SENSORS, Registry

@@ -8,15 +8,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ambf_sim.description.arms import ArmSpec
-from ambf_sim.description.attachments import ActuatorSpec, BladeSpec, EmitterSpec, VehicleSpec
-from ambf_sim.description.bodies import BodySpec
-from ambf_sim.description.common import ObjectSpec, Reference, collapse_slashes
-from ambf_sim.description.fluids import FluidSpec
-from ambf_sim.description.joints import JointSpec
-from ambf_sim.description.model import MAX_OBJECTS, ModelSpec
-from ambf_sim.description.sensors import ForceTorqueSpec, SensorSpec
-from ambf_sim.description.soft_bodies import SoftBodySpec
+from ambf_sim.description.adf.model import MAX_OBJECTS, ModelSpec
+from ambf_sim.description.specs.arms import ArmSpec
+from ambf_sim.description.specs.attachments import ActuatorSpec, BladeSpec, EmitterSpec, VehicleSpec
+from ambf_sim.description.specs.bodies import BodySpec
+from ambf_sim.description.specs.common import ObjectSpec, Reference, collapse_slashes
+from ambf_sim.description.specs.fluids import FluidSpec
+from ambf_sim.description.specs.joints import JointSpec
+from ambf_sim.description.specs.sensors import ForceTorqueSpec, SensorSpec
+from ambf_sim.description.specs.soft_bodies import SoftBodySpec
 from ambf_sim.errors import DescriptionError, Origin, listing, nearest, quote, suggestion
 
 _TYPO_SIMILARITY = 0.88

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ambf_sim.description.joints import JointSpec, Mimic
 from ambf_sim.description.layout import Entry
+from ambf_sim.description.specs.joints import JointSpec, Mimic
 from ambf_sim.errors import DescriptionError, listing, quote, suggestion
 
 __all__ = ["Following", "resolve_mimics"]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from ambf_sim.description.attachments import VehicleSpec
-from ambf_sim.description.bodies import BodySpec
-from ambf_sim.description.joints import JointSpec
 from ambf_sim.description.layout import Entry, PlacedModel
+from ambf_sim.description.specs.attachments import VehicleSpec
+from ambf_sim.description.specs.bodies import BodySpec
+from ambf_sim.description.specs.joints import JointSpec
 from ambf_sim.errors import DescriptionError
 
 __all__ = ["refuse_falling_bodies"]

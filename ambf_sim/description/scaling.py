@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from ambf_sim.description.arms import ArmSpec
-from ambf_sim.description.attachments import (
+from ambf_sim.description.adf.model import ModelSpec
+from ambf_sim.description.specs.arms import ArmSpec
+from ambf_sim.description.specs.attachments import (
     BladeSpec,
     CustomActuatorSpec,
     GhostSpec,
@@ -14,14 +15,13 @@ from ambf_sim.description.attachments import (
     ShownSpec,
     VehicleSpec,
 )
-from ambf_sim.description.bodies import BodySpec
-from ambf_sim.description.fluids import FluidSpec
-from ambf_sim.description.joints import Freedom, JointSpec
-from ambf_sim.description.model import ModelSpec
-from ambf_sim.description.parts import Part
-from ambf_sim.description.scenery import CameraSpec, MountedSpec, VolumeSpec
-from ambf_sim.description.shapes import Appearance, MeshFile, Primitive
-from ambf_sim.description.soft_bodies import Anchor, Matter, Region, SoftBodySpec
+from ambf_sim.description.specs.bodies import BodySpec
+from ambf_sim.description.specs.compound_geometry import Part
+from ambf_sim.description.specs.fluids import FluidSpec
+from ambf_sim.description.specs.joints import Freedom, JointSpec
+from ambf_sim.description.specs.scenery import CameraSpec, MountedSpec, VolumeSpec
+from ambf_sim.description.specs.shapes import Appearance, MeshFile, Primitive
+from ambf_sim.description.specs.soft_bodies import Anchor, Matter, Region, SoftBodySpec
 from ambf_sim.errors import DescriptionError, quote
 from ambf_sim.poses import Pose
 from ambf_sim.registry import ACTUATORS

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar
 
-from ambf_sim.description.attachments import CustomActuatorSpec
-from ambf_sim.description.fields import Document
-from ambf_sim.description.model import ModelSpec, model_of
-from ambf_sim.description.yaml_tree import Node
+from ambf_sim.description.adf.fields import Document
+from ambf_sim.description.adf.model import ModelSpec, model_of
+from ambf_sim.description.adf.yaml_tree import Node
+from ambf_sim.description.specs.attachments import CustomActuatorSpec
 from ambf_sim.parameters import Parameter
 
 __all__ = ["Importer", "Translation"]

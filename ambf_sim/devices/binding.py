@@ -6,19 +6,19 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import TypeVar
 
-from ambf_sim.description.bodies import BodySpec
-from ambf_sim.description.common import ObjectSpec, Reference
+from ambf_sim.description.adf.model import ModelSpec
 from ambf_sim.description.devices import DeviceSpec
 from ambf_sim.description.layout import Entry, find, place_model
-from ambf_sim.description.model import ModelSpec
-from ambf_sim.description.soft_bodies import SoftBodySpec
+from ambf_sim.description.specs.bodies import BodySpec
+from ambf_sim.description.specs.common import ObjectSpec, Reference
+from ambf_sim.description.specs.soft_bodies import SoftBodySpec
 from ambf_sim.errors import DescriptionError, NameLookupError, listing, quote, suggestion
 from ambf_sim.poses import Pose
 from ambf_sim.scene import checks
-from ambf_sim.scene.arm import Arm
-from ambf_sim.scene.contents import Contents, import_model
+from ambf_sim.scene.bodies.rigid_body import RigidBody
+from ambf_sim.scene.control.arm import Arm
+from ambf_sim.scene.loading.contents import Contents, import_model
 from ambf_sim.scene.objects import SceneObject
-from ambf_sim.scene.rigid_body import RigidBody
 from ambf_sim.scene.stage import prepare_engine
 from ambf_sim.scene.world import World
 
@@ -72,10 +72,10 @@ def _as_end_effector(model: ModelSpec, root: BodySpec, location: Pose | None) ->
 def with_end_effector(contents: Contents, spec: DeviceSpec, world: World) -> tuple[Contents, Entry]:
     """Adds the device's own model, and gives its root link."""
     assert spec.model
-    model = import_model(spec.model, world._colors)
-    root, warnings = _root_of(place_model(model, contents.entries, world._prefix).entries, spec)
+    model = import_model(spec.model, world.scene.colors)
+    root, warnings = _root_of(place_model(model, contents.entries, world.scene.prefix).entries, spec)
     model = replace(_as_end_effector(model, root, spec.location), warnings=(*model.warnings, *warnings))
-    contents = contents.with_model(model, world._prefix, world._takes_hulls)
+    contents = contents.with_model(model, world.scene.prefix, world.scene.takes_hulls)
     added = list(contents.models.values())[-1]
     return contents, next(each for each in added if each.spec.kind == root.kind and each.spec.origin == root.origin)
 
@@ -84,14 +84,14 @@ def target_of(spec: DeviceSpec, world: World) -> Arm | RigidBody:
     """The arm if the world has it, or else the root link. A failure changes nothing."""
     if spec.arm:
         try:
-            return _referred(spec.arm, (each for each in world._named.values() if isinstance(each, Arm)), "an arm")
+            return _referred(spec.arm, (each for each in world.scene.named.values() if isinstance(each, Arm)), "an arm")
         except DescriptionError:
             if not (spec.model or spec.root_link):
                 raise
     if not spec.model:
         assert spec.root_link
         return _referred(spec.root_link, world.bodies.values(), "a body")
-    contents, root = with_end_effector(world._contents, spec, world)
+    contents, root = with_end_effector(world.scene.contents, spec, world)
     prepare_engine(contents.members)
-    world._adopt(contents)
+    world.scene.adopt(contents)
     return world.bodies[root.name]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from ambf_sim.description.devices import DeviceSpec
-from ambf_sim.devices.mail import State
+from ambf_sim.devices.shared_buffer import State
 from ambf_sim.devices.turns import conjugated, inverse, minus, plus, product, scaled, turn_between, turn_by, turned
 from ambf_sim.poses import NO_TURN, ZERO, Pose, Quaternion, Vector
 

@@ -13,11 +13,11 @@ from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-from ambf_sim.devices.mail import State
+from ambf_sim.devices.shared_buffer import State
 from ambf_sim.errors import AmbfError
 from ambf_sim.parameters import Parameter
 from ambf_sim.poses import NO_TURN, Quaternion, Vector
-from ambf_sim.runtime.endpoint import private_folder
+from ambf_sim.runtime.transport.endpoint import private_folder
 
 if TYPE_CHECKING:
     from ambf_sim.devices.cutoffs import Cutoff

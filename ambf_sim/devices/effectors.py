@@ -9,13 +9,13 @@ import numpy as np
 
 from ambf_sim.description.devices import DeviceSpec, Servo
 from ambf_sim.devices.grasp_assist import GraspAssist
-from ambf_sim.devices.mail import Report
+from ambf_sim.devices.shared_buffer import Report
 from ambf_sim.devices.tether import Pull, Tether
 from ambf_sim.devices.triggers import Triggers
 from ambf_sim.poses import ZERO, Pose, invert
-from ambf_sim.scene.arm import Arm
-from ambf_sim.scene.joint import Joint
-from ambf_sim.scene.rigid_body import RigidBody
+from ambf_sim.scene.bodies.joint import Joint
+from ambf_sim.scene.bodies.rigid_body import RigidBody
+from ambf_sim.scene.control.arm import Arm
 
 _SLOW_INTERVAL = 0.005  # s of simulated time between two solutions of an arm, or two looks of grasp assist
 _CLOSED = 0.5
@@ -25,11 +25,11 @@ def _below(root: RigidBody) -> tuple[list[RigidBody], list[Joint]]:
     """The bodies, itself first, and the joints."""
     stage, hanging = root._stage, defaultdict(list)
     for joint in (each for each in stage.objects if isinstance(each, Joint)):
-        hanging[joint._part.parent].append(joint)
-    parts, joints = [root._part], []
+        hanging[joint.part.parent].append(joint)
+    parts, joints = [root.part], []
     for part in parts:
         joints += hanging[part]
-        parts += [each for each in dict.fromkeys(joint._part.child for joint in hanging[part]) if each not in parts]
+        parts += [each for each in dict.fromkeys(joint.part.child for joint in hanging[part]) if each not in parts]
     return [stage.owners[part] for part in parts], joints
 
 
@@ -81,15 +81,15 @@ class Effector:
 class BodyEffector(Effector):
     def __init__(self, spec: DeviceSpec, body: RigidBody, tether: Tether, phase: int) -> None:
         super().__init__(spec, body, body, phase)
-        self._body, self._tether, own = body, tether, body._part.spec.control
+        self._body, self._tether, own = body, tether, body.part.spec.control
         servos = spec.servos or (Servo(own.linear, own.output), Servo(own.angular, own.output))
         self.pull = self._pull = Pull(servos, self.pose())
         tether.pulls.append(self._pull)
-        movable = (each for each in self._joints if each._is_motorised and each._part.spec.has_motor)
-        self._fingers = [each for each in movable if math.isfinite(each._limits[1] - each._limits[0])]
+        movable = (each for each in self._joints if each.is_motorised and each.part.spec.has_motor)
+        self._fingers = [each for each in movable if math.isfinite(each.limits[1] - each.limits[0])]
 
     def pose(self) -> Pose:
-        return Pose.of(self._body._stage.engine.motion(self._body._part).frame)
+        return Pose.of(self._body._stage.engine.motion(self._body.part).frame)
 
     def restart(self) -> Pose:
         self._pull.reference = super().restart()
@@ -107,28 +107,28 @@ class BodyEffector(Effector):
 
     def _command(self, reference: Pose, gripper: float) -> None:
         for joint in self._fingers if self._spec.has_joint_control else ():
-            low, high = joint._limits
+            low, high = joint.limits
             target = low + gripper * (high - low)
-            if joint._site_stage and (joint._mode, joint._value) != ("position", target):
-                joint._set("position", target)
+            if joint.is_in_world and (joint.mode, joint.commanded_value) != ("position", target):
+                joint.command("position", target)
 
 
 class ArmEffector(Effector):
     """The reference is for the tip's frame. The arm takes other commands for as long as the hand is still."""
 
     def __init__(self, spec: DeviceSpec, arm: Arm, phase: int) -> None:
-        super().__init__(spec, arm, arm._parts.tip, phase)
-        self._arm, self._parts = arm, arm._parts
+        super().__init__(spec, arm, arm.parts.tip, phase)
+        self._arm, self._parts = arm, arm.parts
         self._parts.kinematics  # noqa: B018 - slow to find, so not in the loop
         self._tip = Pose.of(self._parts.offsets[1])
         self._commanded: tuple[Pose | None, float | None] = (None, None)
 
     @property
     def is_ready(self) -> bool:
-        return self._arm._is_ready
+        return self._arm.is_ready
 
     def pose(self) -> Pose:
-        return Pose.of(self._arm._stage.engine.motion(self._parts.tip._part).frame).times(self._tip)
+        return Pose.of(self._arm._stage.engine.motion(self._parts.tip.part).frame).times(self._tip)
 
     def restart(self) -> Pose:
         self._commanded = (None, None)
@@ -136,7 +136,7 @@ class ArmEffector(Effector):
 
     def _command(self, reference: Pose, gripper: float) -> None:
         arm, jaw, (last_reference, last_gripper) = self._arm, self._parts.jaw, self._commanded
-        if not arm._is_ready:
+        if not arm.is_ready:
             self._commanded = (None, None)
             return
         if last_reference is None or math.dist(sum(reference, ()), sum(last_reference, ())) > 1e-9:

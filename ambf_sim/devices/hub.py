@@ -10,16 +10,16 @@ from typing import Any
 from ambf_sim.description.devices import DeviceSpec
 from ambf_sim.devices.binding import target_of
 from ambf_sim.devices.effectors import ArmEffector, BodyEffector, Effector
-from ambf_sim.devices.mail import Found, Keys, Mail
 from ambf_sim.devices.pairing import Pairing
+from ambf_sim.devices.shared_buffer import Found, Keys, Mail
 from ambf_sim.devices.station import Station
 from ambf_sim.devices.tether import Tether
 from ambf_sim.errors import CommandError, listing
 from ambf_sim.poses import NO_TURN
 from ambf_sim.runtime.companion import Companion
 from ambf_sim.scene import checks
-from ambf_sim.scene.arm import Arm
-from ambf_sim.scene.rigid_body import RigidBody
+from ambf_sim.scene.bodies.rigid_body import RigidBody
+from ambf_sim.scene.control.arm import Arm
 from ambf_sim.scene.world import World
 
 # What the clutch and camera buttons change in each mode, and by how much.

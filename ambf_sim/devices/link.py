@@ -11,7 +11,7 @@ from ambf_sim.description.devices import DeviceSpec
 from ambf_sim.devices.children import shared_file, start_child
 from ambf_sim.devices.driver import DeviceError
 from ambf_sim.devices.loop import DeviceSettings
-from ambf_sim.devices.mail import SHARED_BYTES, Found, Mail
+from ambf_sim.devices.shared_buffer import SHARED_BYTES, Found, Mail
 from ambf_sim.errors import quote
 from ambf_sim.helpers import wait_or_kill
 

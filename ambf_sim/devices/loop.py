@@ -15,9 +15,9 @@ from ambf_sim.devices.coupling import Coupling
 from ambf_sim.devices.driver import DeviceError, Driver, Reading
 from ambf_sim.devices.finding import describe_failure
 from ambf_sim.devices.limits import Limiter
-from ambf_sim.devices.mail import Mail, Report, State
 from ambf_sim.devices.pulse import Pulse
 from ambf_sim.devices.recordings import Recorder
+from ambf_sim.devices.shared_buffer import Mail, Report, State
 from ambf_sim.devices.turns import conjugated, inverse, product, scaled, turned
 from ambf_sim.poses import NO_TURN, ZERO, Pose
 

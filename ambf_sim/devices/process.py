@@ -17,8 +17,8 @@ from ambf_sim.devices.driver import Driver
 from ambf_sim.devices.finding import describe_failure, open_driver
 from ambf_sim.devices.guarding import Guard
 from ambf_sim.devices.loop import DeviceLoop, DeviceSettings
-from ambf_sim.devices.mail import Found, Mail
 from ambf_sim.devices.recordings import Recorder
+from ambf_sim.devices.shared_buffer import Found, Mail
 from ambf_sim.errors import quote
 from ambf_sim.helpers import log_to_terminal, on_ending_signals
 

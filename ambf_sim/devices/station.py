@@ -7,8 +7,8 @@ from typing import Any
 
 from ambf_sim.description.devices import DeviceSpec
 from ambf_sim.devices.effectors import ArmEffector, Effector
-from ambf_sim.devices.mail import Found, Keys, Mail, Report, State
 from ambf_sim.devices.pairing import Pairing
+from ambf_sim.devices.shared_buffer import Found, Keys, Mail, Report, State
 from ambf_sim.devices.turns import minus
 from ambf_sim.errors import quote
 from ambf_sim.poses import NO_TURN, ZERO, Pose, Quaternion
@@ -36,7 +36,7 @@ class Station:
         self.restart()
 
     def _has_effector(self) -> bool:
-        if not (self._effector.target._site_stage or self._is_orphaned):
+        if not (self._effector.target.is_in_world or self._is_orphaned):
             self._is_orphaned = True
             _log.warning("device %s: what it drove has been removed, so it is idle.", quote(self.spec.name))
         return not self._is_orphaned

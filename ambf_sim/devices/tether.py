@@ -10,7 +10,7 @@ import numpy as np
 from ambf_sim.description.devices import Servo
 from ambf_sim.devices.turns import capped, minus, plus, scaled, turn_between
 from ambf_sim.poses import ZERO, Pose, Vector, quaternion_of, vector
-from ambf_sim.scene.rigid_body import RigidBody
+from ambf_sim.scene.bodies.rigid_body import RigidBody
 
 # A damper that also pushes with the hand's velocity feeds energy into springy contacts, so it does that only as far as
 # the body would otherwise trail by more than this.
@@ -41,7 +41,7 @@ class Tether:
 
     def __init__(self, body: RigidBody) -> None:
         self._body = body
-        self._origin = Pose.of(body._part.origin)
+        self._origin = Pose.of(body.part.origin)
         self._inertias = body.mass, float(body.inertia.max())
         self.pulls: list[Pull] = []
 
@@ -56,7 +56,7 @@ class Tether:
 
     def _act(self) -> None:
         stage = self._body._stage
-        hand = stage.engine.grip(self._body._part)
+        hand = stage.engine.grip(self._body.part)
         centre, rotation = hand.look()
         position, quaternion = Pose(vector(centre), quaternion_of(rotation)).times(self._origin)
         strengths, efforts = [0.0, 0.0], [ZERO, ZERO]

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from ambf_sim.scene.nozzles import Nozzle, Suction
-from ambf_sim.scene.rigid_body import RigidBody
+from ambf_sim.scene.actuators.nozzles import Nozzle, Suction
+from ambf_sim.scene.bodies.rigid_body import RigidBody
 
 
 class Triggers:
     """Only a press or a release switches, so scripts can command the same nozzles meanwhile."""
 
     def __init__(self, bodies: Collection[RigidBody], masks: tuple[int, int]) -> None:
-        self._stage, self._parts, self._masks = next(iter(bodies))._stage, {each._part for each in bodies}, masks
+        self._stage, self._parts, self._masks = next(iter(bodies))._stage, {each.part for each in bodies}, masks
         self._held = (False, False)
 
     def follow(self, buttons: int | None, *, is_gripping: bool = False) -> None:
@@ -23,6 +23,6 @@ class Triggers:
             return
         for nozzle in (each for each in self._stage.objects if isinstance(each, Nozzle)):
             which = int(not isinstance(nozzle, Suction))
-            if nozzle._carrier in self._parts and held[which] != self._held[which]:
+            if nozzle.carrier_part in self._parts and held[which] != self._held[which]:
                 nozzle._switch(is_on=held[which])
         self._held = held

@@ -6,7 +6,7 @@ import itertools
 
 import numpy as np
 
-from ambf_sim.description.shapes import Primitive
+from ambf_sim.description.specs.shapes import Primitive
 from ambf_sim.poses import Array, moved, transform
 
 _SEGMENTS = 32

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from ambf_sim.description.sensors import RayFan, RaySensorSpec
-from ambf_sim.description.shapes import MeshFile
+from ambf_sim.description.specs.sensors import RayFan, RaySensorSpec
+from ambf_sim.description.specs.shapes import MeshFile
 from ambf_sim.geometry.solids import require_mesh
 from ambf_sim.poses import Array
 

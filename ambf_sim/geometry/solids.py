@@ -9,11 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ambf_sim.description.bodies import BodySpec
-from ambf_sim.description.height_maps import HeightMap
-from ambf_sim.description.joints import align
-from ambf_sim.description.parts import Part
-from ambf_sim.description.shapes import MeshFile, Primitive
+from ambf_sim.description.specs.bodies import BodySpec
+from ambf_sim.description.specs.compound_geometry import Part
+from ambf_sim.description.specs.height_maps import HeightMap
+from ambf_sim.description.specs.joints import align
+from ambf_sim.description.specs.shapes import MeshFile, Primitive
 from ambf_sim.errors import DescriptionError, quote
 from ambf_sim.geometry.decomposition import decompose
 from ambf_sim.geometry.meshes import Mesh, MeshError, load_mesh

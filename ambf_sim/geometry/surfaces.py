@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ambf_sim.description.height_maps import HeightMap
 from ambf_sim.description.paths import named_file
-from ambf_sim.description.shapes import Primitive
+from ambf_sim.description.specs.height_maps import HeightMap
+from ambf_sim.description.specs.shapes import Primitive
 from ambf_sim.geometry import cache
 from ambf_sim.geometry.collada import Patch, read_collada
 from ambf_sim.geometry.gltf import GLTF_SUFFIXES, read_gltf

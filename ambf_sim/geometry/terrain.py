@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ambf_sim.description.height_maps import HeightMap, problem_with_size
+from ambf_sim.description.specs.height_maps import HeightMap, problem_with_size
 from ambf_sim.errors import quote
 from ambf_sim.geometry import cache
 from ambf_sim.geometry.meshes import Indices, Mesh, MeshError

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ambf_sim.physics.kinematics import Frames, Values, advanced, link_frames, screws
-from ambf_sim.physics.partition import Partition
-from ambf_sim.physics.plan import DEGREES, Link, Plan
+from ambf_sim.model.compiler.link_frames import Frames, Values, advanced, link_frames, screws
+from ambf_sim.model.compiler.plan import DEGREES, Link, Plan
+from ambf_sim.model.partition import Partition
 from ambf_sim.poses import Array, invert, rotation_vector
 
 _STRIDE = 0.25  # rad, or that fraction of its size: in longer strides a loop may jump to its other assembly

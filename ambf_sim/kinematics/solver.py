@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ambf_sim.description.fields import LARGEST_NUMBER
+from ambf_sim.description.adf.fields import LARGEST_NUMBER
 from ambf_sim.errors import CommandError
 from ambf_sim.poses import Array, rotation_vector, transform
 

@@ -11,10 +11,10 @@ import numpy as np
 from ambf_sim.errors import CommandError
 from ambf_sim.poses import Array, Numbers, Pose, invert
 from ambf_sim.scene import checks
-from ambf_sim.scene.arm import Arm
-from ambf_sim.scene.instruments import Blade
-from ambf_sim.scene.nozzles import Nozzle
-from ambf_sim.scene.rigid_body import RigidBody
+from ambf_sim.scene.actuators.instruments import Blade
+from ambf_sim.scene.actuators.nozzles import Nozzle
+from ambf_sim.scene.bodies.rigid_body import RigidBody
+from ambf_sim.scene.control.arm import Arm
 
 __all__ = ["Control", "JointControl", "SwitchControl", "ToolControl"]
 
@@ -56,7 +56,7 @@ class JointControl(Control):
             raise CommandError(
                 "JointControl takes a body, such as world['base'], and strides by joint: {'elbow': 0.05}."
             )
-        self._joints = [body._joint(key) for key in strides]
+        self._joints = [body.listed_joint(key) for key in strides]
         self._strides = [checks.finite(each, "a stride") for each in strides.values()]
         if min(self._strides) <= 0:
             raise CommandError(f"each stride must be above 0, not {min(self._strides)}.")
@@ -65,7 +65,7 @@ class JointControl(Control):
         self.act([0.0] * self.size)
 
     def take_over(self, *, has_run: bool) -> None:
-        self.target = tuple(joint._setpoint for joint in self._joints)
+        self.target = tuple(joint.setpoint for joint in self._joints)
 
     def read(self) -> Numbers:
         return [joint.position for joint in self._joints] + [joint.velocity for joint in self._joints]
@@ -78,9 +78,9 @@ class JointControl(Control):
 
     def act(self, action: list[float]) -> None:
         ways = zip(self._joints, self.target, action, self._strides, strict=True)
-        self.target = tuple(_within(old + part * stride, *joint._limits) for joint, old, part, stride in ways)
+        self.target = tuple(_within(old + part * stride, *joint.limits) for joint, old, part, stride in ways)
         for joint, position in zip(self._joints, self.target, strict=True):
-            joint._jump_to(position)
+            joint.jump_to(position)
 
 
 class SwitchControl(Control):
@@ -127,7 +127,7 @@ class ToolControl(Control):
     ) -> None:
         if not isinstance(arm, Arm):
             raise CommandError("ToolControl takes an arm, such as world['PSM1']. For other robots, use JointControl.")
-        self._arm, self._parts, self._opening, self._length = arm, arm._parts, opening, length
+        self._arm, self._parts, self._opening, self._length = arm, arm.parts, opening, length
         self._strides = (*[strides[0]] * 3, strides[1])
         self._low = (*checks.three(low, "the box's low corner"), -math.pi / 2)
         self._high = (*checks.three(high, "the box's high corner"), math.pi / 2)
@@ -151,7 +151,7 @@ class ToolControl(Control):
         return not self.target[4] and abs(sum(each.velocity for each in self._parts.jaw.joints)) < _STILL_JAW
 
     def _pose_of(self, body: RigidBody, offset: Pose) -> Pose:
-        x, y, z, qx, qy, qz, qw = body._stage.body(body._part)[:7].tolist()
+        x, y, z, qx, qy, qz, qw = body._stage.body(body.part)[:7].tolist()
         return Pose((x, y, z), (qx, qy, qz, qw)).times(offset)
 
     def read(self) -> Numbers:
@@ -189,5 +189,5 @@ class ToolControl(Control):
         wanted = np.array(((-sine, cosine, 0, x), (cosine, sine, 0, y), (0, 0, -1, z + self._length), (0, 0, 0, 1)))
         self._parts.jaw.abandon()
         for joint in self._parts.jaw.joints:
-            joint._jump_to(jaw * self._opening / len(self._parts.jaw.joints))
+            joint.jump_to(jaw * self._opening / len(self._parts.jaw.joints))
         return self._arm._position(how, invert(self._pose_of(self._parts.base, self._base).matrix) @ wanted)

@@ -16,7 +16,7 @@ from ambf_sim import __version__
 from ambf_sim.errors import AmbfError, CommandError, DescriptionError, NameLookupError, listing, quote, suggestion
 from ambf_sim.learning.environment import TaskEnv
 from ambf_sim.learning.episodes import Episode
-from ambf_sim.scene.archives import Format
+from ambf_sim.state.archives import Format
 
 VERSION = 1  # of what we add to Minari's metadata
 _PLAN, _EPISODE = Format("ambf rollout plan", 1), Format("ambf episode", 1)

@@ -12,9 +12,9 @@ from ambf_sim.errors import CommandError, NameLookupError, listing, quote, sugge
 from ambf_sim.learning.controls import Control
 from ambf_sim.learning.events import Event
 from ambf_sim.learning.task import Task
-from ambf_sim.scene.arm import Arm
-from ambf_sim.scene.contents import Contents
-from ambf_sim.scene.mounted import Camera
+from ambf_sim.scene.bodies.mounted import Camera
+from ambf_sim.scene.control.arm import Arm
+from ambf_sim.scene.loading.contents import Contents
 from ambf_sim.scene.snapshots import Snapshot
 from ambf_sim.scene.world import World
 
@@ -31,7 +31,7 @@ class EpisodeScene:
         self._kind, self._events, self.world = kind, events, World(timestep=kind.timestep)
         self._settings, self._files = settings, kind.models_for(settings)
         self._models: tuple[str, ...] = ()
-        self._empty = self.world._capture()
+        self._empty = self.world.scene.capture()
         names = [Path(each).stem for each in self._files]
         for name in (each.target for each in events if each.trait == "scale" and each.target not in names):
             hint = suggestion(name, names)
@@ -46,7 +46,7 @@ class EpisodeScene:
         return {each.target: value for each, value in drawn.items() if each.trait == "scale"}
 
     def _load(self, world: World, scales: Mapping[str, float]) -> None:
-        world._names_intersections = False  # a task may put its models in place only in `prepare`
+        world.scene.names_intersections = False  # a task may put its models in place only in `prepare`
         for model in self._files:
             world.load(model, scale=scales.get(Path(model).stem, 1.0))
 
@@ -62,8 +62,8 @@ class EpisodeScene:
         if scales == self.scales:
             return
         world, self.scales = self.world, None
-        world._adopt(Contents())
-        world._restore(self._empty)
+        world.scene.adopt(Contents())
+        world.scene.apply(self._empty)
         self._load(world, scales)
         for event, value in self._at_startup.items():
             event.apply(world, value)
@@ -73,10 +73,10 @@ class EpisodeScene:
         is_listed = isinstance(self.controls, list | tuple) and self.controls
         if not (is_listed and all(isinstance(each, Control) for each in self.controls)):
             raise CommandError(f"{self._kind.__name__}.prepare must return a list of controls, such as JointControl.")
-        while any(each.is_busy() for each in world._named.values() if isinstance(each, Arm)):
+        while any(each.is_busy() for each in world.scene.named.values() if isinstance(each, Arm)):
             world.step(10)
         world.step(round(self.task.settling / world.timestep))
-        self._start, self._targets = world._capture(), [each.target for each in self.controls]
+        self._start, self._targets = world.scene.capture(), [each.target for each in self.controls]
         self.scales, self._models = scales, tuple(world.models)
 
     def restart(self, key: int, random: Any) -> dict[str, Any]:
@@ -86,7 +86,7 @@ class EpisodeScene:
         if tuple(self.world.models) != self._models:
             raise CommandError("a model has been loaded or removed since the task's `prepare`. List it in `models`.")
         self.rescale({name: usual * factors.get(name, 1.0) for name, usual in self._usual_scales.items()})
-        self.world._restore(replace(self._start, noise_key=key))
+        self.world.scene.apply(replace(self._start, noise_key=key))
         self.aim(self._targets)
         self.task.memory = {}
         self.task.arrange(random)
@@ -101,7 +101,7 @@ class EpisodeScene:
             control.target = target
 
     def camera(self) -> Camera:
-        cameras = [each for each in self.world._drawn if isinstance(each, Camera)]
+        cameras = [each for each in self.world.scene.drawn if isinstance(each, Camera)]
         found = self.world[self.task.camera] if self.task.camera else next(iter(cameras), None)
         if not isinstance(found, Camera):
             raise CommandError(f"{self._kind.__name__} needs a camera for pictures. Add one to its models.")

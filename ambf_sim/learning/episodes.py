@@ -83,7 +83,7 @@ def policy_for(env: TaskEnv, policy: str | Policy, seed: int) -> Policy:
 def fingerprint(env: TaskEnv) -> str:
     """Of every body's and node's place and velocity."""
     world = env.world
-    arrays = [np.array([world._stage.body(each._part) for each in world.bodies.values()])]
+    arrays = [np.array([world.scene.stage.body(each.part) for each in world.bodies.values()])]
     arrays += [half for each in world.soft_bodies.values() for half in (each.positions, each.velocities)]
     return hashlib.sha256(b"".join(each.astype("<f8").tobytes() for each in arrays)).hexdigest()
 

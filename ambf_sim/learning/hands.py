@@ -19,8 +19,8 @@ from ambf_sim.devices.effectors import Effector
 from ambf_sim.devices.hub import Hub
 from ambf_sim.devices.link import Link
 from ambf_sim.devices.loop import DeviceSettings
-from ambf_sim.devices.mail import Report
 from ambf_sim.devices.pairing import Pairing
+from ambf_sim.devices.shared_buffer import Report
 from ambf_sim.devices.station import Station
 from ambf_sim.errors import AmbfError, CommandError, quote
 from ambf_sim.helpers import has_display

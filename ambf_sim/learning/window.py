@@ -14,10 +14,10 @@ from typing import Any
 from ambf_sim.errors import AmbfError, CommandError
 from ambf_sim.helpers import has_display, module_command, wait_or_kill
 from ambf_sim.runtime.companion import Companion
-from ambf_sim.runtime.endpoint import listening
 from ambf_sim.runtime.loop import LoopSettings
-from ambf_sim.runtime.server import Peer
 from ambf_sim.runtime.service import Service
+from ambf_sim.runtime.transport.endpoint import listening
+from ambf_sim.runtime.transport.server import Peer
 from ambf_sim.scene.world import World
 
 _HARMLESS = ("looks", "clouds", "forms", "contacts", "marks", "frame_rate", "devices", "steer_devices", "plugins")
@@ -32,7 +32,7 @@ class _Showing(Service):
     def __init__(self, world: World, listener: socket.socket, companion: Companion | None) -> None:
         super().__init__(world, listener, LoopSettings(), companion)
         self._calls = {name: call if name in _HARMLESS else _refuse for name, call in self._calls.items()}
-        self._looks = world._looks
+        self._looks = world.scene.looks
         self.frames_asked = 0
 
     def _handle(self, peer: Peer, request: dict[str, Any]) -> None:
@@ -42,8 +42,8 @@ class _Showing(Service):
     def note_changes(self) -> None:
         self.loop.pacer.updates += 1
         self._frames.cloud_revision += 1
-        if self._looks is not self._world._looks:
-            self._looks = self._world._looks
+        if self._looks is not self._world.scene.looks:
+            self._looks = self._world.scene.looks
             self._frames.update(self.loop.pacer.updates)
 
     def serve(self, seconds: float) -> None:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ambf_sim.description.attachments import ShownSpec, VehicleSpec
-from ambf_sim.description.bodies import BodySpec
-from ambf_sim.description.common import ObjectSpec
-from ambf_sim.description.shapes import MeshFile
-from ambf_sim.description.soft_bodies import SoftBodySpec
+from ambf_sim.description.specs.attachments import ShownSpec, VehicleSpec
+from ambf_sim.description.specs.bodies import BodySpec
+from ambf_sim.description.specs.common import ObjectSpec
+from ambf_sim.description.specs.shapes import MeshFile
+from ambf_sim.description.specs.soft_bodies import SoftBodySpec
 from ambf_sim.geometry.meshes import MeshError, load_mesh
 from ambf_sim.render.materials import read_image, read_library, warn_once
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ambf_sim.description.scenery import LightSpec
+from ambf_sim.description.specs.scenery import LightSpec
 from ambf_sim.poses import Array
 from ambf_sim.render.materials import warn_once
 from ambf_sim.render.views import View, looking_at, perspective
-from ambf_sim.scene.looks import Looks
+from ambf_sim.scene.render_scene import Looks
 
 _MOST_LIGHTS, _MOST_SHADOWS = 8, 2
 _WIDEST_SHADOW = 1.25  # rad from the axis

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ambf_sim.description.paths import existing_spelling, named_file
-from ambf_sim.description.shapes import Material
+from ambf_sim.description.specs.shapes import Material
 from ambf_sim.poses import vector
 
 _LARGEST_TEXTURE = 4096  # pixels; larger ones are scaled down

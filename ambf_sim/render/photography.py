@@ -12,12 +12,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ambf_client import Picture
-from ambf_sim.description.scenery import LARGEST_PICTURE, CameraSpec
+from ambf_sim.description.specs.scenery import LARGEST_PICTURE, CameraSpec
 from ambf_sim.errors import CommandError
 from ambf_sim.poses import Array
 from ambf_sim.render import headless
 from ambf_sim.render.views import EYES, View, camera_view, side_by_side
-from ambf_sim.scene.looks import Cloud, Forms, Looks
+from ambf_sim.scene.render_scene import Cloud, Forms, Looks
 
 if TYPE_CHECKING:
     from ambf_sim.render.renderer import Moment, Renderer

@@ -12,7 +12,7 @@ from ambf_client.transports.connection import Connection
 from ambf_sim import __version__
 from ambf_sim.errors import AmbfError
 from ambf_sim.render.unpacking import unpack
-from ambf_sim.scene.looks import Cloud, Form, Forms, Looks
+from ambf_sim.scene.render_scene import Cloud, Form, Forms, Looks
 
 _PATIENCE = 20.0  # s
 

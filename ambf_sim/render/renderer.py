@@ -13,16 +13,16 @@ import numpy as np
 from numpy.typing import NDArray
 from OpenGL import GL
 
-from ambf_sim.description.fluids import FluidSpec
-from ambf_sim.description.label_shaders import Labels
-from ambf_sim.description.shapes import Material, flat_material
+from ambf_sim.description.specs.fluids import FluidSpec
+from ambf_sim.description.specs.label_shaders import Labels
+from ambf_sim.description.specs.shapes import Material, flat_material
 from ambf_sim.poses import IDENTITY, Array, transform
 from ambf_sim.render import gl
 from ambf_sim.render.lighting import Lamp, lamps_of
 from ambf_sim.render.liquids import Liquids, LiquidSurface
 from ambf_sim.render.stock import Item, Stock
 from ambf_sim.render.views import View
-from ambf_sim.scene.looks import Cloud
+from ambf_sim.scene.render_scene import Cloud
 
 Measures = tuple[NDArray[np.float32], NDArray[np.float32]]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ambf_sim.geometry.surfaces import Surface
-from ambf_sim.scene.looks import Rods
+from ambf_sim.scene.render_scene import Rods
 
 _SIDES = 10
 _ANGLES = np.arange(_SIDES) * 2 * np.pi / _SIDES

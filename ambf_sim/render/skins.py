@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ambf_sim.deformable.meshes import SIDES, Indices, SoftMesh
 from ambf_sim.geometry.surfaces import Surface, distinct, surface_of, unit
+from ambf_sim.model.soft_mesh import SIDES, Indices, SoftMesh
 from ambf_sim.poses import Array
 
 _MOST_TRIANGLES = 200_000  # that subdividing may make
@@ -43,7 +43,7 @@ def _bound(corners: Array, mesh: SoftMesh, faces: Indices) -> tuple[Array, Indic
     """Each corner with the nearest face's nodes and their weights. A triangle over a cut is trimmed back."""
     from trimesh import triangles
 
-    from ambf_sim.deformable.searching import Search
+    from ambf_sim.solvers.soft.searching import Search
 
     search, rows = Search.of(mesh.rest, faces), corners.reshape(-1, corners.shape[2]).copy()
     nodes, weights = search.nearest(rows[:, :3])

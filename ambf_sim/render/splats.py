@@ -9,10 +9,10 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
 
-from ambf_sim.description.fluids import FluidSpec
+from ambf_sim.description.specs.fluids import FluidSpec
 from ambf_sim.poses import Array
 from ambf_sim.render import gl
-from ambf_sim.scene.looks import Drops, Node
+from ambf_sim.scene.render_scene import Drops, Node
 
 LONGEST_AXIS = 1.25  # particles
 

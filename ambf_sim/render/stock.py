@@ -12,22 +12,22 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from ambf_sim.description.attachments import ShownSpec
-from ambf_sim.description.bodies import BodySpec
-from ambf_sim.description.height_maps import HeightMap
-from ambf_sim.description.joints import align
-from ambf_sim.description.scenery import VolumeSpec
-from ambf_sim.description.shapes import Material, MeshFile, Primitive, flat_material
-from ambf_sim.description.soft_bodies import SoftBodySpec
+from ambf_sim.description.specs.attachments import ShownSpec
+from ambf_sim.description.specs.bodies import BodySpec
+from ambf_sim.description.specs.height_maps import HeightMap
+from ambf_sim.description.specs.joints import align
+from ambf_sim.description.specs.scenery import VolumeSpec
+from ambf_sim.description.specs.shapes import Material, MeshFile, Primitive, flat_material
+from ambf_sim.description.specs.soft_bodies import SoftBodySpec
 from ambf_sim.geometry.meshes import MeshError
 from ambf_sim.geometry.simplification import LEAST_ERROR, coarser_levels
 from ambf_sim.geometry.surfaces import Surface, load_surfaces, primitive_triangles, surface_of, terrain_surfaces
 from ambf_sim.poses import IDENTITY, Array, Z, moved, transform, vector
-from ambf_sim.render import gl, parts
+from ambf_sim.render import gl, visual_parts
 from ambf_sim.render.materials import Finish, read_image, read_library, warn_once
 from ambf_sim.render.rods import surface_of_rods
 from ambf_sim.render.volumes import load_voxels
-from ambf_sim.scene.looks import Drops, Form, Forms, Looks, Rods
+from ambf_sim.scene.render_scene import Drops, Form, Forms, Looks, Rods
 
 if TYPE_CHECKING:
     from ambf_sim.render.skins import Skin
@@ -229,7 +229,7 @@ class Stock:
             yield from self._volume(index, spec)
         if not (isinstance(spec, BodySpec | ShownSpec) and spec.appearance.visible):
             return
-        yield from parts.items_of(spec, index, self._shared, self._texture)
+        yield from visual_parts.items_of(spec, index, self._shared, self._texture)
         geometry, material = spec.appearance.geometry, spec.appearance.material
         if isinstance(geometry, MeshFile):
             scaling = transform(np.eye(3) * geometry.scale)

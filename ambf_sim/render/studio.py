@@ -13,13 +13,13 @@ from typing import BinaryIO
 import numpy as np
 from PIL import Image
 
-from ambf_sim.description.scenery import CameraSpec
+from ambf_sim.description.specs.scenery import CameraSpec
 from ambf_sim.errors import AmbfError
 from ambf_sim.outputs import OutputFile
 from ambf_sim.poses import Array
 from ambf_sim.render import headless
 from ambf_sim.render.views import framing, free_view, side_by_side
-from ambf_sim.scene.looks import Forms, Looks
+from ambf_sim.scene.render_scene import Forms, Looks
 
 STILLS, VIDEOS = (".png", ".jpg", ".jpeg"), (".mp4", ".gif")
 _SUPERSAMPLED_PIXELS = 3_000_000  # a still of up to this size is drawn twice as large, and scaled down

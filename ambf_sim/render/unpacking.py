@@ -10,7 +10,7 @@ from typing import Any
 
 from ambf_sim.errors import AmbfError
 
-_OURS = re.compile(r"ambf_sim\.(description\.\w+|deformable\.meshes|scene\.looks|errors|poses)")
+_OURS = re.compile(r"ambf_sim\.(description\.[\w.]+|model\.soft_mesh|scene\.render_scene|errors|poses)")
 _OTHERS = re.compile(
     r"numpy(\._?core\.(multiarray|numeric))?:(_reconstruct|_frombuffer|scalar|dtype|ndarray)"
     r"|pathlib(\._local)?:PosixPath"

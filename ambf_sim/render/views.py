@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ambf_sim.description.scenery import CameraSpec, facing
+from ambf_sim.description.specs.scenery import CameraSpec, facing
 from ambf_sim.poses import Array, Numbers, Z, invert, transform, vector
 
 EYES = {"left": -0.5, "right": 0.5}

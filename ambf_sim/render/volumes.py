@@ -7,7 +7,7 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from ambf_sim.description.scenery import VolumeSpec
+from ambf_sim.description.specs.scenery import VolumeSpec
 from ambf_sim.render.materials import read_image, warn_once
 
 _LARGEST_SIDE = 512  # voxels; more are thinned out

@@ -13,11 +13,11 @@ from dataclasses import dataclass
 from ambf_client import wire
 from ambf_sim.errors import CommandError, DivergenceError
 from ambf_sim.parameters import Parameter
-from ambf_sim.runtime.agents import Agents
+from ambf_sim.runtime.commands.agents import Agents
+from ambf_sim.runtime.commands.arbitration import Holds, WatchdogClock
 from ambf_sim.runtime.companion import Companion
 from ambf_sim.runtime.pacing import Pacer, Throttle
-from ambf_sim.runtime.streams import Streams
-from ambf_sim.runtime.watchdogs import Holds, WatchdogClock
+from ambf_sim.runtime.publishing.streams import Streams
 from ambf_sim.scene.world import World
 
 _IDLE_WAIT = 0.02  # s: how soon a signal or a deadline is noticed while nothing else happens
@@ -223,7 +223,7 @@ class Loop:
     def _step(self, count: int) -> None:
         """In parts, so that timed commands end at their step."""
         while True:
-            steps = int(min(self.holds.end_timed(self.world._stage.steps), count))
+            steps = int(min(self.holds.end_timed(self.world.scene.stage.steps), count))
             if not steps:
                 return
             self.world.step(steps)

@@ -6,7 +6,7 @@ import logging
 import math
 import time
 
-from ambf_sim.runtime.watchdogs import TIMEOUT
+from ambf_sim.runtime.commands.arbitration import TIMEOUT
 
 _LONGEST_BACKLOG = 0.1  # s: a shorter hold-up is made good, and a longer one is written off
 _MOST_STEPS = 1000  # in an update, during which no client or signal is heard

@@ -13,25 +13,25 @@ from ambf_client import wire
 from ambf_sim.errors import AmbfError, CommandError, listing, quote
 from ambf_sim.geometry import workers
 from ambf_sim.parameters import as_text
-from ambf_sim.runtime.arm_requests import arm_requests
 from ambf_sim.runtime.camera_process import CameraProcess
-from ambf_sim.runtime.changes import ModelChanges
+from ambf_sim.runtime.commands.arbitration import MOST_TIMED
+from ambf_sim.runtime.commands.arm_requests import arm_requests
+from ambf_sim.runtime.commands.console import Console
+from ambf_sim.runtime.commands.model_changes import ModelChanges
+from ambf_sim.runtime.commands.orders import orders_for
+from ambf_sim.runtime.commands.scripts import Line, StartUp
 from ambf_sim.runtime.companion import Companion
-from ambf_sim.runtime.console import Console
-from ambf_sim.runtime.forwarder import Forwarder
-from ambf_sim.runtime.frames import Frames
-from ambf_sim.runtime.gate import Gate
 from ambf_sim.runtime.loop import Loop, LoopSettings
-from ambf_sim.runtime.orders import orders_for
-from ambf_sim.runtime.scripts import Line, StartUp
-from ambf_sim.runtime.server import Access, Peer, ProtocolError, Reply, Server
-from ambf_sim.runtime.streams import Streams
-from ambf_sim.runtime.viewing import Viewing
-from ambf_sim.runtime.watchdogs import MOST_TIMED
+from ambf_sim.runtime.publishing.frames import Frames
+from ambf_sim.runtime.publishing.streams import Streams
+from ambf_sim.runtime.publishing.viewing import Viewing
+from ambf_sim.runtime.transport.gate import Gate
+from ambf_sim.runtime.transport.log_forwarding import Forwarder
+from ambf_sim.runtime.transport.server import Access, Peer, ProtocolError, Reply, Server
 from ambf_sim.scene import checks
-from ambf_sim.scene.actuator import Switched
+from ambf_sim.scene.actuators.constraint import Switched
+from ambf_sim.scene.bodies.rigid_body import RigidBody
 from ambf_sim.scene.objects import SceneObject
-from ambf_sim.scene.rigid_body import RigidBody
 from ambf_sim.scene.world import World
 
 Call = Callable[[Peer, dict[str, Any], Reply], None]
@@ -91,7 +91,7 @@ class Service:
         self._forwarder = Forwarder(world)
         self._is_stopping = False
         self._cycles_frame = (-1, -1), b""
-        world._on_change = self._follow_changes
+        world.scene.on_change = self._follow_changes
         self._calls: dict[str, Call] = {
             "step": self._step,
             "pause": self._pause,
@@ -148,7 +148,7 @@ class Service:
             self._server.close()
             self._cameras.close()
             workers.cancel_all()
-            self._world._plugins.close()
+            self._world.scene.plugins.close()
             forwarder.close()
 
     def _start_up(self, script: StartUp) -> None:
@@ -246,14 +246,14 @@ class Service:
             self._agents.require_unclaimed(peer, order.values[0])
 
         def carry_out() -> None:
-            holds, present = self.loop.holds, [order for order in orders if order.target._site_stage]
-            if not (target._site_stage and present):
+            holds, present = self.loop.holds, [order for order in orders if order.target.is_in_world]
+            if not (target.is_in_world and present):
                 holds.keep(holder, [target], self.loop.watchdog_time(), is_complete=False)
             elif duration is None:
                 holds.command(holder, target, present, self.loop.watchdog_time(), timeout)
             elif holds.has_room(peer):
                 steps = max(math.ceil(duration / self._world.timestep - 1e-6), 1)
-                holds.command_until(peer, target, present, self._world._stage.steps + steps)
+                holds.command_until(peer, target, present, self._world.scene.stage.steps + steps)
             else:
                 peer.send(wire.pack_json({"refused": f"a client may have {MOST_TIMED:,} timed commands running."}))
             for order in (each for each in present if each.mode == "input" and each.values.refusal):
@@ -292,11 +292,11 @@ class Service:
         self.loop.request_steps(peer, count, lambda error: reply(self.loop.pacer.span, error))
 
     def _remove(self, peer: Peer, arguments: dict[str, Any], reply: Reply) -> None:
-        self._changes.add(lambda: self._world._without(arguments.get("name", "")), reply)
+        self._changes.add(lambda: self._world.scene.without(arguments.get("name", "")), reply)
 
     def _remove_body(self, peer: Peer, arguments: dict[str, Any], reply: Reply) -> None:
-        entry = self._viewing.node(arguments.get("body"), RigidBody)._entry
-        self._changes.add(lambda: self._world._contents.without([entry]), reply)
+        entry = self._viewing.node(arguments.get("body"), RigidBody).scene_entry
+        self._changes.add(lambda: self._world.scene.contents.without([entry]), reply)
 
     def _claim(self, peer: Peer, arguments: dict[str, Any]) -> None:
         owned = self._agents.claim(peer, arguments.get("names"))
@@ -325,5 +325,5 @@ class Service:
                 "settings": dict(each.plugin.settings),
                 "file": sys.modules[kind.__module__].__file__ if kind.__module__.startswith("ambf_plugin_") else None,
             }
-            for each, kind in self._world._plugins.for_viewers()
+            for each, kind in self._world.scene.plugins.for_viewers()
         ]

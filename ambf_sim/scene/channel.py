@@ -10,12 +10,12 @@ import reprlib
 from typing import Any, NamedTuple
 
 from ambf_client import Message
-from ambf_sim.description.channels import PARAMETERS, ChannelSpec
 from ambf_sim.description.layout import Entry
+from ambf_sim.description.specs.channels import PARAMETERS, ChannelSpec
 from ambf_sim.errors import CommandError
 from ambf_sim.scene import checks
+from ambf_sim.scene.bodies.rigid_body import RigidBody
 from ambf_sim.scene.objects import SceneObject, Site
-from ambf_sim.scene.rigid_body import RigidBody
 from ambf_sim.scene.variables import Variables
 
 __all__ = ["Channel"]
@@ -104,21 +104,21 @@ class Channel(SceneObject):
             heard.append(Message(letter.said * self._stage.timestep, letter.speaker, letter.text))
         return heard
 
-    def _define(self, variables: Variables) -> None:
+    def define_variables(self, variables: Variables) -> None:
         for key, parameter in PARAMETERS.items():
             name = f"channels.{checks.dotted(self.name)}.{key.replace(' ', '_')}"
             if name not in variables:
                 variables._bind(name, parameter, self._settings, key)
 
-    def _save(self) -> Any:
+    def save_state(self) -> Any:
         inboxes = tuple((name, tuple(map(tuple, inbox))) for name, inbox in self._inboxes.items())
         return tuple(self._settings.items()), inboxes, tuple(self._spoken.items())
 
-    def _restore(self, saved: Any) -> None:
+    def restore_state(self, saved: Any) -> None:
         settings, inboxes, spoken = saved
         self._settings.update(settings)
         self._inboxes = {name: [_Letter(*each) for each in inbox] for name, inbox in inboxes}
         self._spoken = dict(spoken)
 
-    def _reset(self) -> None:
+    def reset_state(self) -> None:
         self._inboxes, self._spoken = {name: [] for name in self._inboxes}, {}

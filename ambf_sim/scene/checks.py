@@ -7,7 +7,7 @@ import reprlib
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, TypeVar, cast
 
-from ambf_sim.description.fields import LARGEST_NUMBER
+from ambf_sim.description.adf.fields import LARGEST_NUMBER
 from ambf_sim.description.layout import ends_in
 from ambf_sim.errors import CommandError, NameLookupError, listing, quote, suggestion
 from ambf_sim.poses import NO_TURN, Pose, Quaternion, Vector
@@ -86,7 +86,9 @@ def refer(wanted: Any, objects: Sequence[Named], noun: str) -> Named:
         if any(wanted is each for each in objects):
             return cast("Named", wanted)
         raise NameLookupError(f"{noun} must be one of this world's, or its name, not {reprlib.repr(wanted)}.")
-    spellings = {each: (each._entry.key, each.name, each.identifier, each.name.rpartition("/")[2]) for each in objects}
+    spellings = {
+        each: (each.scene_entry.key, each.name, each.identifier, each.name.rpartition("/")[2]) for each in objects
+    }
     found = [each for each, known in spellings.items() if wanted in known[:2]]
     found = found or [each for each, known in spellings.items() if wanted in known]
     found = found or [each for each, known in spellings.items() if any(ends_in(own, wanted) for own in known[:2])]

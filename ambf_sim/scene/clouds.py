@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ambf_sim.description.scenery import PointCloudSpec
+from ambf_sim.description.specs.scenery import PointCloudSpec
 from ambf_sim.errors import CommandError
 from ambf_sim.scene import checks
-from ambf_sim.scene.looks import MAX_POINTS, Cloud
 from ambf_sim.scene.objects import SceneObject
+from ambf_sim.scene.render_scene import MAX_POINTS, Cloud
 
 _MOST_CLOUDS = 256
 _USUAL_SIZE, _LARGEST_SIZE = 10.0, 100.0  # pixels
@@ -37,12 +37,12 @@ def with_cloud(
         raise CommandError(f"a world holds at most {_MOST_CLOUDS} clouds, and {MAX_POINTS:,} points in all.")
     parent, size, color = 0, _USUAL_SIZE, _USUAL_COLOR
     for each in objects.values():
-        if isinstance(spec := each._entry.spec, PointCloudSpec) and name in (each.name, spec.name):
-            parent, size, color = each._number, spec.point_size, spec.material.diffuse if spec.material else color
+        if isinstance(spec := each.scene_entry.spec, PointCloudSpec) and name in (each.name, spec.name):
+            parent, size, color = each.node_number, spec.point_size, spec.material.diffuse if spec.material else color
     if style["parent"] is not None:
-        identified = {each._entry.key: each for each in objects.values()}  # as ROS headers name them
+        identified = {each.scene_entry.key: each for each in objects.values()}  # as ROS headers name them
         known = identified if not any(style["parent"] in other for other in objects) else objects
-        parent = checks.look_up(style["parent"], known, "a parent")._number
+        parent = checks.look_up(style["parent"], known, "a parent").node_number
     if style["size"] is not None:
         size = checks.finite(style["size"], "a point's size")
     if style["color"] is not None:

@@ -17,10 +17,10 @@ from ambf_sim.errors import CommandError, NameLookupError, quote
 from ambf_sim.parameters import Parameter, checked_changes
 from ambf_sim.poses import Array
 from ambf_sim.scene import checks
-from ambf_sim.scene.guests import FAILURES, describe_failure
-from ambf_sim.scene.mounted import Attached
+from ambf_sim.scene.bodies.mounted import Attached
+from ambf_sim.scene.bodies.rigid_body import RigidBody
 from ambf_sim.scene.objects import Site
-from ambf_sim.scene.rigid_body import RigidBody
+from ambf_sim.scene.plugins.user_code import FAILURES, describe_failure
 from ambf_sim.scene.sensors.base import Sensor
 from ambf_sim.scene.variables import Variables
 
@@ -55,17 +55,17 @@ class Custom(Attached):
     @property
     def body(self) -> RigidBody:
         """What it is mounted on."""
-        return self._stage.owners[self._carrier]
+        return self._stage.owners[self.carrier_part]
 
     @property
     def frame(self) -> Array:
         """Its 4 x 4 transform in the world."""
-        return self._frame()
+        return self.world_frame()
 
     def motion(self) -> tuple[Array, Array, Array]:
         """Its `frame`, and the velocity and spin of that in world axes. Unlike a body's members, it reads no others."""
-        own = self._stage.engine.motion(self._carrier)
-        frame = own.frame @ self._pose.matrix
+        own = self._stage.engine.motion(self.carrier_part)
+        frame = own.frame @ self.local_pose.matrix
         return frame, own.velocity_at(frame[:3, 3]), own.spin
 
     def random(self, *, is_fixed: bool = False) -> np.random.Generator:
@@ -75,9 +75,9 @@ class Custom(Attached):
 
     def find(self, identifier: str) -> Any:
         """The object with this identifier in its own copy of its file."""
-        entries = next(each for each in self.world._contents.models.values() if self._entry in each)
+        entries = next(each for each in self.world.scene.contents.models.values() if self.scene_entry in each)
         for entry in (each for each in entries if each.spec.identifier == identifier):
-            return self.world._objects[entry]
+            return self.world.scene.objects[entry]
         raise NameLookupError(f"{self.name} needs {quote(identifier)}, which is not in the world.")
 
     def adjust(self, **changes: Any) -> None:
@@ -112,7 +112,7 @@ class Custom(Attached):
             _log.error("%s %s. It does nothing until a reset.", self.name, describe_failure(error))
             return None
 
-    def _define(self, variables: Variables) -> None:
+    def define_variables(self, variables: Variables) -> None:
         def adjust(key: str, value: Any) -> None:
             self.adjust(**{key: value})
 
@@ -121,17 +121,17 @@ class Custom(Attached):
                 variables.define(name, parameter, partial(self._settings.get, key), partial(adjust, key))
         self._attempt(self.prepare)
 
-    def _reset(self) -> None:
+    def reset_state(self) -> None:
         had_failed, self._has_failed = self._has_failed, False
         self._attempt(self.reset)
         if had_failed:
             self._attempt(self.prepare)
 
-    def _save(self) -> Any:
+    def save_state(self) -> Any:
         own = self._attempt(lambda: copy.deepcopy(self.save()))
         return self._has_failed, copy.deepcopy({key: self._settings[key] for key in self._adjustable}), own
 
-    def _restore(self, saved: Any) -> None:
+    def restore_state(self, saved: Any) -> None:
         had_failed, (self._has_failed, adjusted, own) = self._has_failed, saved
         if had_failed or not all(self._settings[key] == value for key, value in adjusted.items()):
             self._settings.update(copy.deepcopy(adjusted))

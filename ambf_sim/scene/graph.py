@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Any
 from ambf_sim.errors import CommandError, NameLookupError, listing, quote, suggestion
 from ambf_sim.poses import NO_TURN, Numbers, Pose
 from ambf_sim.scene import checks
-from ambf_sim.scene.actuator import Actuator
-from ambf_sim.scene.custom_actuator import CustomActuator
-from ambf_sim.scene.fluid import Fluid
-from ambf_sim.scene.mounted import Attached, Mounted, Posed
+from ambf_sim.scene.actuators.constraint import Actuator
+from ambf_sim.scene.actuators.custom import CustomActuator
+from ambf_sim.scene.bodies.fluid import Fluid
+from ambf_sim.scene.bodies.mounted import Attached, Mounted, Posed
+from ambf_sim.scene.bodies.rigid_body import RigidBody
+from ambf_sim.scene.bodies.soft_body import SoftBody
 from ambf_sim.scene.objects import SceneObject
-from ambf_sim.scene.rigid_body import RigidBody
 from ambf_sim.scene.sensors.base import Sensor
 from ambf_sim.scene.sensors.force_torque import ForceTorqueSensor
-from ambf_sim.scene.soft_body import SoftBody
 
 if TYPE_CHECKING:
     from ambf_sim.scene.world import World
@@ -30,9 +30,11 @@ class Tree:
     """The shape of the graph, until the world's contents next change. None is the root."""
 
     def __init__(self, world: World) -> None:
-        bodies = {entry: world._objects[parent] for entry, parent in world._contents.parents.items()}
-        placed = [each for each in world._named.values() if isinstance(each, RigidBody | Posed | SoftBody | Fluid)]
-        self.parents = {each: each._parent if isinstance(each, Posed) else bodies.get(each._entry) for each in placed}
+        bodies = {entry: world.scene.objects[parent] for entry, parent in world.scene.contents.parents.items()}
+        placed = [each for each in world.scene.named.values() if isinstance(each, RigidBody | Posed | SoftBody | Fluid)]
+        self.parents = {
+            each: each.parent_object if isinstance(each, Posed) else bodies.get(each.scene_entry) for each in placed
+        }
         self.children: defaultdict[SceneObject | None, dict[str, SceneObject]] = defaultdict(dict)
         self.names: dict[SceneObject, str] = {}
         for each, parent in self.parents.items():
@@ -72,12 +74,12 @@ def node_of(world: World, wanted: Any) -> Node:
         wanted = "/" if wanted.object is None and wanted._world is world else wanted.object
     if isinstance(wanted, str):
         try:
-            return Node(world, world._tree.find(wanted))
+            return Node(world, world.scene.tree.find(wanted))
         except NameLookupError:
-            if wanted.startswith("/") and not any(wanted in name for name in world._named):
+            if wanted.startswith("/") and not any(wanted in name for name in world.scene.named):
                 raise
         wanted = world[wanted]
-    if not (isinstance(wanted, SceneObject) and wanted in world._tree.names):
+    if not (isinstance(wanted, SceneObject) and wanted in world.scene.tree.names):
         raise NameLookupError(f"{reprlib.repr(wanted)} is not in this world's scene graph.")
     return Node(world, wanted)
 
@@ -106,7 +108,7 @@ class Node:
     def _tree(self) -> Tree:
         if self.object is not None:
             self.object._stage  # noqa: B018 - refuses one that has been removed
-        return self._world._tree
+        return self._world.scene.tree
 
     @property
     def path(self) -> str:
@@ -124,13 +126,13 @@ class Node:
     def world_pose(self) -> Pose:
         if isinstance(self.object, RigidBody):
             return checks.pose(self.object.position, self.object.quaternion, self.object.name)
-        return self._above.times(self.object._pose) if isinstance(self.object, Posed) else Pose()
+        return self._above.times(self.object.local_pose) if isinstance(self.object, Posed) else Pose()
 
     @property
     def local_pose(self) -> Pose:
         """In the parent's frame."""
         above = self._above
-        return self.object._pose if isinstance(self.object, Posed) else above.inverse().times(self.world_pose)
+        return self.object.local_pose if isinstance(self.object, Posed) else above.inverse().times(self.world_pose)
 
     @property
     def _above(self) -> Pose:
@@ -148,7 +150,9 @@ class Node:
         if isinstance(each, Mounted):
             each.set_pose(*pose)
         elif isinstance(each, Attached):
-            self._world._adopt(self._world._contents.remounted(each._entry, each._entry.ends[0], pose))
+            self._world.scene.adopt(
+                self._world.scene.contents.remounted(each.scene_entry, each.scene_entry.ends[0], pose)
+            )
         else:
             now, wanted = self.world_pose, self._above.times(pose)
             shift = [new - old for new, old in zip(wanted.position, now.position, strict=True)]
@@ -165,16 +169,16 @@ class Node:
             isinstance(above.object, (RigidBody, fits)) or (above.object is None and not isinstance(each, Attached))
         ):
             raise CommandError(f"{self.path} cannot go under {above.path}. Give it a rigid body.")
-        entry = None if above.object is None else above.object._entry
+        entry = None if above.object is None else above.object.scene_entry
         if isinstance(each, RigidBody):
-            world._adopt(world._contents.with_parent(each._entry, entry))
+            world.scene.adopt(world.scene.contents.with_parent(each.scene_entry, entry))
         else:
             pose = above.world_pose.inverse().times(self.world_pose)
-            world._adopt(world._contents.remounted(each._entry, entry, pose))
+            world.scene.adopt(world.scene.contents.remounted(each.scene_entry, entry, pose))
 
     def remove(self) -> None:
         """With all below it, and the joints that those have."""
         if self.object is None:
             raise CommandError("the root cannot be removed. Remove its children.")
-        leaving = [each._entry for each in (self.object, *self._tree.below(self.object))]
-        self._world._adopt(self._world._contents.without(leaving))
+        leaving = [each.scene_entry for each in (self.object, *self._tree.below(self.object))]
+        self._world.scene.adopt(self._world.scene.contents.without(leaving))

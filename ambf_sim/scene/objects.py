@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 from ambf_sim.description.layout import Entry
 from ambf_sim.errors import NameLookupError, quote
 from ambf_sim.geometry.solids import Solid
-from ambf_sim.physics.parts import BodyPart, JointPart
+from ambf_sim.model.mechanisms import BodyPart, JointPart
 from ambf_sim.poses import Array
 from ambf_sim.scene.stage import Stage
 
 if TYPE_CHECKING:
-    from ambf_sim.deformable.fluid.parts import FluidPart
-    from ambf_sim.deformable.parts import SoftPart
     from ambf_sim.scene.world import World
+    from ambf_sim.solvers.fluid.fluid_part import FluidPart
+    from ambf_sim.solvers.soft.soft_part import SoftPart
 
 __all__ = ["SceneObject"]
 
@@ -47,27 +47,31 @@ class SceneObject:
     """An object of a World. Building one changes nothing until the World takes it in."""
 
     def __init__(self, entry: Entry, site: Site) -> None:
-        self._entry = entry
-        self._number = next(site.numbers)
+        self.scene_entry = entry
+        self.node_number = next(site.numbers)
         self._site_stage: Stage | None = site.stage
 
     @property
     def name(self) -> str:
         """The public name, such as "/ambf/env/psm/baselink"."""
-        return self._entry.name
+        return self.scene_entry.name
 
     @property
     def identifier(self) -> str:
         """The key of its block in the file, such as "BODY base link"."""
-        return self._entry.spec.identifier
+        return self.scene_entry.spec.identifier
 
     @property
     def passive(self) -> bool:
         """Whether it is hidden from clients."""
-        return self._entry.spec.passive
+        return self.scene_entry.spec.passive
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name}>"
+
+    @property
+    def is_in_world(self) -> bool:
+        return self._site_stage is not None
 
     @property
     def _stage(self) -> Stage:
@@ -75,17 +79,17 @@ class SceneObject:
             raise NameLookupError(f"{quote(self.name)} has been removed from its world.")
         return self._site_stage
 
-    def _save(self) -> Any:
+    def save_state(self) -> Any:
         """The object's own part of a snapshot, as immutable data."""
 
-    def _restore(self, saved: Any) -> None:
+    def restore_state(self, saved: Any) -> None:
         """Take back what `_save` gave. The engine must not be touched: `_resume` follows."""
 
-    def _reset(self) -> None:
+    def reset_state(self) -> None:
         """Return to the state at load. Commands stay."""
 
-    def _resume(self) -> None:
+    def on_build(self) -> None:
         """Give a new engine the command that is held."""
 
-    def _release(self) -> None:
+    def drop_command(self) -> None:
         """Drop the command that is held."""

@@ -12,13 +12,13 @@ import numpy as np
 
 from ambf_sim.description.layout import Entry
 from ambf_sim.errors import CommandError, DescriptionError, Origin, listing, quote
-from ambf_sim.physics.long_chains import STATE_COLUMNS
+from ambf_sim.model.long_chains import STATE_COLUMNS
 from ambf_sim.poses import Vector
-from ambf_sim.scene.archives import Format
-from ambf_sim.scene.contents import Contents
+from ambf_sim.scene.loading.contents import Contents
+from ambf_sim.scene.loading.traits import Traits, differences
 from ambf_sim.scene.stage import Reaction
-from ambf_sim.scene.traits import Traits, differences
 from ambf_sim.scene.variations import Variation
+from ambf_sim.state.archives import Format
 
 __all__ = ["Snapshot"]
 
@@ -30,22 +30,22 @@ _FORMAT = Format(
     3,
     {
         "snapshot": "ambf_sim.scene.snapshots:Snapshot",
-        "anchors": "ambf_sim.physics.resistance:Anchors",
-        "body command": "ambf_sim.scene.cartesian:BodyCommand",
-        "coordinates": "ambf_sim.physics.plan:Coordinates",
-        "exertion": "ambf_sim.scene.efforts:Exertion",
-        "fluid state": "ambf_sim.deformable.fluid.parts:FluidState",
-        "glide": "ambf_sim.scene.actuator:_Glide",
-        "path": "ambf_sim.scene.moves:Path",
-        "pinch": "ambf_sim.physics.pinches:Pinch",
+        "anchors": "ambf_sim.model.resistance:Anchors",
+        "body command": "ambf_sim.scene.control.cartesian:BodyCommand",
+        "coordinates": "ambf_sim.model.compiler.plan:Coordinates",
+        "exertion": "ambf_sim.scene.control.force_control:Exertion",
+        "fluid state": "ambf_sim.solvers.fluid.fluid_part:FluidState",
+        "glide": "ambf_sim.scene.actuators.constraint:_Glide",
+        "path": "ambf_sim.scene.control.joint_trajectories:Path",
+        "pinch": "ambf_sim.solvers.bullet.aids.pinches:Pinch",
         "pose": "ambf_sim.poses:Pose",
         "reaction": "ambf_sim.scene.stage:Reaction",
-        "soft mesh": "ambf_sim.deformable.meshes:SoftMesh",
-        "soft state": "ambf_sim.deformable.parts:SoftState",
-        "touch": "ambf_sim.physics.contacts:Touch",
+        "soft mesh": "ambf_sim.model.soft_mesh:SoftMesh",
+        "soft state": "ambf_sim.solvers.soft.soft_part:SoftState",
+        "touch": "ambf_sim.solvers.bullet.contacts:Touch",
         "variation": "ambf_sim.scene.variations:Variation",
-        "wheel command": "ambf_sim.physics.wheels:WheelCommand",
-        "wheel state": "ambf_sim.scene.vehicle:_WheelState",
+        "wheel command": "ambf_sim.model.wheels:WheelCommand",
+        "wheel state": "ambf_sim.scene.bodies.vehicle:_WheelState",
     },
     earlier={2: {"snapshot": "ambf_sim.scene.snapshots:_from_version_2"}},
 )

@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeVar
 import numpy as np
 
 from ambf_sim.errors import AmbfError, DivergenceError, quote
-from ambf_sim.physics.bullet import Bullet
-from ambf_sim.physics.drives import Drive
-from ambf_sim.physics.engine import Aids, Engine
-from ambf_sim.physics.long_chains import Chain, link_states
-from ambf_sim.physics.parts import BodyPart, JointPart, Mechanism, Part
-from ambf_sim.physics.placement import place
+from ambf_sim.model.compiler.placement import place
+from ambf_sim.model.long_chains import Chain, link_states
+from ambf_sim.model.mechanisms import BodyPart, JointPart, Mechanism, Part
 from ambf_sim.poses import Array, Pose, Vector
+from ambf_sim.solvers.bullet.connection import Bullet
+from ambf_sim.solvers.bullet.drives import Drive
+from ambf_sim.solvers.bullet.solver import Aids, Engine
 
 if TYPE_CHECKING:
+    from ambf_sim.scene.bodies.rigid_body import RigidBody
+    from ambf_sim.scene.bodies.soft_body import SoftBody
+    from ambf_sim.scene.bodies.static_children import Riders
     from ambf_sim.scene.objects import SceneObject
-    from ambf_sim.scene.riders import Riders
-    from ambf_sim.scene.rigid_body import RigidBody
-    from ambf_sim.scene.soft_body import SoftBody
 
 _CHECK_INTERVAL = 20  # steps
 _IMPOSSIBLE_GAIN_IN_SPEED = 100.0  # m/s, between two checks
@@ -32,7 +32,7 @@ State = Mapping[Any, Any]  # for each mechanism, long chain and soft body, a val
 def _engine_class(members: Iterable[Any]) -> type[Engine]:
     if all(isinstance(member, Mechanism) for member in members):
         return Engine
-    from ambf_sim.deformable.engine import DeformableEngine
+    from ambf_sim.solvers.coupler import DeformableEngine
 
     return DeformableEngine
 
@@ -123,7 +123,7 @@ class Stage:
             if self.riders:
                 self.riders.resume()
             for each in self.objects:
-                each._resume()
+                each.on_build()
             self._follow()
             self._checked_speeds = self._speeds()
             self._engine.review(self.bodies())

@@ -13,7 +13,7 @@ from typing import Any
 
 from ambf_sim.errors import CommandError, NameLookupError, quote, suggestion
 from ambf_sim.parameters import Parameter
-from ambf_sim.scene.guests import FAILURES, describe_failure
+from ambf_sim.scene.plugins.user_code import FAILURES, describe_failure
 from ambf_sim.scene.stage import Stage
 
 __all__ = ["Variables"]

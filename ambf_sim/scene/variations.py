@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ambf_sim.description.bodies import BodySpec
-from ambf_sim.description.common import ObjectSpec
-from ambf_sim.description.fluids import FluidSpec
-from ambf_sim.description.joints import JointSpec
-from ambf_sim.description.scenery import CameraSpec, LightSpec
-from ambf_sim.description.soft_bodies import Elasticity, SoftBodySpec
+from ambf_sim.description.specs.bodies import BodySpec
+from ambf_sim.description.specs.common import ObjectSpec
+from ambf_sim.description.specs.fluids import FluidSpec
+from ambf_sim.description.specs.joints import JointSpec
+from ambf_sim.description.specs.scenery import CameraSpec, LightSpec
+from ambf_sim.description.specs.soft_bodies import Elasticity, SoftBodySpec
 from ambf_sim.errors import CommandError, listing, quote, suggestion
 from ambf_sim.poses import Vector, vector
 from ambf_sim.scene import checks
@@ -85,7 +85,7 @@ def amended(
     if lacking := [trait for trait in checked if trait not in traits_of(spec)]:
         raise CommandError(f"the {spec.kind} {name} has no {lacking[0]} to vary. It has: {listing(traits_of(spec))}.")
     if isinstance(spec, FluidSpec):
-        from ambf_sim.deformable.fluid.pace import excesses
+        from ambf_sim.solvers.fluid.pace import excesses
 
         least_density = min(each.liquid.density for each in (spec, *fluids))
         for problem in excesses(_fluid(spec, known._replace(**checked)), least_density):

@@ -9,9 +9,9 @@ from typing import Any
 import glfw
 import numpy as np
 
-from ambf_sim.description.scenery import CameraSpec
+from ambf_sim.description.specs.scenery import CameraSpec
 from ambf_sim.render.remote import RemoteWorld
-from ambf_sim.scene.looks import Node
+from ambf_sim.scene.render_scene import Node
 from ambf_sim.viewer import keys
 from ambf_sim.viewer.control import Control
 from ambf_sim.viewer.panel import Panel

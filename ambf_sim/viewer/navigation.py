@@ -7,7 +7,7 @@ import time
 
 import numpy as np
 
-from ambf_sim.description.scenery import CameraSpec
+from ambf_sim.description.specs.scenery import CameraSpec
 from ambf_sim.poses import IDENTITY, Array, Pose, Y, Z, invert, rotation_about, transform
 from ambf_sim.render.views import View, direction, free_view, looking_at, side_by_side
 

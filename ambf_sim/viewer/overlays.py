@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ambf_sim.description.bodies import BodySpec
+from ambf_sim.description.specs.bodies import BodySpec
 from ambf_sim.geometry.solids import Solid, load_collision_meshes, solids_of
 from ambf_sim.geometry.surfaces import primitive_triangles, unit
 from ambf_sim.poses import Array, Pose, Vector, moved
 from ambf_sim.render import gl
 from ambf_sim.render.renderer import Lines
-from ambf_sim.runtime import marks
-from ambf_sim.scene.looks import Looks
+from ambf_sim.runtime.publishing import marks
+from ambf_sim.scene.render_scene import Looks
 
 _AXIS_COLORS = np.repeat([(0.9, 0.15, 0.15), (0.1, 0.7, 0.2), (0.15, 0.35, 0.95)], 2, axis=0)
 _MOVING, _STATIC, _FORCE = (0.0, 0.8, 0.35), (0.95, 0.55, 0.1), (0.95, 0.1, 0.55)

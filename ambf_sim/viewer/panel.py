@@ -17,7 +17,7 @@ from imgui_bundle import imgui
 from ambf_client import wire
 from ambf_client.transports.listing import Listing
 from ambf_sim.poses import rpy_of
-from ambf_sim.scene.looks import Node
+from ambf_sim.scene.render_scene import Node
 from ambf_sim.viewer.keys import help_rows
 from ambf_sim.viewer.readouts import Rows, plotted, readout
 from ambf_sim.viewer.session import Session

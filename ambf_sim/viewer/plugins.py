@@ -10,8 +10,8 @@ from typing import Any
 from ambf_client import Client, wire
 from ambf_sim.errors import quote
 from ambf_sim.render.remote import RemoteWorld
-from ambf_sim.scene.guests import FAILURES, describe_failure
-from ambf_sim.scene.plugin import Plugin, import_file
+from ambf_sim.scene.plugins.base import Plugin, import_file
+from ambf_sim.scene.plugins.user_code import FAILURES, describe_failure
 
 _log = logging.getLogger(__name__)
 

@@ -14,7 +14,7 @@ from ambf_sim.poses import Array
 from ambf_sim.render.remote import RemoteWorld
 from ambf_sim.render.renderer import Lines, Moment, Renderer
 from ambf_sim.render.stock import Stock
-from ambf_sim.scene.looks import Rods
+from ambf_sim.scene.render_scene import Rods
 from ambf_sim.viewer import overlays
 from ambf_sim.viewer.control import Control
 from ambf_sim.viewer.devices import Devices

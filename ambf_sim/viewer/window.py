@@ -11,12 +11,12 @@ import glfw
 import numpy as np
 from OpenGL import GL
 
-from ambf_sim.description.scenery import CameraSpec
+from ambf_sim.description.specs.scenery import CameraSpec
 from ambf_sim.errors import AmbfError
 from ambf_sim.poses import IDENTITY, Pose, invert
 from ambf_sim.render import gl
 from ambf_sim.render.views import View, framing
-from ambf_sim.scene.looks import Node
+from ambf_sim.scene.render_scene import Node
 from ambf_sim.viewer.devices import HAND_KEY
 from ambf_sim.viewer.navigation import Viewpoint
 from ambf_sim.viewer.session import Session

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ambf_sim.description.writing import xyz
+from ambf_sim.description.adf.writing import xyz
 from ambf_sim.errors import AmbfError, quote
 from ambf_sim.poses import ZERO, Z, moved, transform
 

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from ambf_sim.description.bodies import BodySpec
-from ambf_sim.description.fields import Value
+from ambf_sim.description.adf.fields import Value
+from ambf_sim.description.adf.model import read_model
 from ambf_sim.description.layout import place_model
-from ambf_sim.description.model import read_model
 from ambf_sim.description.paths import existing_spelling
+from ambf_sim.description.specs.bodies import BodySpec
 from ambf_sim.errors import AmbfError, DescriptionError, quote
 from ambf_sim.outputs import save_files
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from bpy import props
 
-from ambf_sim.description.fields import Value
+from ambf_sim.description.adf.fields import Value
 
 from .keys import Keys, drop, get, put, put_all, read
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 from mathutils import Matrix
 
-from ambf_sim.description.fields import Value
-from ambf_sim.description.writing import xyz
+from ambf_sim.description.adf.fields import Value
+from ambf_sim.description.adf.writing import xyz
 from ambf_sim.errors import AmbfError, quote
 from ambf_sim.poses import IDENTITY, Array, Numbers, invert, rpy_of, transform
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ambf_sim.description.fields import Value
+from ambf_sim.description.adf.fields import Value
 from ambf_sim.errors import listing, quote
 from ambf_sim.poses import Array, invert
 

@@ -10,16 +10,16 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ambf_sim.description.attachments import GhostSpec
-from ambf_sim.description.bodies import BodySpec
-from ambf_sim.description.common import ObjectSpec
-from ambf_sim.description.fields import Value
-from ambf_sim.description.model import read_model
-from ambf_sim.description.scenery import CameraSpec, LightSpec
-from ambf_sim.description.sensors import RaySensorSpec
-from ambf_sim.description.shapes import MeshFile
-from ambf_sim.description.soft_bodies import SoftBodySpec
-from ambf_sim.description.yaml_tree import read_yaml
+from ambf_sim.description.adf.fields import Value
+from ambf_sim.description.adf.model import read_model
+from ambf_sim.description.adf.yaml_tree import read_yaml
+from ambf_sim.description.specs.attachments import GhostSpec
+from ambf_sim.description.specs.bodies import BodySpec
+from ambf_sim.description.specs.common import ObjectSpec
+from ambf_sim.description.specs.scenery import CameraSpec, LightSpec
+from ambf_sim.description.specs.sensors import RaySensorSpec
+from ambf_sim.description.specs.shapes import MeshFile
+from ambf_sim.description.specs.soft_bodies import SoftBodySpec
 from ambf_sim.errors import AmbfError, quote
 
 from . import frames, inertia, joints, models, mounts, optics, shapes, soft

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from ambf_sim.description import writing
-from ambf_sim.description.fields import Value
+from ambf_sim.description.adf import writing
+from ambf_sim.description.adf.fields import Value
 from ambf_sim.poses import IDENTITY, Array, Pose, transform
 
 from . import frames

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ambf_sim.description.fields import Value
-from ambf_sim.description.joints import align, read_joint
-from ambf_sim.description.writing import joint_geometry, xyz
+from ambf_sim.description.adf.fields import Value
+from ambf_sim.description.adf.writing import joint_geometry, xyz
+from ambf_sim.description.specs.joints import align, read_joint
 from ambf_sim.errors import AmbfError, quote
 from ambf_sim.poses import IDENTITY, ZERO, Array, Z, invert, rotation_vector, transform
 

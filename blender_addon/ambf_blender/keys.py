@@ -10,11 +10,11 @@ from typing import Any, TypeVar
 
 import yaml
 
-from ambf_sim.description.common import FileContext
-from ambf_sim.description.fields import Block, Document, Value
-from ambf_sim.description.model import READERS
-from ambf_sim.description.writing import tidy, to_text
-from ambf_sim.description.yaml_tree import Node, read_yaml
+from ambf_sim.description.adf.fields import Block, Document, Value
+from ambf_sim.description.adf.model import READERS
+from ambf_sim.description.adf.writing import tidy, to_text
+from ambf_sim.description.adf.yaml_tree import Node, read_yaml
+from ambf_sim.description.specs.common import FileContext
 from ambf_sim.errors import DescriptionError, Origin
 
 T = TypeVar("T")

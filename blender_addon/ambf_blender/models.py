@@ -8,9 +8,9 @@ from typing import Any
 
 import bpy
 
-from ambf_sim.description.common import collapse_slashes
-from ambf_sim.description.fields import Value
+from ambf_sim.description.adf.fields import Value
 from ambf_sim.description.layout import find
+from ambf_sim.description.specs.common import collapse_slashes
 from ambf_sim.errors import AmbfError, listing, quote
 
 from . import frames

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ambf_sim.description.fields import Value
+from ambf_sim.description.adf.fields import Value
 from ambf_sim.poses import ZERO, Array, Pose, transform
 
 from . import frames

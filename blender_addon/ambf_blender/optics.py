@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ambf_sim.description.scenery import CameraSpec, LightSpec, read_camera, read_light
+from ambf_sim.description.specs.scenery import CameraSpec, LightSpec, read_camera, read_light
 from ambf_sim.poses import invert
 
 from . import frames

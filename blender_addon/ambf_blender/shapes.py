@@ -10,10 +10,10 @@ import bmesh
 import bpy
 import numpy as np
 
-from ambf_sim.description.fields import Value
-from ambf_sim.description.joints import align
-from ambf_sim.description.shapes import Primitive, read_appearance, read_primitive
-from ambf_sim.description.soft_bodies import read_soft_body
+from ambf_sim.description.adf.fields import Value
+from ambf_sim.description.specs.joints import align
+from ambf_sim.description.specs.shapes import Primitive, read_appearance, read_primitive
+from ambf_sim.description.specs.soft_bodies import read_soft_body
 from ambf_sim.geometry.primitives import hull_points
 from ambf_sim.poses import IDENTITY, Array, Pose, Z, moved, transform
 

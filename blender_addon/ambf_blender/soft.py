@@ -6,7 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from ambf_sim.description.fields import Value
+from ambf_sim.description.adf.fields import Value
 from ambf_sim.errors import AmbfError, quote
 from ambf_sim.poses import moved
 

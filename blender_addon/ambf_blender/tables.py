@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from ambf_sim.description.bodies import DEFAULT_MARGIN, BodySpec, Gains
-from ambf_sim.description.joints import _TYPES as JOINT_TYPES
-from ambf_sim.description.sensors import DEFAULT_MARK_SIZE
-from ambf_sim.description.writing import pose, xyz
+from ambf_sim.description.adf.writing import pose, xyz
+from ambf_sim.description.specs.bodies import DEFAULT_MARGIN, BodySpec, Gains
+from ambf_sim.description.specs.joints import _TYPES as JOINT_TYPES
+from ambf_sim.description.specs.sensors import DEFAULT_MARK_SIZE
 from ambf_sim.poses import IDENTITY, ZERO, Z
 
 from .fields import Choice, Condition, Count, Field, Flag, Integers, NotBlank, Number, Numbers, Switch, Variant

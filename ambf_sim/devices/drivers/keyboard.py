@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ambf_sim.devices.driver import Driver, Reading
 from ambf_sim.devices.drivers.steering import SteeredHand
-from ambf_sim.devices.mail import Keys
+from ambf_sim.devices.shared_buffer import Keys
 
 _SMOOTHING = 0.03  # s: the mouse is heard only once in a picture
 

@@ -9,10 +9,10 @@ import numpy as np
 from scipy.interpolate import LinearNDInterpolator
 from scipy.spatial import KDTree
 
-from ambf_sim.deformable.sources import with_relief
 from ambf_sim.learning.controls import Control, JointControl, SwitchControl
 from ambf_sim.learning.tasks.theatre import TheatreTask, scenery
 from ambf_sim.poses import Array, Numbers, transform
+from ambf_sim.solvers.soft.meshing import with_relief
 
 _STRIDES: dict[str | int, float] = {
     "yaw": 0.015,
@@ -45,7 +45,7 @@ class _BloodTask(TheatreTask):
     def prepare(self) -> list[Control]:
         world, base = self.world, self.world["psm1/base"]
         self.tissue, self.blood, self.suction = world["wound/tissue"], world["wound/blood"], world["psm1/suction"]
-        joints = [base._joint(name) for name in _STRIDES]
+        joints = [base.listed_joint(name) for name in _STRIDES]
         self._arm = world.kinematics("psm1/tip", offset=transform(None, self.suction.position), joints=joints)
         positions = np.array([joint.position for joint in joints])
         for _ in range(20):
@@ -67,11 +67,11 @@ class _BloodTask(TheatreTask):
         return self.joints.toward(self._nearer(np.array(self.joints.target), np.asarray(goal)))
 
     def arrange(self, random: np.random.Generator) -> None:
-        stage, size = self.world._stage, self.blood.particle_size
-        before = (state := stage.state())[self.tissue._part]
+        stage, size = self.world.scene.stage, self.blood.particle_size
+        before = (state := stage.state())[self.tissue.part]
         mesh = with_relief(before.mesh, random.uniform(-_BUMP, _BUMP, _BUMPS) * self.scales["dry_wound"])
         positions = before.positions + mesh.rest - before.mesh.rest
-        stage.set_state({**state, self.tissue._part: before._replace(mesh=mesh, positions=positions)})
+        stage.set_state({**state, self.tissue.part: before._replace(mesh=mesh, positions=positions)})
         normals = np.cross(*(mesh.rest[mesh.faces[:, 1:]] - mesh.rest[mesh.faces[:, :1]]).swapaxes(0, 1))
         top = positions[np.unique(mesh.faces[normals[:, 2] > 0.5 * np.linalg.norm(normals, axis=1)])]
         sites = size * np.mgrid[-16:17, -20:21, :4].reshape(3, -1).T
@@ -86,7 +86,7 @@ class _BloodTask(TheatreTask):
     @property
     def mouth(self) -> Array:
         """In the world."""
-        mouth: Array = self.suction._frame()[:3, 3]
+        mouth: Array = self.suction.world_frame()[:3, 3]
         return mouth
 
     def _wanted(self) -> Array:

@@ -9,7 +9,7 @@ import numpy as np
 from ambf_sim.learning.controls import ToolControl
 from ambf_sim.learning.tasks.theatre import OPEN, TheatreTask, about_z, fetch, heading_of, scenery
 from ambf_sim.poses import Array, Numbers, Pose
-from ambf_sim.scene.rigid_body import RigidBody
+from ambf_sim.scene.bodies.rigid_body import RigidBody
 
 _ROWS, _COLUMNS = (0.027, 0.0, -0.027), (0.022, 0.05)  # m, of the pegs on the right
 _BOARD, _PEG = 0.008, 0.018  # m high

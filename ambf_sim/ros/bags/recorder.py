@@ -25,7 +25,7 @@ from ambf_sim.ros.bags.commands import CommandLog, InputLog
 from ambf_sim.ros.bags.mcap_files import McapWriter
 from ambf_sim.ros.bags.rosbag_writer import RosbagWriter
 from ambf_sim.ros.encoding import StateEncoder
-from ambf_sim.runtime.attaching import log_notice, wait_for_simulator
+from ambf_sim.runtime.transport.attaching import log_notice, wait_for_simulator
 
 _WRITERS: dict[str, Callable[[BinaryIO], Writer]] = {".bag": RosbagWriter, ".mcap": McapWriter}
 _FLUSH_INTERVAL = 0.5  # s

@@ -7,10 +7,10 @@ import zlib
 import numpy as np
 
 from ambf_sim.description.layout import Entry
-from ambf_sim.description.sensors import Noise, SensorSpec
+from ambf_sim.description.specs.sensors import Noise, SensorSpec
 from ambf_sim.poses import Array
 from ambf_sim.registry import SENSORS
-from ambf_sim.scene.mounted import Attached
+from ambf_sim.scene.bodies.mounted import Attached
 from ambf_sim.scene.objects import SceneObject, Site
 
 
@@ -18,7 +18,7 @@ class Sensor(Attached):
     def __init__(self, entry: Entry, site: Site) -> None:
         super().__init__(entry, site)
         assert isinstance(entry.spec, SensorSpec)
-        self._type, self._mark_size = entry.spec.type, entry.spec.visible_size
+        self._type, self.mark_size = entry.spec.type, entry.spec.visible_size
 
     @property
     def type(self) -> str:

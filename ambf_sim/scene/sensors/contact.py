@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ambf_sim.description.layout import Entry
-from ambf_sim.description.sensors import ContactSensorSpec
-from ambf_sim.physics.contacts import Touch
+from ambf_sim.description.specs.sensors import ContactSensorSpec
 from ambf_sim.poses import Array
+from ambf_sim.scene.bodies.rigid_body import RigidBody
+from ambf_sim.scene.bodies.soft_body import SoftBody
 from ambf_sim.scene.objects import Site
-from ambf_sim.scene.rigid_body import RigidBody
 from ambf_sim.scene.sensors.base import Sensor
-from ambf_sim.scene.soft_body import SoftBody
+from ambf_sim.solvers.bullet.contacts import Touch
 
 _MOST_POINTS = 32  # for each body
 
@@ -36,16 +36,16 @@ class ContactSensor(Sensor):
         super().__init__(entry, site)
         assert isinstance(entry.spec, ContactSensorSpec)
         self._threshold = entry.spec.distance_threshold
-        self._most_points = _MOST_POINTS if entry.spec.reports_details else 0
+        self.most_points = _MOST_POINTS if entry.spec.reports_details else 0
         self._restored: tuple[int, Mapping[str, Sequence[Touch]]] = (-1, {})
 
     @property
     def contacts(self) -> list[Contact]:
         """In the order in which the bodies were loaded. All is in world axes."""
         contacts = []
-        for body, touches in self._touches():
+        for body, touches in self.touches():
             points, normals, distances, forces = map(np.array, zip(*touches, strict=True))
-            details = (each[: self._most_points] for each in (points, normals, distances))
+            details = (each[: self.most_points] for each in (points, normals, distances))
             contacts.append(Contact._make((body, *details, forces.sum(axis=0))))
         return contacts
 
@@ -55,19 +55,21 @@ class ContactSensor(Sensor):
         total: Array = sum((contact.force for contact in self.contacts), np.zeros(3))
         return total
 
-    def _touches(self) -> list[tuple[RigidBody | SoftBody, Sequence[Touch]]]:
+    def touches(self) -> list[tuple[RigidBody | SoftBody, Sequence[Touch]]]:
         stage, (step, restored) = self._stage, self._restored
         engine = stage.engine
         if step == stage.steps and not engine.has_stepped:
             return [(body, restored[body.name]) for body in stage.touchable.values() if body.name in restored]
-        found = engine.touches(self._carrier, self._threshold)
-        return sorted(((stage.touchable[part], each) for part, each in found.items()), key=lambda pair: pair[0]._number)
+        found = engine.touches(self.carrier_part, self._threshold)
+        return sorted(
+            ((stage.touchable[part], each) for part, each in found.items()), key=lambda pair: pair[0].node_number
+        )
 
-    def _save(self) -> Any:
-        return self._stage.steps, {body.name: tuple(touches) for body, touches in self._touches()}
+    def save_state(self) -> Any:
+        return self._stage.steps, {body.name: tuple(touches) for body, touches in self.touches()}
 
-    def _restore(self, saved: Any) -> None:
+    def restore_state(self, saved: Any) -> None:
         self._restored = saved
 
-    def _reset(self) -> None:
+    def reset_state(self) -> None:
         self._restored = (-1, {})

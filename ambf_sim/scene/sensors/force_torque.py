@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ambf_sim.description.layout import Entry
-from ambf_sim.description.sensors import ForceTorqueSpec
+from ambf_sim.description.specs.sensors import ForceTorqueSpec
 from ambf_sim.poses import Array, Pose, cross, vector
 from ambf_sim.scene.objects import Site
 from ambf_sim.scene.sensors.base import Sensor
@@ -17,19 +17,19 @@ class ForceTorqueSensor(Sensor):
     def __init__(self, entry: Entry, site: Site) -> None:
         super().__init__(entry, site)
         assert isinstance(entry.spec, ForceTorqueSpec)
-        self._joint, self._noise = site.joints[entry.ends[1]], entry.spec.noise
+        self.listed_joint, self.noise = site.joints[entry.ends[1]], entry.spec.noise
         if not entry.spec.is_placed:
-            self._pose = Pose(vector((self._carrier.frame @ self._joint.frames[1])[:3, 3]))
+            self.local_pose = Pose(vector((self.carrier_part.frame @ self.listed_joint.frames[1])[:3, 3]))
 
     @property
     def parent_name(self) -> str:
-        return self._entry.ends[0].spec.identifier
+        return self.scene_entry.ends[0].spec.identifier
 
     @property
     def wrench(self) -> Array:
         """The force and torque of the child on the parent in the last step, in the sensor's frame."""
-        if (reaction := self._stage.reactions().get(self._joint)) is None:
-            return self._noisy(np.zeros(6), self._noise)
-        frame, (force, torque) = reaction.child_frame @ self._pose.matrix, reaction.whole.reshape(2, 3)
+        if (reaction := self._stage.reactions().get(self.listed_joint)) is None:
+            return self._noisy(np.zeros(6), self.noise)
+        frame, (force, torque) = reaction.child_frame @ self.local_pose.matrix, reaction.whole.reshape(2, 3)
         in_world = np.array((force, torque + cross(reaction.pivot - frame[:3, 3], force)))
-        return self._noisy((in_world @ frame[:3, :3]).ravel(), self._noise)
+        return self._noisy((in_world @ frame[:3, :3]).ravel(), self.noise)

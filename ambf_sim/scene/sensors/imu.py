@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ambf_sim.description.layout import Entry
-from ambf_sim.description.sensors import ImuSpec
+from ambf_sim.description.specs.sensors import ImuSpec
 from ambf_sim.poses import Array, Vector, moved, quaternion_of, vector
 from ambf_sim.scene.objects import Site
 from ambf_sim.scene.sensors.base import Sensor
@@ -19,7 +19,7 @@ class Imu(Sensor):
     def __init__(self, entry: Entry, site: Site) -> None:
         super().__init__(entry, site)
         assert isinstance(entry.spec, ImuSpec)
-        self._noise = entry.spec.noise
+        self.noise = entry.spec.noise
         self._velocity_before: Vector | None = None
 
     @property
@@ -37,27 +37,27 @@ class Imu(Sensor):
         return self._reading()[6:]
 
     def _velocity(self) -> Array:
-        motion = self._stage.engine.bodies.motion(self._carrier)
-        return motion.velocity_at(moved(motion.frame, np.array(self._pose.position)))
+        motion = self._stage.engine.bodies.motion(self.carrier_part)
+        return motion.velocity_at(moved(motion.frame, np.array(self.local_pose.position)))
 
     def _reading(self) -> Array:
-        stage, axes = self._stage, self._frame()[:3, :3]
+        stage, axes = self._stage, self.world_frame()[:3, :3]
         gain = np.zeros(3) if self._velocity_before is None else self._velocity() - self._velocity_before
-        felt = gain / stage.timestep - (self._carrier.gravity or stage.gravity)
-        both = np.array((felt, stage.engine.bodies.motion(self._carrier).spin)) @ axes
-        return np.concatenate((self._noisy(both.ravel(), self._noise), quaternion_of(axes)))
+        felt = gain / stage.timestep - (self.carrier_part.gravity or stage.gravity)
+        both = np.array((felt, stage.engine.bodies.motion(self.carrier_part).spin)) @ axes
+        return np.concatenate((self._noisy(both.ravel(), self.noise), quaternion_of(axes)))
 
     def _mark(self) -> None:
         self._velocity_before = vector(self._velocity())
 
-    def _save(self) -> Any:
+    def save_state(self) -> Any:
         return self._velocity_before
 
-    def _restore(self, saved: Any) -> None:
+    def restore_state(self, saved: Any) -> None:
         self._velocity_before = saved
 
-    def _reset(self) -> None:
+    def reset_state(self) -> None:
         self._velocity_before = None
 
-    def _resume(self) -> None:
+    def on_build(self) -> None:
         self._stage.markers.append(self._mark)

@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 
 from ambf_sim.description.layout import Entry
-from ambf_sim.description.sensors import RaySensorSpec
-from ambf_sim.physics.bodies import Motion, mobility_at
-from ambf_sim.physics.rays import Hits
-from ambf_sim.physics.resistance import Anchors, resist
+from ambf_sim.description.specs.sensors import RaySensorSpec
+from ambf_sim.model.resistance import Anchors, resist
 from ambf_sim.poses import ZERO, Array, Vector, moved, vector
+from ambf_sim.scene.bodies.rigid_body import RigidBody
+from ambf_sim.scene.bodies.soft_body import SoftBody
 from ambf_sim.scene.objects import Site
-from ambf_sim.scene.ray_batch import RayBatch, RaySource
-from ambf_sim.scene.rigid_body import RigidBody
 from ambf_sim.scene.sensors.base import Sensor
-from ambf_sim.scene.soft_body import SoftBody
+from ambf_sim.scene.sensors.ray_batch import RayBatch, RaySource
+from ambf_sim.solvers.bullet.bodies import Motion, mobility_at
+from ambf_sim.solvers.bullet.rays import Hits
 
 
 class ProximitySensor(Sensor):
@@ -27,11 +27,11 @@ class ProximitySensor(Sensor):
         super().__init__(entry, site)
         assert isinstance(entry.spec, RaySensorSpec)
         self._range, self._law = entry.spec.range, entry.spec.resistance
-        self._source = RaySource(self._carrier, moved(self._pose.matrix, site.rays[entry]))
+        self.ray_source = RaySource(self.carrier_part, moved(self.local_pose.matrix, site.rays[entry]))
 
     @property
     def count(self) -> int:
-        return int(self._source.rays.shape[1])
+        return int(self.ray_source.rays.shape[1])
 
     @property
     def range(self) -> float:
@@ -40,37 +40,37 @@ class ProximitySensor(Sensor):
     @property
     def measurements(self) -> Array:
         """1 - distance / length for each ray; 0 without a hit."""
-        return 1 - self._hits().fractions
+        return 1 - self.hits().fractions
 
     @property
     def triggered(self) -> Any:
-        return self._hits().fractions < 1
+        return self.hits().fractions < 1
 
     @property
     def points(self) -> Array:
         """Where each ray hits, in the world; NaN without a hit."""
-        return np.where(self.triggered[:, None], self._hits().points, np.nan)
+        return np.where(self.triggered[:, None], self.hits().points, np.nan)
 
     @property
     def sensed(self) -> list[RigidBody | SoftBody | None]:
-        return [self._stage.touchable[part] if part else None for part in self._hits().bodies]
+        return [self._stage.touchable[part] if part else None for part in self.hits().bodies]
 
-    def _remount(self, entry: Entry, site: Site) -> None:
-        super()._remount(entry, site)
-        self._source = RaySource(self._carrier, moved(self._pose.matrix, site.rays[entry]))
+    def remount(self, entry: Entry, site: Site) -> None:
+        super().remount(entry, site)
+        self.ray_source = RaySource(self.carrier_part, moved(self.local_pose.matrix, site.rays[entry]))
 
     def _cast(self) -> tuple[Motion, Hits]:
-        return self._stage.shared(RayBatch).hits(self._source)
+        return self._stage.shared(RayBatch).hits(self.ray_source)
 
-    def _hits(self) -> Hits:
+    def hits(self) -> Hits:
         hits, memo = self._cast()[1], self._stage.memo
         if self._type == "resistance":
             return hits
         exact: Hits = memo.get(self) or memo.setdefault(self, hits.refined())
         return exact
 
-    def _resume(self) -> None:
-        self._stage.shared(RayBatch).readable.append(self._source)
+    def on_build(self) -> None:
+        self._stage.shared(RayBatch).readable.append(self.ray_source)
 
 
 class ResistanceSensor(ProximitySensor):
@@ -90,29 +90,29 @@ class ResistanceSensor(ProximitySensor):
         (own, hits), engine = self._cast(), self._stage.engine
         anchors, total = {}, np.zeros(3)
         for other in dict.fromkeys(hits.bodies):
-            if other is None or other is self._carrier:
+            if other is None or other is self.carrier_part:
                 continue
             name, is_hit = self._stage.touchable[other].name, np.array([each is other for each in hits.bodies])
             theirs, mobility = engine.surface(other, hits.points[is_hit])
-            mobility += mobility_at(self._carrier, own, hits.points[is_hit])
+            mobility += mobility_at(self.carrier_part, own, hits.points[is_hit])
             before, mass = self._anchors.get(name) or Anchors.none(self.count), 1 / mobility if mobility else 0.0
             forces, anchors[name] = resist(self._law, hits, is_hit, (own, theirs), before, mass, self._stage.timestep)
             engine.push_at(other, theirs.centre, hits.points[is_hit], forces[is_hit])
-            engine.push_at(self._carrier, own.centre, hits.points, -forces)
+            engine.push_at(self.carrier_part, own.centre, hits.points, -forces)
             total -= forces.sum(axis=0)
         self._anchors, self._force = anchors, vector(total)
 
-    def _save(self) -> Any:
+    def save_state(self) -> Any:
         return self._anchors, self._force
 
-    def _restore(self, saved: Any) -> None:
+    def restore_state(self, saved: Any) -> None:
         self._anchors, self._force = saved
 
-    def _reset(self) -> None:
+    def reset_state(self) -> None:
         self._anchors, self._force = {}, ZERO
 
-    def _resume(self) -> None:
-        super()._resume()
+    def on_build(self) -> None:
+        super().on_build()
         if self._range:
-            self._stage.shared(RayBatch).needs[self] = self._source
-            self._stage.agents[self._number] = self._act
+            self._stage.shared(RayBatch).needs[self] = self.ray_source
+            self._stage.agents[self.node_number] = self._act

@@ -12,8 +12,8 @@ from typing import Any
 
 import bpy
 
-from ambf_sim.description.fields import Value
-from ambf_sim.description.writing import to_text, xyz
+from ambf_sim.description.adf.fields import Value
+from ambf_sim.description.adf.writing import to_text, xyz
 from ambf_sim.errors import AmbfError
 from ambf_sim.outputs import save_files
 from ambf_sim.poses import Z

@@ -1,3 +1,0 @@
-"""Position-based fluid."""
-
-__all__: list[str] = []

@@ -1,0 +1,1 @@
+"""ADF files: YAML as AMBF reads it."""

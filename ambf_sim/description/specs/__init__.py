@@ -1,0 +1,1 @@
+"""The typed description of each kind of object, and its ADF keys."""

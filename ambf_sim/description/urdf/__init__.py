@@ -1,0 +1,1 @@
+"""URDF files, which are translated into ADF."""

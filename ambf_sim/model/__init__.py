@@ -1,0 +1,1 @@
+"""What is simulated, as pure data and mathematics, with no engine."""

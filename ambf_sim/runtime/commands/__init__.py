@@ -1,0 +1,1 @@
+"""What clients ask the world to do."""

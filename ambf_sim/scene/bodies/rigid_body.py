@@ -1,0 +1,202 @@
+"""A rigid body, and the joints below it."""
+
+from __future__ import annotations
+
+import reprlib
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ambf_sim.description.layout import Entry
+from ambf_sim.description.specs.height_maps import HeightMap
+from ambf_sim.errors import CommandError, NameLookupError, listing, quote, suggestion
+from ambf_sim.geometry.terrain import height_at
+from ambf_sim.poses import ZERO, Array, Numbers, cross
+from ambf_sim.scene import checks
+from ambf_sim.scene.bodies.joint import Joint, Mode
+from ambf_sim.scene.control.cartesian import BodyCommand, CartesianController
+from ambf_sim.scene.objects import SceneObject, Site
+
+__all__ = ["RigidBody"]
+
+JointValues = Mapping[Any, float] | Numbers
+
+
+class RigidBody(SceneObject):
+    """A rigid body. Every array that it returns is a new one. Commands are held until replaced or released."""
+
+    def __init__(self, entry: Entry, site: Site) -> None:
+        super().__init__(entry, site)
+        self.part = site.bodies[entry]
+        self.controller = CartesianController(site.stage, self.part)
+        self.listed_joints: Sequence[Joint] = ()
+        self.sensing_joints: Sequence[Joint] = ()
+
+    @property
+    def mass(self) -> float:
+        """In kg; 0 for a static body."""
+        return self.part.spec.mass
+
+    @property
+    def inertia(self) -> Array:
+        """The principal moments in kg m^2."""
+        return np.array(self.part.inertial.moments)
+
+    @property
+    def position(self) -> Array:
+        """Of the body frame, in the world."""
+        return self._stage.body(self.part)[:3].copy()
+
+    @property
+    def quaternion(self) -> Array:
+        """Of the body frame, in the world: x, y, z, w."""
+        return self._stage.body(self.part)[3:7].copy()
+
+    @property
+    def centre_of_mass(self) -> Array:
+        """In the world."""
+        return self._stage.inertial_pose(self.part)[:3, 3]
+
+    @property
+    def inertia_tensor(self) -> Array:
+        """About the centre of mass, in world axes."""
+        axes = self._stage.inertial_pose(self.part)[:3, :3]
+        tensor: Array = axes * self.part.inertial.moments @ axes.T
+        return tensor
+
+    @property
+    def mechanism(self) -> list[RigidBody]:
+        """All the bodies that joints tie it to, and itself."""
+        stage = self._stage
+        return [stage.owners[part] for each in stage.mechanisms if self.part in each.bodies for part in each.bodies]
+
+    @property
+    def linear_velocity(self) -> Array:
+        """Of the centre of mass, in world axes."""
+        return self._stage.body(self.part)[7:10].copy()
+
+    @property
+    def angular_velocity(self) -> Array:
+        return self._stage.body(self.part)[10:].copy()
+
+    @property
+    def wrench(self) -> Array:
+        """The force and torque on the body from its joints that have `enable feedback`, in its inertial frame."""
+        frame, total = self._stage.inertial_pose(self.part), np.zeros((2, 3))
+        for joint in self.sensing_joints:
+            force, torque = joint.reaction.reshape(2, 3) * (1 if joint.part.parent is self.part else -1)
+            pivot = (self._stage.inertial_pose(joint.part.parent) @ joint.part.frames[0])[:3, 3]
+            total += force, torque + cross(pivot - frame[:3, 3], force)
+        return (total @ frame[:3, :3]).ravel()
+
+    @property
+    def joint_names(self) -> list[str]:
+        """The joints below this body that are not passive, in AMBF's order."""
+        return [joint.scene_entry.spec.name for joint in self.listed_joints]
+
+    @property
+    def joint_positions(self) -> Array:
+        return self._stage.joints()[[joint.row for joint in self.listed_joints], 0]
+
+    @property
+    def joint_velocities(self) -> Array:
+        return self._stage.joints()[[joint.row for joint in self.listed_joints], 1]
+
+    @property
+    def joint_efforts(self) -> Array:
+        return np.array([joint.effort for joint in self.listed_joints])
+
+    def set_joint_positions(self, positions: JointValues) -> None:
+        """Give targets to the joints' controllers: a map from index or name, or one value for every joint."""
+        self._command_joints("position", positions)
+
+    def set_joint_velocities(self, velocities: JointValues) -> None:
+        self._command_joints("velocity", velocities)
+
+    def set_joint_efforts(self, efforts: JointValues) -> None:
+        """In N m or N. An effort of 0 leaves a joint limp."""
+        self._command_joints("effort", efforts)
+
+    def set_pose(self, position: Numbers, quaternion: Numbers | None = None) -> None:
+        """Place a static body at once, or give a target to a moving body's controller."""
+        pose = checks.pose(position, self.quaternion if quaternion is None else quaternion, self.name)
+        self._command_body(BodyCommand("pose", *pose))
+
+    def set_twist(self, linear: Numbers, angular: Numbers = ZERO) -> None:
+        """In world axes."""
+        halves = (
+            checks.three(linear, f"the velocity for {self.name}"),
+            checks.three(angular, f"the spin for {self.name}"),
+        )
+        self._command_body(BodyCommand("twist", *halves))
+
+    def set_wrench(self, force: Numbers, torque: Numbers = ZERO) -> None:
+        """In world axes, at the centre of mass."""
+        halves = checks.three(force, f"the force for {self.name}"), checks.three(torque, f"the torque for {self.name}")
+        self._command_body(BodyCommand("wrench", *halves) if halves != (ZERO, ZERO) else None)
+
+    def release(self) -> None:
+        """Drop the body's own command, and leave its joints limp."""
+        self.drop_command()
+        for joint in self.listed_joints:
+            joint.drop_command()
+
+    def height_at(self, x: float, y: float) -> float | None:
+        solid = self.part.solid
+        if not (isinstance(self.part.spec.collision, HeightMap) and solid and solid.triangles is not None):
+            return None
+        return height_at(solid.triangles, self._stage.engine.motion(self.part).frame, x, y)
+
+    def _command_body(self, command: BodyCommand | None) -> None:
+        self.controller.set(self._stage.engine, command)
+
+    def listed_joint(self, key: Any) -> Joint:
+        if isinstance(key, str):
+            names = self.joint_names
+            if key not in names:
+                raise NameLookupError(
+                    f"{self.name} has no joint {quote(key)}.{suggestion(key, names)} It has {listing(names, key)}."
+                )
+            return self.listed_joints[names.index(key)]
+        if not hasattr(key, "__index__") or not 0 <= key < len(self.listed_joints):
+            raise CommandError(
+                f"{self.name} has {len(self.listed_joints)} joints, so there is no joint {reprlib.repr(key)}."
+            )
+        return self.listed_joints[int(key)]
+
+    def _command_joints(self, mode: Mode, values: JointValues) -> None:
+        if not isinstance(values, Mapping):
+            if (
+                not isinstance(values, Sequence | np.ndarray)
+                or getattr(values, "ndim", 1) != 1
+                or len(values) != len(self.listed_joints)
+            ):
+                raise CommandError(
+                    f"{self.name} has {len(self.listed_joints)} joints, but got {reprlib.repr(values)}. "
+                    "Give one value for each, or a dict for some of them."
+                )
+            values = dict(enumerate(values))
+        what = f"a joint {mode} for {self.name}"
+        for joint, value in [(self.listed_joint(key), checks.finite(value, what)) for key, value in values.items()]:
+            joint.command(mode, value)
+
+    def save_state(self) -> Any:
+        return self.controller.command, self._stage.aids.pinches.get(self.part), self.controller.save()
+
+    def restore_state(self, saved: Any) -> None:
+        self.controller.command, pinch, target_twist = saved
+        self.reset_state()
+        self.controller.restore(target_twist)
+        if pinch:
+            self._stage.aids.pinches[self.part] = pinch
+
+    def reset_state(self) -> None:
+        self.controller.restore(())
+        self._stage.aids.pinches.pop(self.part, None)
+
+    def on_build(self) -> None:
+        self.controller.resume()
+
+    def drop_command(self) -> None:
+        self._command_body(None)

@@ -1,0 +1,1 @@
+"""Controllers of bodies, joints and arms."""

@@ -1,0 +1,85 @@
+"""What an arm is made of, and what can be read from that."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ambf_sim.description.layout import Entry
+from ambf_sim.description.specs.arms import ArmSpec
+from ambf_sim.kinematics.dvrk import ECM, PSM, DvrkArm
+from ambf_sim.poses import Array, cross, invert
+from ambf_sim.scene.control.force_control import Frame, jacobian_in
+from ambf_sim.scene.control.joint_trajectories import JointGroup
+from ambf_sim.scene.control.kinematics import Kinematics
+from ambf_sim.scene.stage import Stage
+
+_SAME_POSE = 1e-6
+
+
+class ArmParts:
+    def __init__(self, entry: Entry, stage: Stage) -> None:
+        assert isinstance(entry.spec, ArmSpec)
+        by_entry: dict[Entry, Any] = {each.scene_entry: each for each in stage.objects}
+        self.base, self.tip, *joints = (by_entry[end] for end in entry.ends)
+        count = len(entry.spec.joints)
+        self.arm, self.jaw = JointGroup(joints[:count]), JointGroup(joints[count:])
+        self._stage, self.offsets = stage, (entry.spec.base_location.matrix, entry.spec.tip_location.matrix)
+
+    @cached_property
+    def kinematics(self) -> Kinematics | DvrkArm:
+        """A closed form is twenty times quicker, so it is taken if the mechanism has its geometry."""
+        loaded = Kinematics(self.tip, self.base, self.arm.joints, self.offsets)
+        for known in (each for each in (PSM, ECM) if len(each.limits) == len(self.arm.joints)):
+            low, high = np.clip(loaded.limits, *known.limits.T[:, :, None]).T
+            probes = np.random.default_rng(0).uniform(0.7 * low + 0.3 * high, 0.3 * low + 0.7 * high, (2, len(low)))
+            if all(np.abs(known.forward(each) - loaded.forward(each)).max() < _SAME_POSE for each in probes):
+                return known
+        return loaded
+
+    def frames(self) -> tuple[Array, Array]:
+        """The base's and the tip's, in the world."""
+        base, tip = (
+            self._stage.engine.motion(body.part).frame @ offset
+            for body, offset in zip((self.base, self.tip), self.offsets, strict=True)
+        )
+        return base, tip
+
+    def pose(self) -> Array:
+        base, tip = self.frames()
+        return invert(base) @ tip
+
+    def twist(self) -> Array:
+        base, tip = self.frames()
+        twists = [
+            (
+                body.linear_velocity
+                + cross(body.angular_velocity, tip[:3, 3] - self._stage.inertial_pose(body.part)[:3, 3]),
+                body.angular_velocity,
+            )
+            for body in (self.base, self.tip)
+        ]
+        twist: Array = np.subtract(twists[1], twists[0]) @ base[:3, :3]
+        return twist.ravel()
+
+    def pose_and_jacobian(self) -> tuple[Array, Array]:
+        """By the joints. It may be called between the steps of a batch."""
+        self._stage.forget_readings()
+        positions = np.array([joint.position for joint in self.arm.joints])
+        known = self.kinematics
+        return known._evaluate(positions) if isinstance(known, DvrkArm) else known._at(positions)
+
+    def jacobian(self, frame: Frame) -> Array:
+        return jacobian_in(frame, *self.pose_and_jacobian())
+
+    def joint_state(self, group: JointGroup, *, is_measured: bool) -> list[Any]:
+        if is_measured:
+            rows = np.array([(joint.position, joint.velocity, joint.motor_effort) for joint in group.joints]).T
+        else:
+            efforts = [joint.commanded_value * (joint.mode == "effort") for joint in group.joints]
+            rows = np.array((group.setpoints(), np.zeros(len(efforts)), efforts))
+        if group is self.jaw:
+            rows = rows.sum(axis=1, keepdims=True) / ((1,), (1,), (len(group.joints),))
+        return [*rows.tolist(), self._stage.steps * self._stage.timestep]

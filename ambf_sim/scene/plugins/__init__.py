@@ -1,0 +1,1 @@
+"""Users' code that runs with a World."""

@@ -1,0 +1,175 @@
+"""What a plugin is, and finding the class that a file or a flag names."""
+
+from __future__ import annotations
+
+import hashlib
+import importlib.machinery
+import importlib.util
+import logging
+import os
+import re
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+from ambf_sim.description.extensions import PluginSpec
+from ambf_sim.description.paths import existing_spelling
+from ambf_sim.errors import AmbfError, listing, quote, suggestion
+from ambf_sim.parameters import Parameter, require_declared
+from ambf_sim.registry import PLUGINS
+from ambf_sim.scene.plugins.user_code import FAILURES, describe_failure
+
+if TYPE_CHECKING:
+    from ambf_client import Client
+    from ambf_sim.scene.objects import SceneObject
+    from ambf_sim.scene.world import World
+
+__all__ = ["Model", "Plugin"]
+
+VIEWER_HOOKS = ("graphicsUpdate", "keyboardUpdate", "mouseBtnsUpdate", "mousePosUpdate", "mouseScrollUpdate")
+
+
+class Model(NamedTuple):
+    """A loaded file. `name` is what `World.load` returned."""
+
+    name: str
+    objects: tuple[SceneObject, ...]
+
+
+class Plugin:
+    """Override any of the hooks, which have AMBF's names. One that raises stops the plugin, and nothing else.
+
+    Attributes:
+        world, owner: In the simulator. The owner is the World, a `Model` or an object.
+        client, owner: In a viewer, which makes an instance of its own. There the owner is a name.
+    """
+
+    parameters: ClassVar[Mapping[str, Parameter]] = {}
+    world: World
+    client: Client
+    owner: Any
+    settings: Mapping[str, Any]
+    log: logging.Logger
+
+    def init(self, owner: Any, description: dict[str, Any]) -> Any:
+        """`description` has the owner's keys. Return False or 0 to give up."""
+
+    def physicsUpdate(self, dt: float) -> None:
+        """After each step."""
+
+    def reset(self) -> None:
+        """After a full reset."""
+
+    def close(self) -> Any:
+        """When its owner has gone, or before the world closes."""
+
+    def save(self) -> Any:
+        """Its own state, for a snapshot: numbers, text, arrays, lists and dicts."""
+
+    def restore(self, saved: Any) -> None:
+        """Take back what `save` gave."""
+
+    def onModelAdd(self, model: Model) -> None: ...
+
+    def onModelRemoval(self, model: Model) -> None: ...
+
+    def onObjectAdd(self, added: Any) -> None: ...
+
+    def onObjectRemoval(self, removed: Any) -> None: ...
+
+    def viewerInit(self) -> None:
+        """In a viewer, in place of `init`."""
+
+    def graphicsUpdate(self) -> None:
+        """After each frame is drawn, with the first window's OpenGL context current."""
+
+    def keyboardUpdate(self, window: Any, key: int, scancode: int, action: int, mods: int) -> None:
+        """After the built-in action, for presses and repeats. The codes are GLFW's."""
+
+    def mouseBtnsUpdate(self, window: Any, button: int, action: int, modes: int) -> None: ...
+
+    def mousePosUpdate(self, window: Any, x_pos: float, y_pos: float) -> None: ...
+
+    def mouseScrollUpdate(self, window: Any, x_pos: float, y_pos: float) -> None: ...
+
+
+def overrides(kind: type[Plugin], *hooks: str) -> bool:
+    return any(getattr(kind, hook) is not getattr(Plugin, hook) for hook in hooks)
+
+
+def is_python(file: Path | None) -> bool:
+    return file is not None and file.suffix.lower() == ".py"
+
+
+def import_file(path: Path) -> ModuleType:
+    """It runs once in a process, and again after it has been edited."""
+    if not (found := existing_spelling(path)):
+        raise AmbfError(f"there is no file {path}.")
+    try:
+        source = found.read_bytes()
+        name = f"ambf_plugin_{hashlib.sha256(bytes(found.resolve()) + source).hexdigest()[:16]}"
+        if name not in sys.modules:
+            module = sys.modules[name] = importlib.util.module_from_spec(importlib.machinery.ModuleSpec(name, None))
+            module.__file__ = str(found.resolve())
+            try:
+                exec(compile(source, module.__file__, "exec", dont_inherit=True), vars(module))
+            except BaseException:
+                del sys.modules[name]
+                raise
+    except FAILURES as error:
+        raise AmbfError(f"loading {found.name} {describe_failure(error)}.") from error
+    return sys.modules[name]
+
+
+def plugins_in(module: ModuleType) -> dict[str, type[Plugin]]:
+    classes = {name: each for name, each in vars(module).items() if isinstance(each, type) and issubclass(each, Plugin)}
+    return {name: each for name, each in classes.items() if each.__module__ == module.__name__}
+
+
+def _from_file(name: str, file: Path) -> type[Plugin]:
+    classes = plugins_in(import_file(file))
+    named = [each for own, each in classes.items() if own.casefold() == re.sub(r"[\W_]", "", name).casefold()]
+    if not (named or len(classes) == 1):
+        raise AmbfError(
+            f"{file.name} must have one Plugin class, or one called {quote(name)}. It has {listing(classes)}."
+        )
+    return (named or list(classes.values()))[0]
+
+
+def checked_class(kind: Any) -> type[Plugin]:
+    if not (isinstance(kind, type) and issubclass(kind, Plugin)):
+        raise AmbfError(f"{kind!r} does not derive from ambf_sim.extend.Plugin.")
+    require_declared(kind)
+    hooks = {hook.lower(): hook for hook in vars(Plugin) if not hook.islower()}
+    for own in dir(kind):
+        if (hook := hooks.get(own.replace("_", "").lower(), own)) != own and not overrides(kind, hook):
+            raise AmbfError(f"{kind.__name__}.{own} would never be called. The hook's name is {hook}.")
+    return kind
+
+
+def named_class(given: Any) -> tuple[str, type[Plugin]]:
+    """Of a class, a Python file, or the name of an installed plugin."""
+    if isinstance(given, os.PathLike) or (isinstance(given, str) and is_python(Path(given))):
+        given = _from_file(Path(given).stem, Path(given))
+    kind = checked_class(PLUGINS[given.casefold()] if isinstance(given, str) else given)
+    return given if isinstance(given, str) else kind.__name__, kind
+
+
+def find_class(spec: PluginSpec, *, may_run_files: bool) -> type[Plugin]:
+    """An installed plugin takes the place of a C++ one of the same name. Raises `AmbfError`."""
+    if spec.file and is_python(spec.file):
+        if not may_run_files:
+            raise AmbfError(
+                f"{spec.file.name} is Python, and was not run. If you trust it, start with --allow-plugins, "
+                "or World(allow_plugins=True)."
+            )
+        return checked_class(_from_file(spec.name, spec.file))
+    if installed := PLUGINS.get(spec.name.casefold()):
+        return checked_class(installed)
+    if spec.file:
+        raise AmbfError("C++ plugins cannot be loaded. An installed Python plugin of that name would take its place.")
+    known = PLUGINS.names()
+    hint = suggestion(spec.name, known)
+    raise AmbfError(f"no installed plugin has that name.{hint} Known: {listing(known, spec.name)}.")

@@ -1,0 +1,94 @@
+"""What a renderer needs to know of a World, as data that another process can be sent."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ambf_sim.description.specs.common import ObjectSpec
+from ambf_sim.description.specs.joints import JointSpec
+from ambf_sim.model.soft_mesh import SoftMesh
+from ambf_sim.poses import IDENTITY, Array, Vector, rotations_of
+
+MAX_POINTS = 1_000_000  # in all clouds together
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    """An object that has a pose.
+
+    Attributes:
+        number: From 1, and never used twice in a World. Segmentation images hold it.
+        parent: The index of the node in whose frame its pose is.
+        joints: Those that a body lists.
+        color: In place of its materials' own.
+    """
+
+    number: int
+    name: str
+    model: str
+    spec: ObjectSpec
+    parent: int | None = None
+    joints: tuple[JointSpec, ...] = ()
+    color: Vector | None = None
+    has_rods: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """Points in the frame of the node with the number `parent`, or with 0, of the world. `size` is in pixels."""
+
+    points: NDArray[np.float32]
+    parent: int
+    size: float
+    color: Vector
+
+
+class Form(NamedTuple):
+    """A soft body at one time. Its node stays at the world's origin."""
+
+    uncut: SoftMesh
+    mesh: SoftMesh
+    radius: float
+    positions: Array
+
+
+class Drops(NamedTuple):
+    """A fluid at one time, with each particle's colour and opacity. Its node stays at the world's origin too."""
+
+    positions: Array
+    colors: NDArray[np.float32]
+
+
+class Rods(NamedTuple):
+    """What an actuator draws at one time: each rod's two ends, in its node's frame."""
+
+    positions: Array
+    radii: Array
+    colors: NDArray[np.float32]
+
+
+Forms = Mapping[int, Form | Drops | Rods]  # by the node's number
+
+
+@dataclass(frozen=True, eq=False)
+class Looks:
+    nodes: tuple[Node, ...] = ()
+    skybox: tuple[Path, ...] = ()
+    takes_hulls: bool = False
+
+    def world_poses(self, local: Array) -> Array:
+        """A transform for each node, from rows of position and quaternion in the parents' frames."""
+        poses = np.tile(IDENTITY, (len(local), 1, 1))
+        with np.errstate(all="ignore"):  # a diverged world is still drawn
+            poses[:, :3, :3], poses[:, :3, 3] = rotations_of(local[:, 3:]), local[:, :3]
+        relative = poses.copy()
+        for index, node in enumerate(self.nodes):
+            while node.parent is not None:
+                poses[index], node = relative[node.parent] @ poses[index], self.nodes[node.parent]
+        return poses

@@ -1,0 +1,1 @@
+"""One solver for each kind of matter, and the coupler that joins them."""

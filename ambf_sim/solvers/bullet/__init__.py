@@ -1,0 +1,1 @@
+"""Rigid bodies. The only code that imports pybullet."""

@@ -1,0 +1,1 @@
+"""What helps Bullet with hard contacts."""

@@ -1,0 +1,280 @@
+"""Compiled mechanisms running in Bullet.
+
+An engine is a function of its mechanisms, their coordinates and its aids, and of nothing else. That is what makes a
+restored run exact: Bullet's contact and broad-phase caches cannot be saved, so they are started afresh.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ambf_sim.description.specs.joints import Freedom
+from ambf_sim.model.collision_filters import Filters, collision_filters
+from ambf_sim.model.compiler.plan import Coordinates
+from ambf_sim.model.mechanisms import BodyPart, JointPart, Mechanism, Part
+from ambf_sim.poses import Array, Pose, Vector
+from ambf_sim.solvers.bullet.aids.pinches import Pinch, Pinches
+from ambf_sim.solvers.bullet.aids.stalls import Stalls
+from ambf_sim.solvers.bullet.bodies import Bodies, Motion, mobility_at
+from ambf_sim.solvers.bullet.connection import Address, Bullet, pybullet
+from ambf_sim.solvers.bullet.contacts import Touch, contact_forces, touches_of
+from ambf_sim.solvers.bullet.drives import Drive, Driven, Spring, add_dry_friction
+from ambf_sim.solvers.bullet.feedback import Feedback, Load, WeldRecord
+from ambf_sim.solvers.bullet.forces import Grip, Hand, Remainder, Tumble
+from ambf_sim.solvers.bullet.multibody import Mass, Multibody, homes_of, shares_of
+from ambf_sim.solvers.bullet.rays import Hits, cast
+from ambf_sim.solvers.bullet.readings import Reader
+from ambf_sim.solvers.bullet.shapes import create_shapes
+from ambf_sim.solvers.bullet.ties import Pull, Pulling, Weld, Welding
+
+_TUMBLING = 5.0  # rad/s: below this, the energy that Bullet adds is well under the default damping
+_GEAR_ERP = 0.5  # gears are linear, so they take a firmer correction than welds
+
+
+def _lightest(joint: JointPart, freedom: Freedom) -> float:
+    moving = [body for body in (joint.parent, joint.child) if body.spec.mass]
+    return min(body.spec.mass if freedom.motion == "slide" else float(body.moments.min()) for body in moving)
+
+
+class Aids(NamedTuple):
+    """What helps the solver with hard contacts. It outlives an engine."""
+
+    pinches: dict[BodyPart, Pinch]
+    boosts: dict[JointPart, float]
+
+
+class Engine:
+    """Replaces whatever `bullet` held.
+
+    Attributes:
+        drives: One for each joint that has a single freedom and can move.
+        driven, gears: Where each of those is; and the gears of the ones that mimic another.
+        body_rows, joint_rows: Where each is in `read_bodies` and `read_joints`.
+    """
+
+    def __init__(
+        self,
+        bullet: Bullet,
+        gravity: Vector,
+        state: Mapping[Mechanism, Coordinates],
+        aids: Aids,
+        *,
+        has_soft_bodies: bool = False,
+    ) -> None:
+        self.bullet, self.aids = bullet, aids
+        self.has_stepped = False
+        self._gravity = gravity
+        bodies = [body for mechanism in state for body in mechanism.bodies]
+        joints = [joint for mechanism in state for joint in mechanism.joints]
+        gravities = Counter(body.gravity or gravity for body in bodies if body.spec.mass)
+        bullet.clear(gravities.most_common(1)[0][0] if gravities else gravity, has_soft_bodies=has_soft_bodies)
+
+        self._trees: list[Multibody] = []
+        for mechanism in state:
+            shares = shares_of(mechanism)
+            for links in mechanism.plan.trees:
+                self._trees.append(Multibody(bullet, len(self._trees), mechanism, links, shares))
+        filters = collision_filters(bodies, joints)
+        shapes = self._create_trees(filters, state)
+
+        addresses = {link: address for tree in self._trees for link, address in tree.addresses.items()}
+        self._welds = []
+        for weld in (weld for mechanism in state for weld in mechanism.plan.welds):
+            ends = addresses[weld.twin], addresses[weld.original]
+            self._welds.append(WeldRecord(bullet.add_weld(*ends, weld.anchor), *ends, weld.anchor))
+        self.gears: dict[Address, int] = {}
+        for mechanism in state:
+            for follower, leader, ratio, offset in mechanism.plan.couplings:
+                gear = bullet.add_gear(addresses[follower], addresses[leader], -ratio, offset, _GEAR_ERP)
+                if mechanism.joints[follower.edge or 0].follows:
+                    self.gears.setdefault(addresses[follower], gear)
+        driven = self.driven = self._create_springs()
+        drives = {
+            joint: Drive(bullet, address, _lightest(joint, joint.freedoms[0]), joint.spec.max_speed)
+            for joint, address in driven.items()
+        }
+        self.reader = Reader(bullet, self._trees, joints, driven)
+        self.drives: Mapping[JointPart, Driven] = drives
+        self.body_rows: Mapping[BodyPart, int] = self.reader.body_rows
+        self.joint_rows: Mapping[JointPart, int] = self.reader.joint_rows
+        self._read_drives = [drives[joint] for joint in self.joint_rows if joint in drives]
+        self._beside: list[Callable[[], None]] = []
+        self.bodies = Bodies(bullet, self._trees, self.reader, filters, shapes)
+        self._pinches = Pinches(self.bodies, self.reader.body_rows, aids.pinches)
+        self._stalls = Stalls(bullet, drives, aids.boosts)
+        self._remainders = [
+            forces.apply for tree in self._trees if (forces := Remainder(bullet, tree, self._gravity_of))
+        ]
+        self._feedback = Feedback(bullet, self._trees, self._gravity_of)
+        self._grips: dict[BodyPart, Grip] = {}
+        loose = [tree.masses[0] for tree in self._trees if len(tree.mechanism.plan.links) == 1 and tree.moving]
+        self._loose = [mass for mass in loose if all(moments := mass.body.inertial.moments) and len(set(moments)) > 1]
+        self._loose_rows = np.array([self.reader.body_rows[mass.body] for mass in self._loose], dtype=int)
+        self._tumbles: list[Callable[[], None]] = []
+        self._past_stops = [
+            (tree, mechanism.within_stops)
+            for tree in self._trees
+            if (mechanism := tree.mechanism).within_stops
+            and np.array_equal(state[mechanism].positions[1:], mechanism.initial.positions[1:])
+        ]
+
+    @classmethod
+    def prepare(cls, members: Iterable[Any]) -> None:
+        """Any slow work that a first engine with these members needs. It may run in another thread."""
+
+    def _gravity_of(self, mass: Mass) -> Vector:
+        return mass.body.gravity or self._gravity
+
+    def _create_trees(self, filters: Filters, state: Mapping[Mechanism, Coordinates]) -> dict[BodyPart, int]:
+        """Returns each body's shape."""
+        client, homes = self.bullet.id, homes_of(self._trees)
+        placed = {body: (body.solid, mass.link.body_frame @ body.origin) for body, mass in homes.items() if body.solid}
+        shapes = dict(zip(placed, create_shapes(self.bullet, list(placed.values())), strict=True))
+        by_link = {homes[body].link: shape for body, shape in shapes.items()}
+        # Before the bodies exist: afterwards, each pair would cost a pass over both multibodies' contacts.
+        for first, second in filters.excluded:
+            a, b = homes[first].address, homes[second].address
+            pybullet.setCollisionFilterPair(a.body, b.body, a.link, b.link, 0, client)
+        masks = {homes[body].address: pair for body, pair in filters.bits_and_masks.items()}
+        for tree in self._trees:
+            tree.create(by_link)
+            tree.write(state[tree.mechanism])
+            for link in range(-1, len(tree.links) if len(tree.links) > 1 else 0):
+                pybullet.setCollisionFilterGroupMask(
+                    tree.number, link, *masks.get(Address(tree.number, link), (0, 0)), client
+                )
+        return shapes
+
+    def _create_springs(self) -> dict[JointPart, Address]:
+        """Returns where each joint with a position of its own is."""
+        driven = {}
+        for tree in self._trees:
+            for link, address in tree.addresses.items():
+                if link.edge is None or link.freedom is None:
+                    continue
+                joint = tree.mechanism.joints[link.edge]
+                freedom = joint.freedoms[link.freedom]
+                if freedom.is_sprung:
+                    Spring(self.bullet, address, freedom.stiffness, freedom.damping, _lightest(joint, freedom)).aim(
+                        freedom.equilibrium
+                    )
+                if joint.spec.has_position:
+                    driven[joint] = address
+                    if joint.spec.viscous_friction:
+                        Spring(self.bullet, address, 0.0, joint.spec.viscous_friction, _lightest(joint, freedom))
+                    if joint.spec.dry_friction:
+                        add_dry_friction(self.bullet, address, joint.spec.dry_friction)
+        return driven
+
+    def _spend_step(self, state: Mapping[Mechanism, Coordinates]) -> None:
+        """One that leaves the mechanisms in this state."""
+        pybullet.stepSimulation(self.bullet.id)
+        for tree in self._trees:
+            tree.write(state[tree.mechanism])
+
+    def review(self, bodies: Array) -> None:
+        """Given a reading now and then, picks what may need a correction: pinches, stalls and fast spins."""
+        self._stalls.review()
+        self._pinches.review(bodies, (*self._grips, *self.bodies.moved))
+        if self._loose:
+            fast = np.flatnonzero(np.abs(bodies[self._loose_rows, 10:]).max(axis=1) > _TUMBLING)
+            self._tumbles = [Tumble(self.bullet, self._loose[index]).apply for index in fast]
+
+    def step(
+        self, count: int, controllers: Sequence[Callable[[], None]], markers: Iterable[Callable[[], None]]
+    ) -> None:
+        """`controllers` run before each step, and `markers` before those of the last."""
+        advance, client = pybullet.stepSimulation, self.bullet.id
+        while self._past_stops:  # left to the solver, such a joint would be flung back
+            tree, coordinates = self._past_stops.pop()
+            tree.write(coordinates, with_base=False)
+        hooks = [*controllers, *self._remainders, *self._tumbles]
+        hooks += [aid.apply for aid in (self._pinches, self._stalls) if aid] + self._beside
+        for _ in range(count - 1):
+            for hook in hooks:
+                hook()
+            advance(client)
+            self.has_stepped = True
+        self.bodies.pushes.clear()
+        for hook in (*markers, *hooks):
+            hook()
+        if self._feedback:
+            self._feedback.mark()
+        advance(client)
+        self.has_stepped = True
+
+    def read_bodies(self) -> Array:
+        return self.reader.bodies()
+
+    def read_joints(self) -> Array:
+        return self.reader.joints()
+
+    def read_efforts(self) -> Array:
+        """Of the drives in the last step, on their children."""
+        efforts = np.zeros(len(self.reader.joint_rows))
+        efforts[: len(self._read_drives)] = [drive.motor_effort() for drive in self._read_drives]
+        return efforts
+
+    def motion(self, body: BodyPart) -> Motion:
+        return self.bodies.motion(body)
+
+    def cast(self, starts: Array, ends: Array, mask: int = -1) -> Hits:
+        return cast(self.bodies, starts, ends, mask)
+
+    def write(self, mechanism: Mechanism, coordinates: Coordinates) -> None:
+        """All but the first base, which stays as it is."""
+        self._past_stops = [each for each in self._past_stops if each[0].mechanism is not mechanism]
+        for tree in (each for each in self._trees if each.mechanism is mechanism):
+            tree.write(coordinates, with_base=tree.links[0].starts_tree)
+
+    def surface(self, part: Part, points: Array) -> tuple[Motion, float]:
+        """How it moves at these points, and its mobility there."""
+        assert isinstance(part, BodyPart)
+        motion = self.motion(part)
+        return motion, mobility_at(part, motion, points)
+
+    def push_at(self, part: Part, centre: Array, points: Array, forces: Array) -> None:
+        assert isinstance(part, BodyPart)
+        self.bodies.push_at(part, centre, points, forces)
+
+    def touches(self, body: BodyPart, within: float) -> dict[Part, list[Touch]]:
+        return dict(touches_of(self.bodies, body, within, has_stepped=self.has_stepped).items())
+
+    def contact_forces(self) -> list[list[float]]:
+        return contact_forces(self.bullet)
+
+    def weld(self, held: BodyPart, holder: BodyPart, pose: Pose) -> Welding:
+        return Weld(self.bodies, held, holder, pose)
+
+    def pull(self, part: Part, point: Array, target: Array) -> Pulling:
+        """`point` is in a rigid body's frame."""
+        assert isinstance(part, BodyPart)
+        return Pull(self.bodies, part, point, target)
+
+    def blown_up(self) -> Part | None:
+        """What has diverged without showing in `read_bodies`."""
+        return None
+
+    def coordinates(self) -> dict[Any, Any]:
+        state: dict[Mechanism, Coordinates] = {}
+        for tree in self._trees:
+            if tree.mechanism not in state:
+                state[tree.mechanism] = Coordinates(*map(np.zeros_like, tree.mechanism.initial))
+            tree.read_into(state[tree.mechanism])
+        return state
+
+    def grip(self, body: BodyPart) -> Hand:
+        if body not in self._grips:
+            self._grips[body] = Grip(self.bullet, self.bodies.homes[body], self._gravity_of(self.bodies.homes[body]))
+        return self._grips[body]
+
+    def reactions(self) -> dict[JointPart, Array]:
+        """What each measured joint exerted on its parent in the last step, about the world's origin."""
+        return self._feedback.measure(self._welds, list(self._grips.values()), self._loads()) if self._feedback else {}
+
+    def _loads(self) -> Iterable[Load]:
+        return self.bodies.loads()

@@ -1,0 +1,82 @@
+"""Whether something solid lies between a particle and a nozzle's mouth, so that suction stops at walls."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ambf_sim.solvers.fluid.kernels.records import Flow, Solids
+from ambf_sim.solvers.kernels.box_trees import after, find_along
+from ambf_sim.solvers.kernels.compiling import helper, stage
+from ambf_sim.solvers.kernels.nearest import through_triangle, to_feature, to_point
+from ambf_sim.solvers.kernels.records import ROUNDED
+from ambf_sim.solvers.kernels.vectors import V, get, mad, norm, row, sub, unturn
+
+_LIP = 0.5  # particles: a mouth may lie on a surface, so what is this near it hides nothing
+
+
+@helper
+def _piece_hides(solids: Solids, piece: Any, ends: tuple[V, V, V], lip: float, scratch: Any) -> bool:
+    """`ends` are the particle, the lip and the mouth on the body. One that holds the mouth hides nothing."""
+    at, (start, end, mouth) = piece.points[0], ends
+    if piece.kind == ROUNDED and piece.points[1] - at == 3:
+        a, b, c = row(solids.points, at), row(solids.points, at + 1), row(solids.points, at + 2)
+        return through_triangle(start, sub(end, start), a, b, c)[0] <= 1
+    start, end = unturn(piece.axes, sub(start, get(piece.centre))), unturn(piece.axes, sub(end, get(piece.centre)))
+    mouth, most = unturn(piece.axes, sub(mouth, get(piece.centre))), piece.radius + lip
+    distance, normal = to_point(piece, solids.points, solids.planes, mouth, most, scratch)
+    if distance <= most:
+        return False
+    return bool(to_feature(piece, solids.points, start, end, end, normal, piece.radius, scratch)[0] <= piece.radius)
+
+
+@helper
+def _rigid_hides(flow: Flow, solids: Solids, number: int, ends: tuple[V, V, V], lip: float, scratch: Any) -> bool:
+    proxy, centre = solids.proxies[number], get(flow.halves[number, 0].place)
+    start, end = unturn(proxy.axes, sub(ends[0], centre)), unturn(proxy.axes, sub(ends[1], centre))
+    local, at = (start, end, unturn(proxy.axes, sub(ends[2], centre))), 1
+    while at:
+        at = find_along(solids.boxes, proxy.tree, proxy.leaves, at, start, sub(end, start), 0.0)
+        if at:
+            piece, at = solids.pieces[proxy.first_piece + at - proxy.leaves], after(at)
+            if _piece_hides(solids, piece, local, lip, scratch):
+                return True
+    return False
+
+
+@helper
+def _soft_hides(flow: Flow, solids: Solids, body: Any, start: V, line: V) -> bool:
+    status, at = flow.status[0], 1
+    padding = body.drift + status.stray + status.span * body.speed
+    while at:
+        at = find_along(solids.boxes, body.tree, body.leaves, at, start, line, padding)
+        if at:
+            nodes, at = solids.features[body.features[0] + at - body.leaves].nodes, after(at)
+            a, b, c = get(flow.nodes[nodes[0]].place), get(flow.nodes[nodes[1]].place), get(flow.nodes[nodes[2]].place)
+            if through_triangle(start, line, a, b, c)[0] <= 1:
+                return True
+    return False
+
+
+@stage
+def is_hidden(flow: Flow, solids: Solids, nozzle: Any, point: V, fluid: int, scratch: Any) -> bool:
+    """By anything that this fluid cannot pass."""
+    mouth, lip = row(nozzle.placed, 3), _LIP * flow.status[0].size
+    distance = norm(sub(mouth, point))
+    if distance <= lip:
+        return False
+    end = mad(mouth, sub(point, mouth), lip / distance)
+    for number in solids.near:
+        is_solid = solids.proxies[number].piece_count and flow.meets_rigid[number, fluid]
+        if is_solid and _rigid_hides(
+            flow, solids, number, (point, end, mouth), lip * (number == nozzle.proxy), scratch
+        ):
+            return True
+    for number in range(len(solids.bodies)):
+        body = solids.bodies[number]
+        if (
+            body.has_faces
+            and flow.meets_soft[number, fluid]
+            and _soft_hides(flow, solids, body, point, sub(end, point))
+        ):
+            return True
+    return False

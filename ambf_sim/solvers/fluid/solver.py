@@ -1,0 +1,178 @@
+"""All fluids of one engine, running."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from ambf_sim.model.mechanisms import BodyPart
+from ambf_sim.poses import ZERO, Array, Vector, rotations_of
+from ambf_sim.solvers.bullet.feedback import Load
+from ambf_sim.solvers.bullet.solver import Engine
+from ambf_sim.solvers.fluid import pace, second_thread
+from ambf_sim.solvers.fluid.fluid_part import FluidPart, FluidState
+from ambf_sim.solvers.fluid.kernels import records, work_sharing
+from ambf_sim.solvers.fluid.kernels.entries import advance
+from ambf_sim.solvers.fluid.kernels.records import Solids
+from ambf_sim.solvers.fluid.layout import flow_of, with_room
+from ambf_sim.solvers.kernels.loading import load_kernels
+from ambf_sim.solvers.kernels.records import Scene
+from ambf_sim.solvers.proxies import Coupling, Regions
+from ambf_sim.solvers.soft.assembly import Assembly
+from ambf_sim.solvers.soft.soft_part import SoftPart
+from ambf_sim.solvers.soft.solver import Solver
+
+_FEWEST_TO_SHARE = 600  # particles: with fewer, waking a second thread costs what it saves
+_OVERBOARD = 25  # particles below all that is solid, where one is lost
+_FORESIGHT = 0.05  # s
+_OPEN_COUNTERS = (np.arange(work_sharing.COUNTERS) == work_sharing.IS_OPEN).astype(np.int64)
+
+
+def _solids_of(scene: Scene, proxies: Any, near: Any) -> Solids:
+    return Solids(proxies, near, *(getattr(scene, name) for name in Solids._fields[2:]))
+
+
+def _is_sheet(part: SoftPart) -> bool:
+    """Its nodes are light, and longer steps would need more inertia added to them."""
+    return bool(len(part.mesh.cells)) and not part.mesh.is_solid
+
+
+def _exercise() -> None:
+    scene = Assembly({}, [], ZERO, 1.0).scene
+    solids = _solids_of(scene, scene.proxies, np.zeros(0, np.int64))
+    advance(flow_of({}, [], [], scene, ZERO), solids, np.zeros((0, 13)), np.zeros((0, 6)), 1.0, (1.0, 1.0), 1)
+
+
+def prepare() -> None:
+    load_kernels(_exercise, "the fluid solver")
+
+
+class FluidSolver:
+    """It steps once in `stride` of the world's steps, ahead of the rest, and pushes on that in each."""
+
+    def __init__(self, engine: Engine, soft: Solver, states: Mapping[FluidPart, FluidState], gravity: Vector) -> None:
+        self._engine, self._soft, self._timestep = engine, soft, engine.bullet.timestep
+        self._starts = {part: state.counts[0] for part, state in states.items()}
+        self.parts = list(states)
+        has_sheets = any(isinstance(each, SoftPart) and _is_sheet(each) for each in soft.places)
+        self.stride = max(math.floor(pace.LONGEST_STEP / (2 if has_sheets else 1) / self._timestep + 1e-9), 1)
+        self._lead, self._wait = min(max(state.lead for state in states.values()), self.stride - 1), 0
+        self._proxies, self._coupling = soft.scene.proxies.copy(), Coupling(engine, soft.proxy_of)
+        self._proxies["is_known"] = 0
+        self.flow = flow_of(states, list(filter(None, soft.proxy_of)), list(soft.places), soft.scene, gravity)
+        self._status, self._cores = self.flow.status[0], second_thread.core_count()
+        self._carriers: list[BodyPart] = []
+        self._reading: Array | None = None
+        self._status["bottom"] = math.inf
+        self._has_bottom = False
+
+    def add_nozzle(self, carrier: BodyPart, frame: Array, fields: Mapping[str, Any]) -> int:
+        """`frame` is in the carrier's inertial frame. Returns its row in `flow.nozzles`."""
+        nozzle = np.zeros(1, records.NOZZLE)
+        nozzle["proxy"], nozzle["pose"] = self._soft.proxy_of[carrier], frame[:3].T
+        for name, value in fields.items():
+            nozzle[name] = value
+        self._carriers.append(carrier)
+        nozzles = np.concatenate((self.flow.nozzles, nozzle), dtype=nozzle.dtype)
+        unborn = (nozzles["most"] - nozzles["count"])[nozzles["is_suction"] == 0].clip(0).sum()
+        self.flow = with_room(self.flow._replace(nozzles=nozzles), int(self._status["count"] + unborn))
+        return len(nozzles) - 1
+
+    def _mouths(self, reading: Array) -> Array:
+        """Where the nozzles are."""
+        rows = reading[[self._engine.reader.body_rows[each] for each in self._carriers]]
+        frames = np.reshape([each.frame for each in self._carriers], (-1, 4, 4))
+        local = (frames[:, :3, :3] @ self.flow.nozzles["pose"][:, 3, :, None])[..., 0] + frames[:, :3, 3]
+        mouths: Array = rows[:, :3] + (rotations_of(rows[:, 3:7]) @ local[..., None])[..., 0]
+        return mouths
+
+    def _find_bottom(self, reading: Array) -> None:
+        """How far down the lowest is of all that could hold fluid or give it."""
+        down, rows = self._status["down"], self._engine.reader.body_rows
+        points = [self._soft.scene.x, self._mouths(reading), *(part.points for part in self.parts)]
+        depths = [(each @ down).max(initial=-math.inf) for each in points]
+        for body in (body for body in rows if body.solid):
+            assert body.solid
+            along = down @ rotations_of(reading[rows[body], None, 3:7])[0]
+            depths.append(reading[rows[body], :3] @ down + (body.solid.bounds * along).max(axis=0).sum())
+        has_any = down.any() and max(depths) > -math.inf
+        self._status["bottom"] = max(depths) + _OVERBOARD * self._status["size"] if has_any else math.inf
+
+    def _nears_bottom(self) -> bool:
+        status = self._status
+        deepest = (status["box"].reshape(2, 3) * status["down"]).max(axis=0).sum()
+        return bool(deepest + _OVERBOARD * status["size"] + _FORESIGHT * status["speed"] > status["bottom"])
+
+    def review(self, reading: Array) -> None:
+        """It waits for the next step, since the forces of the last are still to be given."""
+        self._reading = reading
+
+    def _choose_bodies(self, reading: Array) -> None:
+        status, nozzles = self._status, self.flow.nozzles
+        if not self._has_bottom or self._nears_bottom():  # what holds it may have sunk
+            self._has_bottom = True
+            self._find_bottom(reading)
+        boxes, speeds = [status["box"]] * bool(status["count"]), [status["speed"]] * bool(status["count"])
+        emitters = np.flatnonzero(nozzles["is_suction"] == 0)
+        if len(emitters):
+            boxes += list(np.tile(self._mouths(reading)[emitters], 2))
+            speeds += list(nozzles["rate"][emitters] / (nozzles["disc"][emitters] * status["size"] ** 2))
+        margins = np.full(len(boxes), 2 * status["size"] + nozzles["radius"].max(initial=0))
+        regions = Regions(
+            np.reshape(boxes, (-1, 6)), margins, np.array(speeds), self.flow.meets_rigid.any(axis=1)[None]
+        )
+        self._coupling.review(self._proxies, regions, reading, self._carriers)
+        self._reading = None
+
+    def _follow_cuts(self) -> None:
+        if len(self.flow.nodes) != len(self._soft.scene.x):
+            self.flow = self.flow._replace(nodes=np.zeros(len(self._soft.scene.x), records.CARRIER))
+        self._forces, self._proxies["tree"] = self.flow.nodes["force"], self._soft.scene.proxies["tree"]
+
+    def _advance(self) -> None:
+        if self._coupling.is_stale or not self._has_bottom:
+            self._reading = self._engine.reader.bodies()
+        if self._reading is not None:
+            self._choose_bodies(self._reading)
+        self._follow_cuts()
+        exchange, times = (
+            self._coupling.exchange,
+            (self.stride * self._timestep, (self.stride - self._lead) * self._timestep),
+        )
+        exchange.read()
+        solids = _solids_of(self._soft.scene, self._proxies, self._coupling.near)
+        flow = self.flow._replace(counters=_OPEN_COUNTERS.copy())  # a helper that comes late finds its own step over
+        job = functools.partial(advance, flow, solids, exchange.readings, exchange.impulses, exchange.RATE, times)
+        if self._cores > 1 and self._status["count"] >= _FEWEST_TO_SHARE:
+            second_thread.ask_for_help(functools.partial(job, 1))
+        job(0)
+        exchange.impulses *= self._timestep
+        self._lead = self._wait = self.stride
+
+    def step(self) -> None:
+        """Before the soft bodies', and Bullet's."""
+        if not self._wait:
+            self._advance()
+        self._lead = self._wait = self._wait - 1
+        self._coupling.exchange.push()
+        if 0 < len(self._forces) == len(self._soft.scene.x):  # a cut renumbers the nodes
+            self._soft.scene.external[: len(self._forces)] += self._forces
+
+    def loads(self) -> Iterator[Load]:
+        return self._coupling.exchange.loads()
+
+    def counts_of(self, part: FluidPart) -> tuple[int, int, int, int]:
+        kind = self.flow.kinds[self.parts.index(part)]
+        return self._starts[part], int(kind["emitted"]), int(kind["removed"]), int(kind["lost"])
+
+    def rows_of(self, part: FluidPart) -> Any:
+        return np.flatnonzero(self.flow.owners[: self._status["count"]] == self.parts.index(part))
+
+    def state_of(self, part: FluidPart) -> FluidState:
+        flow, own, keys = self.flow, self.rows_of(part), tuple(each.key for each in self.parts)
+        sound = float(self._status["sound"])
+        return FluidState(flow.x[own], flow.v[own], flow.shares[own], keys, self.counts_of(part), sound, self._lead)

@@ -1,0 +1,36 @@
+"""How kernels are compiled and cached."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+from ambf_sim.solvers.kernels.kernel_cache import cached_kernel
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract", "arcp", "nsz", "reassoc"}, "_nrt": False}
+
+
+def helper(function: F) -> F:
+    """Called only by other compiled functions."""
+    return cast("F", numba.njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True, **_OPTIONS))
+
+
+def stage(function: F) -> F:
+    """The same, but too large to be copied into its callers."""
+    return cast("F", numba.njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS))
+
+
+def kernel(function: F, *, releases_gil: bool = False) -> F:
+    """Called from Python, and kept in the cache. It may call those of this folder, and of its own sub-folders."""
+    options = _OPTIONS | {"no_cfunc_wrapper": True, "nogil": releases_gil}
+    below = sorted(path.parent for path in Path(function.__code__.co_filename).parent.glob("*/__init__.py"))
+    return cached_kernel(function, options, [Path(__file__).parent, *below])
+
+
+def threaded_kernel(function: F) -> F:
+    return kernel(function, releases_gil=True)

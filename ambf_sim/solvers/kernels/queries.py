@@ -1,0 +1,72 @@
+"""Rays and nearest points against a tree of features, for sensors and for meshing."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from ambf_sim.solvers.kernels.box_trees import after, bounds, corners, find, find_along
+from ambf_sim.solvers.kernels.compiling import helper, kernel
+from ambf_sim.solvers.kernels.nearest import between_segments, on_triangle, through_triangle
+from ambf_sim.solvers.kernels.vectors import NIL, TINY, V, cross, dot, mad, mix, mul, norm, put_row, row, sub, unit
+
+
+@helper
+def _through_capsule(start: V, line: V, a: V, b: V, radius: float) -> tuple[float, V]:
+    """Walks back from the nearest approach to the surface. A ray that starts inside misses."""
+    fraction, t = between_segments(start, mad(start, line, 1.0), a, b)
+    if norm(sub(mad(start, line, fraction), mad(a, sub(b, a), t))) >= radius:
+        return math.inf, NIL
+    outside, offset = 0.0, NIL
+    for number in range(40):
+        middle = (outside + fraction) / 2 if number else 0.0
+        point = mad(start, line, middle)
+        offset = sub(point, mix(a, b, b, on_triangle(point, a, b, b)))
+        if norm(offset) > radius:
+            outside = middle
+        elif number:
+            fraction = middle
+        else:
+            return math.inf, NIL
+    return fraction, unit(offset)
+
+
+@kernel
+def cast_rays(boxes: Any, body: Any, features: Any, x: Any, starts: Any, ends: Any, skipped: Any, hits: Any) -> None:
+    """Improves rows of fraction, feature and normal, and counts crossings. A ray ignores its `skipped` nodes' faces."""
+    for ray in range(len(starts)):
+        start, line, padding = row(starts, ray), sub(row(ends, ray), row(starts, ray)), body.drift + body.radius
+        at = find_along(boxes, body.tree, body.leaves, 1, start, line, padding)
+        while at:
+            index = body.features[0] + at - body.leaves
+            feature, at = features[index], find_along(boxes, body.tree, body.leaves, after(at), start, line, padding)
+            a, b, c = corners(x, feature)
+            if feature.size == 2:
+                fraction, normal = _through_capsule(start, line, a, b, body.radius)
+            else:
+                fraction, normal = through_triangle(start, line, a, b, c)[0], unit(cross(sub(b, a), sub(c, a)))
+            for node in feature.nodes:
+                fraction = math.inf if node == skipped[ray, 0] or node == skipped[ray, 1] else fraction
+            hits[ray, 5] += fraction <= 1
+            if fraction < hits[ray, 0]:
+                hits[ray, 0], hits[ray, 1] = fraction, index
+                hits[ray, 2], hits[ray, 3], hits[ray, 4] = mul(normal, -math.copysign(1.0, dot(normal, line)))
+
+
+@kernel
+def nearest_features(boxes: Any, body: Any, features: Any, x: Any, points: Any, indices: Any, weights: Any) -> None:
+    for number in range(len(points)):
+        p, best, reach = row(points, number), math.inf, body.edge + TINY
+        while best > reach and reach < 1e12:
+            reach = min(2 * reach, best)
+            low, high = bounds(p, p, p, reach + body.drift)
+            at = find(boxes, body.tree, body.leaves, 1, low, high)
+            while at:
+                index = body.features[0] + at - body.leaves
+                a, b, c = corners(x, features[index])
+                found = on_triangle(p, a, b, c)
+                distance = norm(sub(mix(a, b, c, found), p))
+                if distance < best:
+                    best, indices[number] = distance, index
+                    put_row(weights, number, found)
+                at = find(boxes, body.tree, body.leaves, after(at), low, high)

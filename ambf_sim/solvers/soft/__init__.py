@@ -1,0 +1,1 @@
+"""Tissue, cloth, threads and long chains."""

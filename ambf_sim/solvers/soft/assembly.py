@@ -1,0 +1,250 @@
+"""Laying soft bodies and chains out in the kernels' arrays."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ambf_sim.model.long_chains import Chain, core_of
+from ambf_sim.model.mechanisms import BodyPart
+from ambf_sim.model.soft_mesh import Indices
+from ambf_sim.poses import NO_TURN, Array, Quaternion, Vector, quaternion_of
+from ambf_sim.solvers.kernels import records
+from ambf_sim.solvers.kernels.records import Scene
+from ambf_sim.solvers.soft import materials
+from ambf_sim.solvers.soft.convex_pieces import pieces_of
+from ambf_sim.solvers.soft.links import chain_joints, chain_links, thread_links, thread_state
+from ambf_sim.solvers.soft.searching import leaves_for, tree_of, tree_order
+from ambf_sim.solvers.soft.soft_part import SoftPart, SoftState
+
+Member = SoftPart | Chain
+States = Mapping[Member, Any]  # a `SoftState`, or a chain's rows of link states
+
+_USUAL_LINKS = 500  # up to this many, the matrix starts large enough for each to touch any other
+_SEGMENT_OWNS = (1, 0, 0, 1, 0, 0)
+_EMPTY = {
+    **dict.fromkeys(("x", "v", "rest", "lag", "points"), np.zeros((0, 3))),
+    "mass": np.zeros(0),
+    "by_piece": np.zeros((0, 2), np.int64),
+    "planes": np.zeros((0, 4)),
+    "boxes": np.zeros((0, 6)),
+    **{
+        name: np.zeros(0, getattr(records, name[:-1].upper()))
+        for name in ("elements", "hinges", "springs", "features", "pieces", "links", "joints")
+    },
+}
+
+
+class Place(NamedTuple):
+    """Where a member is in the arrays."""
+
+    body: int
+    nodes: slice
+    links: slice
+    joints: slice
+
+
+def _firsts(values: Indices) -> Indices:
+    """In rows of three: 1 where a value first appears."""
+    firsts = np.zeros(values.size, np.int64)
+    firsts[np.unique(values, return_index=True)[1]] = 1
+    return firsts.reshape(-1, 3)
+
+
+def _best_turn(rest: Array, positions: Array) -> Quaternion:
+    """Shape matching only refines this, and would stay stuck half a turn away."""
+    left, _, right = np.linalg.svd(np.nan_to_num(positions - positions.mean(axis=0)).T @ (rest - rest.mean(axis=0)))
+    return quaternion_of(left * (1, 1, np.linalg.det(left @ right)) @ right)
+
+
+def _traits(member: Member) -> tuple[frozenset[int], object]:
+    first = member if isinstance(member, SoftPart) else member.bodies[0]
+    return first.spec.groups, first.family
+
+
+def _may_meet(member: Member, other: Member | BodyPart) -> bool:
+    groups, family = _traits(member)
+    their_groups, their_family = (other.spec.groups, other.family) if isinstance(other, BodyPart) else _traits(other)
+    if isinstance(member, SoftPart):
+        if other is member:
+            return member.spec.meets_itself
+        if not (member.spec.meets_soft if isinstance(other, SoftPart) else member.spec.meets_rigid):
+            return False
+    is_parted = groups and their_groups and groups.isdisjoint(their_groups)
+    return not is_parted and (family is None or family is not their_family)
+
+
+class Assembly:
+    """`rigid` are the bodies in Bullet that these may touch or be tied to. Each has the proxy after its index."""
+
+    def __init__(self, states: States, rigid: Sequence[BodyPart], gravity: Vector, step: float) -> None:
+        self._gravity, self._step = gravity, step
+        self._parts: dict[str, list[Any]] = defaultdict(list)
+        self._lengths: dict[str, int] = defaultdict(int)
+        self._bodies = np.zeros(len(states), records.BODY)
+        self.proxy_of: dict[BodyPart | None, int] = {body: index for index, body in enumerate((None, *rigid))}
+        self.places: dict[Member, Place] = {}
+        for index, (member, state) in enumerate(states.items()):
+            starts = [self._lengths[name] for name in ("x", "links", "joints")]
+            self._add(self._bodies[index], index, member, state)
+            spans = (
+                slice(start, self._lengths[name]) for start, name in zip(starts, ("x", "links", "joints"), strict=True)
+            )
+            self.places[member] = Place(index, *spans)
+        self.scene = self._scene(list(states), rigid)
+
+    def _append(self, name: str, rows: Any) -> tuple[int, int]:
+        self._parts[name].append(rows)
+        self._lengths[name] += len(rows)
+        return self._lengths[name] - len(rows), self._lengths[name]
+
+    def _add_nodes(self, body: Any, positions: Array, velocities: Array, rest: Array, masses: Array) -> None:
+        for name, values in (("x", positions), ("v", velocities), ("rest", rest), ("lag", 0 * rest), ("mass", masses)):
+            body["nodes"] = self._append(name, values)
+        body["mass"] = masses.sum()
+        self._append("strength", np.full(len(masses), 1e30))
+        self._append("by_piece", np.zeros((len(masses), 2), np.int64))
+
+    def _add_features(self, body: Any, nodes: Indices, sizes: Any, owned: Any) -> None:
+        """`owned` says which corners, and then which edges, are the first to name theirs."""
+        features = np.zeros(len(nodes), records.FEATURE)
+        features["nodes"], features["size"], features["owns"] = (
+            nodes + body["nodes"][0],
+            sizes,
+            owned @ 2 ** np.arange(owned.shape[1]),
+        )
+        body["features"], body["leaves"] = self._append("features", features), leaves_for(len(nodes))
+        body["tree"] = self._append("boxes", tree_of(np.zeros((len(nodes), 3)), np.zeros((len(nodes), 3))))[0]
+        body["has_faces"] = (features["size"] == 3).any()
+
+    def _add(self, body: Any, index: int, member: Member, state: Any) -> None:
+        if isinstance(member, Chain):
+            self._add_chain(body, index, member, state)
+            return
+        body["radius"], body["edge"], body["friction"] = member.radius, member.mesh.edge_length, member.spec.friction
+        if member.kind == "thread":
+            links, joints = thread_links(member, self._step)
+            links["gravity"] = member.gravity or self._gravity
+            self._add_links(body, index, links, joints, thread_state(member) if state.links is None else state.links)
+        else:
+            self._add_mesh(body, member, state)
+
+    def _add_mesh(self, body: Any, part: SoftPart, state: SoftState) -> None:
+        mesh = state.mesh
+        self._add_nodes(body, state.positions, state.velocities, mesh.rest, part.masses(mesh))
+        if mesh.is_solid:
+            self._parts["strength"][-1] = materials.strengths_of(part, mesh)
+        if state.lag is not None:
+            self._parts["lag"][-1] = state.lag
+        order = np.argsort(mesh.pieces, kind="stable")
+        ends = np.cumsum(np.bincount(mesh.pieces))[mesh.pieces[order]]
+        self._parts["by_piece"][-1] = np.column_stack((order, ends)) + body["nodes"][0]
+        materials.fill_body(body, part, mesh)
+        body["turn"] = _best_turn(mesh.rest, state.positions) if body["matching"] else NO_TURN
+        body["gravity"], body["is_solid"] = part.gravity or self._gravity, mesh.is_solid
+        for field, name, rows in (
+            ("tets" if mesh.is_solid else "panels", "elements", materials.elements_of(part, mesh)),
+            ("hinges", "hinges", materials.hinges_of(part, mesh)),
+            ("springs", "springs", materials.springs_of(part, mesh)),
+        ):
+            rows["nodes"] += np.uint32(body["nodes"][0])
+            body[field] = self._append(name, rows)
+        nodes = np.concatenate((mesh.faces, mesh.lines[:, [0, 1, 1]]))
+        order = tree_order(mesh.rest[nodes].mean(axis=1))
+        edges = np.sort(mesh.faces[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)) @ (len(mesh.rest), 1)
+        owned = np.tile(_SEGMENT_OWNS, (len(nodes), 1))
+        owned[:, :3], owned[: len(mesh.faces), 3:] = _firsts(nodes), _firsts(edges)
+        self._add_features(body, nodes[order], 3 - (nodes[:, 1] == nodes[:, 2])[order], owned[order])
+
+    def _add_chain(self, body: Any, index: int, chain: Chain, state: Array) -> None:
+        links, joints = chain_links(chain, self._step), chain_joints(chain, (*chain.joints, *chain.ends))
+        links["gravity"] = [each.gravity or self._gravity for each in chain.bodies]
+        body["radius"] = np.mean([core_of(each)[1] for each in chain.bodies])
+        body["friction"] = chain.bodies[0].spec.friction
+        body["edge"] = max(
+            np.linalg.norm(joints["pivots"][: len(chain.joints)], axis=2).sum(axis=1).mean(), body["radius"]
+        )
+        for joint, part in zip(joints[len(chain.joints) :], chain.ends, strict=True):
+            joint["proxy"] = self.proxy_of[part.child if joint["is_swapped"] else part.parent]
+        self._add_links(body, index, links, joints.copy(), state)
+        self._parts["features"][-1]["owns"] = np.where(np.diff(links["ends"], axis=1).any(axis=(1, 2)), 0b1011, 0b1001)
+        for joint, part in zip(joints[len(chain.joints) :], chain.ends, strict=True):
+            self._parts["features"][-1]["ignores"][joint["second"]] = joint["proxy"] * part.spec.ignores_collision
+
+    def _add_links(self, body: Any, index: int, links: Any, joints: Any, state: Array) -> None:
+        count, first = len(links), self._lengths["links"]
+        unset = np.zeros((2 * count, 3))
+        self._add_nodes(body, unset, unset, unset, np.repeat(links["mass"] / 2, 2))
+        links["node"], links["body"] = body["nodes"][0] + 2 * np.arange(count), index
+        links["centre"], links["quaternion"], links["twist"] = (
+            state[:, :3],
+            state[:, 3:7],
+            state[:, 7:13].reshape(-1, 2, 3),
+        )
+        joints["forces"][: count - 1, :3] = state[1:, 13:]
+        joints["first"], joints["second"] = (
+            np.where(joints["first"] < 0, -1, joints["first"] + first),
+            joints["second"] + first,
+        )
+        self._append("links", links)
+        self._append("joints", joints)
+        owned = np.tile(_SEGMENT_OWNS, (count, 1))
+        owned[-1, 1] = 1
+        self._add_features(body, 2 * np.arange(count)[:, None] + (0, 1, 1), 2, owned)
+        body["is_chain"], body["self_gap"] = True, 2 * math.ceil(math.pi * body["radius"] / body["edge"] + 0.2)
+
+    def _proxies(self, rigid: Sequence[BodyPart]) -> Any:
+        proxies = np.zeros(len(rigid) + 1, records.PROXY)
+        proxies["quaternion"], proxies["axes"] = NO_TURN, np.eye(3)
+        for proxy, body in zip(proxies[1:], rigid, strict=True):
+            proxy["friction"], proxy["own_mass"] = body.spec.friction, body.spec.mass or math.inf
+            if body.solid:
+                pieces, points, planes, boxes = pieces_of(body)
+                pieces = pieces.copy()
+                pieces["points"] += self._append("points", points)[0]
+                pieces["planes"] += self._append("planes", planes)[0]
+                proxy["first_piece"], proxy["piece_count"] = self._append("pieces", pieces)[0], len(pieces)
+                proxy["tree"], proxy["leaves"] = self._append("boxes", boxes)[0], len(boxes) // 2
+        return proxies
+
+    def _scene(self, members: Sequence[Member], rigid: Sequence[BodyPart]) -> Scene:
+        proxies = self._proxies(rigid)
+        arrays = {
+            name: np.concatenate([empty, *self._parts[name]], dtype=empty.dtype) for name, empty in _EMPTY.items()
+        }
+        count, links = len(arrays["x"]), arrays["links"]
+        marks = np.zeros(count, records.MARK)
+        marks["link"], marks["strength"] = -1, np.concatenate([np.zeros(0), *self._parts["strength"]])
+        marks["link"][links["node"]] = marks["link"][links["node"] + 1] = np.arange(len(links))
+        arrays |= {name: np.zeros((count, 3)) for name in ("start", "before", "ahead", "force", "external")}
+        meets_rigid = [[False, *(bool(body.solid) and _may_meet(each, body) for body in rigid)] for each in members]
+        meets_soft = [[_may_meet(each, other) and _may_meet(other, each) for other in members] for each in members]
+        return Scene(
+            **arrays,
+            fitted=np.full((count, 3), 1e30),
+            strides=np.repeat(arrays["v"][:, None], 2, axis=1),
+            kept=np.zeros((count, 2, 3)),
+            own_w=1 / arrays["mass"],
+            w=1 / arrays["mass"],
+            excess=np.zeros(count),
+            marks=marks,
+            bodies=self._bodies,
+            proxies=proxies,
+            meets_rigid=np.array(meets_rigid, bool).reshape(-1, len(proxies)),
+            meets_soft=np.array(meets_soft, bool).reshape(len(members), len(members)),
+            pins=np.zeros(0, records.PIN),
+            guides=np.zeros(0, records.GUIDE),
+            holes=np.zeros(0, records.HOLE),
+            contacts=np.zeros(1024 + 8 * count, records.CONTACT),
+            older=np.zeros(4 * (1024 + 8 * count), records.MEMORY),
+            rows=np.zeros(120 * len(links), records.ROW),
+            matrix=np.zeros(18 * len(links) * (min(len(links), _USUAL_LINKS) + 1)),
+            profile=np.zeros((len(links), 2), np.int64),
+            solution=np.zeros(6 * len(links)),
+            scratch=np.zeros((5, 5)),
+            status=np.zeros(1, records.STATUS),
+        )

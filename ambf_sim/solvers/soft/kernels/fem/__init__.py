@@ -1,0 +1,1 @@
+"""Tissue and cloth, by finite elements."""

@@ -1,0 +1,99 @@
+"""Trees of boxes over features or pieces, and queries against one that stands alone."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ambf_sim.model.soft_mesh import Indices
+from ambf_sim.poses import Array
+from ambf_sim.solvers.kernels import queries, records
+from ambf_sim.solvers.kernels.loading import load_kernels
+
+_EMPTY = np.repeat((1e30, -1e30), 3)
+
+
+def leaves_for(count: int) -> int:
+    return 1 << max(count - 1, 0).bit_length()
+
+
+def tree_order(centres: Array) -> Indices:
+    """Each half of each half lies together."""
+    size, order = leaves_for(len(centres)), np.arange(leaves_for(len(centres)))
+    padded = np.concatenate((centres, np.full((size - len(centres), 3), np.nan)))
+    while size > 2:
+        groups = padded[order].reshape(-1, size, 3)
+        extents = np.nan_to_num(np.fmax.reduce(groups, axis=1) - np.fmin.reduce(groups, axis=1))
+        keys = groups[np.arange(len(groups)), :, extents.argmax(axis=1)]
+        order = np.take_along_axis(order.reshape(-1, size), np.argsort(keys, axis=1, kind="stable"), axis=1).ravel()
+        size //= 2
+    return order[: len(centres)]
+
+
+def tree_of(lows: Array, highs: Array) -> Array:
+    """The boxes must be in tree order."""
+    size = leaves_for(len(lows))
+    boxes = np.tile(_EMPTY, (2 * size, 1))
+    boxes[size : size + len(lows)] = np.hstack((lows, highs))
+    while size := size // 2:
+        pairs = boxes[2 * size : 4 * size].reshape(size, 2, 6)
+        boxes[size : 2 * size] = np.hstack((pairs[..., :3].min(axis=1), pairs[..., 3:].max(axis=1)))
+    return boxes
+
+
+def _exercise() -> None:
+    nothing = np.zeros((0, 3))
+    search = Search(np.zeros((0, 6)), np.zeros(1, records.BODY)[0], np.zeros(0, records.FEATURE), nothing)
+    search.cast(nothing, nothing)
+    search.nearest(nothing)
+
+
+def prepare() -> None:
+    load_kernels(_exercise, "the mesh queries")
+
+
+class Search:
+    """Against one body's features, where they now are."""
+
+    def __init__(self, boxes: Array, body: Any, features: Any, points: Array) -> None:
+        self._tree = boxes, body, features, points
+        self._features, self._points = features, points
+
+    @classmethod
+    def of(cls, points: Array, triangles: Indices) -> Search:
+        prepare()
+        triangles = triangles[tree_order(points[triangles].mean(axis=1))]
+        features, body = np.zeros(len(triangles), records.FEATURE), np.zeros(1, records.BODY)
+        features["nodes"], features["size"] = triangles, 3
+        body["features"], body["leaves"] = (0, len(triangles)), leaves_for(len(triangles))
+        body["edge"] = np.ptp(points, axis=0).max() / 100
+        boxes = tree_of(points[triangles].min(axis=1), points[triangles].max(axis=1))
+        return cls(boxes, body[0], features, np.ascontiguousarray(points, float))
+
+    def cast(self, starts: Array, ends: Array, skipped: Indices | None = None) -> Array:
+        """For each ray: the fraction, which is 1 for a miss; the feature; its normal; and how many it crosses."""
+        hits = np.zeros((len(starts), 6))
+        hits[:, 0] = 1.0
+        skipped = np.full((len(starts), 2), -1) if skipped is None else skipped
+        queries.cast_rays(
+            *self._tree, np.array(starts, float, order="C"), np.array(ends, float, order="C"), skipped, hits
+        )
+        return hits
+
+    def nearest(self, points: Array) -> tuple[Indices, Array]:
+        """For each point, the nodes of the nearest feature, and their weights."""
+        indices, weights = np.zeros(len(points), np.int64), np.zeros((len(points), 3))
+        queries.nearest_features(*self._tree, np.array(points, float, order="C"), indices, weights)
+        return self._features["nodes"][indices].astype(np.int64), weights
+
+    def closest(self, points: Array) -> Array:
+        nodes, weights = self.nearest(points)
+        closest: Array = (self._points[nodes] * weights[..., None]).sum(axis=1)
+        return closest
+
+    def contains(self, points: Array) -> Any:
+        """Of a closed surface, by the vote of three rays."""
+        reach = 4 * float(np.ptp(np.concatenate((self._points, points)), axis=0).max())
+        directions = np.array([(0.5377, 0.8339, 0.1262), (-0.7148, 0.3188, 0.6229), (0.2917, -0.4336, -0.8527)])
+        return sum(self.cast(points, points + reach * each)[:, 5] % 2 for each in directions) >= 2

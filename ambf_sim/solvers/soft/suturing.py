@@ -1,0 +1,215 @@
+"""A needle's way through tissue: where it punctures, and the holes that it and its thread then slide through."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ambf_sim.model.mechanisms import BodyPart
+from ambf_sim.poses import Array, moved, transform
+from ambf_sim.solvers.kernels import records
+from ambf_sim.solvers.soft.soft_part import SoftPart
+from ambf_sim.solvers.soft.solver import Solver
+
+_SPACING = 0.5  # of an edge, between holes
+_LEEWAY = 0.3  # of a cell: how far outside the tissue a hole may be
+
+
+class Hole(NamedTuple):
+    """A point in a cell of `tissue`, and the index of the needle's guide that runs through it."""
+
+    tissue: SoftPart
+    cell: int
+    weights: tuple[float, ...]
+    guide: int
+
+
+class Stitch:
+    """One needle. `path` runs from its tip to its tail, in the inertial frame of `body`.
+
+    Attributes:
+        holes: The oldest first.
+    """
+
+    def __init__(self, solver: Solver, body: BodyPart, path: Array, force: float, friction: float) -> None:
+        self._solver, self.body, self._path, self._force, self._friction = solver, body, path, force, friction
+        self.holes: tuple[Hole, ...] = ()
+        self._first_guide = self._first_hole = 0
+        members = [each for each in solver.places if isinstance(each, SoftPart)]
+        self._tissues = [each for each in members if each.kind == "tissue"]
+        threads = (
+            (each, pin.nodes[0] > 0)
+            for each in members
+            for pin in each.pins
+            if each.kind == "thread" and pin.holder is body and pin.nodes[0] in (0, len(each.mesh.lines))
+        )
+        self._thread = next(threads, None)
+
+    def guides(self) -> Any:
+        guides = np.zeros(len(self._path) - 1, records.GUIDE)
+        guides["proxy"], guides["ends"] = (
+            self._solver.proxy_of[self.body],
+            np.stack((self._path[:-1], self._path[1:]), axis=1),
+        )
+        if not self._thread:
+            return guides
+        nodes = self._solver.places[self._thread[0]].nodes
+        following = np.zeros((nodes.stop - nodes.start) // 2, records.GUIDE)
+        following["nodes"] = np.arange(nodes.start, nodes.stop)[:: -1 if self._thread[1] else 1].reshape(-1, 2)
+        return np.concatenate((guides, following), dtype=records.GUIDE)
+
+    def _nodes(self, tissue: SoftPart, cell: Any) -> Any:
+        return self._solver.mesh_of(tissue).cells[cell] + self._solver.places[tissue].nodes.start
+
+    def present(self) -> tuple[Hole, ...]:
+        """With the guides that they have slid to, and without those that have come off."""
+        guides = (self._solver.scene.holes["guide"][self._first_hole :] - self._first_guide).tolist()
+        return tuple(hole._replace(guide=guide) for hole, guide in zip(self.holes, guides, strict=False) if guide >= 0)
+
+    def _place(self, hole: Hole) -> Array:
+        place: Array = hole.weights @ self._solver.scene.x[self._nodes(hole.tissue, hole.cell)]
+        return place
+
+    def track(self) -> Array:
+        return np.reshape([self._place(hole) for hole in self.present()], (-1, 3))
+
+    def records(self, first_guide: int, first_hole: int) -> tuple[Any, Any]:
+        self._first_guide, self._first_hole = first_guide, first_hole
+        guides, holes = self.guides(), np.zeros(len(self.holes), records.HOLE)
+        for row, hole in zip(holes, self.holes, strict=True):
+            row["nodes"], row["weights"], row["guide"] = (
+                self._nodes(hole.tissue, hole.cell),
+                hole.weights,
+                first_guide + hole.guide,
+            )
+            row["key"] = hash(hole[1:3]) % 2**30
+        holes["limit"] = self._friction * self._lengths()
+        holes["guides"] = first_guide, first_guide + len(guides)
+        return guides, holes
+
+    def _lengths(self) -> Array:
+        """Of the track, that each hole stands for. A long gap is outside the tissue."""
+        spacings = np.array([_SPACING * hole.tissue.mesh.edge_length for hole in self.holes])
+        gaps = np.array([math.dist(*map(self._place, pair)) for pair in itertools.pairwise(self.holes)])
+        halves = np.pad(gaps * (gaps < 2 * spacings[1:]) / 2, 1)[: len(spacings) + 1]
+        lengths: Array = np.maximum(halves[1:] + halves[:-1], spacings / 4)
+        return lengths
+
+    def is_in(self, tissue: SoftPart) -> bool:
+        return any(hole.tissue is tissue and hole.guide < len(self._path) - 1 for hole in self.holes)
+
+    def set_contacts(self) -> None:
+        """What is inside the tissue must not be pushed out of it."""
+        solver, scene = self._solver, self._solver.scene
+        for tissue in self._tissues:
+            place = solver.places[tissue].body, solver.proxy_of[self.body]
+            scene.meets_rigid[place] = solver.may_meet[place] and not self.is_in(tissue)
+        if self._thread:
+            thread, is_reversed = self._thread
+            buried = scene.features["is_buried"][slice(*scene.bodies[solver.places[thread].body]["features"])]
+            buried = buried[:: -1 if is_reversed else 1]
+            buried[:] = 0
+            for older, newer in itertools.pairwise((*self.holes, *self.holes[-1:])):
+                first, last = (hole.guide - len(self._path) + 1 for hole in (newer, older))
+                is_inside = (
+                    math.dist(self._place(older), self._place(newer)) < 3 * _SPACING * older.tissue.mesh.edge_length
+                )
+                is_inside &= (last - first - 1) * thread.mesh.edge_length < 3 * _SPACING * older.tissue.mesh.edge_length
+                buried[max(first if is_inside else last, 0) : max(last + 1, 0)] = 1
+
+    def _is_punctured(self, tissue: SoftPart, tip: Array, forwards: Array) -> bool:
+        scene, nodes = self._solver.scene, self._solver.places[tissue].nodes
+        contacts, proxy = scene.contacts[: scene.status["contacts"][0]], self._solver.proxy_of[self.body]
+        contacts = contacts[contacts["proxy"] == proxy]
+        contacts = contacts[(contacts["nodes"][:, 0] >= nodes.start) & (contacts["nodes"][:, 0] < nodes.stop)]
+        distances = np.linalg.norm(contacts["lever"] + scene.proxies["centre"][proxy] - tip, axis=1)
+        return bool(
+            contacts["force"][distances < _SPACING * tissue.mesh.edge_length].sum(axis=0) @ forwards > self._force
+        )
+
+    def _hole_at(self, tissue: SoftPart, point: Array, leeway: float) -> Hole | None:
+        """`leeway` is how far outside its cell the point may be, as a weight."""
+        x, nodes = self._solver.scene.x, self._nodes(tissue, slice(None))
+        cells = np.flatnonzero((np.abs(x - point).max(axis=1) < 1.5 * tissue.mesh.edge_length)[nodes].any(axis=1))
+        corners = x[nodes[cells]]
+        edges = (corners[:, 1:] - corners[:, :1]).transpose(0, 2, 1)
+        cells, corners, edges = (each[np.linalg.det(edges) > 0] for each in (cells, corners, edges))
+        weights = np.linalg.solve(edges, (point - corners[:, 0])[..., None])[..., 0]
+        weights = np.column_stack((1 - weights.sum(axis=1), weights))
+        if not len(cells) or weights.min(axis=1).max() < -leeway:
+            return None
+        best = int(weights.min(axis=1).argmax())
+        return Hole(tissue, int(cells[best]), tuple(weights[best].tolist()), 0)
+
+    def _next_hole(self, last: Hole, tip: Array) -> Hole | None:
+        """At intervals while the tip is inside, and where it comes out."""
+        way = math.dist(self._place(last), tip) / (_SPACING * last.tissue.mesh.edge_length)
+        hole = self._hole_at(last.tissue, tip, _LEEWAY) if way > 0.3 else None
+        if hole and (way > 1 if min(hole.weights) >= 0 else min(last.weights) >= 0):
+            return hole
+        return None
+
+    def advance(self) -> None:
+        """Adds the holes that the tip has made."""
+        scene = self._solver.scene
+        proxy = scene.proxies[self._solver.proxy_of[self.body]]
+        tip, behind = moved(transform(proxy["axes"], proxy["centre"]), self._path[:2])
+        for tissue in self._tissues if proxy["is_known"] else ():
+            box, spacing = (
+                scene.boxes[scene.bodies["tree"][self._solver.places[tissue].body] + 1],
+                tissue.mesh.edge_length * _SPACING,
+            )
+            if ((tip < box[:3] - spacing) | (tip > box[3:] + spacing)).any():
+                continue
+            if self.is_in(tissue):
+                last = next(hole for hole in reversed(self.holes) if hole.tissue is tissue)
+                new = self._next_hole(last, tip) if last.guide > 0 else None
+            else:
+                is_due = self._is_punctured(tissue, tip, (tip - behind) / math.dist(tip, behind))
+                new = self._hole_at(tissue, tip, 1.0) if is_due else None
+            self.holes += (new,) if new else ()
+
+
+class Stitches:
+    """All of one solver's."""
+
+    def __init__(self, solver: Solver) -> None:
+        self._solver = solver
+        self._all: list[Stitch] = []
+
+    def add(self, body: BodyPart, path: Array, force: float, friction: float, holes: Iterable[Sequence[Any]]) -> Stitch:
+        self.take_stock()
+        self._all.append(stitch := Stitch(self._solver, body, path, force, friction))
+        stitch.holes = tuple(
+            Hole(*hole) for hole in holes if hole[0] in self._solver.places and hole[3] < len(stitch.guides())
+        )
+        self.lay_out()
+        return stitch
+
+    def take_stock(self) -> None:
+        """Before `lay_out`."""
+        for stitch in self._all:
+            stitch.holes = stitch.present()
+
+    def lay_out(self) -> None:
+        guides, holes = [self._solver.scene.guides[:0]], [self._solver.scene.holes[:0]]
+        for stitch in self._all:
+            own_guides, own_holes = stitch.records(sum(map(len, guides)), sum(map(len, holes)))
+            guides.append(own_guides)
+            holes.append(own_holes)
+            self._solver.guided.add(stitch.body)
+            stitch.set_contacts()
+        self._solver.scene = self._solver.scene._replace(
+            guides=np.concatenate(guides, dtype=records.GUIDE), holes=np.concatenate(holes, dtype=records.HOLE)
+        )
+
+    def update(self, stitch: Stitch) -> None:
+        before = [each.holes for each in self._all]
+        self.take_stock()
+        stitch.advance()
+        if before != [each.holes for each in self._all]:
+            self.lay_out()

@@ -1,0 +1,1 @@
+"""How state is declared, encoded and stored."""

@@ -68,11 +68,11 @@ class Parameter:
     is_adjustable: bool = False
 
     def __post_init__(self) -> None:
-        if self._type not in _NOUNS and not isinstance(self.default, tuple):
+        if self.value_type not in _NOUNS and not isinstance(self.default, tuple):
             raise TypeError(f"a Parameter is a bool, int, float, str, dict, tuple or list, not {self.default!r}.")
 
     @property
-    def _type(self) -> type:
+    def value_type(self) -> type:
         return self.default if isinstance(self.default, type) else type(self.default)
 
     @property
@@ -80,20 +80,22 @@ class Parameter:
         return not (isinstance(self.default, type) or (isinstance(self.default, tuple) and float in self.default))
 
     @property
-    def _is_required(self) -> bool:
+    def is_required(self) -> bool:
         return not (self._has_default or self.is_optional)
 
-    def _fallback(self) -> Any:
+    def fresh_default(self) -> Any:
+        """A copy of the default, or None."""
         return copy.deepcopy(self.default) if self._has_default else None
 
-    def _expectation(self) -> str:
+    def expectation(self) -> str:
+        """What it takes, in words."""
         if self.choices:
             return f"one of {listing(self.choices)}"
         bounds = {"from": self.least, "above": self.above, "up to": self.most, "below": self.below}
         limits = "".join(
             f" {word} {each:g}" for word, each in bounds.items() if each is not None and math.isfinite(each)
         )
-        noun = f"a list of maps with {listing(self.items)}" if self.items else _NOUNS.get(self._type)
+        noun = f"a list of maps with {listing(self.items)}" if self.items else _NOUNS.get(self.value_type)
         return (noun or f"{len(self.default)} numbers") + limits + f", in {self.unit}" * bool(self.unit)
 
     def _number(self, value: Any) -> float:
@@ -117,31 +119,31 @@ class Parameter:
     def _converted(self, value: Any) -> Any:
         if self.is_optional and (value is None or (isinstance(value, str) and value.strip().lower() == "none")):
             return None
-        if self._type is bool:
+        if self.value_type is bool:
             return _FLAGS[str(value).strip().lower()]
-        if self._type is float:
+        if self.value_type is float:
             return self._number(value)
-        if self._type is int and self._number(value).is_integer():
+        if self.value_type is int and self._number(value).is_integer():
             return int(self._number(value))
-        if self._type is str and isinstance(value := os.fspath(value), str):
+        if self.value_type is str and isinstance(value := os.fspath(value), str):
             return {each.casefold(): each for each in self.choices}[value.casefold()] if self.choices else value
-        if self._type is dict and isinstance(value, Mapping):
+        if self.value_type is dict and isinstance(value, Mapping):
             return _plain(value)
         if self.items and isinstance(value, list | tuple):
             return [settings_from(self.items, dict(each), "an item") for each in value]
-        if self._type is list and not self.items and all(isinstance(each, str) for each in self._items(value)):
+        if self.value_type is list and not self.items and all(isinstance(each, str) for each in self._items(value)):
             return self._items(value)
         if isinstance(self.default, tuple) and len(self._items(value)) == len(self.default):
             return tuple(map(self._number, self._items(value)))
         raise ValueError(value)
 
-    def _checked(self, value: Any, what: str = "") -> Any:
-        """From a value, or its text."""
+    def checked(self, value: Any, what: str = "") -> Any:
+        """From a value, or its text. Raises `CommandError`, which calls it `what`."""
         try:
             return self._converted(value)
         except (KeyError, OverflowError, TypeError, ValueError):
             hint = suggestion(value, self.choices) if isinstance(value, str) else ""
-            problem = f"{what} must be {self._expectation()}, not {reprlib.repr(value)}.{hint}"
+            problem = f"{what} must be {self.expectation()}, not {reprlib.repr(value)}.{hint}"
             raise CommandError(problem.lstrip()) from None
 
 
@@ -156,14 +158,14 @@ def checked_changes(declared: Mapping[str, Parameter], given: Mapping[str, Any],
     given = {key if key in declared else str(key).replace("_", " "): value for key, value in given.items()}
     for key in (key for key in given if key not in declared):
         raise CommandError(f"{owner} takes no {quote(key)}.{suggestion(key, declared)} It takes {listing(declared)}.")
-    return {key: declared[key]._checked(value, f"{owner}'s {quote(key)}") for key, value in given.items()}
+    return {key: declared[key].checked(value, f"{owner}'s {quote(key)}") for key, value in given.items()}
 
 
 def settings_from(declared: Mapping[str, Parameter], given: Mapping[str, Any], owner: str) -> dict[str, Any]:
     changes = checked_changes(declared, given, owner)
-    for key in (key for key, each in declared.items() if each._is_required and key not in changes):
-        raise CommandError(f"{owner} needs {quote(key)}: {declared[key]._expectation()}.")
-    return {key: changes[key] if key in changes else each._fallback() for key, each in declared.items()}
+    for key in (key for key, each in declared.items() if each.is_required and key not in changes):
+        raise CommandError(f"{owner} needs {quote(key)}: {declared[key].expectation()}.")
+    return {key: changes[key] if key in changes else each.fresh_default() for key, each in declared.items()}
 
 
 def as_text(value: Any) -> str:
@@ -175,5 +177,5 @@ def as_text(value: Any) -> str:
 
 
 def describe(name: str, parameter: Parameter) -> str:
-    default = "required" if parameter._is_required else f"default {as_text(parameter._fallback()) or 'none'}"
-    return f"{name}: {parameter._expectation()}; {default}. {parameter.description}".rstrip()
+    default = "required" if parameter.is_required else f"default {as_text(parameter.fresh_default()) or 'none'}"
+    return f"{name}: {parameter.expectation()}; {default}. {parameter.description}".rstrip()

@@ -35,7 +35,7 @@ def read_plugin(entry: Block, owner: Block) -> PluginSpec:
 def _scalar(text: str) -> Any:
     for kind in (float, bool):
         try:
-            value = Parameter(kind)._checked(text)
+            value = Parameter(kind).checked(text)
         except AmbfError:
             continue
         return int(value) if text.lstrip("+-").isdecimal() else value
@@ -71,7 +71,7 @@ def _setting(value: Value, parameter: Parameter) -> Any:
     if parameter.items:
         return [read_settings(item.block(), parameter.items) for item in value.items()]
     try:
-        setting = parameter._checked(plain_data(value.node, is_typed=parameter._type is dict))
+        setting = parameter.checked(plain_data(value.node, is_typed=parameter.value_type is dict))
     except AmbfError as error:
         raise value.error(str(error)) from None
     if parameter.refers_to and setting:
@@ -82,8 +82,10 @@ def _setting(value: Value, parameter: Parameter) -> Any:
 
 
 def read_settings(block: Block, parameters: Mapping[str, Parameter]) -> dict[str, Any]:
-    values = {key: block[key] if each._is_required else block.find(key) for key, each in parameters.items()}
-    return {key: _setting(own, parameters[key]) if own else parameters[key]._fallback() for key, own in values.items()}
+    values = {key: block[key] if each.is_required else block.find(key) for key, each in parameters.items()}
+    return {
+        key: _setting(own, parameters[key]) if own else parameters[key].fresh_default() for key, own in values.items()
+    }
 
 
 def _check_together(block: Block, kind: Any, settings: Mapping[str, Any]) -> None:

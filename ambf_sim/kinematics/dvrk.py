@@ -49,7 +49,7 @@ class DvrkArm:
         return np.array(self._limits)
 
     def forward(self, positions: Numbers) -> Array:
-        return self._frames(checked_positions(positions, len(self._rows)))[-1]
+        return self.frames(checked_positions(positions, len(self._rows)))[-1]
 
     def jacobian(self, positions: Numbers) -> Array:
         """The tip's linear velocity over its angular velocity, for a unit rate of each joint."""
@@ -59,14 +59,15 @@ class DvrkArm:
         """Of several solutions, the one near `start`. Out of reach, the nearest pose within the limits."""
         limits = self.limits
         near = limits.mean(axis=1) if start is None else checked_positions(start, len(self._rows))
-        return self._inverse(checked_place(target), near, limits, RESTARTS)
+        return self.inverse_within(checked_place(target), near, limits, RESTARTS)
 
-    def _inverse(self, target: Array, start: Array, limits: Array, restarts: int) -> Solution:
+    def inverse_within(self, target: Array, start: Array, limits: Array, restarts: int) -> Solution:
+        """As `inverse`, for values that are checked already, within other limits and with so many other starts."""
         if self._closed_form and target.ndim == 2:
             exact = self._closed_form(self, target, start)
             exact[3] = _nearest_turn(exact[3], start[3], *limits[3])
             start = np.clip(exact, *limits.T)
-            if (solution := judged(start, self._frames(start)[-1], target)).is_reached:
+            if (solution := judged(start, self.frames(start)[-1], target)).is_reached:
                 return solution
         return nearest(self._evaluate, start, limits, target, restarts)
 
@@ -74,7 +75,7 @@ class DvrkArm:
     def _normals(self) -> list[Array]:
         return [transform(rotation_about(X, row.twist), (row.length, 0.0, 0.0)) for row in self._rows]
 
-    def _frames(self, positions: Array) -> list[Array]:
+    def frames(self, positions: Array) -> list[Array]:
         """One with its z along each joint's axis, and then the tip's."""
         frame, frames = IDENTITY, []
         for row, normal, position in zip(self._rows, self._normals, positions.tolist(), strict=True):
@@ -86,7 +87,7 @@ class DvrkArm:
         return [*frames, frame @ self._tip]
 
     def _evaluate(self, positions: Array) -> tuple[Array, Array]:
-        frames = np.array(self._frames(positions))
+        frames = np.array(self.frames(positions))
         axes, slides = frames[:-1, :3, 2], np.array([[row.slides] for row in self._rows])
         linear = np.where(slides, axes, np.cross(axes, frames[-1, :3, 3] - frames[:-1, :3, 3]))
         return frames[-1], np.hstack((linear, axes * ~slides)).T
@@ -108,14 +109,14 @@ def _psm_closed_form(arm: DvrkArm, target: Array, start: Array) -> Array:
     along = tip - (tip @ yaw_axis) * yaw_axis
     wrist = tip - _PSM_WRIST * along / max(math.hypot(*along), 1e-12)
     shaft = _shaft_through(wrist, _PSM_RETRACTED - _PSM_SHAFT)
-    turn = arm._frames(np.array((*shaft, 0.0, 0.0, 0.0)))[-1][:3, :3].T @ target[:3, :3]
+    turn = arm.frames(np.array((*shaft, 0.0, 0.0, 0.0)))[-1][:3, :3].T @ target[:3, :3]
     pitch = math.atan2(turn[2, 0], math.hypot(turn[0, 0], turn[1, 0]))
     return np.array((*shaft, math.atan2(turn[1, 0], turn[0, 0]), pitch, -math.atan2(turn[2, 1], turn[2, 2])))
 
 
 def _ecm_closed_form(arm: DvrkArm, target: Array, start: Array) -> Array:
     shaft = _shaft_through(target[:3, 3], _ECM_RETRACTED - _ECM_SHAFT)
-    turn = arm._frames(np.array((*shaft, 0.0)))[-1][:3, :3].T @ target[:3, :3]
+    turn = arm.frames(np.array((*shaft, 0.0)))[-1][:3, :3].T @ target[:3, :3]
     return np.array((*shaft, math.atan2(turn[1, 0] - turn[0, 1], turn[0, 0] + turn[1, 1])))
 
 

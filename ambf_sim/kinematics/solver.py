@@ -38,7 +38,8 @@ class Solution(NamedTuple):
         return self.position_error < _REACHED[0] and self.angle_error < _REACHED[1]
 
     @property
-    def _miss(self) -> float:
+    def miss(self) -> float:
+        """Both errors as one distance, in m."""
         return math.hypot(self.position_error, _LEVER * self.angle_error)
 
 
@@ -155,7 +156,7 @@ def nearest(
     for positions in _starts(start, limits, restarts):
         way = positions, limits, target
         found = _descend_in_assembly(evaluate, afresh, *way) if afresh else _descend(evaluate, *way)
-        if found and (best is None or found.is_reached or found._miss < 0.999 * best._miss):
+        if found and (best is None or found.is_reached or found.miss < 0.999 * best.miss):
             best = found
         if best and best.is_reached:
             break

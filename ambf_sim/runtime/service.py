@@ -306,7 +306,7 @@ class Service:
         variables, name = self._world.variables, arguments.get("name", "")
         value = variables[name]
         try:
-            return variables.parameter(name)._checked(value)
+            return variables.parameter(name).checked(value)
         except CommandError:  # a plugin's getter gives something else than it has declared
             return value if isinstance(value, float) else as_text(value)
 

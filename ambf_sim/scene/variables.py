@@ -52,7 +52,7 @@ class Variables(Mapping[str, Any]):
             raise CommandError(f"a variable's name is a word such as 'score.red', not {reprlib.repr(name)}.")
         if name in self._variables:
             raise CommandError(f"there is already a variable called {quote(name)}.")
-        if not isinstance(parameter, Parameter) or (getter is None and (setter or parameter._is_required)):
+        if not isinstance(parameter, Parameter) or (getter is None and (setter or parameter.is_required)):
             raise CommandError(f"{name} needs a Parameter with a default, and a getter if it has a setter.")
         if getter is None:
             self._bind(name, parameter, {name: copy.copy(parameter.default)}, name)
@@ -74,7 +74,7 @@ class Variables(Mapping[str, Any]):
         variable = self._find(name)
         if variable.setter is None:
             raise CommandError(f"{name} is read-only.")
-        old, new = self[name], variable.parameter._checked(value, name)
+        old, new = self[name], variable.parameter.checked(value, name)
         if new == old:
             return
         self._attempt(name, variable.setter, new)

@@ -138,6 +138,9 @@ class Value:
     def bounds(self) -> Vector:
         return self._triple("xyz", Value.bound)
 
+    def rpy(self) -> Vector:
+        return self._triple("rpy", Value.number)
+
     def rgb(self) -> Vector:
         return self._triple("rgb", Value.number)
 
@@ -150,7 +153,7 @@ class Value:
 
     def pose(self) -> Pose:
         block = self.block()
-        angles = block.get("orientation", lambda value: value._triple("rpy", Value.number), ZERO)
+        angles = block.get("orientation", Value.rpy, ZERO)
         turn = quaternion_of(rotation_from_rpy(*angles)) if any(angles) else NO_TURN
         return Pose(block.get("position", Value.xyz, ZERO), turn)
 
@@ -172,17 +175,21 @@ class Block(Value):
         super().__init__(node, origin, document)
         self._entries = node.value if isinstance(node.value, dict) else {}
         self._spellings = {_folded(key): key for key in reversed(self._entries)}
-        self._asked: set[str] = set()
-        self._used: set[str] = set()
+        self.asked: set[str] = set()
+        self.used: set[str] = set()
+
+    def share_record(self, other: Block) -> None:
+        """Keep one record of the keys that were read. An aliased map is read in several places."""
+        self.asked, self.used = other.asked, other.used
 
     def keys(self) -> list[str]:
         return list(self._entries)
 
     def _spelling(self, key: str) -> str | None:
-        self._asked.add(key)
+        self.asked.add(key)
         written = key if key in self._entries else self._spellings.get(_folded(key))
         if written is not None:
-            self._used.add(written)
+            self.used.add(written)
         return written
 
     def find(self, key: str) -> Value | None:
@@ -200,7 +207,7 @@ class Block(Value):
         if value is None:
             if any(written.startswith(f"{key}:") for written in self._entries):
                 raise self.error(f"needs a space after '{key}:'.")
-            close = nearest(key, (written for written in self._entries if written not in self._used))
+            close = nearest(key, (written for written in self._entries if written not in self.used))
             if close is None:
                 raise self.error(f"needs a value for {quote(key)}.")
             origin = self.origin.at(close, self.node.key_lines[close])
@@ -230,10 +237,10 @@ class Block(Value):
         """Mark keys as known although they have no effect."""
         for key in keys:
             if (written := key if key in self._entries else self._spellings.get(_folded(key))) is not None:
-                self._used.add(written)
+                self.used.add(written)
 
     def accept_all(self) -> None:
-        self._used.update(self._entries)
+        self.used.update(self._entries)
 
     def listed(self, key: str) -> Iterator[Block]:
         """The top-level blocks whose identifiers stand in the list `key`."""
@@ -242,7 +249,7 @@ class Block(Value):
             if identifier not in self._entries and (written := self._spellings.get(_folded(identifier))):
                 identifier = written
             if identifier in self._entries:
-                self._used.add(identifier)
+                self.used.add(identifier)
                 origin = Origin(self.origin.file, self.node.key_lines[identifier], identifier)
                 yield Value(self._entries[identifier], origin, self.document).block()
             else:
@@ -251,14 +258,14 @@ class Block(Value):
                 item.warn(f"{quote(identifier)} is listed but has no block, so it is skipped.{hint}")
 
     def unknown_keys(self) -> Iterator[tuple[str, Node]]:
-        return ((key, node) for key, node in self._entries.items() if key not in self._used)
+        return ((key, node) for key, node in self._entries.items() if key not in self.used)
 
     def describe_unknown(self, key: str) -> str:
-        hint = " Merge keys are not merged in ADF." if key == "<<" else suggestion(key, self._asked)
+        hint = " Merge keys are not merged in ADF." if key == "<<" else suggestion(key, self.asked)
         return self.origin.at(key, self.node.key_lines[key]).describe(f"unknown key, ignored.{hint}")
 
     def is_near_known(self, key: str) -> bool:
-        return nearest(key, self._asked, cutoff=0.8) is not None
+        return nearest(key, self.asked, cutoff=0.8) is not None
 
 
 class Document:
@@ -284,8 +291,7 @@ class Document:
 
     def block_for(self, value: Value) -> Block:
         block = Block(value.node, value.origin, self)
-        first = self._blocks.setdefault(id(value.node), block)
-        block._used, block._asked = first._used, first._asked  # an aliased map is read in several places
+        block.share_record(self._blocks.setdefault(id(value.node), block))
         return block
 
     def excuse(self, owner: str) -> None:

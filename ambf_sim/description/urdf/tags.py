@@ -76,13 +76,13 @@ class Tag:
 
     def known(self, *words: str) -> Tag:
         """Itself. Other tools add elements and attributes of their own, so only evident slips get a warning."""
-        self._warn_of_slips(self.element.attributes, words, "attribute")
+        self.warn_of_slips(self.element.attributes, words, "attribute")
         for child in self.element.children:
             if child.tag not in words:
-                replace(self, element=child)._warn_of_slips([child.tag], words, "element")
+                replace(self, element=child).warn_of_slips([child.tag], words, "element")
         return self
 
-    def _warn_of_slips(self, written: Collection[str], words: Collection[str], noun: str) -> None:
+    def warn_of_slips(self, written: Collection[str], words: Collection[str], noun: str) -> None:
         for word in written:
             if word not in words and (meant := nearest(word, words, cutoff=0.66 if len(word) < 4 else 0.8)):
                 self.warn(f"unknown {noun} {quote(word)}, ignored. Did you mean {quote(meant)}?")

@@ -147,7 +147,7 @@ class Console:
         return "\n".join(self._loop.agents.describe()) or "None."
 
     def _height(self, x: str, y: str) -> str:
-        height = self._world.height_at(_NUMBER._checked(x, "X"), _NUMBER._checked(y, "Y"))
+        height = self._world.height_at(_NUMBER.checked(x, "X"), _NUMBER.checked(y, "Y"))
         return "There is no terrain there." if height is None else as_text(height)
 
     def _remove(self, name: str) -> None:
@@ -161,8 +161,8 @@ class Console:
 
     def _place(self, path: str, *numbers: str) -> None:
         position, angles = (
-            _THREE._checked(numbers[:3], "X Y Z"),
-            _THREE._checked(numbers[3:] or (0, 0, 0), "the angles"),
+            _THREE.checked(numbers[:3], "X Y Z"),
+            _THREE.checked(numbers[3:] or (0, 0, 0), "the angles"),
         )
         self._world.node(path).place(position, quaternion_of(rotation_from_rpy(*angles)))
 
@@ -174,7 +174,7 @@ class Console:
             self._loop.forget(finish)
             reply(f"time {as_text(self._world.time)}", error)
 
-        self._loop.request_steps(finish, _COUNT._checked(count, "COUNT"), finish)
+        self._loop.request_steps(finish, _COUNT.checked(count, "COUNT"), finish)
         self._pause()
 
     def _speed(self, factor: str) -> None:

@@ -94,7 +94,7 @@ class Forwarder(logging.Handler):
                 )
 
     def subscribe(self, peer: Any, arguments: dict[str, Any]) -> None:
-        self._clients[peer] = _LEVELS[_LEVEL._checked(arguments.get("level"), "the level")]
+        self._clients[peer] = _LEVELS[_LEVEL.checked(arguments.get("level"), "the level")]
 
     def forget(self, peer: Peer) -> None:
         self._clients.pop(peer, None)

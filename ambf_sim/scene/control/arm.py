@@ -159,7 +159,7 @@ class Arm(SceneObject, CrtkArm):
             limits = np.clip(np.add.outer(start, (-np.pi, np.pi)), *limits.T[:, :, None])
         if kinematics is PSM:
             limits[2, 0] = np.clip(PSM_LEAST_INSERTION, *limits[2])
-        solution = kinematics._inverse(target, start, limits, restarts)
+        solution = kinematics.inverse_within(target, start, limits, restarts)
         if not (solution.is_reached or self._has_missed):
             self._has_missed = True
             _log.warning(

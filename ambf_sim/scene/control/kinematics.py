@@ -173,9 +173,10 @@ class Kinematics:
 
     def inverse(self, target: Any, start: Numbers | None = None) -> Solution:
         """For a 4 x 4 transform, or a position alone. Out of reach, it gives the nearest pose within the limits."""
-        return self._inverse(checked_place(target), self._checked(start), self.limits, RESTARTS)
+        return self.inverse_within(checked_place(target), self._checked(start), self.limits, RESTARTS)
 
-    def _inverse(self, target: Array, start: Array, limits: Array, restarts: int) -> Solution:
+    def inverse_within(self, target: Array, start: Array, limits: Array, restarts: int) -> Solution:
+        """As `inverse`, for values that are checked already, within other limits and with so many other starts."""
         self._start_here()
         afresh = self._evaluate_afresh if self._linkage.has_loops else None
         return nearest(self._evaluate, start, limits, target, restarts, afresh)

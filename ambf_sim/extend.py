@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from ambf_sim.description.paths import find_file
 from ambf_sim.description.translation import Importer, Translation
 from ambf_sim.description.xml_tree import Element, read_xml
 from ambf_sim.errors import CommandError, suggestion
@@ -27,6 +28,7 @@ __all__ = [
     "SettingError",
     "Translation",
     "cached_kernel",
+    "find_file",
     "read_xml",
     "register",
     "suggestion",

@@ -9,11 +9,10 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ambf_sim.description.adf.launch import read_launch
+from ambf_sim.description.sources import LIBRARY_ROOT, library_name
 from ambf_sim.errors import DescriptionError, quote, suggestion
 
-_PACKAGE = Path(__file__).resolve().parent
-# A wheel carries them inside the package; a checkout keeps them at its root.
-ROOT = _PACKAGE / "data" if (_PACKAGE / "data" / "launch").is_dir() else _PACKAGE.parent
+ROOT = LIBRARY_ROOT
 LAUNCH_FILE = ROOT / "launch" / "launch.yaml"
 FLOOR_FILE = ROOT / "adf" / "world" / "floor.yaml"
 DEVICE_FILE = ROOT / "input_devices.yaml"
@@ -37,6 +36,11 @@ def added_models() -> dict[str, Path]:
             folders += getattr(find_spec(entry.module), "submodule_search_locations", None) or ()
     files = (path for folder in folders for path in sorted(Path(folder).iterdir()) if path.suffix in (".yaml", ".osim"))
     return {path.stem: path for path in files if path.stem not in models()}
+
+
+def is_floor(path: Path) -> bool:
+    """Whether this is the bundled floor, or a saved world's copy of it."""
+    return ROOT / library_name(path) == FLOOR_FILE
 
 
 def summary_of(path: Path) -> str:

@@ -28,7 +28,7 @@ class PluginSpec:
 def read_plugin(entry: Block, owner: Block) -> PluginSpec:
     entry.accept_all()  # the plugin's own are read once its code is known
     folder = entry.optional("path", Value.path)
-    file = entry.optional("filename", lambda value: value.path(folder).absolute())
+    file = entry.optional("filename", lambda value: value.left_out(value.path(folder).absolute()))
     return PluginSpec(entry.origin, entry.get("name", Value.text, "unnamed"), file, entry.node, owner.node)
 
 

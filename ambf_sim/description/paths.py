@@ -8,7 +8,9 @@ import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 
-__all__ = ["existing_spelling", "located", "moved_file", "named_file", "path_of"]
+from ambf_sim.description.sources import keep_found, resolved
+
+__all__ = ["existing_spelling", "find_file", "located", "moved_file", "named_file", "path_of"]
 
 _DRIVE = re.compile(r"/?[A-Za-z]:/")
 _LEVELS_UP = 4  # folders above a file's own, in which a moved folder is sought
@@ -63,7 +65,16 @@ def located(path: Path, home: Path, exists: Test = os.path.isfile) -> Path | Non
     return moved_file(path, home, exists) if is_foreign and not existing_spelling(path.parent, os.path.isdir) else None
 
 
+def find_file(model: Path, written: str, search: Callable[[], Path | None]) -> Path | None:
+    """For an importer: the file that `model` calls `written`, which `search` looks for on this machine.
+
+    A saved world carries the file, and gives it again without a search.
+    """
+    found = resolved(model, ("address", written), search)
+    return keep_found(model, found) if found else None
+
+
 def named_file(written: str, home: Path) -> Path | None:
     """A file that a mesh in the folder `home` names. Exporters' paths are often stale, the relative ones too."""
     path = path_of(written.strip('"').replace("\0", "").removeprefix("file://"))
-    return existing_spelling(home / path) or moved_file(path, home)
+    return resolved(home, ("side file", str(path)), lambda: existing_spelling(home / path) or moved_file(path, home))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import html
 import itertools
 import os
 import re
@@ -15,16 +14,14 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from ambf_sim.description.paths import named_file
 from ambf_sim.geometry import cache, workers
 from ambf_sim.poses import Array, moved, transform
 
-__all__ = ["Patch", "files_named_by_collada", "read_collada"]
+__all__ = ["Patch", "read_collada"]
 
 _COMMENT = re.compile(rb"<!--.*?-->", re.DOTALL)
 _LINES = re.compile(rb"<(lines|linestrips)\b(?:[^>]*/>|.*?</\1\s*>)", re.DOTALL)
 _POLYGONS = re.compile(rb"<(polylist|polygons)\b(?:[^>]*/>|.*?</\1\s*>)", re.DOTALL)
-_IMAGE = re.compile(rb"<init_from>\s*(?:<ref>)?([^<]+)<")
 
 
 class Patch(NamedTuple):
@@ -43,12 +40,6 @@ def read_collada(path: Path) -> list[Patch]:
         Patch(arrays[f"triangles{n}"], arrays[f"uv{n}"], arrays[f"color{n}"], str(arrays[f"texture{n}"]))
         for n in range(len(arrays) // len(Patch._fields))
     ]
-
-
-def files_named_by_collada(path: Path, data: bytes) -> list[Path]:
-    """The textures that are found."""
-    written = (unquote(html.unescape(each.decode(errors="replace"))).strip() for each in _IMAGE.findall(data))
-    return list(filter(None, (named_file(name, path.parent) for name in written if "." in name)))
 
 
 def _without_short_polygons(match: re.Match[bytes]) -> bytes:

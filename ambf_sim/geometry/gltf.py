@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import json
 import re
 from pathlib import Path
 from typing import Any
@@ -11,36 +10,19 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from ambf_sim.description.paths import named_file
+from ambf_sim.description.side_files import files_named_by_gltf, gltf_header
 
-__all__ = ["GLTF_SUFFIXES", "files_named_by_gltf", "read_gltf"]
-
-GLTF_SUFFIXES = (".glb", ".gltf")
+__all__ = ["read_gltf"]
 
 _Y_UP_TO_Z_UP = np.array(((1.0, 0, 0, 0), (0, 0, -1, 0), (0, 1, 0, 0), (0, 0, 0, 1)))
 _COMPRESSION = re.compile(r"draco|meshopt")
-
-
-def _header(data: bytes) -> Any:
-    return json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")] if data.startswith(b"glTF") else data)
-
-
-def files_named_by_gltf(path: Path, data: bytes) -> dict[str, Path]:
-    """The buffers and textures that lie outside it and are found, by their address. A damaged file names none."""
-    try:
-        header = _header(data)
-        addresses = [each.get("uri", "data:") for kind in ("buffers", "images") for each in header.get(kind, ())]
-        outside = [address for address in addresses if not address.startswith("data:")]
-    except (ValueError, TypeError, AttributeError, RecursionError):
-        return {}
-    return {address: found for address in outside if (found := named_file(unquote(address), path.parent))}
 
 
 def read_gltf(path: Path, data: bytes, *, has_materials: bool) -> list[Any]:
     """trimesh's meshes, without lines and points. A damaged file raises whatever it happens to trip."""
     import trimesh
 
-    header, found = _header(data), files_named_by_gltf(path, data)
+    header, found = gltf_header(data), files_named_by_gltf(path, data)
     for address in (buffer.get("uri", "data:") for buffer in header.get("buffers", ())):
         if not (address.startswith("data:") or address in found):
             raise ValueError(f"its buffer {unquote(address)!r} is not in {path.parent}")

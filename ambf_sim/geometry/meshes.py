@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ambf_sim.description.side_files import GLTF_SUFFIXES, files_named_by_collada, files_named_by_gltf
 from ambf_sim.geometry import cache, workers
-from ambf_sim.geometry.collada import files_named_by_collada, read_collada
-from ambf_sim.geometry.gltf import GLTF_SUFFIXES, files_named_by_gltf, read_gltf
+from ambf_sim.geometry.collada import read_collada
+from ambf_sim.geometry.gltf import read_gltf
 from ambf_sim.geometry.vtk_polydata import read_polydata
 from ambf_sim.poses import Array, moved
 

@@ -14,11 +14,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ambf_sim.description.paths import named_file
+from ambf_sim.description.side_files import GLTF_SUFFIXES
 from ambf_sim.description.specs.height_maps import HeightMap
 from ambf_sim.description.specs.shapes import Primitive
 from ambf_sim.geometry import cache
 from ambf_sim.geometry.collada import Patch, read_collada
-from ambf_sim.geometry.gltf import GLTF_SUFFIXES, read_gltf
+from ambf_sim.geometry.gltf import read_gltf
 from ambf_sim.geometry.meshes import Mesh, MeshError, load_mesh, plain_obj
 from ambf_sim.geometry.primitives import frame_of, half_extents
 from ambf_sim.geometry.terrain import terrain_mesh

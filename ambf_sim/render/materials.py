@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import re
 import warnings
 from dataclasses import dataclass, replace
 from functools import cache
@@ -14,13 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from ambf_sim.description.paths import existing_spelling, named_file
+from ambf_sim.description.paths import existing_spelling
+from ambf_sim.description.side_files import material_libraries, statements_of, texture_named
 from ambf_sim.description.specs.shapes import Material
 from ambf_sim.poses import vector
 
 _LARGEST_TEXTURE = 4096  # pixels; larger ones are scaled down
-_LARGEST_LIBRARY = 16 * 2**20  # bytes
-_MAP_OPTIONS = re.compile(r"(?:-\w+(?:\s+(?:[-+]?[\d.]+|on|off)(?=\s))*\s+)*")
 _UNSTATED = Material(diffuse=(0.8, 0.8, 0.8), ambient=(0.5, 0.5, 0.5), specular=(0.3, 0.3, 0.3))  # as in AMBF
 _COLORS = {"ka": "ambient", "kd": "diffuse", "ks": "specular", "ke": "emission"}
 _log = logging.getLogger(__name__)
@@ -37,12 +35,6 @@ class Finish:
     texture: Path | None = None
 
 
-def _text(path: Path, limit: int = -1) -> str:
-    with path.open("rb") as file:
-        data = file.read(limit)
-    return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
-
-
 def _numbers(text: str) -> list[float]:
     try:
         return [min(1e4, max(0.0, float(word))) for word in text.partition("#")[0].replace(",", ".").split()]
@@ -52,8 +44,8 @@ def _numbers(text: str) -> list[float]:
 
 def _with_line(finish: Finish, key: str, rest: str, library: Path, mesh: Path) -> Finish:
     if key == "map_kd" and rest:
-        written = _MAP_OPTIONS.sub("", rest, count=1)
-        if not (texture := named_file(written, library.parent) or named_file(written, mesh.parent)):
+        written, texture = texture_named(rest, library, mesh)
+        if not texture:
             name = Path(written.replace("\\", "/")).name
             warn_once(f"the texture {name!r} is not in {mesh.parent}, so the plain material is drawn.")
         return replace(finish, texture=texture)
@@ -78,19 +70,17 @@ def read_library(mesh: Path) -> dict[str, Finish]:
     """By name, spelt as `Surface.material` is."""
     finishes: dict[str, Finish] = {}
     try:
-        for written in re.findall(r"(?m)^[ \t]*mtllib[ \t]+(.+?)\s*$", _text(mesh)):
-            library = named_file(written, mesh.parent) or existing_spelling(mesh.with_suffix(".mtl"))
+        for written, library in material_libraries(mesh, mesh.read_bytes()).items():
             if library is None:
                 warn_once(f"the material library {written!r} is not in {mesh.parent}, so a plain material is drawn.")
                 continue
             name = None
-            for line in _text(library, _LARGEST_LIBRARY).splitlines():
-                key, rest = [*line.split(maxsplit=1), "", ""][:2]
-                if key.lower() == "newmtl":
-                    name = rest.strip().replace("\t", " ").encode("ascii", errors="replace").decode()
+            for key, rest in statements_of(library):
+                if key == "newmtl":
+                    name = rest.replace("\t", " ").encode("ascii", errors="replace").decode()
                     finishes[name] = Finish(_UNSTATED)
                 elif name is not None:
-                    finishes[name] = _with_line(finishes[name], key.lower(), rest.strip(), library, mesh)
+                    finishes[name] = _with_line(finishes[name], key, rest, library, mesh)
     except OSError as error:
         warn_once(f"cannot read the materials of {mesh}: {error.strerror}.")
     return {name: _with_tinted_ambient(finish) for name, finish in finishes.items()}

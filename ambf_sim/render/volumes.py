@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,9 +13,7 @@ _LARGEST_SIDE = 512  # voxels; more are thinned out
 
 def load_voxels(spec: VolumeSpec) -> NDArray[np.uint8] | None:
     """RGBA by z, y and x, where alpha is the density. None, with a warning, without a readable slice."""
-    pattern = re.compile(rf"{re.escape(spec.image_prefix)}(\d+)\.{re.escape(spec.image_format)}", re.IGNORECASE)
-    numbered = {int(match[1]): path for path in spec.image_folder.glob("*") if (match := pattern.fullmatch(path.name))}
-    paths = [numbered[number] for number in sorted(numbered) if number <= spec.image_count]
+    paths = spec.slices()
     first = read_image(paths[0]) if paths else None
     if first is None:
         name = f"{spec.image_prefix}0.{spec.image_format}"

@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from ambf_sim.description.adf.yaml_tree import Node, read_yaml
 from ambf_sim.description.paths import located, path_of
+from ambf_sim.description.sources import is_found, keep, resolved, unpacked_at
 from ambf_sim.errors import DescriptionError, Origin, listing, nearest, quote, suggestion
 from ambf_sim.poses import NO_TURN, ZERO, Pose, Vector, quaternion_of, rotation_from_rpy
 
@@ -159,13 +160,26 @@ class Value:
 
     def path(self, folder: Path | None = None) -> Path:
         """Relative to the file, or to `folder`. A file that is here under another spelling or folder is found."""
-        home = self.origin.file.parent
-        written = (folder or home) / path_of(self.text())
-        return located(written, home) or written
+        file, text = self.origin.file, self.text()
+        written = (folder or file.parent) / path_of(text)
+        if is_found(file, text):
+            return written
+        found = resolved(file, ("path", folder or "", text), lambda: located(written, file.parent) or written)
+        return found or self.left_out(written)
+
+    def file(self, folder: Path | None = None) -> Path:
+        """As `path`, but absolute, for a file that the model uses. A saved world carries it."""
+        return keep(self.path(folder))
 
     def folder(self) -> Path:
         """As `path`, for a folder."""
-        return located(self.path(), self.origin.file.parent, os.path.isdir) or self.path()
+        file, path = self.origin.file, self.path()
+        return resolved(file, ("folder", self.text()), lambda: located(path, file.parent, os.path.isdir)) or path
+
+    def left_out(self, path: Path) -> Path:
+        """For a file that no saved world carries. From an unpacked one, it leads nowhere."""
+        folder = unpacked_at(self.origin.file)
+        return folder.nowhere(path) if folder else path
 
 
 class Block(Value):

@@ -59,7 +59,7 @@ def read_colors(path: Path) -> dict[str, Color]:
 def _skybox(block: Block) -> tuple[Path, ...]:
     block.accept("shaders")
     folder = block.optional("path", Value.path)
-    return tuple(block[face].path(folder).absolute() for face in _SKYBOX_FACES) if block.keys() else ()
+    return tuple(block[face].file(folder) for face in _SKYBOX_FACES) if block.keys() else ()
 
 
 def read_world(path: Path) -> WorldSpec:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import yaml
 
+from ambf_sim.description.sources import note_text
 from ambf_sim.errors import DescriptionError, Origin, quote, suggestion
 
 MAX_FILE_BYTES = 16 * 2**20
@@ -38,7 +39,8 @@ class Node:
 
 
 def read_text(path: Path) -> str:
-    return _decode(_read_bytes(path))
+    note_text(path, data := _read_bytes(path))
+    return _decode(data)
 
 
 def read_yaml(path: Path) -> Node:

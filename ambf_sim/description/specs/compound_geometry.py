@@ -42,7 +42,7 @@ def _part(block: Block, folder: Path, scale: float, context: FileContext | None)
     """Only a part that is drawn has a `context`."""
     block.accept("name")
     material = read_material(block, context) if context else None
-    texture = block.optional("texture", lambda value: value.path(folder).absolute()) if context else None
+    texture = block.optional("texture", lambda value: value.file(folder)) if context else None
     if not (name := block.find("mesh")):
         return Part(geometry=read_primitive(block, scale), material=material)
     offset, stretch = block.get("offset", Value.pose, Pose()), block.get("scale", _stretch, Part.stretch)

@@ -58,11 +58,11 @@ def _rows(value: Value) -> Array:
 
 
 def _file(value: Value) -> Path:
-    wanted = value.path()
+    wanted = value.file()
     if not os.path.isfile(wanted):
         hint = suggestion(wanted.name, os.listdir(wanted.parent) if os.path.isdir(wanted.parent) else ())
         raise value.error(f"{quote(value.text())} is not in {os.path.normpath(wanted.parent)}.{hint}")
-    return wanted.absolute()
+    return wanted
 
 
 def _cell(value: Value) -> tuple[float, float]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ import numpy as np
 from ambf_sim.description.adf.fields import Block, Value
 from ambf_sim.description.adf.yaml_tree import read_text
 from ambf_sim.description.paths import existing_spelling, moved_file
+from ambf_sim.description.sources import keep, resolved
 from ambf_sim.description.specs.common import FileContext, ObjectSpec, Reference, read_common, reference
 from ambf_sim.description.specs.label_shaders import Labels, UnknownShader, labels_of
 from ambf_sim.description.specs.shapes import Material, read_material
@@ -93,6 +95,13 @@ class VolumeSpec(MountedSpec):
     color_table: Path | None
     material: Material | None
 
+    def slices(self) -> list[Path]:
+        """The pictures that are in the folder now, in order."""
+        pattern = re.compile(rf"{re.escape(self.image_prefix)}(\d+)\.{re.escape(self.image_format)}", re.IGNORECASE)
+        paths = sorted(self.image_folder.glob("*"))
+        numbered = {int(match[1]): path for path in paths if (match := pattern.fullmatch(path.name))}
+        return [numbered[number] for number in sorted(numbered) if number <= self.image_count]
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class PointCloudSpec(MountedSpec):
@@ -157,7 +166,9 @@ def _stream(block: Block, what: str, interval: int, resolution: tuple[int, int])
 def _shader_source(keys: Block, stage: str) -> str:
     path = keys[stage].path(keys.optional("path", Value.path))
     # The Surgical Robotics Challenge's worlds count one '..' too many.
-    return read_text(existing_spelling(path) or moved_file(path, keys.origin.file.parent) or path)
+    file = keys.origin.file
+    found = resolved(file, ("shader", path), lambda: existing_spelling(path) or moved_file(path, file.parent))
+    return read_text(found or path)
 
 
 def _labels(block: Block) -> tuple[Labels | None, str]:
@@ -224,7 +235,7 @@ def read_light(block: Block, context: FileContext) -> LightSpec:
 def read_volume(block: Block, context: FileContext) -> VolumeSpec:
     images, scale = block.child("images"), block.get("scale", Value.positive, 1.0)
     x, y, z = block.get("dimensions", Value.xyz, (1.0, 1.0, 1.0))
-    return VolumeSpec(
+    volume = VolumeSpec(
         **read_common(block, context),
         parent=block.optional("parent", reference),
         location=block.get("location", Value.pose, Pose()),
@@ -236,9 +247,12 @@ def read_volume(block: Block, context: FileContext) -> VolumeSpec:
         iso_surface=block.get("iso-surface value", Value.number, 0.5),
         optical_density=block.get("optical density", Value.number, 1.0),
         quality=block.get("quality", Value.number, 0.5),
-        color_table=block.optional("color lut", lambda value: value.path().absolute()),
+        color_table=block.optional("color lut", Value.file),
         material=read_material(block, context),
     )
+    for path in volume.slices():
+        keep(path)
+    return volume
 
 
 def read_point_cloud(block: Block, context: FileContext) -> PointCloudSpec:

@@ -10,6 +10,8 @@ from typing import Literal
 
 from ambf_sim.description.adf.fields import Block, Value
 from ambf_sim.description.paths import existing_spelling
+from ambf_sim.description.side_files import side_files
+from ambf_sim.description.sources import keep
 from ambf_sim.description.specs.common import Color, FileContext
 from ambf_sim.errors import Origin, quote, suggestion
 from ambf_sim.poses import ZERO, Pose, Vector, Z
@@ -119,7 +121,7 @@ def locate_mesh(name: Value, folders: list[Path], consequence: str, *, is_collis
     """The first of `folders` that holds the mesh. Warns when none does."""
     candidates = [name.path(folder) for folder in folders]
     if found := next(filter(os.path.isfile, candidates), None):
-        return found.absolute()  # it may be drawn later, or by another process
+        return keep(found, side_files)
     if folder := existing_spelling(candidates[0].parent, os.path.isdir):
         hint = suggestion(candidates[0].name, (entry.name for entry in folder.glob("*")))
     else:

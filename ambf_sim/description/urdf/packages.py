@@ -11,7 +11,8 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from ambf_sim.description.adf.yaml_tree import read_text
-from ambf_sim.description.paths import existing_spelling, located, path_of
+from ambf_sim.description.paths import existing_spelling, find_file, located, path_of
+from ambf_sim.description.sources import unpacked_at
 from ambf_sim.errors import DescriptionError, quote, suggestion
 
 __all__ = ["Finder"]
@@ -64,11 +65,15 @@ class Finder:
     """For one URDF file. If that is a symbolic link, both of its places count."""
 
     def __init__(self, file: Path) -> None:
+        self._file = file
         self._homes = list(dict.fromkeys((Path(os.path.abspath(file)).parent, file.resolve().parent)))
         self._above = list(dict.fromkeys(folder for home in self._homes for folder in (home, *home.parents)))
         self._near = [folder for home in self._homes for folder in (home, *home.parents)[:_LEVELS_UP]]
-        self._own = {folder: name for folder in self._above if (name := _package_at(folder))}
         self._found: dict[str, Path | None] = {}
+
+    @cached_property
+    def _own(self) -> dict[Path, str]:
+        return {folder: name for folder in self._above if (name := _package_at(folder))}
 
     @cached_property
     def _crawled(self) -> dict[str, Path]:
@@ -96,16 +101,21 @@ class Finder:
             yield from (folder / path_of(rest) for folder in self._near)
             yield from filter(None, (located(home / path_of(rest), home) for home in self._homes))
 
+    def _search(self, address: str) -> Path | None:
+        scheme, rest = _split(address)
+        spellings = dict.fromkeys((rest, unquote(rest).replace("\0", "")))
+        candidates = (path for spelling in spellings for path in self._candidates(scheme, spelling))
+        return next(filter(None, map(existing_spelling, candidates)), None)
+
     def find(self, address: str) -> Path | None:
         if address not in self._found:
-            scheme, rest = _split(address)
-            spellings = dict.fromkeys((rest, unquote(rest).replace("\0", "")))
-            candidates = (path for spelling in spellings for path in self._candidates(scheme, spelling))
-            self._found[address] = next(filter(None, map(existing_spelling, candidates)), None)
+            self._found[address] = find_file(self._file, address, lambda: self._search(address))
         return self._found[address]
 
     def explain(self, address: str) -> str:
         """Where `find` looked in vain, and the fix. Files that are missing for one reason get the same words."""
+        if unpacked_at(self._file):
+            return "It was missing when the model was first loaded."
         scheme, rest = _split(address)
         if scheme not in ("", "file", "package", "model"):
             return f"Nothing is fetched by {scheme}://. Save the file beside the URDF, and give its relative path."

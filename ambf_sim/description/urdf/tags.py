@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import os
 import re
 import shlex
 from collections.abc import Collection, Iterator
@@ -11,6 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ambf_sim.description.adf.fields import LARGEST_NUMBER
+from ambf_sim.description.sources import variable
 from ambf_sim.description.xml_tree import Element
 from ambf_sim.errors import DescriptionError, Origin, nearest, quote
 from ambf_sim.poses import IDENTITY, ZERO, Array, Vector, rotation_from_rpy, transform, vector
@@ -97,7 +97,9 @@ class Tag:
             close = nearest(key, self.element.attributes.keys() - {key}, cutoff=0.75)
             hint = f" Is {quote(close)} misspelt?" if close else ""
             raise self.error(f"<{self.element.tag}> needs a value for {quote(key)}.{hint}")
-        text = _OPTIONAL_VARIABLE.sub(lambda match: os.environ.get(match[1], match[2]), self.element.attributes[key])
+        text = _OPTIONAL_VARIABLE.sub(
+            lambda match: variable(match[1], match[2], self.file), self.element.attributes[key]
+        )
         if _SUBSTITUTION.search(text):
             raise self.xacro_error()
         return text.strip()

@@ -98,7 +98,7 @@ def _spans(contents: Contents, entries: Collection[Entry]) -> Iterator[_Span]:
 
 def bundled_floor(bodies: Iterable[BodyPart]) -> BodyPart | None:
     files = {body.spec.origin.file: body for body in bodies}
-    return next((body for file, body in files.items() if file.resolve() == library.FLOOR_FILE), None)
+    return next((body for file, body in files.items() if library.is_floor(file)), None)
 
 
 def height_below(

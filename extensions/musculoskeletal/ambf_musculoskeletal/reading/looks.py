@@ -13,6 +13,7 @@ import numpy as np
 from ambf_musculoskeletal.curves import Array
 from ambf_musculoskeletal.model import Frame, Look
 from ambf_musculoskeletal.reading.tags import Tag, placement
+from ambf_sim.extend import find_file
 
 _ONES = (1, 1, 1)
 
@@ -36,7 +37,8 @@ def _mesh(reference: Tag, missing: list[Tag]) -> Path | None:
     places += [
         (Path(each).absolute(), parts[-1:]) for each in os.environ.get("OPENSIM_GEOMETRY", "").split(os.pathsep) if each
     ]
-    found = next(filter(None, (_existing(*place) for place in places)), None)
+    existing = filter(None, (_existing(*place) for place in places))
+    found = find_file(reference.file.path, reference.text, lambda: next(existing, None))
     missing += [] if found else [reference]
     return found
 

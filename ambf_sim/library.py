@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ambf_sim.description.adf.launch import read_launch
 from ambf_sim.description.sources import LIBRARY_ROOT, library_name
+from ambf_sim.description.text import text_of
 from ambf_sim.errors import DescriptionError, quote, suggestion
 
 ROOT = LIBRARY_ROOT
@@ -44,8 +45,8 @@ def is_floor(path: Path) -> bool:
 
 
 def summary_of(path: Path) -> str:
-    with path.open(encoding="utf-8") as file:
-        return file.readline().strip().removesuffix("-->").removeprefix("<!--").strip("# ")
+    with path.open("rb") as file:
+        return text_of(file.read(4096)).partition("\n")[0].strip().removesuffix("-->").removeprefix("<!--").strip("# ")
 
 
 def locate(model: str | os.PathLike[str]) -> Path:

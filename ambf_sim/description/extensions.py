@@ -9,6 +9,7 @@ from typing import Any
 
 from ambf_sim.description.adf.fields import Block, Document, Value
 from ambf_sim.description.adf.yaml_tree import Node
+from ambf_sim.description.text import encoding_problem
 from ambf_sim.errors import AmbfError, Origin, listing, quote, suggestion
 from ambf_sim.parameters import Parameter, SettingError, require_declared
 from ambf_sim.registry import ACTUATORS, SENSORS, Registry
@@ -74,6 +75,8 @@ def _setting(value: Value, parameter: Parameter) -> Any:
         setting = parameter.checked(plain_data(value.node, is_typed=parameter.value_type is dict))
     except AmbfError as error:
         raise value.error(str(error)) from None
+    if problem := encoding_problem(str(setting)):
+        raise value.error(problem)
     if parameter.refers_to and setting:
         _require_listed(value, names := [setting] if isinstance(setting, str) else setting, parameter.refers_to)
         if parameter.of_class:

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from xml.parsers import expat
 
-from ambf_sim.description.adf.yaml_tree import MAX_DEPTH, read_text
+from ambf_sim.description.adf.yaml_tree import MAX_DEPTH
+from ambf_sim.description.text import read_text
 from ambf_sim.errors import DescriptionError, Origin
 
 __all__ = ["Element", "read_xml"]

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ambf_sim.description.text import text_of
 from ambf_sim.devices.driver import DeviceError, Reading
 from ambf_sim.errors import Origin, listing, quote
 from ambf_sim.poses import Array
@@ -59,16 +60,15 @@ class Recorder:
         self._file.flush()
 
 
-def _text_of(path: Path) -> str:
+def _read(path: Path) -> str:
     try:
         if not path.is_file():
             raise DeviceError(f"{path} is not a file. Give a recording from --record-devices as the 'address'.")
         if path.stat().st_size > _LARGEST:
             raise DeviceError(f"{path} is past the limit of {_LARGEST >> 20} MiB for a recording.")
-        data = path.read_bytes()
+        return text_of(path.read_bytes())
     except OSError as error:
         raise DeviceError(f"cannot read {path}: {error.strerror}.") from None
-    return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
 
 
 def _number(cell: str, column: str, may_have_comma: bool) -> float:
@@ -86,7 +86,7 @@ def _number(cell: str, column: str, may_have_comma: bool) -> float:
 
 def read_recording(path: Path) -> Array:
     """A row of `COLUMNS` for each sample. A gripper that was not sensed is NaN."""
-    text = _text_of(path)
+    text = _read(path)
     if (title := re.match(rf'[\s"]*{_TITLE} (\d{{1,9}})', text, re.IGNORECASE)) and int(title[1]) > VERSION:
         raise DeviceError(f"{path} is in format {title[1]}, and this release reads up to {VERSION}. Update ambf-sim.")
     first = re.search(r'(?m)(?:^|\r)[ "]*[^\s#",;][^\r\n]*', text)

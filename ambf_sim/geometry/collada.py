@@ -14,6 +14,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 
+from ambf_sim.description.text import text_of
 from ambf_sim.geometry import cache, workers
 from ambf_sim.poses import Array, moved, transform
 
@@ -44,7 +45,7 @@ def read_collada(path: Path) -> list[Patch]:
 
 def _without_short_polygons(match: re.Match[bytes]) -> bytes:
     """Some exporters write a loose edge or point as a polygon of two corners, or of one."""
-    element = ElementTree.fromstring(match[0].decode(errors="replace"))
+    element = ElementTree.fromstring(text_of(match[0]))
     stride = 1 + max((int(each.get("offset", 0)) for each in element.iter("input")), default=0)
     lists, counts = element.findall("p"), element.find("vcount")
     polygons = [(each.text or "").split() for each in lists]

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ambf_sim.description.side_files import GLTF_SUFFIXES, files_named_by_collada, files_named_by_gltf
+from ambf_sim.description.text import text_of
 from ambf_sim.geometry import cache, workers
 from ambf_sim.geometry.collada import read_collada
 from ambf_sim.geometry.gltf import read_gltf
@@ -95,13 +96,14 @@ def _read_with_trimesh(path: Path, data: bytes) -> Iterator[Array]:
 
 
 def plain_obj(data: bytes) -> bytes:
-    return data.decode("utf-8-sig", errors="replace").encode("ascii", errors="replace").replace(b"\t", b" ")
+    return text_of(data).encode("ascii", errors="replace").replace(b"\t", b" ")
 
 
 def _trimmed_stl(data: bytes) -> bytes:
     """Binary STL without the padding that some exporters add. trimesh reads a wrong length as an empty mesh."""
-    if data.lstrip(b"\xef\xbb\xbf \t\r\n")[:5].lower() == b"solid" and b"\0" not in data[:4096]:
-        return data.decode("utf-8-sig", errors="replace").encode("ascii", errors="replace")
+    start = text_of(data[:4096])
+    if start.lstrip()[:5].lower() == "solid" and "\0" not in start:
+        return text_of(data).encode("ascii", errors="replace")
     length = 84 + 50 * int.from_bytes(data[80:84], "little")
     if data and len(data) < length:
         raise MeshError("it is not an STL file, or has been cut short")

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ambf_sim.description.specs.height_maps import HeightMap, problem_with_size
+from ambf_sim.description.text import text_of
 from ambf_sim.errors import quote
 from ambf_sim.geometry import cache
 from ambf_sim.geometry.meshes import Indices, Mesh, MeshError
@@ -36,8 +37,7 @@ def _from_array_file(path: Path) -> Array:
 
 
 def _from_table(path: Path) -> Array:
-    data = path.read_bytes()
-    text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
+    text = text_of(path.read_bytes())
     lines = [(number, line.partition("#")[0].strip()) for number, line in enumerate(text.splitlines(), 1)]
     lines = [(number, line) for number, line in lines if line.strip(",; \t")]
     has_semicolons = any(";" in line for _, line in lines)  # a spreadsheet that writes decimal commas

@@ -12,23 +12,25 @@ from xml.etree import ElementTree
 
 import numpy as np
 
+from ambf_sim.description.text import text_of
 from ambf_sim.poses import Array
 
 _MOST_BYTES = 256 * 2**20  # of one array, unpacked
-_APPENDED = re.compile(rb"(<AppendedData[^>]*>)\s*_", re.IGNORECASE)
+_RAW = re.compile(rb"<AppendedData[^>]*raw[^>]*>\s*_", re.IGNORECASE)
+_APPENDED = re.compile(r"(<AppendedData[^>]*>)\s*_", re.IGNORECASE)
 
 
 class _File:
     def __init__(self, data: bytes) -> None:
-        if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-            data = re.sub(r"<\?xml.*?\?>", "", data.decode("utf-16"), count=1).encode()
-        start = _APPENDED.search(data)
-        text = data[: start.end(1)] + b"</AppendedData></VTKFile>" if start else data
-        if b"<!DOCTYPE" in text.replace(b"\0", b""):
+        raw = _RAW.search(data)
+        text = text_of(data[: raw.end()] if raw else data)
+        start = _APPENDED.search(text)
+        tags = text[: start.end(1)] + "</AppendedData></VTKFile>" if start else text
+        if "<!DOCTYPE" in tags:
             raise ValueError("entities and external references are not expanded")
-        self.root = ElementTree.fromstring(text.lstrip(b"\xef\xbb\xbf \t\r\n"))
-        self._appended = data[start.end() :] if start else b""
-        self._is_raw = bool(start and b"raw" in start[1])
+        self.root = ElementTree.fromstring(tags.lstrip())
+        self._appended = data[raw.end() :] if raw else text[start.end() :].encode() if start else b""
+        self._is_raw = bool(raw)
         self._count = self._type(self.root.get("header_type", "UInt32"))
 
     def _type(self, name: str) -> np.dtype[Any]:

@@ -16,6 +16,7 @@ from PIL import Image
 from ambf_sim.description.paths import existing_spelling
 from ambf_sim.description.side_files import material_libraries, statements_of, texture_named
 from ambf_sim.description.specs.shapes import Material
+from ambf_sim.description.text import encoding_problem
 from ambf_sim.poses import vector
 
 _LARGEST_TEXTURE = 4096  # pixels; larger ones are scaled down
@@ -35,6 +36,10 @@ class Finish:
     texture: Path | None = None
 
 
+def _cause(written: str) -> str:
+    return f" {encoding_problem(written)}".rstrip()
+
+
 def _numbers(text: str) -> list[float]:
     try:
         return [min(1e4, max(0.0, float(word))) for word in text.partition("#")[0].replace(",", ".").split()]
@@ -47,7 +52,7 @@ def _with_line(finish: Finish, key: str, rest: str, library: Path, mesh: Path) -
         written, texture = texture_named(rest, library, mesh)
         if not texture:
             name = Path(written.replace("\\", "/")).name
-            warn_once(f"the texture {name!r} is not in {mesh.parent}, so the plain material is drawn.")
+            warn_once(f"the texture {name!r} is not in {mesh.parent}, so the plain material is drawn.{_cause(written)}")
         return replace(finish, texture=texture)
     changes: dict[str, Any] = {}
     if numbers := _numbers(rest):
@@ -72,7 +77,8 @@ def read_library(mesh: Path) -> dict[str, Finish]:
     try:
         for written, library in material_libraries(mesh, mesh.read_bytes()).items():
             if library is None:
-                warn_once(f"the material library {written!r} is not in {mesh.parent}, so a plain material is drawn.")
+                problem = f"the material library {written!r} is not in {mesh.parent}, so a plain material is drawn."
+                warn_once(problem + _cause(written))
                 continue
             name = None
             for key, rest in statements_of(library):

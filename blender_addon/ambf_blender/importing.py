@@ -20,6 +20,7 @@ from ambf_sim.description.specs.scenery import CameraSpec, LightSpec
 from ambf_sim.description.specs.sensors import RaySensorSpec
 from ambf_sim.description.specs.shapes import MeshFile
 from ambf_sim.description.specs.soft_bodies import SoftBodySpec
+from ambf_sim.description.text import text_of
 from ambf_sim.errors import AmbfError, quote
 
 from . import frames, inertia, joints, models, mounts, optics, shapes, soft
@@ -142,7 +143,7 @@ def _connect(part: Object, spec: ObjectSpec | None, directory: models.Directory)
 
 
 def _opening_comment(path: Path) -> str:
-    lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    lines = text_of(path.read_bytes()).splitlines()
     return "\n".join(line[1:].strip() for line in itertools.takewhile(lambda line: line.startswith("#"), lines))
 
 

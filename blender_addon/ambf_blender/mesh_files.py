@@ -9,13 +9,14 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 from ambf_sim.description.paths import existing_spelling, named_file
+from ambf_sim.description.text import text_of
 
 from .mesh_export import Bundle
 
 _NAMED_FILES = {
-    ".obj": re.compile(rb"(?m)^[ \t]*mtllib[ \t]+(.+?)\s*$"),
-    ".mtl": re.compile(rb"(?im)^[ \t]*(?:map_\w+|bump)(?:[ \t]+-\w+(?:[ \t]+(?:[-+.\d]+|on|off))*)*[ \t]+(.+?)\s*$"),
-    ".gltf": re.compile(rb'"uri"\s*:\s*"(?!data:)([^"]+)"'),
+    ".obj": re.compile(r"(?m)^[ \t]*mtllib[ \t]+(.+?)\s*$"),
+    ".mtl": re.compile(r"(?im)^[ \t]*(?:map_\w+|bump)(?:[ \t]+-\w+(?:[ \t]+(?:[-+.\d]+|on|off))*)*[ \t]+(.+?)\s*$"),
+    ".gltf": re.compile(r'"uri"\s*:\s*"(?!data:)([^"]+)"'),
 }
 
 
@@ -23,8 +24,8 @@ def _companions(path: Path, data: bytes) -> Bundle:
     """Under the name by which the simulator will look for each: as it is written, or else its last part."""
     found: Bundle = {}
     pattern = _NAMED_FILES.get(path.suffix.lower())
-    for match in pattern.findall(data) if pattern else ():
-        text = match.decode(errors="replace").strip('"').replace("\\", "/").replace("\0", "")
+    for match in pattern.findall(text_of(data)) if pattern else ():
+        text = match.strip('"').replace("\\", "/").replace("\0", "")
         written = PurePosixPath(unquote(text) if path.suffix.lower() == ".gltf" else text)
         is_below = not written.is_absolute() and ".." not in written.parts and ":" not in text
         namesake = existing_spelling(path.with_suffix(".mtl")) if path.suffix.lower() == ".obj" else None

@@ -45,7 +45,8 @@ SAVED_AS = {
     "tab indents": lambda text: re.sub(r"(?m)^(  )+", lambda match: "\t" * (len(match[0]) // 2), text),
     "one stray tab": lambda text: text.replace("\n  mass: 2", "\n\tmass: 2"),
     "tabs for four spaces": lambda text: text.replace("\n    ", "\n\t"),
-    "a markdown fence": lambda text: f"```yaml\n{text}```\n",
+    "utf-16 without a mark": lambda text: text.encode("utf-16-le"),
+    "no-break spaces in comments": lambda text: text.replace("\n", " # a:\u00a0b\n"),
     "tabs after colons": lambda text: text.replace(": ", ":\t"),
     "capitalised keys": lambda text: re.sub(
         r"(?m)^( *)([a-z][a-z ]*):", lambda match: f"{match[1]}{match[2].title()}:", text
@@ -66,6 +67,27 @@ def test_a_file_reads_the_same_however_it_was_saved(saved, caplog, resave):
     assert resave(ARM.read_text()) != ARM.read_text()
     assert run_of(saved(resave(ARM.read_text()))) == run_of(ARM)
     assert not caplog.text
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("```yaml\nbodies: []\n```\n", ":1: this is a Markdown code fence"),
+        ("bodies: [a]\na:\n\u00a0\u00a0mass: 1\n", ":3: this line has a no-break space"),
+        ("bodies: [a]\na: {name: a, mass:\u00a01}\n", ":2: this line has a no-break space"),
+        ("bodies: [a]\u00a0\na: {name: a}\n", ":1: invalid YAML.*no-break space"),
+        ("bodies: [a]\na: {name: Körper, mass: 0}\n".encode("cp1252"), ":2: .*'name'.*Save the file as UTF-8"),
+    ],
+)
+def test_what_cannot_be_read_for_certain_is_named(saved, content, message):
+    with pytest.raises(DescriptionError, match=message):
+        read_model(saved(content))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
+def test_names_keep_their_letters(saved, encoding):
+    (spec,) = read_model(saved("bodies: [a]\na: {name: 'Körper→関節', mass: 0}".encode(encoding))).objects
+    assert spec.name == "Körper→関節"
 
 
 def test_scalars_are_converted_by_what_the_key_expects(saved):

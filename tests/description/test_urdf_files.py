@@ -157,6 +157,8 @@ def test_a_misspelt_element_gets_a_warning(tmp_path):
         lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
         lambda text: f'<?xml version="1.0" encoding="utf-16"?>{text}'.encode("utf-16"),
         lambda text: f'\n <!-- a -- b -->\n<?xml version="1.0"?>\n{text}\0'.encode(),
+        lambda text: f'<?xml version="1.0" encoding="UTF-8"?>{text}'.encode("utf-16"),  # as PowerShell's > leaves it
+        lambda text: f"<!-- 90° -->{text}".encode("cp1252"),
         lambda text: text.replace("0 0 0.5", "\t0,  0,\n+5E-1 ").encode(),
         lambda text: text.replace("joint", "Joint").replace("revolute", "REVOLUTE").replace("xyz", "XYZ").encode(),
     ],

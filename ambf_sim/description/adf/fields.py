@@ -12,6 +12,7 @@ from typing import TypeVar
 from ambf_sim.description.adf.yaml_tree import Node, read_yaml
 from ambf_sim.description.paths import located, path_of
 from ambf_sim.description.sources import is_found, keep, resolved, unpacked_at
+from ambf_sim.description.text import encoding_problem
 from ambf_sim.errors import DescriptionError, Origin, listing, nearest, quote, suggestion
 from ambf_sim.poses import NO_TURN, ZERO, Pose, Vector, quaternion_of, rotation_from_rpy
 
@@ -63,6 +64,8 @@ class Value:
             return ""
         if not isinstance(self.node.value, str) or _CONTROL.search(self.node.value):
             raise self._expected("one line of text")
+        if problem := encoding_problem(self.node.value):
+            raise self.error(problem)
         return self.node.value
 
     def number(self, least: float = -LARGEST_NUMBER, *, infinite: bool = False) -> float:

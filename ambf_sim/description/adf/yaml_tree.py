@@ -2,27 +2,25 @@
 
 from __future__ import annotations
 
-import codecs
 import re
-import stat
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import yaml
 
-from ambf_sim.description.sources import note_text
+from ambf_sim.description.text import read_text
 from ambf_sim.errors import DescriptionError, Origin, quote, suggestion
 
-MAX_FILE_BYTES = 16 * 2**20
 MAX_DEPTH = 64
 MAX_NODES = 1_000_000  # with aliases expanded
 
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NULLS = {"", "~", "null", "Null", "NULL"}
 _ENDS_WITH_KEY = re.compile(r":(\s+&\S+)?(\s+#.*)?$")
-_INDENT = re.compile(r"[ \t\u00a0]*")
 _TAB_INDENT = re.compile(r"(?:^|[\r\n]) *\t[ \t]*[^\s#]")
-_TAB_AFTER_INDICATOR = re.compile(r"(^ *-|:)[\t\u00a0]+")
+_TAB_AFTER_INDICATOR = re.compile(r"(^ *-|:)\t+")
+_LINE_BREAK = re.compile(r"\r\n|\r|\n")
+_NO_BREAK_SPACE = re.compile(r"""(?:[ \t-]*|[^"'#]*:)\u00a0""")
 _NOT_YAML_LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 
 
@@ -38,13 +36,9 @@ class Node:
     key_lines: dict[str, int] = field(default_factory=dict)
 
 
-def read_text(path: Path) -> str:
-    note_text(path, data := _read_bytes(path))
-    return _decode(data)
-
-
 def read_yaml(path: Path) -> Node:
     text = read_text(path)
+    _refuse_pasted(text, path)
     if not _TAB_INDENT.search(text):
         return _parse(_tidy(text, 8), path)
     # A tab that is taken too wide breaks the syntax, and one taken too narrow leaves its parent key empty.
@@ -59,6 +53,20 @@ def read_yaml(path: Path) -> Node:
     return min(readings, key=lambda node: node.empty_values)
 
 
+def _refuse_pasted(text: str, path: Path) -> None:
+    """What comes along from a web page or a chat. The parser would blame something else, or read other keys."""
+    if "```" not in text and "\u00a0" not in text:
+        return
+    for number, line in enumerate(_LINE_BREAK.split(text), 1):
+        if line.startswith("```"):
+            problem = "this is a Markdown code fence, not YAML. Delete the lines that start with ```."
+        elif _NO_BREAK_SPACE.match(line):
+            problem = "this line has a no-break space (U+00A0), as web pages do. Replace each with a plain space."
+        else:
+            continue
+        raise DescriptionError(Origin(path, number).describe(problem))
+
+
 def _parse(text: str, path: Path) -> Node:
     try:
         return _compose(text, path)
@@ -66,47 +74,23 @@ def _parse(text: str, path: Path) -> Node:
         mark = error.problem_mark or error.context_mark
         line = mark.line + 1 if mark else 0
         start = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
-        problem = f"invalid YAML: {error.problem}{start}. Check the indentation, brackets and quotes here."
+        has_odd_space = "\u00a0" in "".join(text.split("\n")[line - 1 : line])
+        fix = "Replace the no-break space (U+00A0)" if has_odd_space else "Check the indentation, brackets and quotes"
+        problem = f"invalid YAML: {error.problem}{start}. {fix} here."
         raise DescriptionError(Origin(path, line).describe(problem)) from None
     except yaml.YAMLError as error:
         reason = getattr(error, "reason", error)
         raise DescriptionError(Origin(path).describe(f"not a YAML text file: {reason}.")) from None
 
 
-def _read_bytes(path: Path) -> bytes:
-    try:
-        status = path.stat()
-        if not stat.S_ISREG(status.st_mode):
-            problem = "is a folder or a device, not a file."
-        elif status.st_size > MAX_FILE_BYTES:
-            problem = f"is {status.st_size / 2**20:.0f} MiB; the limit is {MAX_FILE_BYTES // 2**20} MiB."
-        else:
-            return path.read_bytes()
-    except FileNotFoundError:
-        beside = [entry.name for entry in path.parent.glob("*")]
-        problem = f"no such file.{suggestion(path.name, beside)}"
-    except (OSError, ValueError) as error:
-        problem = f"cannot be read: {getattr(error, 'strerror', error)}."
-    raise DescriptionError(Origin(path).describe(problem))
-
-
-def _decode(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
-
-
 def _tidy(text: str, tab_width: int) -> str:
-    """Rewrite what yaml-cpp or an editor allows and libyaml does not. Line numbers are kept."""
+    """Rewrite tabs, and what yaml-cpp allows and libyaml does not. Line numbers are kept."""
     lines = []
     key_indent = None
-    for raw in re.split(r"\r\n|\r|\n", _NOT_YAML_LINE_BREAKS.sub(" ", text.rstrip("\x1a"))):
-        content = raw.strip(" \t\u00a0")
-        indent = len(raw[: _INDENT.match(raw).end()].expandtabs(tab_width))  # type: ignore[union-attr]
-        if not content or content.startswith("#") or raw.startswith("```"):  # a fence comes along from a web page
+    for raw in _LINE_BREAK.split(_NOT_YAML_LINE_BREAKS.sub(" ", text.rstrip("\x1a"))):
+        content = raw.strip(" \t")
+        indent = len(raw[: len(raw) - len(raw.lstrip(" \t"))].expandtabs(tab_width))
+        if not content or content.startswith("#"):
             lines.append("")
             continue
         if key_indent is not None and indent <= key_indent and content.startswith(("{", "[")):

@@ -12,12 +12,12 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from ambf_sim.description.adf.fields import Block, Value
-from ambf_sim.description.adf.yaml_tree import read_text
 from ambf_sim.description.paths import existing_spelling, moved_file
 from ambf_sim.description.sources import keep, resolved
 from ambf_sim.description.specs.common import FileContext, ObjectSpec, Reference, read_common, reference
 from ambf_sim.description.specs.label_shaders import Labels, UnknownShader, labels_of
 from ambf_sim.description.specs.shapes import Material, read_material
+from ambf_sim.description.text import read_text
 from ambf_sim.errors import DescriptionError, quote
 from ambf_sim.poses import ZERO, Numbers, Pose, Vector, X, Y, Z, cross, transform
 

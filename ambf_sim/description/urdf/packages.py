@@ -10,9 +10,9 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
 
-from ambf_sim.description.adf.yaml_tree import read_text
 from ambf_sim.description.paths import existing_spelling, find_file, located, path_of
 from ambf_sim.description.sources import unpacked_at
+from ambf_sim.description.text import read_text
 from ambf_sim.errors import DescriptionError, quote, suggestion
 
 __all__ = ["Finder"]

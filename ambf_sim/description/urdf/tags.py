@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ambf_sim.description.adf.fields import LARGEST_NUMBER
 from ambf_sim.description.sources import variable
+from ambf_sim.description.text import encoding_problem
 from ambf_sim.description.xml_tree import Element
 from ambf_sim.errors import DescriptionError, Origin, nearest, quote
 from ambf_sim.poses import IDENTITY, ZERO, Array, Vector, rotation_from_rpy, transform, vector
@@ -102,6 +103,8 @@ class Tag:
         )
         if _SUBSTITUTION.search(text):
             raise self.xacro_error()
+        if problem := encoding_problem(text):
+            raise self.error(problem)
         return text.strip()
 
     def numbers(self, key: str, *counts: int, least: float = -LARGEST_NUMBER, is_bound: bool = False) -> list[float]:

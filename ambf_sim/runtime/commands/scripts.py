@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ambf_sim.description.adf.yaml_tree import read_text
+from ambf_sim.description.text import encoding_problem, read_text
 from ambf_sim.errors import AmbfError, CommandError
 from ambf_sim.runtime.commands.console import Console, words_of
 from ambf_sim.runtime.transport.server import Access
@@ -31,6 +31,8 @@ def expanded(place: str, line: str, folder: Path, depth: int = 0) -> Iterator[Li
     """The line itself; or for `run FILE`, that file's."""
     try:
         words = words_of(line)
+        if problem := encoding_problem(" ".join(words)):
+            raise CommandError(problem)
         if not words or words[0].lower() != "run":
             yield place, with_whole_path(line, folder)
             return

@@ -81,7 +81,7 @@ def _read_with_trimesh(path: Path, data: bytes) -> Iterator[Array]:
     if data.startswith(b"version https://git-lfs"):
         raise MeshError("it is a Git LFS pointer; run 'git lfs pull'")
     if extension == "obj":
-        data = plain_obj(data)
+        data = plain_text(data)
     elif extension == "stl":
         data = _trimmed_stl(data)
     try:
@@ -95,15 +95,17 @@ def _read_with_trimesh(path: Path, data: bytes) -> Iterator[Array]:
         raise MeshError(f"it is not a readable {extension.upper()} file ({error})") from None
 
 
-def plain_obj(data: bytes) -> bytes:
-    return text_of(data).encode("ascii", errors="replace").replace(b"\t", b" ")
+def plain_text(data: bytes) -> bytes:
+    """An OBJ or text STL file as its readers need it: in ASCII, with spaces and line feeds."""
+    text = text_of(data).replace("\r\n", "\n").replace("\r", "\n").replace("\t", " ")
+    return text.encode("ascii", errors="replace")
 
 
 def _trimmed_stl(data: bytes) -> bytes:
     """Binary STL without the padding that some exporters add. trimesh reads a wrong length as an empty mesh."""
     start = text_of(data[:4096])
     if start.lstrip()[:5].lower() == "solid" and "\0" not in start:
-        return text_of(data).encode("ascii", errors="replace")
+        return plain_text(data)
     length = 84 + 50 * int.from_bytes(data[80:84], "little")
     if data and len(data) < length:
         raise MeshError("it is not an STL file, or has been cut short")

@@ -20,7 +20,7 @@ from ambf_sim.description.specs.shapes import Primitive
 from ambf_sim.geometry import cache
 from ambf_sim.geometry.collada import Patch, read_collada
 from ambf_sim.geometry.gltf import read_gltf
-from ambf_sim.geometry.meshes import Mesh, MeshError, load_mesh, plain_obj
+from ambf_sim.geometry.meshes import Mesh, MeshError, load_mesh, plain_text
 from ambf_sim.geometry.primitives import frame_of, half_extents
 from ambf_sim.geometry.terrain import terrain_mesh
 from ambf_sim.poses import Array, moved
@@ -143,7 +143,7 @@ def _obj_parts(data: bytes) -> list[Any]:
     import trimesh
 
     names: dict[bytes, int] = {}
-    text = re.sub(rb"(?m)^ *mtllib.*", b"", plain_obj(data))
+    text = re.sub(rb"(?m)^ *mtllib.*", b"", plain_text(data))
     text = re.sub(rb"(?m)^ *usemtl +(.*?)\s*$", lambda m: b"usemtl m%d" % names.setdefault(m[1], len(names)), text)
     library = "".join(f"newmtl m{number}\nKd 1 1 1\n" for number in names.values())
     resolver = trimesh.resolvers.ZipResolver({"own.mtl": library.encode()})

@@ -15,6 +15,7 @@ from ambf_sim.geometry import cache
 from ambf_sim.geometry.meshes import Indices, Mesh, MeshError
 from ambf_sim.poses import Array, moved
 
+_COMMENT = re.compile(r"#(?!DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!).*")  # those are a spreadsheet's failed cells
 _MOST_FILE_BYTES = 32 * 2**20
 _LARGEST_COORDINATE = 1e6  # m
 _EDGE = 1e-9  # of a triangle's size: what lies this far outside it is still on it
@@ -37,8 +38,8 @@ def _from_array_file(path: Path) -> Array:
 
 
 def _from_table(path: Path) -> Array:
-    text = text_of(path.read_bytes())
-    lines = [(number, line.partition("#")[0].strip()) for number, line in enumerate(text.splitlines(), 1)]
+    text = text_of(path.read_bytes()).replace("\u2212", "-")
+    lines = [(number, _COMMENT.sub("", line).strip()) for number, line in enumerate(text.splitlines(), 1)]
     lines = [(number, line) for number, line in lines if line.strip(",; \t")]
     has_semicolons = any(";" in line for _, line in lines)  # a spreadsheet that writes decimal commas
 
@@ -47,7 +48,7 @@ def _from_table(path: Path) -> Array:
         return re.split(r"\s*,\s*|\s+", line.replace('"', "").removesuffix(",").strip())
 
     width = len(cells_of(lines[0][1])) if lines else 0
-    _checked_size(len(lines), width)
+    _checked_size(max(len(lines), 2), max(width, 2))  # a title makes a table look narrow, and is named below
     heights = np.empty((len(lines), width))
     for row, (number, line) in zip(heights, lines, strict=True):
         if len(cells := cells_of(line)) != width:
@@ -57,6 +58,7 @@ def _from_table(path: Path) -> Array:
                 row[column] = float(cell)
             except ValueError:
                 raise MeshError(f"line {number} has {quote(cell)}, which is not a number") from None
+    _checked_size(*heights.shape)
     return heights
 
 

@@ -238,11 +238,11 @@ def test_other_simulators_files_are_called_what_they_are(tmp_path, name, text, e
         world.load(tmp_path / name)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8-sig", "\r"), ("utf-16", "\r\n"), ("cp1252", "\r\n")])
 @pytest.mark.parametrize("kind", ["obj", "stl_ascii"])
-def test_a_text_mesh_reads_the_same_however_it_was_saved(tmp_path, kind, encoding):
+def test_a_text_mesh_reads_the_same_however_it_was_saved(tmp_path, kind, encoding, newline):
     text = CUBE.export(file_type=kind).replace("solid ", "solid Würfel", 1).replace("# ", "# Würfel ")
     path = tmp_path / f"cube.{kind[:3]}"
-    path.write_text(text, encoding, newline="\r\n")
+    path.write_text(text, encoding, newline=newline)
     mesh = load_mesh(path)
     assert trimesh.Trimesh(mesh.vertices, mesh.faces).volume == pytest.approx(0.008)

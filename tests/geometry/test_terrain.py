@@ -169,3 +169,13 @@ def test_a_client_asks_for_heights_and_check_reads_the_file(start, model_file, t
     assert run("ambf", "check", "--strict", path).returncode == 0
     np.save(tmp_path / "hills.npy", HILLS * np.nan)
     assert "row 1, column 1 is nan" in "".join(vars(run("ambf", "check", path))[key] for key in ("stdout", "stderr"))
+
+
+@pytest.mark.parametrize("line", ["#DIV/0!,1", "sep=,"])
+def test_a_spreadsheets_stray_line_is_named(tmp_path, line):
+    (tmp_path / "heights.csv").write_text(f"{line}\n0,1\n2,3\n")
+    (tmp_path / "a.yaml").write_text(
+        "bodies: [a]\na: {name: a, mass: 0, height map: {file: heights.csv, cell size: 1}}"
+    )
+    with World() as world, pytest.raises(DescriptionError, match=f"line 1 has '{line[:4]}"):
+        world.load(tmp_path / "a.yaml")

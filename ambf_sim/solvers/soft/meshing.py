@@ -12,7 +12,7 @@ import numpy as np
 from ambf_sim.description.specs.shapes import MeshFile, Primitive
 from ambf_sim.description.specs.soft_bodies import Matter, SoftBodySpec
 from ambf_sim.errors import DescriptionError
-from ambf_sim.geometry.meshes import MAX_FILE_BYTES, MeshError, load_mesh, plain_obj
+from ambf_sim.geometry.meshes import MAX_FILE_BYTES, MeshError, load_mesh, plain_text
 from ambf_sim.geometry.primitives import frame_of, half_extents
 from ambf_sim.geometry.surfaces import distinct, primitive_triangles
 from ambf_sim.model.soft_mesh import Indices, SoftMesh, sizes_of
@@ -31,7 +31,7 @@ def _read_obj(path: Path) -> tuple[Array, Indices, Indices]:
         raise MeshError(f"it is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
     points: list[list[float]] = []
     faces, lines = [], []
-    for number, text in enumerate(re.sub(rb"\\\r?\n", b" ", plain_obj(path.read_bytes())).splitlines(), 1):
+    for number, text in enumerate(re.sub(rb"\\\r?\n", b" ", plain_text(path.read_bytes())).splitlines(), 1):
         kind, *words = text.partition(b"#")[0].split() or [b""]
         try:
             if kind == b"v":

@@ -15,9 +15,9 @@ test: precompiled
 precompiled: $(VENV)/.has-test
 	$(BIN)/python -m compileall -q ambf_sim extensions python_client
 	export AMBF_CACHE_DIR="$${AMBF_CACHE_DIR:-.pytest_cache/d/meshes}"; \
-	  $(BIN)/python -c 'from ambf_sim.solvers.soft import searching, solver; searching.prepare(); solver.prepare()' && \
+	  $(BIN)/python -c 'from ambf_sim.solvers.soft.solver import SoftSolver; SoftSolver.prepare()' && \
 	  $(BIN)/ambf check human_arm > /dev/null & \
-	  $(BIN)/python -c 'from ambf_sim.solvers.fluid import solver; solver.prepare()' && wait $$!
+	  $(BIN)/python -c 'from ambf_sim.solvers.fluid.solver import prepare_kernels; prepare_kernels()' && wait $$!
 
 peers: $(foreach peer,python38 ros2 blender,$(VENV)/peers/$(peer)/.ready)
 

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from ambf_sim.scene.control.kinematics import Kinematics
     from ambf_sim.scene.graph import Node
     from ambf_sim.scene.objects import SceneObject as afObject
-    from ambf_sim.scene.snapshots import Snapshot
+    from ambf_sim.scene.saving.snapshots import Snapshot
     from ambf_sim.scene.variables import Variables
     from ambf_sim.scene.world import World
     from ambf_sim.scene.world import World as afWorld
@@ -66,7 +66,7 @@ _LAZY = {
     "JointSet": ("bodies.joint_set", "JointSet"),
     "Kinematics": ("control.kinematics", "Kinematics"),
     "RigidBody": ("bodies.rigid_body", "RigidBody"),
-    "Snapshot": ("snapshots", "Snapshot"),
+    "Snapshot": ("saving.snapshots", "Snapshot"),
     "SoftBody": ("bodies.soft_body", "SoftBody"),
     "World": ("world", "World"),
     "afObject": ("objects", "SceneObject"),

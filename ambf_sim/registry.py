@@ -86,26 +86,6 @@ class Registry:
                 _log.warning("there is already a %s called %s, so %s is ignored.", self.noun, quote(name), entry.value)
 
 
-OBJECTS = Registry(
-    "object kind",
-    "ambf_sim.objects",
-    {
-        "rigid body": "ambf_sim.scene.bodies.rigid_body:RigidBody",
-        "joint": "ambf_sim.scene.bodies.joint:Joint",
-        "soft body": "ambf_sim.scene.bodies.soft_body:SoftBody",
-        "fluid": "ambf_sim.scene.bodies.fluid:Fluid",
-        "sensor": "ambf_sim.scene.sensors.base:create_sensor",
-        "actuator": "ambf_sim.scene.actuators.constraint:create_actuator",
-        "ghost object": "ambf_sim.scene.bodies.ghost:Ghost",
-        "vehicle": "ambf_sim.scene.bodies.vehicle:Vehicle",
-        "arm": "ambf_sim.scene.control.arm:Arm",
-        "channel": "ambf_sim.scene.channel:Channel",
-        "camera": "ambf_sim.scene.bodies.mounted:Camera",
-        "light": "ambf_sim.scene.bodies.mounted:Light",
-        "volume": "ambf_sim.scene.bodies.mounted:Mounted",
-        "point cloud": "ambf_sim.scene.bodies.mounted:Mounted",
-    },
-)
 SENSORS = Registry(
     "sensor type",
     "ambf_sim.sensors",

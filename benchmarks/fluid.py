@@ -45,7 +45,7 @@ def suction_scene() -> Iterator[Figure]:
         assert world["psm1/suction"].world_frame()[2, 3] < world["blood"].positions[:, 2].max() - 0.002
         spans: dict[int, list[float]] = {1: [], 2: []}
         for cores in (1, 2) * 7:
-            world.scene.stage.engine.fluids._cores, began = cores, time.perf_counter()
+            next(iter(world.fluids.values())).solver._cores, began = cores, time.perf_counter()
             for _ in range(50):
                 arm.servo_jp(_stirring(start, world.time))
                 world.step(10)
@@ -89,7 +89,7 @@ def _seconds(call, count: int) -> float:
 
 def _fluid_step(world: World, cores: int, count: int) -> float:
     """The solver by itself, since nothing else in this world moves."""
-    (solver := world.scene.stage.engine.fluids)._cores = cores
+    (solver := next(iter(world.fluids.values())).solver)._cores = cores
     return _seconds(lambda: [solver.step() for _ in range(solver.stride)], count)
 
 

@@ -111,7 +111,7 @@ def step(x, v, setting: Setting, span: float):
 
 def setting_of(world, fluid, width: float, depth: float) -> Setting:
     """For a tank with a corner at the origin, of a body's usual friction."""
-    solver, liquid = world.scene.stage.engine.fluids, fluid.part.spec.liquid
+    solver, liquid = next(iter(world.fluids.values())).solver, fluid.part.spec.liquid
     planes = np.array([(0, 0, 1, 0), (1, 0, 0, 0), (-1, 0, 0, width), (0, 1, 0, 0), (0, -1, 0, depth)])
     attraction, pace = solver.flow.kinds["attraction"][0], solver.flow.status[["sound", "longest_lap"]][0]
     return Setting(

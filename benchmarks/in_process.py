@@ -35,7 +35,7 @@ def overhead() -> Iterator[Figure]:
             for body in world.bodies.values():
                 body.set_joint_positions([0.1] * len(body.joint_names))
             world.step(3000)
-            bare = functools.partial(_bare_loop, world.scene.stage.engine.bullet.id)
+            bare = functools.partial(_bare_loop, world.scene.stage.coupler.rigid.bodies.bullet.id)
             rounds = [[microseconds_per_step(step, 500) for step in (world.step, bare)] for _ in range(9)]
         ours, theirs = np.median(rounds, axis=0)
         yield Figure(f"world.step with held commands, {name}", ours, "us per step")

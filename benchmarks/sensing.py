@@ -43,7 +43,7 @@ def _ghost_reading(interval: int) -> float:
     with World() as world:
         world.load_launch(SRC, SRC_MENU)
         ghosts, costs = (
-            [each for each in world.scene.named.values() if each.scene_entry.spec.kind == "ghost object"],
+            [each for each in world.scene.roster.named.values() if each.scene_entry.spec.kind == "ghost object"],
             [],
         )
         for step in range(0, 2000, interval):
@@ -91,7 +91,7 @@ def _ray_ratio(folder: Path, place: tuple[float, float, float], length: float) -
         (folder / "scanner.yaml").write_text(SCANNER % (*place, length))
         world.load(folder / "scanner.yaml")
         scanner, rounds = world["scanner"], []
-        hits, client = scanner.hits(), world.scene.stage.engine.bullet.id
+        hits, client = scanner.hits(), world.scene.stage.coupler.rigid.bodies.bullet.id
         bare = functools.partial(pybullet.rayTestBatch, hits.starts, hits.ends, physicsClientId=client)
         for number in range(400):
             world.step()

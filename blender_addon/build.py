@@ -21,7 +21,16 @@ __all__ = ["build"]
 _ADDON = Path(__file__).resolve().parent / "ambf_blender"
 _LICENSE = _ADDON.parents[1] / "LICENSE"
 _CARRIED = (
-    *("__init__.py", "errors.py", "outputs.py", "parameters.py", "poses.py", "registry.py", "description/**/*.py"),
+    *(
+        "__init__.py",
+        "errors.py",
+        "kinds.py",
+        "outputs.py",
+        "parameters.py",
+        "poses.py",
+        "registry.py",
+        "description/**/*.py",
+    ),
     *("geometry/__init__.py", "geometry/primitives.py"),
 )
 _MANIFEST = """\

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ambf_sim.description.adf.model import READERS
 from ambf_sim.description.adf.writing import joint_geometry, pose, xyz
 from ambf_sim.description.specs.joints import align
+from ambf_sim.kinds import KINDS
 from ambf_sim.poses import IDENTITY, ZERO, Array, Numbers, Z, invert, rotation_about, transform
 from modelling.solids import PAINTS, Solid, obj_text
 
@@ -191,5 +191,5 @@ def document(models: Sequence[Model]) -> Keys:
     header: Keys = {"namespace": models[0].namespace if len(models) == 1 else "/ambf/env/"}
     if any(model.meshes for model in models):
         header |= {"high resolution path": "../meshes/", "low resolution path": "../meshes/"}
-    lists = {kind: [name for own, name, _ in blocks if own == kind] for kind in READERS}
+    lists = {kind: [name for own, name, _ in blocks if own == kind] for kind in KINDS.built_in_keys}
     return header | {kind: names for kind, names in lists.items() if names} | {name: keys for _, name, keys in blocks}

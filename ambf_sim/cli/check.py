@@ -7,22 +7,24 @@ import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ambf_sim import library
 from ambf_sim.description.adf.fields import Document
 from ambf_sim.description.adf.launch import read_colors, read_launch, read_world
-from ambf_sim.description.adf.model import READERS, ModelSpec
+from ambf_sim.description.adf.model import ModelSpec
 from ambf_sim.description.devices import read_devices
 from ambf_sim.description.layout import Entry, reported_joints
 from ambf_sim.description.specs.common import Color, Extras
 from ambf_sim.errors import AmbfError
+from ambf_sim.kinds import KINDS
 from ambf_sim.render.inspection import read_drawn_files
-from ambf_sim.scene.loading.contents import Contents, import_model
+from ambf_sim.scene.loading.changes import import_model
+from ambf_sim.scene.loading.contents import Contents
 from ambf_sim.scene.plugins.running import prepared
 
 if TYPE_CHECKING:
-    from ambf_sim.solvers.soft.soft_part import SoftPart
+    from ambf_sim.model.soft_part import SoftPart
 
 _YAML = (".yaml", ".yml")
 
@@ -80,10 +82,11 @@ def _soft_summary(part: SoftPart) -> str:
 
 
 def _summary(contents: Contents, entry: Entry) -> str:
-    if fluid := contents.fluids.get(entry):
-        count, size = len(fluid.points), fluid.spec.particle_size
+    part: Any = contents.parts.get(entry)
+    if entry.spec.kind == "fluid":
+        count, size = len(part.lattice), part.spec.particle_size
         return f", {1e6 * count * size**3:.4g} ml, {_counted(count, 'particle')} of {1e3 * size:g} mm"
-    return _soft_summary(contents.softs[entry]) if entry in contents.softs else ""
+    return _soft_summary(part) if entry.spec.kind == "soft body" else ""
 
 
 def _describe(contents: Contents, entries: Sequence[Entry]) -> Iterator[str]:
@@ -121,7 +124,7 @@ def _file_kind(path: Path) -> str:
         return "launch"
     if "input devices" in root:
         return "devices"
-    has_model_lists = any(key in root for key in READERS if key not in ("lights", "cameras"))
+    has_model_lists = any(key in root for key in KINDS.built_in_keys if key not in ("lights", "cameras"))
     if not has_model_lists and any(key in root for key in ("environment", "max iterations", "enclosure size")):
         return "world"
     values = [root[key].node.value if root.find(key) else None for key in root.keys()]
@@ -133,7 +136,7 @@ class Checker:
 
     def __init__(self, *, may_run_files: bool = False) -> None:
         self._may_run_files = may_run_files
-        self._contents = Contents()
+        self._contents = Contents(takes_hulls=True)
         self._colors: Mapping[str, Color] = {}
         self._said: set[str] = set()
 
@@ -166,7 +169,7 @@ class Checker:
 
     def _model(self, path: Path) -> Iterator[str]:
         model = import_model(path, self._colors)
-        contents = self._contents.with_model(model, take_hulls=True)
+        contents = self._contents.with_model(model)
         # Hulls stand in for moving meshes here, and would overlap where the meshes do not.
         hulls = {body for body in contents.bodies.values() if body.spec.mass and body.mesh_outline}
         self._contents = contents.with_intersections({}, ignoring=hulls)

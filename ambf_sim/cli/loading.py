@@ -13,7 +13,7 @@ from ambf_sim import library
 from ambf_sim.errors import AmbfError, Origin, quote
 
 if TYPE_CHECKING:
-    from ambf_sim.scene.plugins.base import Plugin
+    from ambf_sim.scene.plugins.hooks import PluginHooks
     from ambf_sim.scene.world import World
 
 _log = logging.getLogger("ambf_sim")
@@ -26,29 +26,29 @@ def launch_file(options: argparse.Namespace) -> Path:
     return Path(root, "ambf_models/descriptions/launch.yaml") if root else library.LAUNCH_FILE
 
 
-def import_plugins(options: argparse.Namespace) -> dict[str, type[Plugin]]:
+def import_plugins(options: argparse.Namespace) -> dict[str, type[PluginHooks]]:
     """Before any model is read, since a file may register types. One that fails is reported and left out."""
     from ambf_sim.description.extensions import PluginSpec
-    from ambf_sim.scene.plugins import base
+    from ambf_sim.scene.plugins import hooks
 
-    classes: dict[str, type[Plugin]] = {}
+    classes: dict[str, type[PluginHooks]] = {}
     for text in options.plugins:
         path = Path(text)
         try:
-            if base.is_python(path):
-                found = base.plugins_in(base.import_file(path))
-                classes |= {name: base.checked_class(each) for name, each in found.items()}
+            if hooks.is_python(path):
+                found = hooks.plugins_in(hooks.import_file(path))
+                classes |= {name: hooks.checked_class(each) for name, each in found.items()}
             else:
                 is_native = ".so" in path.suffixes
                 name = path.name.partition(".")[0].removeprefix("lib") if is_native else text
                 spec = PluginSpec(Origin(path), name, path if is_native else None)
-                classes[name] = base.find_class(spec, may_run_files=True)
+                classes[name] = hooks.find_class(spec, may_run_files=True)
         except AmbfError as error:
             _log.warning("going on without %s: %s", quote(text), error)
     return classes
 
 
-def add_plugins(world: World, classes: Mapping[str, type[Plugin]]) -> None:
+def add_plugins(world: World, classes: Mapping[str, type[PluginHooks]]) -> None:
     for name, kind in classes.items():
         try:
             world.add_plugin(kind)

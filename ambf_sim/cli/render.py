@@ -37,7 +37,7 @@ def _size(text: str) -> tuple[int, int]:
 def _run(world: World, start: float, duration: float, interval: float) -> Iterator[tuple[Array, Forms]]:
     for frame in range(int(duration / interval + 1e-9) + 1):
         world.step(round((start + frame * interval - world.time) / world.timestep))
-        yield world.scene.looks.world_poses(world.scene.local_poses()), world.scene.forms()
+        yield world.scene.drawing.looks.world_poses(world.scene.drawing.local_poses()), world.scene.drawing.forms()
 
 
 def _moments(
@@ -90,18 +90,18 @@ def _render(options: argparse.Namespace) -> int:
             world.load_launch(loading.launch_file(options))
             loading.load_models(world, options)
             loading.add_plugins(world, plugins)
-        cameras = {name: each for name, each in world.scene.named.items() if isinstance(each, Camera)}
+        cameras = {name: each for name, each in world.scene.roster.named.items() if isinstance(each, Camera)}
         camera: Any = checks.look_up(options.camera, cameras, "a camera") if options.camera else None
         usual = camera._spec.image.resolution if camera else _USUAL_SIZE if is_still else _USUAL_VIDEO_SIZE
         shot = studio.Shot(
             size=size or usual,
-            camera=world.scene.drawn.index(camera) if camera else None,
+            camera=world.scene.drawing.objects.index(camera) if camera else None,
             angles=(math.radians(options.azimuth), math.radians(options.elevation)),
             lowers_floor=not is_simulated and loading.launch_file(options) == library.LAUNCH_FILE,
         )
         moments = _moments(world, options, functools.partial(studio.check_length, suffix, shot), is_still=is_still)
         framed = moments[:: max(len(moments) // 20, 1)]
-        images = studio.pictures(world.scene.looks, moments, framed, shot, is_still=is_still)
+        images = studio.pictures(world.scene.drawing.looks, moments, framed, shot, is_still=is_still)
         studio.write(images, output, options.fps)
     if not output.is_stream:
         print(f"Wrote {options.output}")

@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import TypeVar
 
-from ambf_sim.description.adf.model import ModelSpec
 from ambf_sim.description.devices import DeviceSpec
+from ambf_sim.description.end_effectors import EndEffector
 from ambf_sim.description.layout import Entry, find, place_model
 from ambf_sim.description.specs.bodies import BodySpec
-from ambf_sim.description.specs.common import ObjectSpec, Reference
-from ambf_sim.description.specs.soft_bodies import SoftBodySpec
+from ambf_sim.description.specs.common import Extras, Reference
 from ambf_sim.errors import DescriptionError, NameLookupError, listing, quote, suggestion
-from ambf_sim.poses import Pose
 from ambf_sim.scene import checks
 from ambf_sim.scene.bodies.rigid_body import RigidBody
 from ambf_sim.scene.control.arm import Arm
-from ambf_sim.scene.loading.contents import Contents, import_model
+from ambf_sim.scene.loading import changes
+from ambf_sim.scene.loading.changes import import_model
+from ambf_sim.scene.loading.contents import Contents
 from ambf_sim.scene.objects import SceneObject
-from ambf_sim.scene.stage import prepare_engine
 from ambf_sim.scene.world import World
 
 Named = TypeVar("Named", bound=SceneObject)
@@ -54,28 +52,13 @@ def _root_of(entries: tuple[Entry, ...], spec: DeviceSpec) -> tuple[BodySpec, li
     return root.spec, warnings
 
 
-def _as_end_effector(model: ModelSpec, root: BodySpec, location: Pose | None) -> ModelSpec:
-    shift = location.times(root.location.inverse()) if location else Pose()
-
-    def changed(each: ObjectSpec) -> ObjectSpec:
-        if each is root:
-            return replace(
-                root, name=f"simulated_device/{root.name}", passive=False, location=location or root.location
-            )
-        if isinstance(each, BodySpec):
-            return replace(each, passive=True, location=shift.times(each.location))
-        return replace(each, location=shift.times(each.location)) if isinstance(each, SoftBodySpec) else each
-
-    return replace(model, objects=tuple(map(changed, model.objects)))
-
-
 def with_end_effector(contents: Contents, spec: DeviceSpec, world: World) -> tuple[Contents, Entry]:
     """Adds the device's own model, and gives its root link."""
     assert spec.model
-    model = import_model(spec.model, world.scene.colors)
-    root, warnings = _root_of(place_model(model, contents.entries, world.scene.prefix).entries, spec)
-    model = replace(_as_end_effector(model, root, spec.location), warnings=(*model.warnings, *warnings))
-    contents = contents.with_model(model, world.scene.prefix, world.scene.takes_hulls)
+    model = import_model(spec.model, world.scene.contents.colors)
+    root, warnings = _root_of(place_model(model, contents.entries, world.scene.contents.prefix).entries, spec)
+    settings = changes.LoadSettings(contents.colors, end_effector=EndEffector(root.identifier, spec.location))
+    contents = changes.load(contents, spec.model, settings).with_notices(warnings, Extras(), spec.origin)
     added = list(contents.models.values())[-1]
     return contents, next(each for each in added if each.spec.kind == root.kind and each.spec.origin == root.origin)
 
@@ -84,7 +67,9 @@ def target_of(spec: DeviceSpec, world: World) -> Arm | RigidBody:
     """The arm if the world has it, or else the root link. A failure changes nothing."""
     if spec.arm:
         try:
-            return _referred(spec.arm, (each for each in world.scene.named.values() if isinstance(each, Arm)), "an arm")
+            return _referred(
+                spec.arm, (each for each in world.scene.roster.named.values() if isinstance(each, Arm)), "an arm"
+            )
         except DescriptionError:
             if not (spec.model or spec.root_link):
                 raise
@@ -92,6 +77,5 @@ def target_of(spec: DeviceSpec, world: World) -> Arm | RigidBody:
         assert spec.root_link
         return _referred(spec.root_link, world.bodies.values(), "a body")
     contents, root = with_end_effector(world.scene.contents, spec, world)
-    prepare_engine(contents.members)
     world.scene.adopt(contents)
     return world.bodies[root.name]

@@ -23,14 +23,14 @@ _CLOSED = 0.5
 
 def _below(root: RigidBody) -> tuple[list[RigidBody], list[Joint]]:
     """The bodies, itself first, and the joints."""
-    stage, hanging = root._stage, defaultdict(list)
-    for joint in (each for each in stage.objects if isinstance(each, Joint)):
+    hanging = defaultdict(list)
+    for joint in (each for each in root._roster.objects if isinstance(each, Joint)):
         hanging[joint.part.parent].append(joint)
     parts, joints = [root.part], []
     for part in parts:
         joints += hanging[part]
         parts += [each for each in dict.fromkeys(joint.part.child for joint in hanging[part]) if each not in parts]
-    return [stage.owners[part] for part in parts], joints
+    return [root._roster.owner(part, RigidBody) for part in parts], joints
 
 
 class Effector:
@@ -89,7 +89,7 @@ class BodyEffector(Effector):
         self._fingers = [each for each in movable if math.isfinite(each.limits[1] - each.limits[0])]
 
     def pose(self) -> Pose:
-        return Pose.of(self._body._stage.engine.motion(self._body.part).frame)
+        return Pose.of(self._body._stage.coupler.motion(self._body.part).frame)
 
     def restart(self) -> Pose:
         self._pull.reference = super().restart()
@@ -128,7 +128,7 @@ class ArmEffector(Effector):
         return self._arm.is_ready
 
     def pose(self) -> Pose:
-        return Pose.of(self._arm._stage.engine.motion(self._parts.tip.part).frame).times(self._tip)
+        return Pose.of(self._arm._stage.coupler.motion(self._parts.tip.part).frame).times(self._tip)
 
     def restart(self) -> Pose:
         self._commanded = (None, None)

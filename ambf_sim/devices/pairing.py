@@ -35,10 +35,10 @@ class Pairing:
     @property
     def cameras(self) -> list[Camera]:
         """They are sought again whenever a model comes or goes."""
-        if self._looks is not self._world.scene.looks:
+        if self._looks is not self._world.scene.drawing.looks:
             self._looks, every = (
-                self._world.scene.looks,
-                [each for each in self._world.scene.drawn if isinstance(each, Camera)],
+                self._world.scene.drawing.looks,
+                [each for each in self._world.scene.drawing.objects if isinstance(each, Camera)],
             )
             found = dict.fromkeys(filter(None, (_named(text, every) for text in self._spec.cameras)))
             self._cameras = list(found) or every
@@ -56,7 +56,7 @@ class Pairing:
         shift = scaled(minus(after.position, before.position), self._spec.camera_scaling)
         motion = Pose(shift, product(inverse(before.quaternion), after.quaternion))
         arms: dict[object, Arm] = {
-            each.parts.tip: each for each in self._world.scene.named.values() if isinstance(each, Arm)
+            each.parts.tip: each for each in self._world.scene.roster.named.values() if isinstance(each, Arm)
         }
         steered = {}
         for camera in self.cameras:

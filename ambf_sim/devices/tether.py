@@ -49,14 +49,14 @@ class Tether:
         """Before each update, as a new engine has no controllers."""
         body = self._body
         if body.mass:
-            body._stage.engine  # noqa: B018
-            body._stage.controllers[self] = self._act
+            body._stage.build()
+            body._stage.schedule.controllers[self] = self._act
         else:
             body.set_pose(*self.pulls[0].reference)
 
     def _act(self) -> None:
         stage = self._body._stage
-        hand = stage.engine.grip(self._body.part)
+        hand = stage.coupler.grip(self._body.part)
         centre, rotation = hand.look()
         position, quaternion = Pose(vector(centre), quaternion_of(rotation)).times(self._origin)
         strengths, efforts = [0.0, 0.0], [ZERO, ZERO]

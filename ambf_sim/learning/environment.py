@@ -21,7 +21,7 @@ from ambf_sim.learning.task import Task, checked_kind, row_of
 from ambf_sim.parameters import settings_from
 from ambf_sim.poses import Array
 from ambf_sim.scene import checks
-from ambf_sim.scene.snapshots import Snapshot, as_snapshot
+from ambf_sim.scene.saving.snapshots import Snapshot, as_snapshot
 from ambf_sim.scene.world import World
 
 if TYPE_CHECKING:

@@ -14,8 +14,7 @@ from ambf_sim.learning.events import Event
 from ambf_sim.learning.task import Task
 from ambf_sim.scene.bodies.mounted import Camera
 from ambf_sim.scene.control.arm import Arm
-from ambf_sim.scene.loading.contents import Contents
-from ambf_sim.scene.snapshots import Snapshot
+from ambf_sim.scene.saving.snapshots import Snapshot
 from ambf_sim.scene.world import World
 
 
@@ -62,7 +61,8 @@ class EpisodeScene:
         if scales == self.scales:
             return
         world, self.scales = self.world, None
-        world.scene.adopt(Contents())
+        world.scene.clear()
+        world.scene.plugins.follow()
         world.scene.apply(self._empty)
         self._load(world, scales)
         for event, value in self._at_startup.items():
@@ -73,7 +73,7 @@ class EpisodeScene:
         is_listed = isinstance(self.controls, list | tuple) and self.controls
         if not (is_listed and all(isinstance(each, Control) for each in self.controls)):
             raise CommandError(f"{self._kind.__name__}.prepare must return a list of controls, such as JointControl.")
-        while any(each.is_busy() for each in world.scene.named.values() if isinstance(each, Arm)):
+        while any(each.is_busy() for each in world.scene.roster.named.values() if isinstance(each, Arm)):
             world.step(10)
         world.step(round(self.task.settling / world.timestep))
         self._start, self._targets = world.scene.capture(), [each.target for each in self.controls]
@@ -101,7 +101,7 @@ class EpisodeScene:
             control.target = target
 
     def camera(self) -> Camera:
-        cameras = [each for each in self.world.scene.drawn if isinstance(each, Camera)]
+        cameras = [each for each in self.world.scene.drawing.objects if isinstance(each, Camera)]
         found = self.world[self.task.camera] if self.task.camera else next(iter(cameras), None)
         if not isinstance(found, Camera):
             raise CommandError(f"{self._kind.__name__} needs a camera for pictures. Add one to its models.")

@@ -51,7 +51,7 @@ class Event:
             turn = quaternion_of(rotation_from_vector(np.array(value)))
             world.move(self.target, turn=turn, along_with=self.company)
         elif self.trait != "scale":
-            earlier = world.scene.variations.get(world.scene.find(self.target).scene_entry, Variation())
+            earlier = world.scene.variations.by_entry.get(world.scene.find(self.target).scene_entry, Variation())
             combined = value if self.trait == "color" else value * getattr(earlier, self.trait)
             world.vary(self.target, **{self.trait: combined})
 

@@ -32,7 +32,7 @@ class _Showing(Service):
     def __init__(self, world: World, listener: socket.socket, companion: Companion | None) -> None:
         super().__init__(world, listener, LoopSettings(), companion)
         self._calls = {name: call if name in _HARMLESS else _refuse for name, call in self._calls.items()}
-        self._looks = world.scene.looks
+        self._looks = world.scene.drawing.looks
         self.frames_asked = 0
 
     def _handle(self, peer: Peer, request: dict[str, Any]) -> None:
@@ -42,8 +42,8 @@ class _Showing(Service):
     def note_changes(self) -> None:
         self.loop.pacer.updates += 1
         self._frames.cloud_revision += 1
-        if self._looks is not self._world.scene.looks:
-            self._looks = self._world.scene.looks
+        if self._looks is not self._world.scene.drawing.looks:
+            self._looks = self._world.scene.drawing.looks
             self._frames.update(self.loop.pacer.updates)
 
     def serve(self, seconds: float) -> None:

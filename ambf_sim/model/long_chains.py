@@ -6,7 +6,7 @@ import math
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -15,25 +15,53 @@ from ambf_sim.model.compiler.couplings import followed
 from ambf_sim.model.compiler.link_frames import link_frames
 from ambf_sim.model.compiler.placement import assembled, place
 from ambf_sim.model.mechanisms import BodyPart, JointPart, Mechanism, mechanisms_of
+from ambf_sim.model.members import Member, Part, moved_poses, turned
 from ambf_sim.poses import Array, Pose, moved
+from ambf_sim.state.schema import Field
 
 SHORTEST = 16  # links
 STATE_COLUMNS = 16  # of a link: its pose, its twist, and the force of the joint before it
 _THICKNESS_RATIO = 1.25  # between a chain's thickest and thinnest links
 
 
+# For each link: the position and quaternion of its inertial frame, its twist, and the force in the joint before it.
+LinkStates = Annotated[Array, Field(("links", STATE_COLUMNS), "m, m/s, rad/s and N")]
+
+
+class ChainState(NamedTuple):
+    links: LinkStates
+
+
+def moved_links(links: Array, motion: Pose) -> Array:
+    return np.hstack((moved_poses(links[:, :7], motion), turned(links[:, 7:], motion)))
+
+
 @dataclass(frozen=True, eq=False)
-class Chain:
+class Chain(Member):
     """`joints` link each body to the next. `ends` are those from its first and last bodies to others."""
 
     bodies: tuple[BodyPart, ...]
     joints: tuple[JointPart, ...]
     ends: tuple[JointPart, ...]
-    initial: Array
+    initial: ChainState
+
+    @property
+    def solved_as(self) -> str:
+        return "soft body"
+
+    @property
+    def parts(self) -> Sequence[Part]:
+        return self.bodies
 
     @property
     def structure(self) -> tuple[str, ...]:
         return ("link",) * len(self.bodies)
+
+    def fits(self, state: ChainState) -> bool:
+        return len(state.links) == len(self.bodies)
+
+    def moved(self, state: ChainState, motion: Pose) -> ChainState:
+        return ChainState(moved_links(state.links, motion))
 
 
 class Split(NamedTuple):
@@ -140,4 +168,6 @@ def split_off_chains(mechanism: Mechanism, kept: Container[BodyPart], known: Spl
         replace(each, initial=place(each.plan, [poses[body] for body in each.bodies]), within_stops=None)
         for each in mechanisms_of(bodies, joints, sensed=mechanism.measured)
     )
-    return Split(staying, (*rest, *(Chain(*run, link_states([poses[body] for body in run.bodies])) for run in runs)))
+    return Split(
+        staying, (*rest, *(Chain(*run, ChainState(link_states([poses[body] for body in run.bodies]))) for run in runs))
+    )

@@ -1,4 +1,4 @@
-"""Bodies and joints as the engine needs them, and their grouping into mechanisms."""
+"""Bodies and joints as solvers need them, and their grouping into mechanisms."""
 
 from __future__ import annotations
 
@@ -17,14 +17,11 @@ from ambf_sim.model.compiler.link_frames import link_frames
 from ambf_sim.model.compiler.placement import place, place_beyond_stops, values_of
 from ambf_sim.model.compiler.plan import Coordinates, Edge, Gear, Plan
 from ambf_sim.model.compiler.trees import compile_mechanism
+from ambf_sim.model.members import Member, Part, moved_poses, turned
 from ambf_sim.model.partition import Partition
-from ambf_sim.poses import Array, Vector, invert
+from ambf_sim.poses import Array, Pose, Vector, invert
 
 _IMMOVABLE = 1e6  # m^2: the squared radius of gyration that stands for ADF's "cannot rotate"
-
-
-class Part:
-    """What rays and contacts can meet: a rigid body or a soft one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +98,7 @@ class JointPart:
 
 
 @dataclass(frozen=True, eq=False)
-class Mechanism:
+class Mechanism(Member):
     """Bodies connected by joints, compiled. The plan's indices refer to `bodies` and `joints`.
 
     Attributes:
@@ -118,8 +115,25 @@ class Mechanism:
     within_stops: Coordinates | None
 
     @property
+    def solved_as(self) -> str:
+        return "rigid body"
+
+    @property
+    def parts(self) -> Sequence[Part]:
+        return self.bodies
+
+    @property
     def structure(self) -> tuple[str, ...]:
         return tuple(link.motion for link in self.plan.links)
+
+    def fits(self, state: Coordinates) -> bool:
+        return len(state.positions) == len(self.plan.links)
+
+    def moved(self, state: Coordinates, motion: Pose) -> Coordinates:
+        roots = [row for row, link in enumerate(self.plan.links) if link.parent is None or link.starts_tree]
+        positions, velocities = (each.copy() for each in state)
+        positions[roots], velocities[roots] = moved_poses(positions[roots], motion), turned(velocities[roots], motion)
+        return Coordinates(positions, velocities)
 
     def frames(self, coordinates: Coordinates) -> dict[BodyPart, Array]:
         """Each body's frame in the world."""

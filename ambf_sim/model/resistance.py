@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ambf_sim.description.specs.sensors import Resistance
+from ambf_sim.model.readings import Hits, Motion
 from ambf_sim.poses import Array, moved
-from ambf_sim.solvers.bullet.bodies import Motion
-from ambf_sim.solvers.bullet.rays import Hits
+from ambf_sim.state.schema import Field
 
 _STIFFEST = 0.25  # of mass / step^2, for all rays together
 _THICKEST = 0.5  # of mass / step
@@ -18,11 +19,11 @@ _THICKEST = 0.5  # of mass / step
 class Anchors(NamedTuple):
     """For every ray, with respect to one body: its first hit in each of the two frames, and its last two slips."""
 
-    is_set: Any
-    own: Array
-    other: Array
-    slip: Array
-    older_slip: Array
+    is_set: Annotated[NDArray[np.bool_], Field(("rays",), dtype=bool)]
+    own: Annotated[Array, Field(("rays", 3), "m")]
+    other: Annotated[Array, Field(("rays", 3), "m")]
+    slip: Annotated[Array, Field(("rays", 3), "m")]
+    older_slip: Annotated[Array, Field(("rays", 3), "m")]
 
     @classmethod
     def none(cls, count: int) -> Anchors:

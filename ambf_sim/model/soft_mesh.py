@@ -5,12 +5,13 @@ from __future__ import annotations
 import itertools
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ambf_sim.poses import Array
+from ambf_sim.state.schema import Field
 
 Indices = NDArray[np.int64]
 
@@ -63,12 +64,12 @@ class SoftMesh:
         trim: For each node, the way to the blade's plane that it could not be slid. It is drawn there.
     """
 
-    rest: Array
-    cells: Indices
-    lines: Indices
-    sources: Indices
-    severed: Indices
-    trim: Array
+    rest: Annotated[Array, Field(("nodes", 3), "m")]
+    cells: Annotated[Indices, Field(("cells", "corners"), dtype=np.int64, rows_of="nodes")]
+    lines: Annotated[Indices, Field(("lines", 2), dtype=np.int64, rows_of="nodes")]
+    sources: Annotated[Indices, Field(("nodes",), dtype=np.int64)]
+    severed: Annotated[Indices, Field(("severed",), dtype=np.int64)]
+    trim: Annotated[Array, Field(("nodes", 3), "m")]
 
     @classmethod
     def of(cls, rest: Array, cells: Any = (), lines: Any = ()) -> SoftMesh:

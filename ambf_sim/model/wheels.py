@@ -12,8 +12,8 @@ import numpy as np
 from ambf_sim.description.specs.attachments import Wheel
 from ambf_sim.description.specs.joints import AMBF_STEP
 from ambf_sim.model.mechanisms import BodyPart
+from ambf_sim.model.readings import Motion
 from ambf_sim.poses import IDENTITY, Array, Vector, cross, rotation_about, transform, vector
-from ambf_sim.solvers.bullet.bodies import Motion
 
 _CORNERING = 50.0  # the side force over the load, for each radian of slip
 _GLANCING = 0.1  # the cosine between a ray and the ground's normal, below which the wheel does not stand on it

@@ -57,7 +57,7 @@ class _Follower:
 
 
 def _followers(world: World, known: set[int]) -> list[_Follower]:
-    indices = {each.part: index for index, each in enumerate(world.scene.drawn) if hasattr(each, "part")}
+    indices = {each.part: index for index, each in enumerate(world.scene.drawing.objects) if hasattr(each, "part")}
     joints: dict[int, list[tuple[JointPart, Array, int, Array]]] = {}
     for joint in world.scene.contents.joints.values():
         ends = [
@@ -71,7 +71,9 @@ def _followers(world: World, known: set[int]) -> list[_Follower]:
 
 def _states(world: World, path: Path, interval: float) -> tuple[list[tuple[int, int, Entry]], int]:
     """For each frame of the video and each object, the last State before it; and the number of frames."""
-    indices = {each.name: index for index, each in enumerate(world.scene.drawn) if not isinstance(each, Attached)}
+    indices = {
+        each.name: index for index, each in enumerate(world.scene.drawing.objects) if not isinstance(each, Attached)
+    }
     topics = {f"{base}/State": indices[name] for base, name in names_by_base(indices).items()}
     newest: dict[tuple[int, int], Entry] = {}
     start = None
@@ -89,17 +91,21 @@ def poses_in_bag(world: World, path: Path, interval: float) -> Iterator[Array]:
     """World poses, one set every `interval` seconds."""
     states, count = _states(world, path, interval)
     decoders = {channel: decoder(channel) for channel in {entry.channel for _, _, entry in states}}
-    followers, local, upcoming = _followers(world, {index for _, index, _ in states}), world.scene.local_poses(), 0
+    followers, local, upcoming = (
+        _followers(world, {index for _, index, _ in states}),
+        world.scene.drawing.local_poses(),
+        0,
+    )
     for frame in range(count):
         while upcoming < len(states) and states[upcoming][0] <= frame:
             _, index, entry = states[upcoming]
             if pose := getattr(decoders[entry.channel](entry.data), "pose", None):
                 local[index] = flatten(pose)
             upcoming += 1
-        if followers and np.isfinite(poses := world.scene.looks.world_poses(local)).all():
+        if followers and np.isfinite(poses := world.scene.drawing.looks.world_poses(local)).all():
             for sweep in range(_SWEEPS):
                 for follower in followers[:: 1 if sweep % 2 else -1]:
                     follower.follow(poses)
             for follower in followers:
                 local[follower._index] = sum(Pose.of(poses[follower._index]), ())
-        yield world.scene.looks.world_poses(local)
+        yield world.scene.drawing.looks.world_poses(local)

@@ -29,8 +29,9 @@ from ambf_sim.runtime.transport.gate import Gate
 from ambf_sim.runtime.transport.log_forwarding import Forwarder
 from ambf_sim.runtime.transport.server import Access, Peer, ProtocolError, Reply, Server
 from ambf_sim.scene import checks
-from ambf_sim.scene.actuators.constraint import Switched
+from ambf_sim.scene.actuators.base import Switched
 from ambf_sim.scene.bodies.rigid_body import RigidBody
+from ambf_sim.scene.loading import changes as world_changes
 from ambf_sim.scene.objects import SceneObject
 from ambf_sim.scene.world import World
 
@@ -292,11 +293,13 @@ class Service:
         self.loop.request_steps(peer, count, lambda error: reply(self.loop.pacer.span, error))
 
     def _remove(self, peer: Peer, arguments: dict[str, Any], reply: Reply) -> None:
-        self._changes.add(lambda: self._world.scene.without(arguments.get("name", "")), reply)
+        self._changes.add(
+            lambda: world_changes.remove_model(self._world.scene.contents, arguments.get("name", "")), reply
+        )
 
     def _remove_body(self, peer: Peer, arguments: dict[str, Any], reply: Reply) -> None:
         entry = self._viewing.node(arguments.get("body"), RigidBody).scene_entry
-        self._changes.add(lambda: self._world.scene.contents.without([entry]), reply)
+        self._changes.add(lambda: world_changes.remove(self._world.scene.contents, [entry]), reply)
 
     def _claim(self, peer: Peer, arguments: dict[str, Any]) -> None:
         owned = self._agents.claim(peer, arguments.get("names"))

@@ -5,16 +5,26 @@ from __future__ import annotations
 import math
 import reprlib
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, TypeVar, cast
+from typing import Any, Protocol, TypeVar, cast
 
 from ambf_sim.description.adf.fields import LARGEST_NUMBER
-from ambf_sim.description.layout import ends_in
+from ambf_sim.description.layout import Entry, ends_in
 from ambf_sim.errors import CommandError, NameLookupError, listing, quote, suggestion
 from ambf_sim.poses import NO_TURN, Pose, Quaternion, Vector
-from ambf_sim.scene.objects import SceneObject
+
+
+class Nameable(Protocol):
+    scene_entry: Entry
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def identifier(self) -> str: ...
+
 
 T = TypeVar("T")
-Named = TypeVar("Named", bound=SceneObject)
+Named = TypeVar("Named", bound=Nameable)
 
 
 def finite(value: Any, what: str) -> float:

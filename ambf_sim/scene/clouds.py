@@ -19,15 +19,19 @@ _USUAL_SIZE, _LARGEST_SIZE = 10.0, 100.0  # pixels
 _USUAL_COLOR = (0.1, 0.7, 0.3)
 
 
+def checked_points(points: Any) -> Any:
+    try:
+        with np.errstate(over="ignore"):
+            return np.array(points, dtype=np.float32)
+    except (TypeError, ValueError):
+        raise CommandError(f"points must be rows of x, y and z, not {reprlib.repr(points)}.") from None
+
+
 def with_cloud(
     clouds: Mapping[str, Cloud], objects: Mapping[str, SceneObject], name: str, points: Any, **style: Any
 ) -> dict[str, Cloud]:
     """`style` has `parent`, `size` and `color`. For those that are None, an ADF block of that name has a say."""
-    try:
-        with np.errstate(over="ignore"):
-            array = np.array(points, dtype=np.float32)
-    except (TypeError, ValueError):
-        raise CommandError(f"points must be rows of x, y and z, not {reprlib.repr(points)}.") from None
+    array = checked_points(points)
     others = {other: cloud for other, cloud in clouds.items() if other != name}
     if not array.size:
         return others

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Callable, Mapping
 from functools import partial
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from ambf_sim.scene.objects import Site
 from ambf_sim.scene.plugins.user_code import FAILURES, describe_failure
 from ambf_sim.scene.sensors.base import Sensor
 from ambf_sim.scene.variables import Variables
+from ambf_sim.state.journal import command
 
 if TYPE_CHECKING:
     from ambf_sim.scene.world import World
@@ -33,8 +34,21 @@ _LARGEST_READING = 65_536
 _log = logging.getLogger(__name__)
 
 
+class CustomState(NamedTuple):
+    """`settings` are the adjustable ones, and `own` is what `save` gave. Only an actuator has the rest."""
+
+    has_failed: bool
+    settings: Any
+    own: Any
+    is_on: bool = False
+    inputs: Mapping[str, Array] = {}
+
+
 class Custom(Attached):
     """After one of its methods has failed, none is called until the world is reset or restored."""
+
+    state_record = CustomState
+    can_be_remounted = True
 
     parameters: ClassVar[Mapping[str, Parameter]] = {}
 
@@ -55,7 +69,7 @@ class Custom(Attached):
     @property
     def body(self) -> RigidBody:
         """What it is mounted on."""
-        return self._stage.owners[self.carrier_part]
+        return self._roster.owner(self.carrier_part, RigidBody)
 
     @property
     def frame(self) -> Array:
@@ -64,7 +78,7 @@ class Custom(Attached):
 
     def motion(self) -> tuple[Array, Array, Array]:
         """Its `frame`, and the velocity and spin of that in world axes. Unlike a body's members, it reads no others."""
-        own = self._stage.engine.motion(self.carrier_part)
+        own = self._stage.coupler.motion(self.carrier_part)
         frame = own.frame @ self.local_pose.matrix
         return frame, own.velocity_at(frame[:3, 3]), own.spin
 
@@ -75,16 +89,20 @@ class Custom(Attached):
 
     def find(self, identifier: str) -> Any:
         """The object with this identifier in its own copy of its file."""
-        entries = next(each for each in self.world.scene.contents.models.values() if self.scene_entry in each)
+        entries = next(each for each in self._roster.contents.models.values() if self.scene_entry in each)
         for entry in (each for each in entries if each.spec.identifier == identifier):
-            return self.world.scene.objects[entry]
+            return self._roster.by_entry[entry]
         raise NameLookupError(f"{self.name} needs {quote(identifier)}, which is not in the world.")
 
     def adjust(self, **changes: Any) -> None:
         """Change adjustable settings, all or none. An underscore stands for a space."""
-        settings = self._settings | checked_changes(self._adjustable, changes, self.name)
-        self.check(settings)
-        self._settings.update(settings)
+        checked = checked_changes(self._adjustable, changes, self.name)
+        self.check(self._settings | checked)
+        self._adjust(checked)
+
+    @command("adjust")
+    def _adjust(self, changes: Any) -> None:
+        self._settings.update(changes)
         self._attempt(self.prepare)
         self._stage.memo.clear()
 
@@ -127,16 +145,16 @@ class Custom(Attached):
         if had_failed:
             self._attempt(self.prepare)
 
-    def save_state(self) -> Any:
+    def save_state(self) -> CustomState:
         own = self._attempt(lambda: copy.deepcopy(self.save()))
-        return self._has_failed, copy.deepcopy({key: self._settings[key] for key in self._adjustable}), own
+        return CustomState(self._has_failed, copy.deepcopy({key: self._settings[key] for key in self._adjustable}), own)
 
-    def restore_state(self, saved: Any) -> None:
-        had_failed, (self._has_failed, adjusted, own) = self._has_failed, saved
+    def restore_state(self, saved: CustomState) -> None:
+        had_failed, self._has_failed, adjusted = self._has_failed, saved.has_failed, saved.settings
         if had_failed or not all(self._settings[key] == value for key, value in adjusted.items()):
             self._settings.update(copy.deepcopy(adjusted))
             self._attempt(self.prepare)
-        self._attempt(self.restore, copy.deepcopy(own))
+        self._attempt(self.restore, copy.deepcopy(saved.own))
 
 
 class CustomSensor(Custom, Sensor):
@@ -165,7 +183,7 @@ class CustomSensor(Custom, Sensor):
         return values
 
     def _reading(self) -> Array:
-        self._stage.engine  # noqa: B018 - a build empties the memo
+        self._stage.build()  # a build empties the memo
         if (values := self._stage.memo.get(self)) is None:
             values = self._attempt(self._checked_reading)
             values = self._stage.memo[self] = np.full(self._size, np.nan) if values is None else values

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from ambf_sim.description.specs.common import ObjectSpec
 from ambf_sim.description.specs.joints import JointSpec
 from ambf_sim.model.soft_mesh import SoftMesh
 from ambf_sim.poses import IDENTITY, Array, Vector, rotations_of
+from ambf_sim.state.schema import Field
 
 MAX_POINTS = 1_000_000  # in all clouds together
 
@@ -52,25 +53,25 @@ class Cloud:
 class Form(NamedTuple):
     """A soft body at one time. Its node stays at the world's origin."""
 
-    uncut: SoftMesh
-    mesh: SoftMesh
-    radius: float
-    positions: Array
+    uncut: Annotated[SoftMesh, Field(changes="rarely", has_own_lengths=True)]
+    mesh: Annotated[SoftMesh, Field(changes="rarely")]
+    radius: Annotated[float, Field(unit="m", changes="rarely")]
+    positions: Annotated[Array, Field(("nodes", 3), "m")]
 
 
 class Drops(NamedTuple):
     """A fluid at one time, with each particle's colour and opacity. Its node stays at the world's origin too."""
 
-    positions: Array
-    colors: NDArray[np.float32]
+    positions: Annotated[Array, Field(("particles", 3), "m")]
+    colors: Annotated[NDArray[np.float32], Field(("particles", 4), dtype=np.float32)]
 
 
 class Rods(NamedTuple):
     """What an actuator draws at one time: each rod's two ends, in its node's frame."""
 
-    positions: Array
-    radii: Array
-    colors: NDArray[np.float32]
+    positions: Annotated[Array, Field(("rods", 2, 3), "m")]
+    radii: Annotated[Array, Field(("rods",), "m")]
+    colors: Annotated[NDArray[np.float32], Field(("rods", 3), dtype=np.float32)]
 
 
 Forms = Mapping[int, Form | Drops | Rods]  # by the node's number

@@ -14,7 +14,7 @@ from typing import Any
 from ambf_sim.errors import CommandError, NameLookupError, quote, suggestion
 from ambf_sim.parameters import Parameter
 from ambf_sim.scene.plugins.user_code import FAILURES, describe_failure
-from ambf_sim.scene.stage import Stage
+from ambf_sim.scene.stepping.stage import Stage
 
 __all__ = ["Variables"]
 
@@ -35,7 +35,7 @@ class _Variable:
 class Variables(Mapping[str, Any]):
     """`variables[name] = value` takes a value or its text. One that is refused changes nothing."""
 
-    def __init__(self, on_change: Callable[[], None]) -> None:
+    def __init__(self, on_change: Callable[[str, Any], None]) -> None:
         self._on_change = on_change
         self._variables: dict[str, _Variable] = {}
         self._owner: object = None
@@ -55,11 +55,11 @@ class Variables(Mapping[str, Any]):
         if not isinstance(parameter, Parameter) or (getter is None and (setter or parameter.is_required)):
             raise CommandError(f"{name} needs a Parameter with a default, and a getter if it has a setter.")
         if getter is None:
-            self._bind(name, parameter, {name: copy.copy(parameter.default)}, name)
+            self.bind(name, parameter, {name: copy.copy(parameter.default)}, name)
         else:
             self._variables[name] = _Variable(parameter, getter, setter, self._owner)
 
-    def _bind(self, name: str, parameter: Parameter, store: dict[str, Any], key: str) -> None:
+    def bind(self, name: str, parameter: Parameter, store: dict[str, Any], key: str) -> None:
         self.define(name, parameter, lambda: store[key], lambda value: store.update({key: value}))
 
     def _find(self, name: Any) -> _Variable:
@@ -78,7 +78,7 @@ class Variables(Mapping[str, Any]):
         if new == old:
             return
         self._attempt(name, variable.setter, new)
-        self._on_change()
+        self._on_change(name, new)
         for _, callback in list(variable.callbacks):
             try:
                 callback(old, new)
@@ -117,31 +117,28 @@ class Variables(Mapping[str, Any]):
         return self._find(name).setter is None
 
     @contextlib.contextmanager
-    def _owned_by(self, owner: object) -> Iterator[None]:
-        """What is defined and watched meanwhile ends with `_forget`."""
+    def owned_by(self, owner: object) -> Iterator[None]:
+        """What is defined and watched meanwhile ends with `forget`."""
         before, self._owner = self._owner, owner
         try:
             yield
         finally:
             self._owner = before
 
-    def _forget(self, owner: object) -> None:
+    def forget(self, owner: object) -> None:
         self._variables = {name: each for name, each in self._variables.items() if each.owner is not owner}
         for each in self._variables.values():
             each.callbacks = [pair for pair in each.callbacks if pair[0] is not owner]
 
 
-def variables_of(stage: Stage) -> Variables:
+def variables_of(stage: Stage, set_gravity: Callable[[Any], None], set_seed: Callable[[Any], None]) -> Variables:
     """Those that every world has."""
 
-    def set_gravity(gravity: Any) -> None:
-        state, stage.gravity = stage.state(), gravity
-        stage.set_state(state)
+    def on_change(name: str, value: Any) -> None:
+        stage.memo.clear()  # a sensor may read any of them
+        stage.journal.note("variable", name, value)
 
-    def set_seed(seed: int) -> None:
-        stage.noise_key = seed
-
-    variables = Variables(stage.memo.clear)  # a sensor may read any of them
+    variables = Variables(on_change)
     gravity = Parameter((0.0, 0.0, -9.81), "A model or body with its own keeps that.", unit="m/s^2")
     variables.define("gravity", gravity, lambda: stage.gravity, set_gravity)
     variables.define("timestep", Parameter(0.001, "Set it with --timestep.", unit="s"), lambda: stage.timestep)

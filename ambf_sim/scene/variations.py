@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 import reprlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ambf_sim.description.layout import Entry
 from ambf_sim.description.specs.bodies import BodySpec
 from ambf_sim.description.specs.common import ObjectSpec
 from ambf_sim.description.specs.fluids import FluidSpec
@@ -19,6 +20,8 @@ from ambf_sim.description.specs.soft_bodies import Elasticity, SoftBodySpec
 from ambf_sim.errors import CommandError, listing, quote, suggestion
 from ambf_sim.poses import Vector, vector
 from ambf_sim.scene import checks
+from ambf_sim.scene.objects import Roster
+from ambf_sim.scene.stepping.stage import Stage
 
 FACTORS = (1e-3, 1e3)
 _MAY_VANISH = ("friction", "damping", "viscosity", "cohesion", "surface_tension")
@@ -160,7 +163,7 @@ def varied(spec: Any, by: Variation) -> Any:
 
 
 def retune(part: Any, original: ObjectSpec, by: Variation) -> None:
-    """In place, since objects and plans know a part by its identity. An engine must not outlive this."""
+    """In place, since objects and plans know a part by its identity. A solver must not outlive this."""
     facts = vars(part)
     facts["spec"] = varied(original, by)
     if isinstance(original, BodySpec):
@@ -168,3 +171,34 @@ def retune(part: Any, original: ObjectSpec, by: Variation) -> None:
         facts["inertial"] = replace(inertial, moments=vector(np.multiply(inertial.moments, by.mass)))
     for derived in ("moments", "freedoms", "elasticities", "_cell_masses"):
         facts.pop(derived, None)
+
+
+class Variations:
+    """Those of one world. `on_new_look` is called when one has changed how anything is drawn."""
+
+    def __init__(self, stage: Stage, roster: Roster, on_new_look: Callable[[], None]) -> None:
+        self._stage, self._roster, self._on_new_look = stage, roster, on_new_look
+        self.by_entry: Mapping[Entry, Variation] = {}
+
+    def amend(self, entry: Entry, traits: Mapping[str, Any]) -> None:
+        fluids = [each.part.spec for each in self._roster.of_kind("fluid").values()]
+        variation = amended(self.by_entry.get(entry, Variation()), entry.spec, entry.name, traits, fluids)
+        self.set({**self.by_entry, entry: variation})
+
+    def hand_over(self, old: Entry, new: Entry) -> None:
+        self.by_entry = {new if entry is old else entry: each for entry, each in self.by_entry.items()}
+
+    def set(self, wanted: Mapping[Entry, Variation]) -> None:
+        usual, before, contents = Variation(), self.by_entry, self._roster.contents
+        pairs = {each: (before.get(each, usual), wanted.get(each, usual)) for each in {**before, **wanted}}
+        changed = {each: (old, new) for each, (old, new) in pairs.items() if old != new}
+        felt = {each for each, (old, new) in changed.items() if each in contents.parts and old.felt != new.felt}
+        if felt:
+            self._stage.set_state(self._stage.state(), self._stage.loads())
+        self.by_entry = wanted
+        joints = (joint for joint in contents.joints if felt and not felt.isdisjoint(joint.ends))
+        fluids = (each for each in changed if each.spec.kind == "fluid" and each in contents.parts)  # colours mix
+        for entry in {*felt, *joints, *fluids}:
+            retune(contents.parts[entry], entry.spec, wanted.get(entry, usual))
+        if any(old[4:] != new[4:] for old, new in changed.values()):
+            self._on_new_look()

@@ -1,170 +1,145 @@
-"""An engine that also has soft bodies, long chains or fluids."""
+"""The solvers of a world, running together."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
-from ambf_sim.model.long_chains import Chain
-from ambf_sim.model.mechanisms import BodyPart, Mechanism, Part
-from ambf_sim.poses import Array, Pose, Vector
-from ambf_sim.solvers.bullet.bodies import Motion
-from ambf_sim.solvers.bullet.contacts import Touch
-from ambf_sim.solvers.bullet.feedback import Load
-from ambf_sim.solvers.bullet.forces import Hand
-from ambf_sim.solvers.bullet.rays import Hits
-from ambf_sim.solvers.bullet.soft_bodies import BulletSoft
-from ambf_sim.solvers.bullet.solver import Aids, Engine
-from ambf_sim.solvers.bullet.ties import Pulling, Welding
-from ambf_sim.solvers.fluid.fluid_part import FluidPart
-from ambf_sim.solvers.soft import holding, searching, solver
-from ambf_sim.solvers.soft.chain_bodies import ChainBodies
-from ambf_sim.solvers.soft.cutting import Stroke, cut
-from ambf_sim.solvers.soft.sensing import Sensing
-from ambf_sim.solvers.soft.soft_part import SoftPart, SoftState
-from ambf_sim.solvers.soft.solver import Solver
-from ambf_sim.solvers.soft.suturing import Stitches
+from ambf_sim.kinds import KINDS
+from ambf_sim.model.mechanisms import BodyPart, JointPart
+from ambf_sim.model.members import Member, Part
+from ambf_sim.model.readings import Hits, Motion, Touch
+from ambf_sim.poses import ZERO, Array, Numbers, Vector
+from ambf_sim.solvers.bullet.intersections import deep_intersections
+from ambf_sim.solvers.bullet.joint_batch import JointBatch
+from ambf_sim.solvers.bullet.overlaps import Overlaps, Volume
+from ambf_sim.solvers.bullet.session import BulletSession
+from ambf_sim.solvers.bullet.solver import BulletSolver
+from ambf_sim.solvers.handles import Hand
+from ambf_sim.solvers.protocol import Solver
 
-if TYPE_CHECKING:
-    from ambf_sim.solvers.bullet.connection import Bullet
-    from ambf_sim.solvers.fluid.solver import FluidSolver
+__all__ = ["BulletSession", "Coupler", "JointBatch", "Overlaps", "Volume", "deep_intersections"]
+
+S = TypeVar("S", bound=Solver)
+States = Mapping[Any, Any]  # for each member, a record like its `initial`
 
 
-class DeformableEngine(Engine):
-    """The chains' links and joints follow Bullet's in each reading."""
+def _by_solver(states: States) -> defaultdict[Any, dict[Any, Any]]:
+    groups: defaultdict[Any, dict[Any, Any]] = defaultdict(dict)
+    for member, state in states.items():
+        groups[KINDS[member.solved_as].resolve("solver")][member] = state
+    return groups
 
-    def __init__(self, bullet: Bullet, gravity: Vector, state: Mapping[Any, Any], aids: Aids) -> None:
-        in_bullet = [each for each in state if isinstance(each, SoftPart) and each.spec.uses_bullet]
-        rigid = {each: value for each, value in state.items() if isinstance(each, Mechanism)}
-        super().__init__(bullet, gravity, rigid, aids, has_soft_bodies=bool(in_bullet))
-        self._members = list(state)
-        self._in_bullet = {each: self._give_to_bullet(each) for each in in_bullet}
-        if any(not np.array_equal(state[each].positions, each.initial.positions) for each in in_bullet):
-            self._spend_step(rigid)  # Bullet takes a soft body's lengths at rest from where it is in its first step
-        for each, soft in self._in_bullet.items():
-            soft.place(state[each].positions, state[each].velocities.mean(axis=0))
-        fluids = {each: value for each, value in state.items() if isinstance(each, FluidPart)}
-        others = {*rigid, *self._in_bullet, *fluids}
-        own = {each: value for each, value in state.items() if each not in others}
-        self.solver = Solver(self, own, gravity)
-        self.stitches = Stitches(self.solver)
-        self._chains = ChainBodies(self.solver, [each for each in own if isinstance(each, Chain)])
-        self._sensing = Sensing(self.solver, self.bodies)
-        self.body_rows = {body: row for row, body in enumerate((*self.body_rows, *self._chains.bodies))}
-        self.joint_rows = {joint: row for row, joint in enumerate((*self.joint_rows, *self._chains.joints))}
-        self.drives = {**self.drives, **self._chains.drives}
-        self.fluids: FluidSolver | None = None
-        if fluids:
-            from ambf_sim.solvers.fluid.solver import FluidSolver
 
-            self.fluids = FluidSolver(self, self.solver, fluids, gravity)
-            self._beside.append(self.fluids.step)
-        self._beside += [self.solver.step] if own else []
-
-    @classmethod
-    def prepare(cls, members: Iterable[Any]) -> None:
+def prepare_solvers(members: Iterable[Member]) -> None:
+    """Does what would make the first coupler of these members slow."""
+    for solver in _by_solver(dict.fromkeys(members)):
         solver.prepare()
-        searching.prepare()
-        if any(isinstance(each, FluidPart) for each in members):
-            from ambf_sim.solvers.fluid.solver import prepare
 
-            prepare()
 
-    def _give_to_bullet(self, part: SoftPart) -> BulletSoft:
-        fixed = [pin.nodes[0] for pin in part.pins]
-        soft = BulletSoft(self.bullet, part.initial.positions, part.mesh.cells, part.spec.mass, part.radius, fixed)
-        self.bodies.met[soft.number, -1] = part
-        return soft
+class Coupler:
+    """Holds the rigid solver and the others, and finds the one that owns a part.
 
-    def step(self, count: int, controllers: Any, markers: Any) -> None:
-        super().step(count, controllers, [*markers, *(each.mark for each in self._in_bullet.values())])
+    In each step the others go first, the last made first, and push on rigid bodies. The rigid solver then moves those.
+
+    Attributes:
+        body_rows, joint_rows: Where each is in `read_bodies` and `read_joints`.
+        drives: One for each joint that has a single freedom and can move.
+    """
+
+    def __init__(self, session: BulletSession, gravity: Vector, states: States) -> None:
+        self.gravity, self.timestep = gravity, session.timestep
+        self._members, self._waiting = list(states), _by_solver(states)
+        own = self._waiting.pop(BulletSolver, {})
+        self.rigid = session.solver(own, gravity)
+        self._others: list[Solver] = []
+        self._owners: dict[object, Solver] = {}
+        self._note_owner(self.rigid, own)
+        for kind in list(self._waiting):
+            self.require(kind)
+        self._steps = [each.step for each in reversed(self._others) if not each.is_idle]
+        self._jointed = [self.rigid, *(each for each in self._others if each.rigid_bodies)]
+        self.body_rows = {body: row for row, body in enumerate(b for each in self._jointed for b in each.rigid_bodies)}
+        self.joint_rows = {joint: row for row, joint in enumerate(j for each in self._jointed for j in each.joints)}
+        self.drives = {joint: drive for each in self._jointed for joint, drive in each.drives.items()}
+
+    def _note_owner(self, solver: Solver, members: Iterable[Member]) -> None:
+        self._owners.update((each, solver) for member in members for each in (member, *member.parts))
+
+    def find(self, kind: type[S]) -> S | None:
+        return next((each for each in self._others if isinstance(each, kind)), None)
+
+    def require(self, kind: type[S]) -> S:
+        """For a solver that builds on another, while it is made. That one is made first, even with no members."""
+        if (solver := self.find(kind)) is None:
+            make: Callable[[States, Coupler], S] = kind
+            self._others.append(solver := make(self._waiting[kind], self))
+            self._note_owner(solver, self._waiting[kind])
+        return solver
+
+    def solver_of(self, owned: Part | Member) -> Solver:
+        return self._owners[owned]
+
+    def step(
+        self, count: int, controllers: Sequence[Callable[[], None]], markers: Iterable[Callable[[], None]]
+    ) -> None:
+        """`controllers` run before each step, and `markers` before those of the last."""
+        self.rigid.run(count, controllers, markers, self._steps)
 
     def review(self, bodies: Array) -> None:
-        super().review(bodies)
-        if self.solver.places:
-            self.solver.review(bodies)
-        if self.fluids:
-            self.fluids.review(bodies)
+        self.rigid.review(bodies)
+        for solver in self._others:
+            solver.review(bodies)
+
+    def diverged(self) -> Member | None:
+        """What has blown up without showing in `read_bodies`."""
+        return next(filter(None, (each.diverged() for each in self._others)), None) if self._others else None
+
+    def states(self) -> dict[Any, Any]:
+        return {member: self._owners[member].state_of(member) for member in self._members}
 
     def read_bodies(self) -> Array:
-        rigid = super().read_bodies()
-        return np.concatenate((rigid, self._chains.body_rows())) if self._chains.bodies else rigid
+        if len(self._jointed) == 1:
+            return self.rigid.read_bodies()
+        return np.concatenate([each.read_bodies() for each in self._jointed])
 
     def read_joints(self) -> Array:
-        rigid = super().read_joints()
-        return np.concatenate((rigid, self._chains.joint_rows())) if self._chains.joints else rigid
+        if len(self._jointed) == 1:
+            return self.rigid.read_joints()
+        return np.concatenate([each.read_joints() for each in self._jointed])
 
     def read_efforts(self) -> Array:
-        rigid = super().read_efforts()
-        return np.concatenate((rigid, self._chains.efforts())) if self._chains.joints else rigid
+        return np.concatenate([each.read_efforts() for each in self._jointed])
 
-    def state_of(self, part: SoftPart) -> SoftState:
-        if part in self._in_bullet:
-            return SoftState(part.mesh, *self._in_bullet[part].motion())
-        return self.solver.state_of(part)
-
-    def coordinates(self) -> dict[Any, Any]:
-        known = {**super().coordinates(), **self.solver.states()}
-        known |= {part: self.fluids.state_of(part) for part in self.fluids.parts} if self.fluids else {}
-        return {each: known[each] if each in known else self.state_of(each) for each in self._members}
+    def reactions(self) -> dict[JointPart, Array]:
+        """What each measured joint exerted on its parent in the last step, about the world's origin."""
+        return self.rigid.reactions(load for each in self._others for load in each.loads())
 
     def motion(self, body: BodyPart) -> Motion:
-        return self._chains.motion(body) if body in self._chains.bodies else super().motion(body)
+        """Of a rigid body."""
+        return self._owners[body].motion(body)
 
     def grip(self, body: BodyPart) -> Hand:
-        return self._chains.hand(body) if body in self._chains.bodies else super().grip(body)
+        """On a rigid body that has mass."""
+        return self._owners[body].grip(body)
 
-    def cast(self, starts: Array, ends: Array, mask: int = -1) -> Hits:
-        return self._sensing.nearer(super().cast(starts, ends, mask))
+    def push(self, body: BodyPart, force: Numbers, torque: Numbers = ZERO, at: Numbers | None = None) -> None:
+        """On a rigid body, for this step, at a point or else at its centre of mass."""
+        point = None if at is None else np.array(at, float)
+        self._owners[body].push(body, np.array(force, float), np.array(torque, float), point)
 
-    def surface(self, part: Part, points: Array) -> tuple[Motion, float]:
-        return self._sensing.surface(part, points) if isinstance(part, SoftPart) else super().surface(part, points)
-
-    def push_at(self, part: Part, centre: Array, points: Array, forces: Array) -> None:
-        if isinstance(part, SoftPart):
-            self._sensing.push_at(part, points, forces)
-        elif isinstance(part, BodyPart) and part in self._chains.bodies:
-            self._chains.hand(part).push(forces.sum(axis=0), np.cross(points - centre, forces).sum(axis=0))
-        else:
-            super().push_at(part, centre, points, forces)
+    def cast(self, starts: Array, ends: Array, ignoring: frozenset[BodyPart] = frozenset()) -> Hits:
+        hits = self.rigid.cast(starts, ends, ignoring)
+        for solver in self._others:
+            hits = hits.with_nearer(solver.nearer_hits(hits))
+        return hits.past(ignoring) if ignoring else hits
 
     def touches(self, body: BodyPart, within: float) -> dict[Part, list[Touch]]:
-        return super().touches(body, within) | self._sensing.touches(body, within)
+        found = (each.touches(body, within) for each in (self.rigid, *self._others))
+        return {part: touches for own in found for part, touches in own.items()}
 
     def contact_forces(self) -> list[list[float]]:
-        return super().contact_forces() + self._sensing.contact_forces()
-
-    def weld(self, held: BodyPart, holder: BodyPart, pose: Pose) -> Welding:
-        if held in self._chains.bodies:
-            return holding.LinkWeld(self.solver, self._chains.chain_of[held], held, holder, pose)
-        return super().weld(held, holder, pose)
-
-    def pull(self, part: Part, point: Array, target: Array) -> Pulling:
-        """For a soft body, `point` is in the world."""
-        if isinstance(part, SoftPart):
-            return holding.SoftPull(self.solver, part, point, target)
-        if isinstance(part, BodyPart) and part in self._chains.bodies:
-            return holding.LinkPull(self.solver, self._chains.chain_of[part], part, point, target)
-        return super().pull(part, point, target)
-
-    def cut(self, stroke: Stroke, sides: dict[SoftPart, Any]) -> None:
-        """`sides` is the blade's memory, and starts empty."""
-        changed: dict[Any, SoftState] = {}
-        for part in self.solver.places:
-            if isinstance(part, SoftPart) and len(part.mesh.cells):
-                own = sides.setdefault(part, np.zeros(len(part.mesh.cells), np.int8))
-                if state := cut(part, self.solver.state_of(part), stroke, own):
-                    changed[part] = state
-        if changed:
-            self.stitches.take_stock()
-            self.solver.rebuild({**self.solver.states(), **changed})
-            self.stitches.lay_out()
-
-    def blown_up(self) -> Part | None:
-        member = self.solver.diverged()
-        return member.bodies[0] if isinstance(member, Chain) else member
-
-    def _loads(self) -> Iterable[Load]:
-        return (*super()._loads(), *self.solver.loads(), *(self.fluids.loads() if self.fluids else ()))
+        return [force for each in (self.rigid, *self._others) for force in each.contact_forces()]

@@ -10,7 +10,7 @@ from typing import Any
 from ambf_client import Client, wire
 from ambf_sim.errors import quote
 from ambf_sim.render.remote import RemoteWorld
-from ambf_sim.scene.plugins.base import Plugin, import_file
+from ambf_sim.scene.plugins.hooks import PluginHooks, import_file
 from ambf_sim.scene.plugins.user_code import FAILURES, describe_failure
 
 _log = logging.getLogger(__name__)
@@ -22,7 +22,7 @@ class ViewerPlugins:
     def __init__(self, world: RemoteWorld) -> None:
         self._world = world
         self._looks: object = None
-        self._plugins: dict[int, tuple[str, Plugin | None]] = {}
+        self._plugins: dict[int, tuple[str, PluginHooks | None]] = {}
         self._client: Client | None = None
 
     def _connected(self) -> Client:
@@ -31,10 +31,10 @@ class ViewerPlugins:
             self._client.connect()
         return self._client
 
-    def _start(self, source: dict[str, Any]) -> Plugin | None:
+    def _start(self, source: dict[str, Any]) -> PluginHooks | None:
         try:
             if source["file"]:
-                plugin: Plugin = getattr(import_file(Path(source["file"])), source["class"])()
+                plugin: PluginHooks = getattr(import_file(Path(source["file"])), source["class"])()
             else:
                 plugin = pkgutil.resolve_name(f"{source['module']}:{source['class']}")()
             plugin.owner, plugin.settings, plugin.client = source["owner"], source["settings"], self._connected()

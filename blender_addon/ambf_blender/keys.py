@@ -11,11 +11,11 @@ from typing import Any, TypeVar
 import yaml
 
 from ambf_sim.description.adf.fields import Block, Document, Value
-from ambf_sim.description.adf.model import READERS
 from ambf_sim.description.adf.writing import tidy, to_text
 from ambf_sim.description.adf.yaml_tree import Node, read_yaml
 from ambf_sim.description.specs.common import FileContext
 from ambf_sim.errors import DescriptionError, Origin
+from ambf_sim.kinds import KINDS
 
 T = TypeVar("T")
 Keys = dict[str, Any]
@@ -23,7 +23,7 @@ Keys = dict[str, Any]
 FOLDER_KEYS = ("high resolution path", "low resolution path")
 NO_FOLDERS = FileContext(visual_folder=Path(), collision_folder=Path())
 _NAMING_KEYS = {
-    *READERS,
+    *KINDS.built_in_keys,
     *("name", "namespace", "parent", "child", "joint", "base", "tip", "jaw", "chassis", "body", "on closing"),
     *("mesh", "collision mesh", *FOLDER_KEYS, "path", "prefix"),
 }

@@ -579,7 +579,7 @@ def test_every_row_of_every_panel_is_drawn_and_writes_a_key_that_the_simulator_k
     )
     blender.load(source)
     script = """
-        from ambf_sim.description.adf.model import READERS
+        from ambf_sim.kinds import KINDS
         keys, storage, tables = (sys.modules[f"{ADDON}.{name}"] for name in ("keys", "storage", "tables"))
         unseen, unknown = {(kind, id(row)): row.name for kind, rows in tables.TABLES.items() for row in rows}, []
 
@@ -600,7 +600,7 @@ def test_every_row_of_every_panel_is_drawn_and_writes_a_key_that_the_simulator_k
                             values = storage.keys_of(holder)
                             references = addon.operators.models.references_of(holder, values)
                             block = keys.block_of(dict.fromkeys(references, "a") | values, holder.name)
-                            READERS[storage.LISTS[kind]](block, keys.NO_FOLDERS)
+                            KINDS.by_key()[storage.LISTS[kind]].resolve("read")(block, keys.NO_FOLDERS)
                             for each in block.document._blocks.values():
                                 unknown.extend(key for key, _ in each.unknown_keys())
                         try_rows(holder)

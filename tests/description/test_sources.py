@@ -18,7 +18,7 @@ from ambf_sim.description.adf.model import read_model
 from ambf_sim.description.sources import Sources, gathering, unpacked, unpacking
 from ambf_sim.geometry.surfaces import load_surfaces
 from ambf_sim.render.materials import read_library
-from ambf_sim.scene.loading.contents import import_model
+from ambf_sim.scene.loading.changes import import_model
 from pictures import camera, shaders
 
 SQUARE = "mtllib {}\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 1\nusemtl skin\nf 1/1 2/2 3/2 4/1\n"

@@ -11,7 +11,8 @@ import numpy as np
 import pytest
 
 from ambf_sim.geometry import cache
-from ambf_sim.solvers.kernels import kernel_cache, searching, solver
+from ambf_sim.solvers.kernels import kernel_cache
+from ambf_sim.solvers.soft.solver import SoftSolver
 
 KERNELS = """
 import numpy as np
@@ -116,8 +117,7 @@ def test_an_extensions_kernel_follows_a_change_in_a_file_that_it_calls(tmp_path)
 
 
 def test_tissue_needs_no_compiling_from_a_copy_of_the_cache_that_takes_no_more(tmp_path):
-    searching.prepare()
-    solver.prepare()
+    SoftSolver.prepare()
     source = """if True:
         import hashlib, logging, ambf_sim
         logging.basicConfig(level="INFO")

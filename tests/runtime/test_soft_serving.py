@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-from test_long_chains import chain
 
 import ros
 from adf import attached, body
 from ambf_client import CommandRefused
 from ambf_sim import World
+from chains import chain
 from pictures import camera
 from soft import NO_GRAVITY, cloth, slab, soft, thread, tissue
 
@@ -82,10 +82,9 @@ def test_the_mouse_pulls_a_point_to_its_target_and_tears_nothing(build, kind):
         held, point, target = soft(world, "thing"), np.array((0.02, 0, 0)), np.array((0.0146, 0, 0.02))
         node = np.linalg.norm(held.positions - point, axis=1).argmin()
         where = lambda: held.positions[node]  # noqa: E731
-    pull = world.scene.stage.engine.pull(held.part, point, target)
-    world.scene.stage.controllers[pull] = pull.apply
+    held.pull_point(1, point, target)
     world.step(800)
     assert where() == pytest.approx(target, abs=0.003)
-    pull.target = np.array((5.0, 0, 0))
+    held.pull_point(1, point, np.array((5.0, 0, 0)))
     world.step(800)
     assert 0.019 < where()[0] < (0.4 if kind == "chain" else 0.1)

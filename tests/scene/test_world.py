@@ -223,11 +223,10 @@ def test_reading_descriptions_loads_no_engine():
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
 
 
-def test_another_package_adds_a_kind_and_a_format_through_entry_points(tmp_path):
+def test_another_package_adds_a_format_through_an_entry_point(tmp_path):
     (tmp_path / "extension-1.dist-info").mkdir()
     (tmp_path / "extension-1.dist-info" / "METADATA").write_text("Name: extension\nVersion: 1\n")
-    entry_points = "[ambf_sim.objects]\nvolume = ambf_sim:afObject\n"
-    entry_points += "[ambf_sim.importers]\n.model = ambf_sim.description.adf.model:read_model\n"
+    entry_points = "[ambf_sim.importers]\n.model = ambf_sim.description.adf.model:read_model\n"
     (tmp_path / "extension-1.dist-info" / "entry_points.txt").write_text(entry_points)
     (tmp_path / "scan.model").write_text("volumes: [V]\nV: {name: skull}\n")
     script = "from ambf_sim import World; world = World(); world.load('scan.model'); print(world['skull'].name)"

@@ -1,6 +1,7 @@
 """Snapshots as files. Those in `stored` were written by releases, and must open in every later one."""
 
 import json
+import os
 import pickle
 import re
 import subprocess
@@ -61,8 +62,11 @@ def test_a_run_goes_on_bit_for_bit_from_a_file_in_a_fresh_process(tmp_path):
         world.snapshot().save(tmp_path / "a b.snapshot")
         world.step(200)
         expected = readings(world)
+    paths = os.pathsep.join(filter(None, (os.path.dirname(__file__), os.environ.get("PYTHONPATH"))))
     script = "import sys, test_snapshot_files as here; print(here.going_on(sys.argv[1]).tobytes().hex())"
-    printed = subprocess.check_output([sys.executable, "-c", script, tmp_path / "a b.snapshot"], cwd=SUPPORT)
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script, tmp_path / "a b.snapshot"], cwd=SUPPORT, env=os.environ | {"PYTHONPATH": paths}
+    )
     assert bytes.fromhex(printed.decode()) == expected.tobytes()
 
 
@@ -75,6 +79,24 @@ def test_a_snapshot_of_version_2_opens_whole():
         assert readings(world) == pytest.approx(expected["at once"], abs=1e-9)
         world.step(200)
         assert readings(world) == pytest.approx(expected["after 200 steps"], abs=1e-4)
+
+
+@pytest.mark.parametrize("name", ["surgery", "suturing", "wound", "slab"])
+def test_a_snapshot_of_version_2_restores_into_the_scene_of_its_name_and_goes_on(name):
+    expected = json.loads((STORED / "scenes_version2.json").read_text())[name]
+    with World() as world:
+        world.load(STORED / "slab.yaml" if name == "slab" else name)
+        world.restore(STORED / f"{name}_version2.snapshot")
+        assert world.time == pytest.approx(expected["time"])
+        for each, position in expected["bodies"].items():
+            assert world[each].position == pytest.approx(position, abs=1e-9)
+        for each, facts in expected["soft bodies"].items():
+            soft = world[each]
+            assert (len(soft.positions), soft.pieces.max() + 1) == (facts["nodes"], facts["pieces"])
+            assert [*soft.positions.mean(axis=0), *soft.positions[-1]] == pytest.approx(facts["centre"] + facts["last"])
+        world.step(1000)
+        if expected.get("goal"):
+            assert world["PSM1"].measured_jp()[:3] == pytest.approx(expected["goal"][:3], abs=2e-3)
 
 
 @pytest.fixture
@@ -114,11 +136,11 @@ def test_a_damaged_file_is_refused_and_changes_nothing(arm, tmp_path):
         ('"version": 3', '"version": 4', "version 4.*pip install --upgrade"),
         ('"version": 3', '"version": 1', "version 1, which no release wrote"),
         ('"ambf snapshot"', '"ambf episode"', "not an ambf snapshot"),
-        ('"record": "coordinates"', '"record": "os:system"', "damaged"),
+        ('"velocities"', '"speeds"', "damaged: there is no field 'speeds'"),
         ('"array": "<f8"', '"array": "|O"', "not of numbers"),
         ('"array": "<f8"', '"array": "<f4"', "do not fit"),
-        ('"steps": 0', '"steps": "none"', "damaged"),
-        ("[null, null, []]", "[null]", "damaged"),
+        ('["steps", 0]', '["steps", "none"]', "damaged: steps cannot be"),
+        ('["mode", "effort"]', '["mode", "limp"]', "damaged: mode cannot be"),
     ],
 )
 def test_a_file_whose_content_is_wrong_is_refused_and_changes_nothing(arm, tmp_path, old, new, cause):

@@ -2,42 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ambf_sim.description.adf.fields import Block, Document, Value
-from ambf_sim.description.specs.arms import read_arm
-from ambf_sim.description.specs.attachments import read_actuator, read_ghost, read_vehicle
-from ambf_sim.description.specs.bodies import read_body
-from ambf_sim.description.specs.channels import read_channel
 from ambf_sim.description.specs.common import Color, Extras, FileContext, ObjectSpec, read_extras
-from ambf_sim.description.specs.fluids import read_fluid
-from ambf_sim.description.specs.joints import read_joint
-from ambf_sim.description.specs.scenery import read_camera, read_light, read_point_cloud, read_volume
-from ambf_sim.description.specs.sensors import read_sensor
-from ambf_sim.description.specs.soft_bodies import read_soft_body
-from ambf_sim.errors import listing, nearest, quote
+from ambf_sim.errors import AmbfError, listing, nearest, quote
+from ambf_sim.kinds import KINDS
 from ambf_sim.poses import Vector
 
 MAX_OBJECTS = 20_000
 
-READERS: dict[str, Callable[[Block, FileContext], ObjectSpec]] = {
-    "bodies": read_body,
-    "soft bodies": read_soft_body,
-    "fluids": read_fluid,
-    "joints": read_joint,
-    "ghost objects": read_ghost,
-    "sensors": read_sensor,
-    "actuators": read_actuator,
-    "vehicles": read_vehicle,
-    "arms": read_arm,
-    "channels": read_channel,
-    "cameras": read_camera,
-    "lights": read_light,
-    "volumes": read_volume,
-    "point clouds": read_point_cloud,
-}
 HABITUAL_HEADER_KEYS = (
     *("enclosure size", "conversion factor", "camera", "sensor", "randomize constraints", "joint erp", "joint cfm"),
     *("controller", "friction", "range", "visiblity", "cam common configs"),
@@ -68,20 +44,32 @@ def read_objects(root: Block, context: FileContext, *lists: str) -> tuple[Object
     count = sum(len(root.each(key)) for key in lists)
     if count > MAX_OBJECTS:
         raise root.error(f"lists {count:,} objects; the limit is {MAX_OBJECTS:,}.")
-    return tuple(READERS[key](block, context) for key in lists for block in root.listed(key))
+    kinds = KINDS.by_key()
+    return tuple(kinds[key].resolve("read")(block, context) for key in lists for block in root.listed(key))
 
 
-def _require_a_list(root: Block) -> None:
-    if any(key in root for key in (*READERS, "plugins")):
+def _list_keys(root: Block) -> list[str]:
+    """Packages are asked only about lists, since looking for them is slow."""
+    entries = root.node.value if isinstance(root.node.value, dict) else {}
+    lists = [key for key, node in entries.items() if isinstance(node.value, list) and key != "plugins"]
+    try:
+        KINDS.install(lists)
+    except AmbfError as error:
+        raise root.error(str(error)) from None
+    return list(KINDS.by_key())
+
+
+def _require_a_list(root: Block, keys: list[str]) -> None:
+    if any(key in root for key in (*keys, "plugins")):
         return
     if "multibody configs" in root:
         raise root.error("is a launch file, not a model. Give it to --launch_file or World.load_launch.")
     for key in root.keys():
-        if meant := nearest(key, READERS, cutoff=0.7):
+        if meant := nearest(key, keys, cutoff=0.7):
             raise (root.find(key) or root).error(
                 f"unknown key, and the file lists no objects. Did you mean {quote(meant)}?"
             )
-    raise root.error(f"lists no objects. A model file needs one of {listing(READERS)}.")
+    raise root.error(f"lists no objects. A model file needs one of {listing(keys)}.")
 
 
 def read_model(path: Path, colors: Mapping[str, Color] | None = None) -> ModelSpec:
@@ -90,7 +78,7 @@ def read_model(path: Path, colors: Mapping[str, Color] | None = None) -> ModelSp
 
 def model_of(document: Document, colors: Mapping[str, Color] | None = None) -> ModelSpec:
     root, path = document.root, document.root.origin.file
-    _require_a_list(root)
+    _require_a_list(root, keys := _list_keys(root))
     context = FileContext(
         namespace=root.get("namespace", Value.text, ""),
         visual_folder=root.get("high resolution path", Value.path, path.parent),
@@ -99,7 +87,7 @@ def model_of(document: Document, colors: Mapping[str, Color] | None = None) -> M
     )
     return ModelSpec(
         path=path,
-        objects=read_objects(root, context, *READERS),
+        objects=read_objects(root, context, *keys),
         ignores_collision=root.get("ignore inter-collision", Value.flag, False),
         gravity=root.optional("gravity", Value.xyz),
         extras=read_extras(root),

@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 from ambf_sim.description.specs.joints import Freedom
 from ambf_sim.poses import Array, Pose, Vector, Z
+from ambf_sim.state.schema import Field
 
 LinkMotion = Literal["static", "free", "fixed", "slide", "turn", "ball"]
 DEGREES: dict[LinkMotion, int] = {"static": 0, "free": 6, "fixed": 0, "slide": 1, "turn": 1, "ball": 3}
@@ -123,8 +124,8 @@ class Coordinates(NamedTuple):
     quaternion and an angular velocity in its own axes. A slide or turn uses the first column.
     """
 
-    positions: Array
-    velocities: Array
+    positions: Annotated[Array, Field(("links", 7), "m or rad")]
+    velocities: Annotated[Array, Field(("links", 6), "m/s or rad/s")]
 
 
 @dataclass(frozen=True, eq=False)

@@ -60,7 +60,7 @@ class Agents:
         self._end: int | None = None  # the step at which the running cycle ends
         self._turn_began = 0.0
         for key, parameter in _PARAMETERS.items():
-            world.variables._bind(f"agents.{key}", parameter, self._settings, key)
+            world.variables.bind(f"agents.{key}", parameter, self._settings, key)
         world.variables.define("agents.connected", Parameter(0, "Clients with a claim."), lambda: len(self.by_client))
 
     def _reach(self, robots: Iterable[RigidBody]) -> set[SceneObject]:
@@ -72,10 +72,10 @@ class Agents:
             if not parts.isdisjoint(each.bodies)
             for part in each.bodies
         }
-        bodies = [world.scene.stage.owners[part] for part in parts]
+        bodies = [world.scene.roster.touchable[part] for part in parts]
         owned: set[SceneObject] = {*bodies, *(each for body in bodies for each in world.scene.tree.below(body))}
         entries = {each.scene_entry for each in owned}
-        return owned | {each for entry, each in world.scene.objects.items() if entries.intersection(entry.ends)}
+        return owned | {each for entry, each in world.scene.roster.by_entry.items() if entries.intersection(entry.ends)}
 
     def claim(self, client: object, names: Any) -> set[SceneObject]:
         """Returns all that it now controls."""
@@ -204,7 +204,7 @@ class Agents:
                     finish()
 
     def _channels(self) -> dict[str, Channel]:
-        return {name: each for name, each in self._world.scene.named.items() if isinstance(each, Channel)}
+        return {name: each for name, each in self._world.scene.roster.named.items() if isinstance(each, Channel)}
 
     def _channel(self, name: Any) -> Channel:
         channels = self._channels()

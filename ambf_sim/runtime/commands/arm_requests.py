@@ -15,11 +15,13 @@ def arm_requests(
     world: World, require_control: Callable[[object, Arm], None]
 ) -> dict[str, Callable[[object, dict[str, Any]], Any]]:
     def arms() -> dict[str, Arm]:
-        return {name: each for name, each in world.scene.named.items() if isinstance(each, Arm) and not each.passive}
+        return {
+            name: each for name, each in world.scene.roster.named.items() if isinstance(each, Arm) and not each.passive
+        }
 
     def named(arguments: dict[str, Any]) -> Arm:
         name = arguments.get("name")
-        exact = world.scene.named.get(name) if isinstance(name, str) else None
+        exact = world.scene.roster.named.get(name) if isinstance(name, str) else None
         return exact if isinstance(exact, Arm) and not exact.passive else checks.look_up(name, arms(), "an arm")
 
     def read(peer: object, arguments: dict[str, Any]) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from typing import Any
 
 from ambf_sim.errors import AmbfError, CommandError
 from ambf_sim.runtime.transport.server import Reply
+from ambf_sim.scene.loading.changes import LoadSettings
 from ambf_sim.scene.loading.contents import Contents
 from ambf_sim.scene.world import World
 
@@ -31,11 +32,9 @@ class ModelChanges:
         self.waiting.append((prepare, reply))
 
     def load(self, path: str, reply: Reply, options: dict[str, Any] | None = None) -> None:
-        world, state = self._world, self._world.scene.state_if_run()
-        self.add(
-            lambda: world.scene.with_file(world.scene.contents, path, world.scene.colors, options=options, state=state),
-            reply,
-        )
+        scene, state = self._world.scene, self._world.scene.state_if_run()
+        settings = LoadSettings(scene.contents.colors, options=options)
+        self.add(lambda: scene.with_file(scene.contents, path, settings, state), reply)
 
     def advance(self, patience: float = 0.0) -> None:
         if patience and self._prepared:

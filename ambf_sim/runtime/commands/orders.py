@@ -10,7 +10,7 @@ from ambf_sim.errors import CommandError
 from ambf_sim.model.wheels import WheelCommand
 from ambf_sim.poses import ZERO, Pose
 from ambf_sim.scene import checks
-from ambf_sim.scene.actuators.constraint import Actuator, Holdable
+from ambf_sim.scene.actuators.constraint import Actuator
 from ambf_sim.scene.actuators.custom import CustomActuator
 from ambf_sim.scene.actuators.instruments import Blade
 from ambf_sim.scene.actuators.nozzles import Nozzle
@@ -19,7 +19,7 @@ from ambf_sim.scene.bodies.joint import Joint, Mode
 from ambf_sim.scene.bodies.mounted import Mounted
 from ambf_sim.scene.bodies.rigid_body import RigidBody
 from ambf_sim.scene.bodies.vehicle import Vehicle
-from ambf_sim.scene.objects import SceneObject
+from ambf_sim.scene.objects import Physical, SceneObject
 
 _SWITCHED = (Blade, Nozzle, CustomActuator)
 _JOINT_MODES: dict[Any, Mode] = {FORCE: "effort", POSITION: "position", VELOCITY: "velocity"}
@@ -118,7 +118,7 @@ def _drive_order(vehicle: Vehicle, fields: dict[str, Any]) -> Order:
     force, torque = _cartesian_order(vehicle, "wrench", fields.get("chassis_wrench", [0.0] * 6)).values
     is_idle = not any((*steering, *power, *brake, *force, *torque))
     return Order(
-        vehicle, None if is_idle else "drive", (list(map(WheelCommand, steering, power, brake)), force + torque)
+        vehicle, None if is_idle else "drive", (tuple(map(WheelCommand, steering, power, brake)), force + torque)
     )
 
 
@@ -129,7 +129,7 @@ def _input_orders(actuator: SceneObject, inputs: Any) -> list[Order]:
     orders = []
     for name, values in inputs.items():
         port, inlet = find_port(actuator.input_ports, name, actuator.name, "input"), actuator.inlets[name]
-        delivery = None if values == [] else Delivery(port._checked(values, f"{name} for {actuator.name}"))
+        delivery = None if values == [] else Delivery(port.checked(values, f"{name} for {actuator.name}"))
         orders.append(Order(inlet, "input" if delivery else None, delivery))
     return orders
 
@@ -176,7 +176,7 @@ def add_to_command(fields: dict[str, Any], owner: SceneObject, order: Order) -> 
 
 
 def _grasp_fields(target: SceneObject, offset: Pose | None) -> dict[str, Any]:
-    if not isinstance(target, Holdable):
+    if not isinstance(target, Physical):
         return {"actuate": True, "use_sensor_data": True, "sensor_identifier": target.scene_entry.key}
     fields = {"actuate": True, "body_name": target.scene_entry.key}
     return fields | {"use_offset": True, "body_offset": list(sum(offset, ()))} if offset else fields

@@ -9,16 +9,14 @@ from typing import Any
 import numpy as np
 
 from ambf_client import wire
-from ambf_sim.model.mechanisms import Part
+from ambf_sim.model.members import Part
+from ambf_sim.model.readings import BODY_COLUMNS
 from ambf_sim.poses import Numbers
-from ambf_sim.scene.bodies.fluid import Fluid
 from ambf_sim.scene.bodies.joint import Joint
-from ambf_sim.scene.bodies.mounted import Posed
 from ambf_sim.scene.bodies.rigid_body import RigidBody
-from ambf_sim.scene.bodies.soft_body import SoftBody
+from ambf_sim.scene.drawing import Drawn
 from ambf_sim.scene.objects import SceneObject
-from ambf_sim.scene.stage import Stage
-from ambf_sim.solvers.bullet.readings import BODY_COLUMNS
+from ambf_sim.scene.scene import Scene
 
 
 class FrameLayout:
@@ -29,20 +27,22 @@ class FrameLayout:
         indices: The number by which a list names each body; 0 is none.
     """
 
-    def __init__(self, stage: Stage, drawn: Sequence[RigidBody | Posed | SoftBody | Fluid]) -> None:
-        self._stage = stage
+    def __init__(self, scene: Scene) -> None:
+        self._stage = stage = scene.stage
         self._first_extra = self._length = wire.FRAME_HEADER + stage.bodies().size + stage.joints().size
         self._extras: list[Callable[[], Numbers]] = []
         self._efforts = self.add(stage.efforts, len(stage.joints()))
         self._reactions: dict[Joint, int] = {}
         self._lists: list[tuple[int, Callable[[], Sequence[float]]]] = []
-        self.starts: dict[SceneObject, int] = {each: self._place(each) for each in drawn}
-        self.indices: dict[Part | None, int] = {part: index for index, part in enumerate((None, *stage.touchable))}
+        self.starts: dict[SceneObject, int] = {each: self._place(each) for each in scene.drawing.objects}
+        self.indices: dict[Part | None, int] = {
+            part: index for index, part in enumerate((None, *scene.roster.touchable))
+        }
 
-    def _place(self, each: RigidBody | Posed | SoftBody | Fluid) -> int:
+    def _place(self, each: Drawn) -> int:
         if not isinstance(each, RigidBody):
             return self.add(lambda: sum(each.local_pose, ()), 7)[0]
-        return wire.FRAME_HEADER + BODY_COLUMNS * self._stage.engine.body_rows[each.part]
+        return wire.FRAME_HEADER + BODY_COLUMNS * self._stage.coupler.body_rows[each.part]
 
     def pose(self, each: SceneObject) -> list[int]:
         return list(range(self.starts[each], self.starts[each] + 7))

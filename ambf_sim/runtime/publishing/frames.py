@@ -48,14 +48,14 @@ class Frames:
 
     def update(self, step: int) -> None:
         """Take in the world's present contents. `step` is when new objects were created."""
-        shown = [each for each in self._world.scene.drawn if not each.passive and isinstance(each, PUBLISHED)]
+        shown = [each for each in self._world.scene.drawing.objects if not each.passive and isinstance(each, PUBLISHED)]
         self._known = {each: self._known.get(each) or (next(self._numbers), step) for each in shown}
         self.objects = {number: each for each, (number, _) in self._known.items()}
-        self._layout = FrameLayout(self._world.scene.stage, self._world.scene.drawn)
+        self._layout = FrameLayout(self._world.scene)
         self.pose_slots = list(self._layout.starts.values())
         world = {
             "id": wire.WORLD_ID,
-            "name": self._world.scene.name,
+            "name": self._world.scene.contents.world_name,
             "kind": "World",
             "rates": self._rates or DEFAULT_RATES,
             "first_step": 0,
@@ -64,7 +64,7 @@ class Frames:
             "slots": {**_TIMES, "dynamic_loop_freq": wire.UPDATE_RATE, "graphics_loop_freq": wire.FRAME_RATE},
         }
         listings = [self._listing(each) for each in shown]
-        bodies = self._world.scene.stage.touchable.values() if any(each["lists"] for each in listings) else ()
+        bodies = self._world.scene.roster.touchable.values() if any(each["lists"] for each in listings) else ()
         names = [("", ""), *((plain_name(body), body.scene_entry.key) for body in bodies)]
         self.catalogue = wire.pack_json({"version": wire.VERSION, "objects": [world, *listings], "bodies": names})
         self.revision += 1

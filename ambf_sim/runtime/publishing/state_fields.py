@@ -10,7 +10,7 @@ from ambf_sim.description.specs.common import ObjectSpec
 from ambf_sim.description.specs.scenery import CameraSpec
 from ambf_sim.poses import Pose
 from ambf_sim.runtime.publishing.frame_layout import FrameLayout
-from ambf_sim.scene.actuators.constraint import Switched
+from ambf_sim.scene.actuators.base import Switched
 from ambf_sim.scene.actuators.custom import CustomActuator
 from ambf_sim.scene.actuators.nozzles import Emitter, Nozzle
 from ambf_sim.scene.bodies.ghost import Ghost

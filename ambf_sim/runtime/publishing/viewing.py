@@ -19,14 +19,12 @@ from ambf_sim.runtime.commands.arbitration import TIMEOUT
 from ambf_sim.runtime.publishing.frames import Frames
 from ambf_sim.runtime.publishing.marks import rows_of
 from ambf_sim.scene import checks
-from ambf_sim.scene.actuators.constraint import Holdable
 from ambf_sim.scene.bodies.fluid import Fluid
 from ambf_sim.scene.bodies.mounted import Camera, Optical, Posed
 from ambf_sim.scene.bodies.soft_body import SoftBody
+from ambf_sim.scene.objects import Physical
 from ambf_sim.scene.render_scene import MAX_POINTS, Cloud, Form
 from ambf_sim.scene.world import World
-from ambf_sim.solvers.bullet.solver import Engine
-from ambf_sim.solvers.bullet.ties import Pulling
 
 Arguments = dict[str, Any]
 
@@ -42,7 +40,7 @@ class Viewing:
     def __init__(self, world: World, frames: Frames) -> None:
         self._world, self._frames = world, frames
         self._looks: tuple[int, list[str]] = (-1, [])
-        self._pulls: dict[object, tuple[Pulling, Engine, Holdable, float]] = {}
+        self._pulls: dict[object, tuple[Physical, int, float]] = {}
         self._clouds: dict[Cloud, tuple[int, list[str]]] = {}
         self._meshes: dict[SoftMesh, int] = {}
         self._serials = itertools.count()
@@ -61,7 +59,7 @@ class Viewing:
             "cloud_blocks": self._list_cloud_blocks,
             "parameters": lambda client, arguments: {name: each.parameters for name, each in self._optics().items()},
             "set_parameters": self._set_parameters,
-            "contacts": lambda client, arguments: world.scene.stage.engine.contact_forces(),
+            "contacts": lambda client, arguments: world.scene.stage.coupler.contact_forces(),
             "marks": self._send_marks,
             "pull": self._pull,
             "let_go": lambda client, arguments: self._let_go(client),
@@ -72,7 +70,7 @@ class Viewing:
         }
 
     def node(self, number: Any, kind: Any) -> Any:
-        found = next((each for each in self._world.scene.drawn if each.node_number == number), None)
+        found = next((each for each in self._world.scene.drawing.objects if each.node_number == number), None)
         if not isinstance(found, kind):
             raise CommandError("that object is no longer in the world.")
         return found
@@ -81,13 +79,13 @@ class Viewing:
         if self._looks[0] != self._frames.revision:
             self._looks = (
                 self._frames.revision,
-                _packed((self._frames.revision, self._world.scene.looks, self._frames.pose_slots)),
+                _packed((self._frames.revision, self._world.scene.drawing.looks, self._frames.pose_slots)),
             )
         return self._looks[1]
 
     def _send_clouds(self, client: object, arguments: Arguments) -> list[tuple[int, list[str] | None]]:
         """Each cloud's serial number, and the cloud unless the client has it."""
-        clouds, known = self._world.scene.clouds.values(), arguments.get("known")
+        clouds, known = self._world.scene.drawing.clouds.values(), arguments.get("known")
         self._clouds = {each: self._clouds.get(each) or (next(self._serials), _packed(each)) for each in clouds}
         return [
             (serial, None if isinstance(known, list) and serial in known else packed)
@@ -99,7 +97,7 @@ class Viewing:
 
         Fluids and rods have no mesh, and the number 0.
         """
-        every, known = self._world.scene.forms(), arguments.get("known")
+        every, known = self._world.scene.drawing.forms(), arguments.get("known")
         forms = {number: each for number, each in every.items() if isinstance(each, Form)}
         self._meshes = {each.mesh: self._meshes.get(each.mesh) or next(self._serials) + 1 for each in forms.values()}
         had = {mesh for mesh, serial in self._meshes.items() if isinstance(known, list) and serial in known}
@@ -132,7 +130,9 @@ class Viewing:
         """Of the nodes with the given numbers."""
         numbers, length = arguments.get("nodes"), checks.finite(arguments.get("length"), "a mark's length")
         wanted = {checks.count(number, "a node") for number in numbers} if isinstance(numbers, list) else set()
-        shown = [each for each in self._world.scene.drawn if isinstance(each, Posed) and each.node_number in wanted]
+        shown = [
+            each for each in self._world.scene.drawing.objects if isinstance(each, Posed) and each.node_number in wanted
+        ]
         with np.errstate(all="ignore"):  # a diverged world is still drawn
             return base64.b64encode(rows_of(shown, length).astype("<f4").tobytes()).decode()
 
@@ -156,11 +156,15 @@ class Viewing:
             self._arriving[client] = data
 
     def _list_cloud_blocks(self, client: object, arguments: Arguments) -> list[str]:
-        shown = (each for each in self._world.scene.drawn if not each.passive)
+        shown = (each for each in self._world.scene.drawing.objects if not each.passive)
         return [each.name for each in shown if isinstance(each.scene_entry.spec, PointCloudSpec)]
 
     def _optics(self) -> dict[str, Optical]:
-        return {each.name: each for each in self._world.scene.drawn if isinstance(each, Optical) and not each.passive}
+        return {
+            each.name: each
+            for each in self._world.scene.drawing.objects
+            if isinstance(each, Optical) and not each.passive
+        }
 
     def _set_parameters(self, client: object, arguments: Arguments) -> None:
         if not isinstance(values := arguments.get("values"), dict):
@@ -169,34 +173,26 @@ class Viewing:
 
     def _pull(self, client: object, arguments: Arguments) -> None:
         """It must be repeated, so that a viewer that freezes lets go."""
-        body, stage = self.node(arguments.get("body"), Holdable), self._world.scene.stage
+        body = self.node(arguments.get("body"), Physical)
         point, target = (np.array(checks.three(arguments.get(key, ()), f"the {key}")) for key in ("point", "target"))
-        if isinstance(body, SoftBody):
-            body.require_own_solver("dragged")
-        elif not body.mass:
-            raise CommandError(f"{body.name} is static, so it cannot be dragged.")
-        if self._pulls.get(client, ())[1:3] == (stage.engine, body):
-            pull = self._pulls[client][0]
-        else:
+        if client in self._pulls and self._pulls[client][0] is not body:
             self._let_go(client)
-            pull = stage.engine.pull(body.part, point, target)
-            stage.controllers[pull] = pull.apply
-        pull.target = target
-        self._pulls[client] = pull, stage.engine, body, time.monotonic() + TIMEOUT
+        puller = self._pulls[client][1] if client in self._pulls else next(self._serials)
+        body.pull_point(puller, point, target)
+        self._pulls[client] = body, puller, time.monotonic() + TIMEOUT
 
     def _let_go(self, client: object) -> None:
         if client in self._pulls:
-            pull, engine, _, _ = self._pulls.pop(client)
-            self._world.scene.stage.controllers.pop(pull, None)
-            if engine is self._world.scene.stage._engine:
-                pull.end()
+            body, puller, _ = self._pulls.pop(client)
+            if body.is_in_world:
+                body.let_go(puller)
 
     @property
     def is_pulling(self) -> bool:
         return bool(self._pulls)
 
     def expire(self) -> None:
-        for client in [client for client, pull in self._pulls.items() if time.monotonic() > pull[3]]:
+        for client in [client for client, pull in self._pulls.items() if time.monotonic() > pull[2]]:
             self._let_go(client)
 
     def forget(self, client: object) -> None:
@@ -207,7 +203,7 @@ class Viewing:
         self.node(arguments.get("camera"), Camera).set_pose(arguments.get("position"), arguments.get("quaternion"))
 
     def _reset_cameras(self, client: object, arguments: Arguments) -> None:
-        for each in self._world.scene.drawn:
+        for each in self._world.scene.drawing.objects:
             if isinstance(each, Camera):
                 each.reset_state()
 

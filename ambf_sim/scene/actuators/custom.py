@@ -12,14 +12,15 @@ import numpy as np
 from ambf_sim.description.layout import Entry
 from ambf_sim.description.specs.attachments import CustomActuatorSpec
 from ambf_sim.errors import CommandError
-from ambf_sim.poses import ZERO, Array, Numbers, cross
+from ambf_sim.poses import ZERO, Array, Numbers
 from ambf_sim.scene import checks
-from ambf_sim.scene.actuators.constraint import Switched
+from ambf_sim.scene.actuators.base import Switched
 from ambf_sim.scene.actuators.ports import Inlet, Port, checked_ports, find_port
 from ambf_sim.scene.bodies.rigid_body import RigidBody
-from ambf_sim.scene.custom import Custom
+from ambf_sim.scene.custom import Custom, CustomState
 from ambf_sim.scene.objects import Site
 from ambf_sim.scene.render_scene import Rods
+from ambf_sim.state import journal
 
 __all__ = ["CustomActuator"]
 
@@ -60,28 +61,22 @@ class CustomActuator(Custom, Switched):
 
     def push(self, body: RigidBody, force: Numbers, torque: Numbers = ZERO, at: Numbers | None = None) -> None:
         """From `act`, for that step, at a point or else the centre of mass. All is in world axes."""
-        if not self._stage.is_acting:
+        if not self._stage.schedule.is_acting:
             raise CommandError(f"{self.name} can push only from its method 'act'.")
-        if not (isinstance(body, RigidBody) and body._stage is self._stage):
+        if not (isinstance(body, RigidBody) and self._roster.touchable.get(body.part) is body):
             raise CommandError(f"{self.name} can push only a rigid body of its world, not {body!r}.")
-        engine = self._stage.engine
-        wrench = np.array((checks.three(force, "a force"), checks.three(torque, "a torque")))
-        point = None if at is None else np.array(checks.three(at, "a point"))
-        if body.part in engine.bodies.homes:
-            engine.bodies.push(body.part, engine.bodies.centre(body.part) if point is None else point, *wrench)
-        else:  # a link of a long chain
-            wrench[1] += 0 if point is None else cross(point - body.centre_of_mass, wrench[0])
-            engine.grip(body.part).push(*wrench)
+        point = None if at is None else checks.three(at, "a point")
+        self._stage.coupler.push(body.part, checks.three(force, "a force"), checks.three(torque, "a torque"), point)
 
     def command(self, name: str, values: Any) -> None:
         """Give an input its numbers, or let go of it with None."""
         port = find_port(self.input_ports, name, self.name, "input")
-        self._take(name, None if values is None else port._checked(values, f"{name} for {self.name}"))
+        self._take(name, None if values is None else port.checked(values, f"{name} for {self.name}"))
 
     def read(self, name: str) -> Array:
         """An output. NaN if the actuator has failed."""
         port = find_port(self.output_ports, name, self.name, "output")
-        self._stage.engine  # noqa: B018 - a build gives joints their commands
+        self._stage.build()  # a build gives joints their commands
         values = self._attempt(lambda: np.array(self.report(name), float).reshape(port.shape))
         return np.full(port.shape, np.nan) if values is None else values
 
@@ -89,16 +84,22 @@ class CustomActuator(Custom, Switched):
     def is_actuated(self) -> bool:
         return self._is_on or self.is_always_on or bool(self._commands)
 
+    @journal.command("actuate")
     def actuate(self) -> None:
         self._is_on = True
         self.on_build()
 
+    @journal.command("release inputs")
     def release(self) -> None:
         self._commands.clear()
         self.drop_command()
 
+    def drop_all_commands(self) -> None:
+        self.release()
+
+    @journal.command("input")
     def _take(self, name: str, values: Array | None) -> None:
-        self._stage.engine  # noqa: B018
+        self._stage.build()
         self._commands.pop(name, None)
         if values is not None and self.input_ports[name].is_held:
             self._commands[name] = values
@@ -115,13 +116,13 @@ class CustomActuator(Custom, Switched):
         return None
 
     @property
-    def _plain_spec(self) -> CustomActuatorSpec:
+    def drawn_spec(self) -> CustomActuatorSpec:
         """Without what a viewer could not be sent."""
         assert isinstance(self.scene_entry.spec, CustomActuatorSpec)
         return replace(self.scene_entry.spec, data=None)
 
     @property
-    def _draws(self) -> bool:
+    def has_shown_state(self) -> bool:
         return type(self).draw is not CustomActuator.draw
 
     def _rods(self) -> Rods:
@@ -132,7 +133,7 @@ class CustomActuator(Custom, Switched):
         paints = np.broadcast_to(np.reshape(colors, (-1, 3)), (count, 3))
         return Rods(positions, np.broadcast_to(radii, count).astype(float), paints.astype(np.float32))
 
-    def _form(self) -> Rods:
+    def shown_state(self) -> Rods:
         return self._attempt(self._rods) or Rods(np.zeros((0, 2, 3)), np.zeros(0), np.zeros((0, 3), np.float32))
 
     def _act(self) -> None:
@@ -140,19 +141,21 @@ class CustomActuator(Custom, Switched):
 
     def on_build(self) -> None:
         if self.is_actuated:
-            self._stage.agents[self.node_number] = self._act
+            self._stage.schedule.agents[self.node_number] = self._act
         else:
-            self._stage.agents.pop(self.node_number, None)
+            self._stage.schedule.agents.pop(self.node_number, None)
 
+    @journal.command("release")
     def drop_command(self) -> None:
         self._is_on = False
         self.on_build()
 
-    def save_state(self) -> Any:
-        return self._is_on, tuple((name, each.copy()) for name, each in self._commands.items()), super().save_state()
+    def save_state(self) -> CustomState:
+        inputs = {name: each.copy() for name, each in self._commands.items()}
+        return super().save_state()._replace(is_on=self._is_on, inputs=inputs)
 
-    def restore_state(self, saved: Any) -> None:
-        self._is_on, commands, rest = saved
+    def restore_state(self, saved: CustomState) -> None:
+        self._is_on = saved.is_on
         self._commands.clear()
-        self._commands.update((name, self.input_ports[name]._checked(each, name)) for name, each in commands)
-        super().restore_state(rest)
+        self._commands.update((name, self.input_ports[name].checked(each, name)) for name, each in saved.inputs.items())
+        super().restore_state(saved)

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import logging
 import math
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from ambf_sim.description.layout import Entry
 from ambf_sim.description.specs.attachments import EmitterSpec, NozzleSpec, SuctionSpec
 from ambf_sim.description.specs.fluids import FluidSpec, particles_in
-from ambf_sim.scene.actuators.constraint import Switched
+from ambf_sim.scene.actuators.base import Switched
 from ambf_sim.scene.objects import Site
+from ambf_sim.state.journal import command
+from ambf_sim.state.schema import Field
 
 if TYPE_CHECKING:
     from ambf_sim.solvers.fluid.solver import FluidSolver
@@ -19,8 +21,19 @@ _MOUTH, _RANGE = 1.5, 4.0  # particles, of suction whose file does not say
 _log = logging.getLogger(__name__)
 
 
+class NozzleState(NamedTuple):
+    """`moved` is of the particles that it has moved, and `credit` the part of another that is due."""
+
+    is_on: bool
+    moved: int
+    credit: float
+    particle_size: Annotated[float, Field(unit="m")]
+
+
 class Nozzle(Switched):
     """It points along its z. While a solver runs, that has its count."""
+
+    state_record = NozzleState
 
     def __init__(self, entry: Entry, site: Site) -> None:
         super().__init__(entry, site)
@@ -39,9 +52,10 @@ class Nozzle(Switched):
         return self._tally()[0] * self._size**3
 
     def actuate(self) -> None:
-        self._stage  # noqa: B018 - refuses one that has been removed
+        self.require_in_world()
         self._switch(is_on=True)
 
+    @command("switch")
     def _switch(self, *, is_on: bool) -> None:
         self._is_on = is_on
         if self._seat:
@@ -59,11 +73,11 @@ class Nozzle(Switched):
     def _fields(self, solver: FluidSolver) -> dict[str, Any]:
         raise NotImplementedError
 
-    def save_state(self) -> Any:
-        return self._is_on, *self._tally(), self._size
+    def save_state(self) -> NozzleState:
+        return NozzleState(self._is_on, *self._tally(), self._size)
 
-    def restore_state(self, saved: Any) -> None:
-        is_on, count, credit, size = saved
+    def restore_state(self, saved: NozzleState) -> None:
+        is_on, count, credit, size = saved.is_on, saved.moved, saved.credit, saved.particle_size
         if not (0 <= count < 2**53 and 0 <= credit < math.inf):
             raise ValueError(f"{self.name} cannot have moved {count} particles")
         self._count, self._credit, self._size = int(count), min(credit, 1.0), float(size)
@@ -72,12 +86,12 @@ class Nozzle(Switched):
         self._switch(is_on=bool(is_on))
 
     def reset_state(self) -> None:
-        self.restore_state((self._is_on, 0, 0.0, self._size))
+        self.restore_state(NozzleState(self._is_on, 0, 0.0, self._size))
 
     def on_build(self) -> None:
         (self._count, self._credit), self._seat = self._tally(), None
-        solver: FluidSolver | None = getattr(self._stage.engine, "fluids", None)
-        if solver:
+        if fluids := self._roster.of_kind("fluid"):
+            solver: FluidSolver = next(iter(fluids.values())).solver
             self._size = solver.parts[0].spec.particle_size
             fields = self._fields(solver) | {"count": self._count, "credit": self._credit}
             self._seat = (
@@ -108,7 +122,7 @@ class Emitter(Nozzle):
     def __init__(self, entry: Entry, site: Site) -> None:
         super().__init__(entry, site)
         assert isinstance(entry.spec, EmitterSpec) and isinstance(entry.ends[1].spec, FluidSpec)
-        self._fluid, self._size = site.fluids[entry.ends[1]], entry.ends[1].spec.particle_size
+        self._fluid, self._size = site.contents.parts[entry.ends[1]], entry.ends[1].spec.particle_size
         self._most, self._has_told = particles_in(entry.spec.volume, self._size), False
 
     @property
@@ -141,4 +155,4 @@ class Emitter(Nozzle):
 
     def on_build(self) -> None:
         super().on_build()
-        self._stage.followers.append(self._tell_if_empty)
+        self._stage.schedule.followers.append(self._tell_if_empty)

@@ -35,7 +35,7 @@ class Port:
         if min(self.shape, default=-1) < 0 or self.size > _MOST_NUMBERS:
             raise CommandError(f"a port has up to {_MOST_NUMBERS:,} numbers, in one or more dimensions.")
 
-    def _checked(self, values: Any, what: str) -> Array:
+    def checked(self, values: Any, what: str) -> Array:
         try:
             numbers = np.array(values, float)
             if numbers.size == self.size and np.abs(numbers).max(initial=0) <= LARGEST_NUMBER:

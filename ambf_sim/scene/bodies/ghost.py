@@ -6,26 +6,25 @@ import functools
 from collections.abc import Sequence
 
 from ambf_sim.description.layout import Entry
-from ambf_sim.poses import IDENTITY, Pose
+from ambf_sim.poses import Pose
 from ambf_sim.scene.bodies.mounted import Mounted, Posed
 from ambf_sim.scene.bodies.rigid_body import RigidBody
-from ambf_sim.scene.objects import Site
-from ambf_sim.scene.stage import Stage
-from ambf_sim.solvers.bullet.overlaps import Overlaps, Volume
-from ambf_sim.solvers.bullet.shapes import create_shapes
+from ambf_sim.scene.objects import Roster, Site
+from ambf_sim.scene.stepping.stage import Stage
+from ambf_sim.solvers.coupler import Overlaps, Volume
 
 
 class Ghosts:
-    """All of one engine's, which are looked at together, and only when one is read."""
+    """All of one coupler's, which are looked at together, and only when one is read."""
 
-    def __init__(self, stage: Stage) -> None:
-        self._stage = stage
-        self._ghosts = [each for each in stage.objects if isinstance(each, Ghost) and each.solid]
+    def __init__(self, stage: Stage, roster: Roster) -> None:
+        self._stage, self._roster, rigid = stage, roster, stage.coupler.rigid
+        self._ghosts = [each for each in roster.of_type(Ghost) if each.solid]
         self._solids = [each.solid for each in self._ghosts if each.solid]
-        self._shapes = create_shapes(stage.engine.bullet, [(solid, IDENTITY) for solid in self._solids])
-        links = {body: body.solid for body in stage.owners if body.solid and body not in stage.engine.bodies.homes}
-        shapes = create_shapes(stage.engine.bullet, [(solid, IDENTITY) for solid in links.values()])
-        self._link_shapes = dict(zip(links, shapes, strict=True))
+        self._shapes = rigid.shapes_for(self._solids)
+        links = {body: body.solid for body in stage.coupler.body_rows if body.solid and body not in rigid.body_rows}
+        self._link_shapes = dict(zip(links, rigid.shapes_for(list(links.values())), strict=True))
+        self.sensed: dict[Ghost, Sequence[RigidBody]] = {}
         self._mounts = list(dict.fromkeys(mount for each in self._ghosts for mount in each.mounts()))
         self._watch: tuple[list[object], Overlaps] | None = None
 
@@ -40,27 +39,29 @@ class Ghosts:
         poses: list[object] = [each.local_pose for each in self._mounts]
         if self._watch is None or self._watch[0] != poses:
             volumes = [self._volume(index) for index in range(len(self._ghosts))]
-            self._watch = poses, Overlaps(stage.engine.bodies, stage.engine.body_rows, volumes, self._link_shapes)
-            for each in self._ghosts:
-                each._sensed = ()
+            self._watch = (
+                poses,
+                Overlaps(stage.coupler.rigid.bodies, stage.coupler.body_rows, volumes, self._link_shapes),
+            )
+            self.sensed = {}
         for index in self._watch[1].update(stage.bodies()):
-            bodies = (stage.owners[part] for part in self._watch[1].inside[index])
-            self._ghosts[index]._sensed = sorted(bodies, key=lambda body: body.node_number)
+            bodies = (self._roster.owner(part, RigidBody) for part in self._watch[1].inside[index])
+            self.sensed[self._ghosts[index]] = sorted(bodies, key=lambda body: body.node_number)
         stage.memo[Ghosts] = True
 
 
 class Ghost(Mounted):
     def __init__(self, entry: Entry, site: Site) -> None:
         super().__init__(entry, site)
-        self.solid = site.ghosts[entry]
-        self._sensed: Sequence[RigidBody] = ()
+        self.solid = site.contents.parts[entry]
 
     @property
     def sensed(self) -> list[RigidBody]:
         """The bodies that penetrate it, its parent too, in the order in which they were loaded."""
+        ghosts = self._stage.shared(Ghosts, self._roster)
         if Ghosts not in self._stage.memo:
-            self._stage.shared(Ghosts).update()
-        return list(self._sensed)
+            ghosts.update()
+        return list(ghosts.sensed.get(self, ()))
 
     def mounts(self) -> list[Posed]:
         """Itself and what it hangs from, up to a body or the world."""
@@ -70,4 +71,6 @@ class Ghost(Mounted):
         return mounts
 
     def on_build(self) -> None:
-        self._stage.shared(Ghosts)  # now, so that the engine is the same whether or not a ghost is ever read
+        self._stage.shared(
+            Ghosts, self._roster
+        )  # now, so that the rigid solver is the same whether or not a ghost is ever read

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import logging
 import math
-from typing import Any, Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ambf_sim.description.layout import Entry
 from ambf_sim.errors import quote
 from ambf_sim.model.compiler.link_frames import separation
+from ambf_sim.model.readings import reporting_range
 from ambf_sim.poses import Array, wrap
 from ambf_sim.scene import checks
-from ambf_sim.scene.control.target_velocity import TargetVelocity
+from ambf_sim.scene.control.target_velocity import TargetMotion, TargetVelocity
 from ambf_sim.scene.objects import SceneObject, Site
-from ambf_sim.solvers.bullet.drives import Driven
-from ambf_sim.solvers.bullet.readings import reporting_range
+from ambf_sim.solvers.handles import Driven
+from ambf_sim.state import journal
 
 __all__ = ["Joint"]
 
@@ -25,18 +26,31 @@ Mode = Literal["effort", "position", "velocity"]
 _log = logging.getLogger(__name__)
 
 
+class JointState(NamedTuple):
+    """`value` is in the unit of the `mode`, and `integral` that of a position's error over time."""
+
+    mode: Mode
+    value: float
+    integral: float
+    is_braked: bool
+    braked_at: float | None
+    target_motion: TargetMotion | None = None
+
+
 class Joint(SceneObject):
     """A joint. Positions are in rad or m, and positive along the parent's axis. It starts limp, or braked."""
 
+    state_record = JointState
+
     def __init__(self, entry: Entry, site: Site) -> None:
         super().__init__(entry, site)
-        self.part = site.joints[entry]
+        self.part = site.contents.joints[entry]
         self.gear_leader = self.part.follows[0] if self.part.follows else self.part
         self._has_gear_mates = self.gear_leader in site.leaders
         self.mode: Mode = "effort"
         self.commanded_value = 0.0
         self._integral = 0.0
-        self._target = 0.0  # as Bullet counts, whole turns included
+        self._target = 0.0  # whole turns included
         self._target_velocity = TargetVelocity(site.stage.timestep)
         self._aim: float | None = None  # what the drive was last given, which leads a moving target
         self._has_refused = False
@@ -103,7 +117,7 @@ class Joint(SceneObject):
 
     @property
     def row(self) -> int:
-        return self._stage.engine.joint_rows[self.part]
+        return self._stage.coupler.joint_rows[self.part]
 
     @property
     def setpoint(self) -> float:
@@ -116,9 +130,10 @@ class Joint(SceneObject):
     def motor_effort(self) -> float:
         return float(self._stage.efforts()[self.row])
 
+    @journal.command("set")
     def command(self, mode: Mode, value: float) -> None:
         """The value has been checked. Joints that cannot follow are skipped, as scripts command whole lists."""
-        drive = self._stage.engine.drives.get(self.part)
+        drive = self._stage.coupler.drives.get(self.part)
         if drive is None:
             return
         if mode != "effort" and not (self.is_motorised and (mode == "velocity" or self.part.spec.has_motor)):
@@ -135,12 +150,13 @@ class Joint(SceneObject):
         if mode != self.mode:
             self.mode, self._integral = mode, 0.0
             self._target_velocity.stop()
-            self._stage.servos.pop(self, None)
+            self._stage.schedule.servos.pop(self, None)
         elif mode == "position" and value != self.commanded_value and self.part.spec.gains.d:
             self._target_velocity.note(self._stride_to(value))
         self.commanded_value = value
         self._apply(drive)
 
+    @journal.command("jump")
     def jump_to(self, position: float) -> None:
         """A target that is taken to stand still, whatever came before it."""
         self.commanded_value = position
@@ -153,7 +169,7 @@ class Joint(SceneObject):
 
     def _relieve_gear_mates(self) -> None:
         """Joints that are geared together follow the latest command to any of them."""
-        for mate in self._stage.objects:
+        for mate in self._roster.objects:
             if not isinstance(mate, Joint) or mate is self or mate.gear_leader is not self.gear_leader:
                 continue
             if mate.mode != "effort" or mate.is_braked:
@@ -162,10 +178,10 @@ class Joint(SceneObject):
     def _apply(self, drive: Driven) -> None:
         if self.mode == "position":
             self._target = self._reachable(self.commanded_value, drive)
-            if self not in self._stage.servos:  # or else it aims before the next step
+            if self not in self._stage.schedule.servos:  # or else it aims before the next step
                 self._servo(drive, self._target)
             if self.part.spec.gains.i or self._target_velocity.is_moving:
-                self._stage.servos[self] = self._track
+                self._stage.schedule.servos[self] = self._track
         elif self.mode == "effort":
             drive.push(self.commanded_value)
         else:
@@ -193,32 +209,29 @@ class Joint(SceneObject):
     def _track(self) -> None:
         """Before each step, while the target moves or there is an integral to keep."""
         stage, gains = self._stage, self.part.spec.gains
-        drive, aim = stage.engine.drives[self.part], self._target + gains.lead * self._target_velocity.advance()
+        drive, aim = stage.coupler.drives[self.part], self._target + gains.lead * self._target_velocity.advance()
         if gains.i:
             self._integral += (self._target - drive.state()[0]) * stage.timestep
         elif not self._target_velocity.is_moving:
-            del stage.servos[self]
+            del stage.schedule.servos[self]
         if gains.i or aim != self._aim:
             self._servo(drive, aim)
 
-    def save_state(self) -> Any:
-        boost, motion = self._stage.aids.boosts.get(self.part), self._target_velocity.save()
-        return self.mode, self.commanded_value, self._integral, boost, self.is_braked, self._braked_at, motion
+    def save_state(self) -> JointState:
+        motion = self._target_velocity.save()
+        return JointState(self.mode, self.commanded_value, self._integral, self.is_braked, self._braked_at, motion)
 
-    def restore_state(self, saved: Any) -> None:
-        self.reset_state()
-        self.mode, self.commanded_value, self._integral, boost, self.is_braked, self._braked_at, motion = saved
-        self._target_velocity.restore(motion)
-        if boost is not None:
-            self._stage.aids.boosts[self.part] = boost
+    def restore_state(self, saved: JointState) -> None:
+        self.mode, self.commanded_value, self._integral = saved.mode, saved.value, saved.integral
+        self.is_braked, self._braked_at = saved.is_braked, saved.braked_at
+        self._target_velocity.restore(saved.target_motion)
 
     def reset_state(self) -> None:
         self._integral, self._braked_at = 0.0, None
         self._target_velocity.stop()
-        self._stage.aids.boosts.pop(self.part, None)
 
     def on_build(self) -> None:
-        if (drive := self._stage.engine.drives.get(self.part)) and self.is_braked:
+        if (drive := self._stage.coupler.drives.get(self.part)) and self.is_braked:
             self._brake(drive)
         elif drive and (self.mode != "effort" or self.commanded_value):
             self._apply(drive)
@@ -229,6 +242,7 @@ class Joint(SceneObject):
         self._target = self._braked_at
         self._servo(drive, self._target)
 
+    @journal.command("release")
     def drop_command(self) -> None:
         if not self.is_braked:
             self.command("effort", 0.0)

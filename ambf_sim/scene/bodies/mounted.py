@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -17,12 +17,15 @@ from ambf_sim.scene import checks
 from ambf_sim.scene.bodies import optics
 from ambf_sim.scene.bodies.rigid_body import RigidBody
 from ambf_sim.scene.objects import SceneObject, Site
+from ambf_sim.state.journal import command
 
 if TYPE_CHECKING:
     from ambf_client import Picture
 
 
 class Posed(SceneObject):
+    can_be_remounted: ClassVar[bool] = False  # whether the scene graph may give it another parent or place
+
     def __init__(self, entry: Entry, site: Site) -> None:
         super().__init__(entry, site)
         assert isinstance(entry.spec, MountedSpec)
@@ -45,10 +48,14 @@ class Posed(SceneObject):
     def quaternion(self) -> Array:
         return np.array(self.local_pose.quaternion)
 
+    @property
+    def drawn_spec(self) -> MountedSpec:
+        return self._spec
+
     def world_frame(self) -> Array:
         """In the world."""
         if isinstance(self.parent_object, RigidBody):
-            return self._stage.engine.motion(self.parent_object.part).frame @ self.local_pose.matrix
+            return self._stage.coupler.motion(self.parent_object.part).frame @ self.local_pose.matrix
         return (
             self.parent_object.world_frame() @ self.local_pose.matrix
             if isinstance(self.parent_object, Posed)
@@ -69,26 +76,37 @@ class Attached(Posed):
 
     def __init__(self, entry: Entry, site: Site) -> None:
         super().__init__(entry, site)
-        self.carrier_part = site.bodies[entry.ends[0]]
+        self.carrier_part = site.contents.bodies[entry.ends[0]]
 
     def find_parent(self, candidates: Iterable[SceneObject]) -> None:
-        self.parent_object = self._stage.owners[self.carrier_part]
+        self.parent_object = self._roster.owner(self.carrier_part, RigidBody)
 
     def remount(self, entry: Entry, site: Site) -> None:
         super().remount(entry, site)
-        self.carrier_part = site.bodies[entry.ends[0]]
+        self.carrier_part = site.contents.bodies[entry.ends[0]]
         self.reset_state()
+
+
+class MountedState(NamedTuple):
+    """`parameters` are those of a camera or light that differ from its file's."""
+
+    pose: Pose
+    parameters: Mapping[str, Any] = {}
 
 
 class Mounted(Posed):
     """It can be moved, and may hang from anything that has a pose."""
 
+    state_record = MountedState
+    can_be_remounted = True
+
     def set_pose(self, position: Numbers, quaternion: Numbers | None = None) -> None:
-        self.local_pose = checks.pose(
-            position, self.local_pose.quaternion if quaternion is None else quaternion, self.name
-        )
-        if self._site_stage:
-            self._site_stage.memo.clear()  # a ghost may have moved
+        self._place(checks.pose(position, self.local_pose.quaternion if quaternion is None else quaternion, self.name))
+
+    @command("set")
+    def _place(self, pose: Pose) -> None:
+        self.local_pose = pose
+        self._own_stage.memo.clear()  # a ghost may have moved
 
     def hangs_from(self, other: SceneObject) -> bool:
         return self is other or (isinstance(self.parent_object, Mounted) and self.parent_object.hangs_from(other))
@@ -107,12 +125,13 @@ class Mounted(Posed):
         found = found or next((entry for key, entry in keys.items() if self.parent_name in key), None)
         self.parent_object = usable[found] if found else None
 
-    def save_state(self) -> Any:
-        return self.local_pose
+    def save_state(self) -> MountedState:
+        return MountedState(self.local_pose)
 
-    def restore_state(self, saved: Any) -> None:
-        self.local_pose = saved
+    def restore_state(self, saved: MountedState) -> None:
+        self.local_pose = saved.pose
 
+    @command("reset")
     def reset_state(self) -> None:
         self.local_pose = self._spec.location
 
@@ -122,7 +141,7 @@ class Optical(Mounted):
 
     def __init__(self, entry: Entry, site: Site) -> None:
         super().__init__(entry, site)
-        self._world = site.world
+        self._on_respecified = site.on_respecified
         self._loaded = self._spec
         self._changed: dict[str, Any] = {}
 
@@ -132,7 +151,7 @@ class Optical(Mounted):
 
     def set_parameters(self, /, **values: Any) -> None:
         """All of them, or none if one is refused. Under a new parent it keeps its `position` and `quaternion`."""
-        self._stage  # noqa: B018 - refuses one that has been removed
+        self.require_in_world()
         known = self.parameters
         for name in values.keys() - known.keys():
             raise CommandError(
@@ -151,7 +170,7 @@ class Optical(Mounted):
     def _parent_key(self, name: Any) -> str:
         if name == "":
             return ""
-        parent = checks.refer(name, [each for each in self._stage.objects if _can_carry(each)], "a parent")
+        parent = checks.refer(name, [each for each in self._roster.objects if _can_carry(each)], "a parent")
         if isinstance(parent, Mounted) and parent.hangs_from(self):
             raise CommandError(f"it cannot hang from {parent.name}, as it would be below itself.")
         return parent.scene_entry.key
@@ -164,6 +183,7 @@ class Optical(Mounted):
         vars(self.scene_entry)["spec"] = self._spec = spec
         self._changed = changed
 
+    @command("parameters")
     def _take_changes(self, changed: dict[str, Any]) -> None:
         if changed == self._changed:
             return
@@ -172,21 +192,19 @@ class Optical(Mounted):
         if self.parent_name != old_parent:
             self.parent_object = None
         self._stage.memo.clear()  # a ghost may hang from it
-        self._world.scene.index_looks()
-        self._world.scene.known_tree = None
-        self._world.scene.on_change()
+        self._on_respecified()
 
     def remount(self, entry: Entry, site: Site) -> None:
         super().remount(entry, site)
         self._loaded = replace(self._loaded, parent=self._spec.parent, location=self._spec.location)
         self._respecify({name: value for name, value in self._changed.items() if name != "parent_name"})
 
-    def save_state(self) -> Any:
-        return (self.local_pose, tuple(self._changed.items())) if self._changed else self.local_pose
+    def save_state(self) -> MountedState:
+        return MountedState(self.local_pose, dict(self._changed))
 
-    def restore_state(self, saved: Any) -> None:
-        self.local_pose, changed = (saved, ()) if isinstance(saved, Pose) else saved
-        self._take_changes(dict(changed))
+    def restore_state(self, saved: MountedState) -> None:
+        self.local_pose = saved.pose
+        self._take_changes(dict(saved.parameters))
 
 
 def _can_carry(each: SceneObject) -> bool:
@@ -214,7 +232,7 @@ class Camera(Optical):
 
         `size` is width and height. A stereo `eye` is "left", "right" or "both". `effects` are shadows and smooth edges.
         """
-        self._stage  # noqa: B018 - refuses a camera that has been removed
+        self.require_in_world()
         wanted = {
             "color": color,
             "depth": depth,

@@ -3,32 +3,43 @@
 from __future__ import annotations
 
 import reprlib
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ambf_sim.description.layout import Entry
+from ambf_sim.description.layout import Entry, reported_joints
 from ambf_sim.description.specs.height_maps import HeightMap
 from ambf_sim.errors import CommandError, NameLookupError, listing, quote, suggestion
 from ambf_sim.geometry.terrain import height_at
+from ambf_sim.model.mechanisms import BodyPart
 from ambf_sim.poses import ZERO, Array, Numbers, cross
 from ambf_sim.scene import checks
 from ambf_sim.scene.bodies.joint import Joint, Mode
 from ambf_sim.scene.control.cartesian import BodyCommand, CartesianController
-from ambf_sim.scene.objects import SceneObject, Site
+from ambf_sim.scene.control.target_velocity import TargetMotion
+from ambf_sim.scene.objects import Physical, Roster, Site
+from ambf_sim.state.journal import command
 
 __all__ = ["RigidBody"]
 
 JointValues = Mapping[Any, float] | Numbers
 
 
-class RigidBody(SceneObject):
+class BodyState(NamedTuple):
+    command: BodyCommand | None
+    target_twist: tuple[TargetMotion | None, ...] = ()
+
+
+class RigidBody(Physical):
     """A rigid body. Every array that it returns is a new one. Commands are held until replaced or released."""
+
+    part: BodyPart
+    state_record = BodyState
 
     def __init__(self, entry: Entry, site: Site) -> None:
         super().__init__(entry, site)
-        self.part = site.bodies[entry]
         self.controller = CartesianController(site.stage, self.part)
         self.listed_joints: Sequence[Joint] = ()
         self.sensing_joints: Sequence[Joint] = ()
@@ -68,8 +79,9 @@ class RigidBody(SceneObject):
     @property
     def mechanism(self) -> list[RigidBody]:
         """All the bodies that joints tie it to, and itself."""
-        stage = self._stage
-        return [stage.owners[part] for each in stage.mechanisms if self.part in each.bodies for part in each.bodies]
+        self.require_in_world()
+        own = next(each for each in self._roster.contents.mechanisms if self.part in each.bodies)
+        return [self._roster.owner(part, RigidBody) for part in own.bodies]
 
     @property
     def linear_velocity(self) -> Array:
@@ -146,10 +158,12 @@ class RigidBody(SceneObject):
         solid = self.part.solid
         if not (isinstance(self.part.spec.collision, HeightMap) and solid and solid.triangles is not None):
             return None
-        return height_at(solid.triangles, self._stage.engine.motion(self.part).frame, x, y)
+        return height_at(solid.triangles, self._stage.coupler.motion(self.part).frame, x, y)
 
-    def _command_body(self, command: BodyCommand | None) -> None:
-        self.controller.set(self._stage.engine, command)
+    @command("set")
+    def _command_body(self, given: BodyCommand | None) -> None:
+        self.require_in_world()
+        self.controller.set(given)
 
     def listed_joint(self, key: Any) -> Joint:
         if isinstance(key, str):
@@ -181,22 +195,35 @@ class RigidBody(SceneObject):
         for joint, value in [(self.listed_joint(key), checks.finite(value, what)) for key, value in values.items()]:
             joint.command(mode, value)
 
-    def save_state(self) -> Any:
-        return self.controller.command, self._stage.aids.pinches.get(self.part), self.controller.save()
+    def save_state(self) -> BodyState:
+        return BodyState(self.controller.command, self.controller.save())
 
-    def restore_state(self, saved: Any) -> None:
-        self.controller.command, pinch, target_twist = saved
-        self.reset_state()
-        self.controller.restore(target_twist)
-        if pinch:
-            self._stage.aids.pinches[self.part] = pinch
+    def restore_state(self, saved: BodyState) -> None:
+        self.controller.command = saved.command
+        self.controller.restore(saved.target_twist)
 
     def reset_state(self) -> None:
         self.controller.restore(())
-        self._stage.aids.pinches.pop(self.part, None)
 
     def on_build(self) -> None:
+        super().on_build()
         self.controller.resume()
+
+    def require_holdable(self, verb: str) -> None:
+        if verb == "dragged" and not self.mass:
+            raise CommandError(f"{self.name} is static, so it cannot be dragged.")
 
     def drop_command(self) -> None:
         self._command_body(None)
+
+
+def list_joints(roster: Roster) -> None:
+    """Tells each body which joints it lists, and which measure its load."""
+    joints = {each.scene_entry: each for each in roster.of_type(Joint)}
+    below, sensing = reported_joints(joints), defaultdict(list)
+    for entry, joint in joints.items():
+        for end in entry.ends if joint.part.spec.has_feedback else ():
+            sensing[end].append(joint)
+    for body in roster.of_type(RigidBody):
+        body.listed_joints = [joints[entry] for entry in below.get(body.scene_entry, ())]
+        body.sensing_joints = sensing.get(body.scene_entry, ())

@@ -14,6 +14,7 @@ from ambf_sim.description.specs.attachments import ShownSpec, VehicleSpec, Wheel
 from ambf_sim.description.specs.shapes import Appearance
 from ambf_sim.errors import CommandError
 from ambf_sim.model.mechanisms import BodyPart
+from ambf_sim.model.readings import Hits, Motion
 from ambf_sim.model.wheels import Footing, Ground, WheelCommand, solve_grip, wheel_frame, wheel_ray
 from ambf_sim.poses import Array, Numbers, Pose, wrap
 from ambf_sim.scene import checks
@@ -21,20 +22,25 @@ from ambf_sim.scene.bodies.mounted import Attached
 from ambf_sim.scene.bodies.rigid_body import RigidBody
 from ambf_sim.scene.objects import Site
 from ambf_sim.scene.sensors.ray_batch import RayBatch, RaySource
-from ambf_sim.solvers.bullet.bodies import Motion
-from ambf_sim.solvers.bullet.rays import Hits
+from ambf_sim.state.journal import command
 
 WheelValues = Mapping[int, float] | Numbers | float
 
 _NO_WRENCH = (0.0,) * 6
 
 
-class _WheelState(NamedTuple):
+class WheelState(NamedTuple):
     length: float
     load: float = 0.0
     grip: tuple[float, float] = (0.0, 0.0)
     turn: float = 0.0
     turn_rate: float = 0.0
+
+
+class VehicleState(NamedTuple):
+    commands: tuple[WheelCommand, ...]
+    wrench: tuple[float, ...]
+    wheels: tuple[WheelState, ...]
 
 
 def _drawn_wheel(vehicle: Entry, index: int, wheel: Wheel, site: Site) -> Attached:
@@ -54,11 +60,13 @@ def _drawn_wheel(vehicle: Entry, index: int, wheel: Wheel, site: Site) -> Attach
 class Vehicle(Attached):
     """Wheels are numbered as in the file. Commands are cut to each wheel's limits, and held until replaced."""
 
+    state_record = VehicleState
+
     def __init__(self, entry: Entry, site: Site) -> None:
         super().__init__(entry, site)
         assert isinstance(entry.spec, VehicleSpec)
         self.wheels = entry.spec.wheels
-        bodies = [site.bodies[end] for end in entry.ends[1:]]
+        bodies = [site.contents.bodies[end] for end in entry.ends[1:]]
         self._shown: list[BodyPart | Attached] = [
             bodies.pop(0) if wheel.body else _drawn_wheel(entry, index, wheel, site)
             for index, wheel in enumerate(self.wheels)
@@ -69,12 +77,12 @@ class Vehicle(Attached):
         )
         self._commands = (WheelCommand(),) * len(self.wheels)
         self._wrench: tuple[float, ...] = _NO_WRENCH
-        self._states: tuple[_WheelState, ...] = ()
+        self._states: tuple[WheelState, ...] = ()
         self.reset_state()
 
     @property
     def chassis(self) -> RigidBody:
-        return self._stage.owners[self.carrier_part]
+        return self._roster.owner(self.carrier_part, RigidBody)
 
     @property
     def wheel_count(self) -> int:
@@ -118,15 +126,18 @@ class Vehicle(Attached):
                 f"Give one value for all, one for each, or a dict with indices from 0 to {count - 1}."
             )
         checked = {key: {field: checks.finite(value, f"the {field} for {self.name}")} for key, value in values.items()}
-        self.drive([old._replace(**checked.get(index, {})) for index, old in enumerate(self._commands)], self._wrench)
+        self.drive(
+            tuple(old._replace(**checked.get(index, {})) for index, old in enumerate(self._commands)), self._wrench
+        )
 
-    def drive(self, commands: Sequence[WheelCommand], wrench: tuple[float, ...]) -> None:
-        self._stage  # noqa: B018 - refuses a vehicle that has been removed
+    @command("drive")
+    def drive(self, commands: tuple[WheelCommand, ...], wrench: tuple[float, ...]) -> None:
+        self.require_in_world()
         self._commands = tuple(each.within(wheel) for each, wheel in zip(commands, self.wheels, strict=True))
         self._wrench = wrench
 
     def _footings(self, chassis: Motion, hits: Hits) -> dict[int, Footing]:
-        bodies, surfaces, grounds = self._stage.engine.bodies, np.zeros_like(hits.points), {}
+        bodies, surfaces, grounds = self._stage.coupler.rigid.bodies, np.zeros_like(hits.points), {}
         for part in {each for each in hits.bodies if isinstance(each, BodyPart)}:
             share = min(bodies.free_mass(part) * len(self.wheels) / self.carrier_part.spec.mass, 1.0)
             grounds[part] = Ground(part, bodies.motion(part), share)
@@ -151,7 +162,7 @@ class Vehicle(Attached):
 
     def _act(self) -> None:
         stage, (chassis, hits) = self._stage, self._stage.shared(RayBatch).hits(self.ray_source)
-        wrench, bodies = np.array(self._wrench), stage.engine.bodies
+        wrench, bodies = np.array(self._wrench), stage.coupler.rigid.bodies
         soft = (part for part in hits.bodies if part and part not in bodies.homes)
         hits = hits.past((*bodies.tree_of(self.carrier_part).mechanism.bodies, *soft))
         if footings := self._footings(chassis, hits):
@@ -166,7 +177,7 @@ class Vehicle(Attached):
                 if (ground := footing.ground).body.spec.mass:
                     force = chassis.frame[:3, :3] @ footing.reaction()
                     bodies.push_at(ground.body, ground.motion.centre, hits.points[index, None], force[None])
-            states.append(_WheelState(length, load, grip, wrap(old.turn + rate * stage.timestep), rate))
+            states.append(WheelState(length, load, grip, wrap(old.turn + rate * stage.timestep), rate))
         self._states = tuple(states)
 
     def wheel_frames(self) -> list[Array]:
@@ -175,7 +186,7 @@ class Vehicle(Attached):
         return [wheel_frame(wheel, state.length, command.steering, state.turn) for wheel, state, command in wheels]
 
     def _place_wheels(self) -> None:
-        bodies = self._stage.engine.bodies
+        bodies = self._stage.coupler.rigid.bodies
         chassis = bodies.motion(self.carrier_part)
         for shown, local, state in zip(self._shown, self.wheel_frames(), self._states, strict=True):
             if isinstance(shown, Attached):
@@ -185,23 +196,23 @@ class Vehicle(Attached):
                 spin = chassis.spin + frame[:3, 1] * state.turn_rate
                 bodies.carry(shown, frame, chassis.velocity_at(frame[:3, 3]), spin)
 
-    def save_state(self) -> Any:
-        return self._commands, self._wrench, self._states
+    def save_state(self) -> VehicleState:
+        return VehicleState(self._commands, self._wrench, self._states)
 
-    def restore_state(self, saved: Any) -> None:
-        self._commands, self._wrench, self._states = saved
+    def restore_state(self, saved: VehicleState) -> None:
+        self._commands, self._wrench, self._states = saved.commands, saved.wrench, saved.wheels
 
     def reset_state(self) -> None:
-        self._states = tuple(_WheelState(wheel.rest_length) for wheel in self.wheels)
+        self._states = tuple(WheelState(wheel.rest_length) for wheel in self.wheels)
 
     def on_build(self) -> None:
         stage = self._stage
         stage.shared(RayBatch).needs[self] = self.ray_source
-        stage.agents[self.node_number] = self._act
-        stage.followers.append(self._place_wheels)
+        stage.schedule.agents[self.node_number] = self._act
+        stage.schedule.followers.append(self._place_wheels)
         for shown in self._shown:
             if isinstance(shown, BodyPart):
-                stage.engine.bodies.make_intangible(shown)
+                stage.coupler.rigid.bodies.make_intangible(shown)
 
     def drop_command(self) -> None:
-        self.drive([WheelCommand()] * len(self.wheels), _NO_WRENCH)
+        self.drive((WheelCommand(),) * len(self.wheels), _NO_WRENCH)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,9 +17,10 @@ from ambf_sim.kinematics.solver import RESTARTS, checked_numbers, checked_place,
 from ambf_sim.poses import Array
 from ambf_sim.scene import checks
 from ambf_sim.scene.control.arm_parts import ArmParts
-from ambf_sim.scene.control.force_control import ForceControl, Frame
-from ambf_sim.scene.control.joint_trajectories import JointGroup
+from ambf_sim.scene.control.force_control import Exertion, ForceControl, Frame
+from ambf_sim.scene.control.joint_trajectories import JointGroup, Path
 from ambf_sim.scene.objects import SceneObject, Site
+from ambf_sim.state.journal import command
 
 __all__ = ["Arm"]
 
@@ -30,7 +31,24 @@ _FRAMES: tuple[Frame, ...] = ("body", "spatial")
 _log = logging.getLogger(__name__)
 
 
+class MoveState(NamedTuple):
+    path: Path | None
+    will_arrive: bool
+
+
+class ArmState(NamedTuple):
+    operating_state: str
+    is_homed: bool
+    has_commanded: bool
+    ratio: float
+    exertion: Exertion
+    arm: MoveState
+    jaw: MoveState
+
+
 class Arm(SceneObject, CrtkArm):
+    state_record = ArmState
+
     def __init__(self, entry: Entry, site: Site) -> None:
         super().__init__(entry, site)
         self._state, self._is_homed, self._has_commanded, self._ratio = "ENABLED", True, False, 1.0
@@ -39,11 +57,11 @@ class Arm(SceneObject, CrtkArm):
     @cached_property
     def parts(self) -> ArmParts:
         """They are made beside this object, not before it."""
-        return ArmParts(self.scene_entry, self._stage)
+        return ArmParts(self.scene_entry, self._stage, self._roster)
 
     @cached_property
     def _forces(self) -> ForceControl:
-        return ForceControl(self._stage, self.parts.arm.joints, self.parts.pose_and_jacobian)
+        return ForceControl(self._stage, self._roster, self.parts.arm.joints, self.parts.pose_and_jacobian)
 
     @property
     def _groups(self) -> tuple[JointGroup, JointGroup]:
@@ -79,7 +97,7 @@ class Arm(SceneObject, CrtkArm):
         return np.linalg.lstsq(self._forces.jacobian(frame).T, efforts, rcond=1e-9)[0].astype(float)
 
     def _read(self, what: str) -> Any:
-        self._stage  # noqa: B018 - refuses one that has been removed
+        self.require_in_world()
         if what not in self._readings:
             raise CommandError(f"an arm has no reading {quote(what)}; it has {listing(self._readings)}.")
         reading = self._readings[what]()
@@ -107,8 +125,9 @@ class Arm(SceneObject, CrtkArm):
             "emulate_tool_present": self._keep_tool,
         }
 
+    @command("crtk")
     def _command(self, what: str, values: Any) -> bool:
-        self._stage  # noqa: B018
+        self.require_in_world()
         if (action := self._settings.get(what) or self._motions.get(what)) is None:
             raise CommandError(f"an arm has no command {quote(what)}; it has {listing(self._motions)}.")
         if what in self._motions and not self.is_ready:
@@ -137,7 +156,7 @@ class Arm(SceneObject, CrtkArm):
                 each.will_arrive = True
             group.move(goal, self._stage.timestep, self._ratio)
             group.will_arrive = is_reached
-            self._stage.controllers[self] = self._advance
+            self._stage.schedule.controllers[self] = self._advance
         return is_reached
 
     def _goal(self, what: str, group: JointGroup, values: Any) -> tuple[Array, bool]:
@@ -220,26 +239,26 @@ class Arm(SceneObject, CrtkArm):
         for group in self._groups:
             group.advance(self._stage.timestep)
         if not any(group.path for group in self._groups):
-            self._stage.controllers.pop(self, None)
+            self._stage.schedule.controllers.pop(self, None)
 
     def _pass_time(self) -> float:
         self._stage.step(10)
         return 10 * self._stage.timestep
 
-    def save_state(self) -> Any:
-        own = self._state, self._is_homed, self._has_commanded, self._ratio
-        return own, self._forces.state, *((group.path, group.will_arrive) for group in self._groups)
+    def save_state(self) -> ArmState:
+        arm, jaw = (MoveState(group.path, group.will_arrive) for group in self._groups)
+        return ArmState(self._state, self._is_homed, self._has_commanded, self._ratio, self._forces.state, arm, jaw)
 
-    def restore_state(self, saved: Any) -> None:
-        own, self._forces.state, *moves = saved
-        for group, move in zip(self._groups, moves, strict=True):
-            group.path, group.will_arrive = move
-        self._state, self._is_homed, self._has_commanded, self._ratio = own
+    def restore_state(self, saved: ArmState) -> None:
+        self._state, self._is_homed, self._has_commanded = saved.operating_state, saved.is_homed, saved.has_commanded
+        self._ratio, self._forces.state = saved.ratio, saved.exertion
+        for group, move in zip(self._groups, (saved.arm, saved.jaw), strict=True):
+            group.path, group.will_arrive = move.path, move.will_arrive
 
     def on_build(self) -> None:
         self._forces.resume()
         if any(group.path for group in self._groups):
-            self._stage.controllers[self] = self._advance
+            self._stage.schedule.controllers[self] = self._advance
 
     def reset_state(self) -> None:
         """No watchdog ends these commands, so a reset has to."""
@@ -249,6 +268,7 @@ class Arm(SceneObject, CrtkArm):
         self._state, self._is_homed = "ENABLED", True
         self.drop_command()
 
+    @command("release")
     def drop_command(self) -> None:
         self._has_commanded = False
         if self._forces.state.is_on:

@@ -14,24 +14,26 @@ from ambf_sim.poses import Array, cross, invert
 from ambf_sim.scene.control.force_control import Frame, jacobian_in
 from ambf_sim.scene.control.joint_trajectories import JointGroup
 from ambf_sim.scene.control.kinematics import Kinematics
-from ambf_sim.scene.stage import Stage
+from ambf_sim.scene.objects import Roster
+from ambf_sim.scene.stepping.stage import Stage
 
 _SAME_POSE = 1e-6
 
 
 class ArmParts:
-    def __init__(self, entry: Entry, stage: Stage) -> None:
+    def __init__(self, entry: Entry, stage: Stage, roster: Roster) -> None:
         assert isinstance(entry.spec, ArmSpec)
-        by_entry: dict[Entry, Any] = {each.scene_entry: each for each in stage.objects}
+        by_entry: dict[Entry, Any] = dict(roster.by_entry)
         self.base, self.tip, *joints = (by_entry[end] for end in entry.ends)
         count = len(entry.spec.joints)
         self.arm, self.jaw = JointGroup(joints[:count]), JointGroup(joints[count:])
+        self._roster = roster
         self._stage, self.offsets = stage, (entry.spec.base_location.matrix, entry.spec.tip_location.matrix)
 
     @cached_property
     def kinematics(self) -> Kinematics | DvrkArm:
         """A closed form is twenty times quicker, so it is taken if the mechanism has its geometry."""
-        loaded = Kinematics(self.tip, self.base, self.arm.joints, self.offsets)
+        loaded = Kinematics(self._stage, self._roster, self.tip, self.base, self.arm.joints, self.offsets)
         for known in (each for each in (PSM, ECM) if len(each.limits) == len(self.arm.joints)):
             low, high = np.clip(loaded.limits, *known.limits.T[:, :, None]).T
             probes = np.random.default_rng(0).uniform(0.7 * low + 0.3 * high, 0.3 * low + 0.7 * high, (2, len(low)))
@@ -42,7 +44,7 @@ class ArmParts:
     def frames(self) -> tuple[Array, Array]:
         """The base's and the tip's, in the world."""
         base, tip = (
-            self._stage.engine.motion(body.part).frame @ offset
+            self._stage.coupler.motion(body.part).frame @ offset
             for body, offset in zip((self.base, self.tip), self.offsets, strict=True)
         )
         return base, tip

@@ -10,9 +10,8 @@ import numpy as np
 
 from ambf_sim.model.mechanisms import BodyPart
 from ambf_sim.poses import Array, Pose, quaternion_of, rotation_from_vector, rotation_of, rotation_vector
-from ambf_sim.scene.control.target_velocity import Saved, TargetVelocity
-from ambf_sim.scene.stage import Stage
-from ambf_sim.solvers.bullet.solver import Engine
+from ambf_sim.scene.control.target_velocity import TargetMotion, TargetVelocity
+from ambf_sim.scene.stepping.stage import Stage
 
 _FASTEST = 50.0  # m/s: a far target must not look like a blow-up
 
@@ -36,23 +35,24 @@ class CartesianController:
         self._second: Array = np.zeros(3)
         self._target_twist: Sequence[TargetVelocity] = ()  # of a pose that moves: along the world's axes, then about
 
-    def save(self) -> tuple[Saved | None, ...]:
+    def save(self) -> tuple[TargetMotion | None, ...]:
         return tuple(each.save() for each in self._target_twist)
 
-    def restore(self, saved: Sequence[Saved | None]) -> None:
+    def restore(self, saved: Sequence[TargetMotion | None]) -> None:
         self._target_twist = [TargetVelocity(self._stage.timestep) for _ in saved]
         for each, state in zip(self._target_twist, saved, strict=True):
             each.restore(state)
 
-    def set(self, engine: Engine, command: BodyCommand | None) -> None:
+    def set(self, command: BodyCommand | None) -> None:
+        self._stage.build()
         self._stage.reactions()  # of the last step, before anything changes
         if self.command and self._body.spec.mass:
-            engine.grip(self._body).release()
+            self._stage.coupler.grip(self._body).release()
         elif self.command and self.command.mode == "twist":
-            self._place(*engine.bodies.static_pose(self._body))
+            self._place(*self._stage.coupler.rigid.bodies.static_pose(self._body))
         self._note_stride(command)
         self.command = command
-        self._stage.controllers.pop(self, None)
+        self._stage.schedule.controllers.pop(self, None)
         self.resume()
 
     def _note_stride(self, command: BodyCommand | None) -> None:
@@ -71,44 +71,46 @@ class CartesianController:
         mode, first, second = self.command
         self._first, self._second = np.array(first), rotation_of(second) if mode == "pose" else np.array(second)
         if self._body.spec.mass:
-            self._stage.controllers[self] = {"pose": self._servo, "twist": self._throw, "wrench": self._push}[mode]
+            self._stage.schedule.controllers[self] = {"pose": self._servo, "twist": self._throw, "wrench": self._push}[
+                mode
+            ]
         elif mode == "pose":
             self._place(np.array(first), np.array(second))
         elif mode == "twist":
-            self._place(*self._stage.engine.bodies.static_pose(self._body), (*first, *second))
-            self._stage.controllers[self] = self._glide
+            self._place(*self._stage.coupler.rigid.bodies.static_pose(self._body), (*first, *second))
+            self._stage.schedule.controllers[self] = self._glide
 
     def _place(self, position: Array, quaternion: Array, twist: tuple[float, ...] = (0.0,) * 6) -> None:
-        self._stage.engine.bodies.move_static(self._body, position.tolist(), quaternion.tolist(), twist)
+        self._stage.coupler.rigid.bodies.move_static(self._body, position.tolist(), quaternion.tolist(), twist)
         self._stage.forget_readings()
-        if self._stage.riders:
-            self._stage.riders.follow()
+        if self._stage.on_placing:
+            self._stage.on_placing()
 
     def carry(self, pose: Pose) -> None:
         """Move a static body with its parent. A pose that it holds moves too."""
         if self.command and self.command.mode == "pose":
             self.command = BodyCommand("pose", *pose)
-        self._stage.engine.bodies.move_static(self._body, *pose)
+        self._stage.coupler.rigid.bodies.move_static(self._body, *pose)
         self._stage.forget_readings()
 
     def _glide(self) -> None:
         step = self._stage.timestep
-        position, quaternion = self._stage.engine.bodies.static_pose(self._body)
+        position, quaternion = self._stage.coupler.rigid.bodies.static_pose(self._body)
         rotation = rotation_from_vector(self._second * step) @ rotation_of(quaternion)
         self._place(position + self._first * step, np.array(quaternion_of(rotation)), (*self._first, *self._second))
 
     def _push(self) -> None:
-        grip = self._stage.engine.grip(self._body)
+        grip = self._stage.coupler.grip(self._body)
         grip.look()
         grip.push(self._first, self._second)
 
     def _throw(self) -> None:
-        grip = self._stage.engine.grip(self._body)
+        grip = self._stage.coupler.grip(self._body)
         grip.look()
         grip.throw(self._first, self._second)
 
     def _servo(self) -> None:
-        grip, control, step = self._stage.engine.grip(self._body), self._body.spec.control, self._stage.timestep
+        grip, control, step = self._stage.coupler.grip(self._body), self._body.spec.control, self._stage.timestep
         centre, rotation = grip.look()
         offset = self._first - centre - rotation @ self._body.origin[:3, 3]
         turn = rotation_vector(self._second @ (rotation @ self._body.origin[:3, :3]).T)

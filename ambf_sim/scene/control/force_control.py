@@ -11,7 +11,8 @@ from ambf_sim.model.mechanisms import BodyPart
 from ambf_sim.model.partition import Partition
 from ambf_sim.poses import Array, cross
 from ambf_sim.scene.bodies.joint import Joint
-from ambf_sim.scene.stage import Stage
+from ambf_sim.scene.objects import Roster
+from ambf_sim.scene.stepping.stage import Stage
 
 Frame = Literal["body", "spatial"]
 _NO_TORQUE = np.zeros(3)
@@ -36,9 +37,11 @@ class Exertion(NamedTuple):
 
 
 class ForceControl:
-    def __init__(self, stage: Stage, joints: Sequence[Joint], tip: Callable[[], tuple[Array, Array]]) -> None:
+    def __init__(
+        self, stage: Stage, roster: Roster, joints: Sequence[Joint], tip: Callable[[], tuple[Array, Array]]
+    ) -> None:
         """`tip` gives the present pose and Jacobian."""
-        self._stage, self._joints, self._tip = stage, joints, tip
+        self._stage, self._roster, self._joints, self._tip = stage, roster, joints, tip
         self._bodies: list[BodyPart] = []
         self.state = Exertion()
 
@@ -51,16 +54,16 @@ class ForceControl:
         self._set(self._efforts(frame))
 
     def change(self, **fields: Any) -> None:
-        engine = self._stage.engine
+        coupler = self._stage.coupler
         self.state = self.state._replace(**fields)
         for body in self._bodies:
-            engine.grip(body).release()
+            coupler.grip(body).release()
         self.resume()
 
     def _carried(self) -> list[BodyPart]:
         """The bodies beyond the first joint."""
         first = self._joints[0].part
-        mechanism = next(each for each in self._stage.mechanisms if first in each.joints)
+        mechanism = next(each for each in self._roster.contents.mechanisms if first in each.joints)
         groups: Partition[BodyPart] = Partition()
         for joint in mechanism.joints:
             if all(end.spec.mass and end is not first.parent for end in (joint.parent, joint.child)):
@@ -72,9 +75,9 @@ class ForceControl:
         stage, state = self._stage, self.state
         self._bodies = self._carried() if state.is_on and state.is_weightless else []
         if state.is_on and (state.frame or state.is_weightless):
-            stage.controllers[self] = self._act
+            stage.schedule.controllers[self] = self._act
         else:
-            stage.controllers.pop(self, None)
+            stage.schedule.controllers.pop(self, None)
 
     def _set(self, efforts: Array) -> None:
         for joint, effort in zip(self._joints, efforts.tolist(), strict=True):
@@ -96,6 +99,6 @@ class ForceControl:
         if self.state.is_on and self.state.frame:
             self._set(self._efforts(self.state.frame))
         for body in self._bodies:
-            grip = self._stage.engine.grip(body)
+            grip = self._stage.coupler.grip(body)
             grip.look()
             grip.push(np.multiply(body.gravity or self._stage.gravity, -body.spec.mass), _NO_TORQUE)

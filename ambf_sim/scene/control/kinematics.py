@@ -17,6 +17,8 @@ from ambf_sim.model.mechanisms import Mechanism
 from ambf_sim.poses import IDENTITY, Array, Numbers
 from ambf_sim.scene.bodies.joint import Joint
 from ambf_sim.scene.bodies.rigid_body import RigidBody
+from ambf_sim.scene.objects import Roster
+from ambf_sim.scene.stepping.stage import Stage
 
 __all__ = ["Kinematics"]
 
@@ -29,12 +31,15 @@ class Kinematics:
 
     def __init__(
         self,
+        stage: Stage,
+        roster: Roster,
         tip: RigidBody,
         base: RigidBody | None,
         joints: Sequence[Joint] | None,
         offsets: tuple[Array, Array] = (IDENTITY, IDENTITY),
     ) -> None:
         """`offsets` are in the base and in the tip."""
+        self._stage, self._roster = stage, roster
         self._tip, self._base, self._offsets = tip, base, offsets
         self._mechanism: Mechanism | None = None
         self._joints = list(joints or ())
@@ -46,10 +51,11 @@ class Kinematics:
 
     def _follow(self) -> None:
         """A load or a removal may have compiled the mechanism anew."""
-        stage, part = self._tip._stage, self._tip.part
-        if self._mechanism in stage.mechanisms:
+        self._tip.require_in_world()
+        mechanisms, part = self._roster.contents.mechanisms, self._tip.part
+        if self._mechanism in mechanisms:
             return
-        mechanism = next(each for each in stage.mechanisms if part in each.bodies)
+        mechanism = next(each for each in mechanisms if part in each.bodies)
         carriers = [link for link in mechanism.plan.links if link.body is not None and not link.is_twin]
         self._homes = {mechanism.bodies[link.body or 0]: link for link in carriers}
         base = self._homes.get(self._base.part) if self._base else None
@@ -68,7 +74,7 @@ class Kinematics:
     def _chosen_links(self, mechanism: Mechanism) -> dict[int, Link]:
         """By index among the joints. A locked joint has none."""
         for joint in self._joints:
-            joint._stage  # noqa: B018 - refuses one that has been removed
+            joint.require_in_world()
             if joint.part not in self._axes and joint.limits[0] != joint.limits[1]:
                 raise CommandError(f"{quote(joint.name)} is not a joint of one axis that moves {self._between()}.")
         links = {at: self._axes[joint.part] for at, joint in enumerate(self._joints) if joint.part in self._axes}
@@ -82,7 +88,7 @@ class Kinematics:
         return f"{quote(self._tip.name)} in {quote(self._base.name) if self._base else 'the world'}"
 
     def _motors(self, mechanism: Mechanism) -> dict[Link, Joint]:
-        joints = [each for each in self._tip._stage.objects if isinstance(each, Joint) and each.part in self._axes]
+        joints = [each for each in self._roster.objects if isinstance(each, Joint) and each.part in self._axes]
         shown = {self._axes[joint.part]: joint for joint in joints if not joint.passive}
         followers = {each.follower for each in mechanism.plan.couplings if each.leader in shown}
         return {link: joint for link, joint in shown.items() if link not in followers}
@@ -98,10 +104,10 @@ class Kinematics:
         return [motors[link] for link in free]
 
     def _present(self, mechanism: Mechanism) -> Values:
-        stage, plan = self._tip._stage, mechanism.plan
+        stage, plan = self._stage, mechanism.plan
         if mechanism not in stage.memo:
-            poses, drives = [stage.inertial_pose(body) for body in mechanism.bodies], stage.engine.drives
-            rows = stage.engine.joint_rows
+            poses, drives = [stage.inertial_pose(body) for body in mechanism.bodies], stage.coupler.drives
+            rows = stage.coupler.joint_rows
             positions = {
                 edge: float(stage.joints()[rows[joint], 0])
                 for edge, joint in enumerate(mechanism.joints)
@@ -115,7 +121,7 @@ class Kinematics:
         if body is None:
             return Mark(None, offset)
         link, frame = self._homes.get(body.part), body.part.origin @ offset
-        return Mark(link, (link.body_frame if link else body._stage.inertial_pose(body.part)) @ frame)
+        return Mark(link, (link.body_frame if link else self._stage.inertial_pose(body.part)) @ frame)
 
     def _start_here(self) -> None:
         self._follow()

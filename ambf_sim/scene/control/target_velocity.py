@@ -8,19 +8,17 @@ jump flings the body. Here each stride is spread over the time between commands,
 from __future__ import annotations
 
 import math
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass, replace
 
 _LONGEST_PAUSE = 0.15  # s between two commands of one motion
 _LONGEST_SPREAD = 0.05  # s: a slower series would otherwise be followed late
 _GROWTH = 3.0  # what a stride has beyond this many times the usual one is a jump
 _MEMORY = 0.9  # of the usual stride, at each command
 
-Saved = tuple[float, ...]
-
 
 @dataclass(slots=True)
-class _Motion:
-    """Lengths are in the coordinate's unit, and times in steps. The fields' order is part of a snapshot's format.
+class TargetMotion:
+    """Lengths are in the coordinate's unit, and times in steps.
 
     Attributes:
         new: The target's change since the last step.
@@ -46,7 +44,7 @@ class TargetVelocity:
 
     def __init__(self, timestep: float) -> None:
         self._timestep = timestep
-        self._motion: _Motion | None = None
+        self._motion: TargetMotion | None = None
 
     @property
     def is_moving(self) -> bool:
@@ -58,7 +56,7 @@ class TargetVelocity:
     def note(self, stride: float) -> None:
         """The target has moved by this much."""
         if stride:
-            self._motion = self._motion or _Motion()
+            self._motion = self._motion or TargetMotion()
             self._motion.new += stride
 
     def advance(self) -> float:
@@ -74,7 +72,7 @@ class TargetVelocity:
         motion.left -= covered
         return covered / self._timestep
 
-    def _take_stride(self, motion: _Motion) -> None:
+    def _take_stride(self, motion: TargetMotion) -> None:
         """It takes two strides to show that a target is moving, and how far it usually goes."""
         stride, interval = motion.new, motion.age
         length = min(abs(stride), _GROWTH * max(motion.usual, min(motion.last, motion.before)))
@@ -89,8 +87,8 @@ class TargetVelocity:
             motion.pace = motion.left / max(min(motion.period, _LONGEST_SPREAD / self._timestep), 1.0)
         motion.new, motion.last, motion.before, motion.age = 0.0, abs(stride), motion.last, 0.0
 
-    def save(self) -> Saved | None:
-        return astuple(self._motion) if self._motion else None
+    def save(self) -> TargetMotion | None:
+        return replace(self._motion) if self._motion else None
 
-    def restore(self, saved: Saved | None) -> None:
-        self._motion = _Motion(*map(float, saved)) if saved else None
+    def restore(self, saved: TargetMotion | None) -> None:
+        self._motion = replace(saved) if saved else None

@@ -5,9 +5,9 @@ Models keep the places that their files give them, since scripts count on those.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -18,16 +18,22 @@ from ambf_sim.geometry.primitives import frame_of, half_extents
 from ambf_sim.geometry.solids import Solid
 from ambf_sim.model.compiler.plan import Coordinates
 from ambf_sim.model.mechanisms import BodyPart, Mechanism
+from ambf_sim.model.members import MatterPart
 from ambf_sim.poses import Array
 from ambf_sim.scene.loading.notices import Notice
-
-if TYPE_CHECKING:
-    from ambf_sim.scene.loading.contents import Contents
 
 AMBF_FLOOR = -1.5  # m: where AMBF's own world has it
 _TOUCHING = 0.0025  # m: a mesh that is placed on the floor is inside it by a margin or two
 _NEAR = 0.02  # m: what is no farther from the floor than this was meant to be on it
 _ENDLESS = 1000.0  # m: the reach of the slab that stands for a plane
+
+
+class Standing(NamedTuple):
+    """What a world has besides the floor, and the floor's height."""
+
+    parts: Mapping[Entry, Any]
+    mechanisms: Sequence[Mechanism]
+    floor_height: float
 
 
 class _Span(NamedTuple):
@@ -80,19 +86,18 @@ def _span_of(entry: Entry, body: BodyPart, frame: Array) -> _Span:
     return _Span(entry, bottom, top, "jointed" if solid else "free")
 
 
-def _spans(contents: Contents, entries: Collection[Entry]) -> Iterator[_Span]:
+def _spans(world: Standing, entries: Collection[Entry]) -> Iterator[_Span]:
     """At load. A mechanism that hangs from nothing static has one span for all its bodies."""
-    named = {contents.bodies[entry]: entry for entry in entries if entry in contents.bodies}
+    named = {part: entry for entry in entries if isinstance(part := world.parts.get(entry), BodyPart)}
     named = {body: entry for body, entry in named.items() if body.solid or _is_drawn(body)}
-    for mechanism in (each for each in contents.mechanisms if contents.floor not in each.bodies):
+    for mechanism in world.mechanisms:
         spans = [_span_of(named[b], b, mechanism.initial_frames[b]) for b in mechanism.bodies if b in named]
         if spans and all(body.spec.mass for body in mechanism.bodies):
             lowest = min(spans, key=lambda each: each.bottom)
             spans = [_Span(lowest.entry, lowest.bottom, max(each.top for each in spans))]
         yield from spans
     for entry in entries:
-        if (part := contents.softs.get(entry) or contents.fluids.get(entry)) and len(part.initial.positions):
-            heights = part.initial.positions[:, 2]
+        if isinstance(part := world.parts.get(entry), MatterPart) and len(heights := part.points(part.initial)[:, 2]):
             yield _Span(entry, float(heights.min()), float(heights.max()))
 
 
@@ -102,17 +107,17 @@ def bundled_floor(bodies: Iterable[BodyPart]) -> BodyPart | None:
 
 
 def height_below(
-    contents: Contents, new: Collection[Entry], *, is_adf: bool, has_run: bool
+    world: Standing, new: Collection[Entry], *, is_adf: bool, has_run: bool
 ) -> tuple[float, Notice] | None:
     """The floor's new height and what the user is told, or None if it can stay.
 
     It goes down to AMBF's height for an ADF model, so that this has the room that it was made for. But a scene that
     is using the floor is disturbed no more than it must be.
     """
-    height, spans = contents.floor_height, list(_spans(contents, new))
+    height, spans = world.floor_height, list(_spans(world, new))
     if not (sunk := [each for each in spans if each.is_inside(height)]):
         return None
-    earlier = _spans(contents, set(contents.entries).difference(new))
+    earlier = _spans(world, set(world.parts).difference(new))
     standing = (*earlier, *(each for each in spans if each.freedom == "free"))
     is_in_use = has_run or any(each.stands_on(height) for each in standing)
     if is_in_use and not (sunk := [each for each in sunk if each.freedom != "static"]):

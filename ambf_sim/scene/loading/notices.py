@@ -11,7 +11,6 @@ from ambf_sim.description.specs.attachments import GhostSpec
 from ambf_sim.description.specs.common import Extras
 from ambf_sim.errors import Origin, quote, suggestion
 from ambf_sim.model.mechanisms import BodyPart, Mechanism
-from ambf_sim.registry import OBJECTS
 
 _NOTICEABLE_MISFIT = 0.002  # m
 _MOST_INTERSECTIONS = 10  # that one load names
@@ -68,6 +67,3 @@ def unsupported(model: ModelSpec) -> Iterator[Notice]:
     yield from native_code(model.extras, Origin(model.path))
     for spec in model.objects:
         yield from native_code(spec.extras, spec.origin)
-        if OBJECTS.get(spec.kind) is None:
-            missing = f"{spec.kind} blocks are read but not simulated in this version."
-            yield Notice(spec.kind, spec.origin.describe(missing))

@@ -8,7 +8,7 @@ from __future__ import annotations
 import dataclasses
 import math
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -17,10 +17,10 @@ from ambf_sim.description.specs.attachments import GhostSpec
 from ambf_sim.description.specs.common import Reference
 from ambf_sim.description.specs.scenery import MountedSpec
 from ambf_sim.geometry.outlines import outline_of
+from ambf_sim.geometry.solids import Solid
+from ambf_sim.model.mechanisms import BodyPart, JointPart
+from ambf_sim.model.members import MatterPart
 from ambf_sim.poses import Pose
-
-if TYPE_CHECKING:
-    from ambf_sim.scene.loading.contents import Contents
 
 Traits = Mapping[str, Any]  # each value is a number, a text, None, or a tuple of numbers
 
@@ -78,31 +78,30 @@ def _flattened(name: str, value: Any) -> Iterator[tuple[str, Any]]:
                 yield from _flattened(f"{name} {number}", item)
 
 
-def _built(entry: Entry, contents: Contents) -> Iterator[tuple[str, Any]]:
+def _built(entry: Entry, part: Any) -> Iterator[tuple[str, Any]]:
     """What comes from mesh files, from the file's header and from other objects."""
     yield "connections", ", ".join(end.key for end in (*entry.ends, *entry.holders))
-    if body := contents.bodies.get(entry):
-        yield "collision mesh outline", body.mesh_outline
-        yield "convex pieces", bool(body.solid and len(body.solid.hulls) > 1)
-    elif soft := contents.softs.get(entry):
-        yield "mesh outline", outline_of(soft.mesh.rest)
-    elif (joint := contents.joints.get(entry)) and joint.follows:
-        yield "mimic joint", joint.follows[0].spec.name
-    elif entry in contents.rays:
-        yield "rays outline", outline_of(contents.rays[entry].reshape(-1, 3))
-    elif solid := contents.ghosts.get(entry):
-        yield "bounds", tuple(solid.bounds.ravel().tolist())
-    if part := body or contents.softs.get(entry) or contents.fluids.get(entry):
+    if isinstance(part, BodyPart):
+        yield "collision mesh outline", part.mesh_outline
+        yield "convex pieces", bool(part.solid and len(part.solid.hulls) > 1)
         yield from (("gravity", part.gravity), ("ignore inter-collision", part.family is not None))
+    elif isinstance(part, MatterPart):
+        yield from part.traits()
+    elif isinstance(part, JointPart) and part.follows:
+        yield "mimic joint", part.follows[0].spec.name
+    elif isinstance(part, np.ndarray):
+        yield "rays outline", outline_of(part.reshape(-1, 3))
+    elif isinstance(part, Solid):
+        yield "bounds", tuple(part.bounds.ravel().tolist())
 
 
-def traits_of(entry: Entry, contents: Contents) -> Traits:
+def traits_of(entry: Entry, part: Any) -> Traits:
     spec = entry.spec
     if isinstance(spec, MountedSpec) and spec.kind in _ONLY_SEEN:
         return {}
     if isinstance(spec, GhostSpec):  # where it is belongs to its state
         spec = dataclasses.replace(spec, location=Pose())
-    return dict((*_flattened("", spec), *_built(entry, contents)))
+    return dict((*_flattened("", spec), *_built(entry, part)))
 
 
 def _is_same(first: Any, second: Any) -> bool:

@@ -9,21 +9,19 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ambf_sim.description.extensions import PluginSpec, plain_data, plugin_settings
 from ambf_sim.errors import AmbfError, DescriptionError, quote
-from ambf_sim.scene.objects import SceneObject
-from ambf_sim.scene.plugins.base import VIEWER_HOOKS, Model, Plugin, find_class, overrides
+from ambf_sim.scene.objects import Roster, SceneObject
+from ambf_sim.scene.plugins.hooks import VIEWER_HOOKS, Model, PluginHooks, find_class, overrides
 from ambf_sim.scene.plugins.user_code import FAILURES, describe_failure
-
-if TYPE_CHECKING:
-    from ambf_sim.scene.world import World
+from ambf_sim.scene.variables import Variables
 
 _log = logging.getLogger(__name__)
 
 
-def prepared(spec: PluginSpec, *, may_run_files: bool) -> tuple[type[Plugin] | None, dict[str, Any], list[str]]:
+def prepared(spec: PluginSpec, *, may_run_files: bool) -> tuple[type[PluginHooks] | None, dict[str, Any], list[str]]:
     """Its class unless it cannot run, its settings, and warnings."""
     try:
         kind = find_class(spec, may_run_files=may_run_files)
@@ -36,7 +34,7 @@ def prepared(spec: PluginSpec, *, may_run_files: bool) -> tuple[type[Plugin] | N
 
 @dataclass(eq=False)
 class _Running:
-    plugin: Plugin
+    plugin: PluginHooks
     name: str
     serial: int
     is_outermost: bool  # one of the simulator's, which come last
@@ -50,7 +48,16 @@ class _Running:
 class Plugins:
     """Hooks run in AMBF's order: the world's; each model's, followed by its objects'; the simulator's."""
 
-    def __init__(self, world: World, *, may_run_files: bool) -> None:
+    def __init__(
+        self,
+        world: Any,
+        roster: Roster,
+        variables: Variables,
+        warn_once: Callable[[str, str], None],
+        *,
+        may_run_files: bool,
+    ) -> None:
+        self._roster, self._variables, self._warn_once = roster, variables, warn_once
         self._world, self._may_run_files = world, may_run_files
         self._running: list[_Running] = []
         self._serials = itertools.count()
@@ -77,20 +84,20 @@ class Plugins:
         for spec in specs:
             kind, settings, warnings = prepared(spec, may_run_files=self._may_run_files)
             for text in warnings:
-                self._world.scene.warn_once(text if kind else f"plugin {spec.name} {spec.file}", text)
+                self._warn_once(text if kind else f"plugin {spec.name} {spec.file}", text)
             if kind:
                 self.start(kind, spec.name, settings, owner, plain_data(spec.owners_keys), is_outermost=is_outermost)
 
     def start(
         self,
-        kind: type[Plugin],
+        kind: type[PluginHooks],
         name: str,
         settings: Mapping[str, Any],
         owner: Any,
         description: dict[str, Any],
         *,
         is_outermost: bool,
-    ) -> Plugin | None:
+    ) -> PluginHooks | None:
         if is_outermost and self._postponed is not None:
             self._postponed.append(lambda: self.start(kind, name, settings, owner, description, is_outermost=True))
             return None
@@ -102,7 +109,7 @@ class Plugins:
             _log.error("the plugin %s %s. Going on without it.", quote(name), describe_failure(error))
             return None
         running = _Running(plugin, name, next(self._serials), is_outermost)
-        with self._world.variables._owned_by(running):
+        with self._variables.owned_by(running):
             result = self._call(running, "init", owner, description)
         if isinstance(result, int) and result < 1:
             _log.warning("the plugin %s gave up in init. Going on without it.", quote(name))
@@ -116,7 +123,7 @@ class Plugins:
 
     def _is_present(self, owner: Any) -> bool:
         if isinstance(owner, Model):
-            return owner.name in self._world.models
+            return owner.name in self._roster.contents.models
         return owner is self._world or bool(owner.is_in_world)
 
     def _arrange(self) -> None:
@@ -133,7 +140,7 @@ class Plugins:
 
     def _drop(self, running: _Running) -> None:
         running.is_alive = False
-        self._world.variables._forget(running)
+        self._variables.forget(running)
         self._arrange()
 
     def _call(self, running: _Running, hook: str, *arguments: Any) -> Any:
@@ -159,8 +166,10 @@ class Plugins:
             if owner is self._world or (isinstance(owner, Model) and owner.name == model):
                 self._call(running, hook, subject)
 
-    def follow(self, models: dict[str, Model], declared: Mapping[str, Iterable[PluginSpec]]) -> None:
-        """The world now has these. A hook may change it again."""
+    def follow(self) -> None:
+        """The world's contents have changed. A hook may change them again."""
+        contents, objects = self._roster.contents, self._roster.by_entry
+        models = {name: Model(name, tuple(objects[each] for each in own)) for name, own in contents.models.items()}
         before, self._models = self._models, models
         homes = {each: name for name, model in (*before.items(), *models.items()) for each in model.objects}
         known, self._objects = self._objects, dict.fromkeys(each for model in models.values() for each in model.objects)
@@ -173,7 +182,7 @@ class Plugins:
             self._close(each for each, owner in owners if isinstance(owner, Model) and owner.name == model.name)
             self._announce("onModelRemoval", model)
         for model in (model for name, model in models.items() if name not in before):
-            self.start_all(declared.get(model.name, ()), model)
+            self.start_all(contents.plugins.get(model.name, ()), model)
             self._announce("onModelAdd", model)
         for each in (each for each in new if each.is_in_world):
             self.start_all(each.scene_entry.spec.extras.plugins, each)
@@ -203,7 +212,7 @@ class Plugins:
             if key in saved:
                 self._call(running, "restore", copy.deepcopy(saved[key]))
 
-    def for_viewers(self) -> list[tuple[_Running, type[Plugin]]]:
+    def for_viewers(self) -> list[tuple[_Running, type[PluginHooks]]]:
         return [(each, kind) for each in self._running if overrides(kind := type(each.plugin), *VIEWER_HOOKS)]
 
     def close(self) -> None:

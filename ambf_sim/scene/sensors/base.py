@@ -15,6 +15,8 @@ from ambf_sim.scene.objects import SceneObject, Site
 
 
 class Sensor(Attached):
+    can_be_remounted = True
+
     def __init__(self, entry: Entry, site: Site) -> None:
         super().__init__(entry, site)
         assert isinstance(entry.spec, SensorSpec)

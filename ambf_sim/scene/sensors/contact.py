@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ambf_sim.description.layout import Entry
 from ambf_sim.description.specs.sensors import ContactSensorSpec
+from ambf_sim.model.readings import Touch
 from ambf_sim.poses import Array
-from ambf_sim.scene.bodies.rigid_body import RigidBody
-from ambf_sim.scene.bodies.soft_body import SoftBody
-from ambf_sim.scene.objects import Site
+from ambf_sim.scene.objects import Physical, Site
 from ambf_sim.scene.sensors.base import Sensor
-from ambf_sim.solvers.bullet.contacts import Touch
 
 _MOST_POINTS = 32  # for each body
 
@@ -22,22 +20,31 @@ _MOST_POINTS = 32  # for each body
 class Contact(NamedTuple):
     """Another body; points on it, with its normals and their signed distances; and its force on the parent."""
 
-    body: RigidBody | SoftBody
+    body: Physical
     points: Array
     normals: Array
     distances: Array
     force: Array
 
 
+class ContactState(NamedTuple):
+    """What it felt in that step, by the other body's name."""
+
+    step: int = -1
+    touches: Mapping[str, tuple[Touch, ...]] = {}
+
+
 class ContactSensor(Sensor):
     """Lists what touched its parent in the last step."""
+
+    state_record = ContactState
 
     def __init__(self, entry: Entry, site: Site) -> None:
         super().__init__(entry, site)
         assert isinstance(entry.spec, ContactSensorSpec)
         self._threshold = entry.spec.distance_threshold
         self.most_points = _MOST_POINTS if entry.spec.reports_details else 0
-        self._restored: tuple[int, Mapping[str, Sequence[Touch]]] = (-1, {})
+        self._restored = ContactState()
 
     @property
     def contacts(self) -> list[Contact]:
@@ -55,21 +62,18 @@ class ContactSensor(Sensor):
         total: Array = sum((contact.force for contact in self.contacts), np.zeros(3))
         return total
 
-    def touches(self) -> list[tuple[RigidBody | SoftBody, Sequence[Touch]]]:
-        stage, (step, restored) = self._stage, self._restored
-        engine = stage.engine
-        if step == stage.steps and not engine.has_stepped:
-            return [(body, restored[body.name]) for body in stage.touchable.values() if body.name in restored]
-        found = engine.touches(self.carrier_part, self._threshold)
-        return sorted(
-            ((stage.touchable[part], each) for part, each in found.items()), key=lambda pair: pair[0].node_number
-        )
+    def touches(self) -> list[tuple[Physical, Sequence[Touch]]]:
+        stage, touchable, restored = self._stage, self._roster.touchable, self._restored.touches
+        if not stage.coupler.rigid.has_stepped and self._restored.step == stage.steps:
+            return [(body, restored[body.name]) for body in touchable.values() if body.name in restored]
+        found = stage.coupler.touches(self.carrier_part, self._threshold)
+        return sorted(((touchable[part], each) for part, each in found.items()), key=lambda pair: pair[0].node_number)
 
-    def save_state(self) -> Any:
-        return self._stage.steps, {body.name: tuple(touches) for body, touches in self.touches()}
+    def save_state(self) -> ContactState:
+        return ContactState(self._stage.steps, {body.name: tuple(touches) for body, touches in self.touches()})
 
-    def restore_state(self, saved: Any) -> None:
+    def restore_state(self, saved: ContactState) -> None:
         self._restored = saved
 
     def reset_state(self) -> None:
-        self._restored = (-1, {})
+        self._restored = ContactState()

@@ -14,10 +14,12 @@ from ambf_sim.scene.sensors.base import Sensor
 class ForceTorqueSensor(Sensor):
     """Measures all that a joint transmits. It is fixed to the joint's child."""
 
+    can_be_remounted = False
+
     def __init__(self, entry: Entry, site: Site) -> None:
         super().__init__(entry, site)
         assert isinstance(entry.spec, ForceTorqueSpec)
-        self.listed_joint, self.noise = site.joints[entry.ends[1]], entry.spec.noise
+        self.listed_joint, self.noise = site.contents.joints[entry.ends[1]], entry.spec.noise
         if not entry.spec.is_placed:
             self.local_pose = Pose(vector((self.carrier_part.frame @ self.listed_joint.frames[1])[:3, 3]))
 

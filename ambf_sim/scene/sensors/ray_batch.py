@@ -11,10 +11,9 @@ import numpy as np
 from ambf_sim.description.adf.fields import LARGEST_NUMBER
 from ambf_sim.errors import CommandError
 from ambf_sim.model.mechanisms import BodyPart
+from ambf_sim.model.readings import Hits, Motion
 from ambf_sim.poses import Array, moved
-from ambf_sim.scene.stage import Stage
-from ambf_sim.solvers.bullet.bodies import Motion
-from ambf_sim.solvers.bullet.rays import Hits
+from ambf_sim.scene.stepping.stage import Stage
 
 
 @dataclass(eq=False)
@@ -42,11 +41,11 @@ class RayBatch:
         """The carrier's motion comes along."""
         stage, known = self._stage, self._stage.memo
         if source not in known:
-            every = dict.fromkeys((source, *self.needs.values(), *(() if stage.is_acting else self.readable)))
+            every = dict.fromkeys((source, *self.needs.values(), *(() if stage.schedule.is_acting else self.readable)))
             wanted = [each for each in every if each not in known]
-            motions = [stage.engine.bodies.motion(each.carrier) for each in wanted]
+            motions = [stage.coupler.motion(each.carrier) for each in wanted]
             placed = [moved(motion.frame, each.rays) for each, motion in zip(wanted, motions, strict=True)]
-            hits, first = stage.engine.cast(*np.concatenate(placed, axis=1)), 0
+            hits, first = stage.coupler.cast(*np.concatenate(placed, axis=1)), 0
             for each, motion in zip(wanted, motions, strict=True):
                 known[each] = motion, hits.part(first, first := first + each.rays.shape[1])
         found: tuple[Motion, Hits] = known[source]
@@ -63,8 +62,6 @@ def distances_along(stage: Stage, starts: Any, ends: Any, ignoring: Iterable[Any
         raise CommandError(
             "rays need as many starts as ends, each a row of x, y, z. To ignore a body, give world[name]."
         ) from None
-    mask = stage.engine.bodies.mask_without(ignored)
-    hits = stage.engine.cast(rays[0], rays[1], mask)
-    fractions = (hits.past(ignored) if ignored and mask == -1 else hits).refined(ignored).fractions
+    fractions = stage.coupler.cast(rays[0], rays[1], ignored).refined(ignored).fractions
     spans = rays[1] - rays[0]
     return np.where(fractions < 1, fractions * np.sqrt((spans * spans).sum(axis=1)), np.inf)

@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
 from ambf_sim.description.layout import Entry
 from ambf_sim.description.specs.sensors import RaySensorSpec
+from ambf_sim.model.readings import Hits, Motion, mobility_at
 from ambf_sim.model.resistance import Anchors, resist
 from ambf_sim.poses import ZERO, Array, Vector, moved, vector
-from ambf_sim.scene.bodies.rigid_body import RigidBody
-from ambf_sim.scene.bodies.soft_body import SoftBody
-from ambf_sim.scene.objects import Site
+from ambf_sim.scene.objects import Physical, Site
 from ambf_sim.scene.sensors.base import Sensor
 from ambf_sim.scene.sensors.ray_batch import RayBatch, RaySource
-from ambf_sim.solvers.bullet.bodies import Motion, mobility_at
-from ambf_sim.solvers.bullet.rays import Hits
+from ambf_sim.state.schema import Field
 
 
 class ProximitySensor(Sensor):
@@ -27,7 +25,7 @@ class ProximitySensor(Sensor):
         super().__init__(entry, site)
         assert isinstance(entry.spec, RaySensorSpec)
         self._range, self._law = entry.spec.range, entry.spec.resistance
-        self.ray_source = RaySource(self.carrier_part, moved(self.local_pose.matrix, site.rays[entry]))
+        self.ray_source = RaySource(self.carrier_part, moved(self.local_pose.matrix, site.contents.parts[entry]))
 
     @property
     def count(self) -> int:
@@ -52,12 +50,12 @@ class ProximitySensor(Sensor):
         return np.where(self.triggered[:, None], self.hits().points, np.nan)
 
     @property
-    def sensed(self) -> list[RigidBody | SoftBody | None]:
-        return [self._stage.touchable[part] if part else None for part in self.hits().bodies]
+    def sensed(self) -> list[Physical | None]:
+        return [self._roster.touchable[part] if part else None for part in self.hits().bodies]
 
     def remount(self, entry: Entry, site: Site) -> None:
         super().remount(entry, site)
-        self.ray_source = RaySource(self.carrier_part, moved(self.local_pose.matrix, site.rays[entry]))
+        self.ray_source = RaySource(self.carrier_part, moved(self.local_pose.matrix, site.contents.parts[entry]))
 
     def _cast(self) -> tuple[Motion, Hits]:
         return self._stage.shared(RayBatch).hits(self.ray_source)
@@ -73,8 +71,15 @@ class ProximitySensor(Sensor):
         self._stage.shared(RayBatch).readable.append(self.ray_source)
 
 
+class ResistanceState(NamedTuple):
+    anchors: Mapping[str, Anchors]
+    force: Annotated[Vector, Field(unit="N")]
+
+
 class ResistanceSensor(ProximitySensor):
     """Rays that also push on what they hit, and hold it by friction."""
+
+    state_record = ResistanceState
 
     def __init__(self, entry: Entry, site: Site) -> None:
         super().__init__(entry, site)
@@ -87,26 +92,26 @@ class ResistanceSensor(ProximitySensor):
         return np.array(self._force)
 
     def _act(self) -> None:
-        (own, hits), engine = self._cast(), self._stage.engine
+        (own, hits), solver_of = self._cast(), self._stage.coupler.solver_of
         anchors, total = {}, np.zeros(3)
         for other in dict.fromkeys(hits.bodies):
             if other is None or other is self.carrier_part:
                 continue
-            name, is_hit = self._stage.touchable[other].name, np.array([each is other for each in hits.bodies])
-            theirs, mobility = engine.surface(other, hits.points[is_hit])
+            name, is_hit = self._roster.touchable[other].name, np.array([each is other for each in hits.bodies])
+            theirs, mobility = solver_of(other).surface(other, hits.points[is_hit])
             mobility += mobility_at(self.carrier_part, own, hits.points[is_hit])
             before, mass = self._anchors.get(name) or Anchors.none(self.count), 1 / mobility if mobility else 0.0
             forces, anchors[name] = resist(self._law, hits, is_hit, (own, theirs), before, mass, self._stage.timestep)
-            engine.push_at(other, theirs.centre, hits.points[is_hit], forces[is_hit])
-            engine.push_at(self.carrier_part, own.centre, hits.points, -forces)
+            solver_of(other).push_at(other, theirs.centre, hits.points[is_hit], forces[is_hit])
+            solver_of(self.carrier_part).push_at(self.carrier_part, own.centre, hits.points, -forces)
             total -= forces.sum(axis=0)
         self._anchors, self._force = anchors, vector(total)
 
-    def save_state(self) -> Any:
-        return self._anchors, self._force
+    def save_state(self) -> ResistanceState:
+        return ResistanceState(self._anchors, self._force)
 
-    def restore_state(self, saved: Any) -> None:
-        self._anchors, self._force = saved
+    def restore_state(self, saved: ResistanceState) -> None:
+        self._anchors, self._force = saved.anchors, saved.force
 
     def reset_state(self) -> None:
         self._anchors, self._force = {}, ZERO
@@ -115,4 +120,4 @@ class ResistanceSensor(ProximitySensor):
         super().on_build()
         if self._range:
             self._stage.shared(RayBatch).needs[self] = self.ray_source
-            self._stage.agents[self.node_number] = self._act
+            self._stage.schedule.agents[self.node_number] = self._act

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import numpy as np
 
 from ambf_sim.model.collision_filters import Filters
-from ambf_sim.model.mechanisms import BodyPart, Part
+from ambf_sim.model.mechanisms import BodyPart
+from ambf_sim.model.members import Part
+from ambf_sim.model.readings import Motion
 from ambf_sim.poses import Array, Numbers, Pose, invert, rotation_of, transform
 from ambf_sim.solvers.bullet.connection import FORCE, RATE, Address, Bullet, pybullet
 from ambf_sim.solvers.bullet.feedback import Load, about_origin
@@ -19,28 +21,6 @@ from ambf_sim.solvers.bullet.readings import Reader
 POINT_RADIUS = 1e-4  # m
 _THIN = 0.05  # m
 _AT_REST = (0.0,) * 6
-
-
-class Motion(NamedTuple):
-    """A body's frame, its centre of mass, and their velocities, all in the world."""
-
-    frame: Array
-    centre: Array
-    velocity: Array
-    spin: Array
-
-    def velocity_at(self, points: Array) -> Array:
-        x, y, z = self.spin.tolist()
-        velocities: Array = self.velocity + (points - self.centre) @ np.array(((0, z, -y), (-z, 0, x), (y, -x, 0)))
-        return velocities
-
-
-def mobility_at(body: BodyPart, motion: Motion, points: Array) -> float:
-    """The most acceleration that 1 N at one of these points could give that point, were the body free of its joints."""
-    if not body.spec.mass:
-        return 0.0
-    levers = ((points - motion.centre) @ (motion.frame[:3, :3] @ body.frame[:3, :3])) ** 2
-    return 1 / body.spec.mass + float(((levers.sum() - levers.sum(axis=0)) / body.moments).sum()) / len(points)
 
 
 class Constraint(Protocol):

@@ -4,24 +4,15 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from ambf_sim.model.mechanisms import BodyPart
-from ambf_sim.poses import ZERO, Vector, vector
+from ambf_sim.model.readings import RESTING_GAP, Touch
+from ambf_sim.poses import ZERO, vector
 from ambf_sim.solvers.bullet.bodies import Bodies
 from ambf_sim.solvers.bullet.connection import FORCE, Bullet, pybullet
 
 _MOST_CONTACTS = 1000
-RESTING_GAP = 1e-5  # m: what lies at rest is at a distance of zero only within this
-
-
-class Touch(NamedTuple):
-    """A point on another body, that body's outward normal there, the signed distance, and the force from it."""
-
-    point: Vector
-    normal: Vector
-    distance: float
-    force: Vector
 
 
 def contact_forces(bullet: Bullet) -> list[list[float]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from ambf_sim.poses import NO_TURN, ZERO, Z
 from ambf_sim.solvers.bullet.connection import FORCE, RATE, UNLIMITED, Address, Bullet, pybullet
@@ -88,20 +88,6 @@ class _Aim(NamedTuple):
     rate: float
     velocity: float
     max_effort: float
-
-
-class Driven(Protocol):
-    """What moves one sliding or turning joint. Each call replaces the last."""
-
-    def state(self) -> tuple[float, float]: ...
-
-    def push(self, effort: float) -> None: ...
-
-    def spin(self, velocity: float, max_effort: float) -> None: ...
-
-    def approach(self, target: float, rate: float, velocity: float, max_effort: float) -> None: ...
-
-    def pull(self, target: float, stiffness: float, damping: float, effort: float) -> None: ...
 
 
 class Drive:

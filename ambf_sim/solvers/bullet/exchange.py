@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ambf_sim.model.mechanisms import BodyPart
+from ambf_sim.poses import Array
 from ambf_sim.solvers.bullet.bodies import Bodies
 from ambf_sim.solvers.bullet.connection import FORCE, SLOWDOWN, pybullet
-from ambf_sim.solvers.bullet.feedback import Load, about_origin
+from ambf_sim.solvers.bullet.feedback import about_origin
 
 _force, _torque, _WORLD = pybullet.applyExternalForce, pybullet.applyExternalTorque, pybullet.WORLD_FRAME
 
@@ -18,11 +19,9 @@ class Exchange:
     """`readings` and `impulses` have a row for each of `bodies`, which are in the order that is cheapest to read.
 
     Attributes:
-        readings: The pose of each inertial frame, and its twist, which `RATE` converts to SI units.
+        readings: The pose of each inertial frame, and its twist.
         impulses: For the solver to fill in: linear, and angular about the centre of mass.
     """
-
-    RATE = SLOWDOWN
 
     def __init__(self, access: Bodies, bodies: Sequence[BodyPart]) -> None:
         self._access, self._client = access, access.bullet.id
@@ -35,7 +34,9 @@ class Exchange:
         self.readings, self.impulses = np.zeros((len(bodies), 13)), np.zeros((len(bodies), 6))
         for row in range(len(bodies) - len(still), len(bodies)):
             self.readings[row] = np.concatenate(access.bullet.motion_of(self._addresses[row]))
+        self.readings[:, 7:] *= SLOWDOWN
         self._changing = self.readings.ravel()[: 13 * (len(bodies) - len(still))]
+        self._to_si = np.tile([1.0] * 7 + [SLOWDOWN] * 6, len(bodies) - len(still))
         self._moving = [row for row, body in enumerate(self.bodies) if body.spec.mass]
         self.moved = frozenset(access.moved)
 
@@ -49,7 +50,9 @@ class Exchange:
                 values += position + quaternion + linear + angular
             for state in pybullet.getLinkStates(number, links, 1, 1, client) if links else ():
                 values += state[0] + state[1] + state[6] + state[7]
-        self._changing[:] = values
+        if values:
+            self._changing[:] = values
+            self._changing *= self._to_si
 
     def push(self) -> None:
         if self._moving:
@@ -60,7 +63,7 @@ class Exchange:
                     _force(number, link, wrench[:3], self.readings[row, :3].tolist(), _WORLD, self._client)
                     _torque(number, link, wrench[3:], _WORLD, self._client)
 
-    def loads(self) -> Iterator[Load]:
+    def loads(self) -> Iterator[tuple[BodyPart, Array]]:
         for row in self._moving:
             wrench = self.impulses[row] / self._access.bullet.timestep
-            yield Load(self._addresses[row], about_origin(wrench[:3], self.readings[row, :3], wrench[3:]))
+            yield self.bodies[row], about_origin(wrench[:3], self.readings[row, :3], wrench[3:])

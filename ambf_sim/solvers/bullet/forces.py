@@ -6,10 +6,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ambf_sim.model.mechanisms import BodyPart
 from ambf_sim.poses import ZERO, Array, Vector, cross, rotation_of
 from ambf_sim.solvers.bullet.connection import FORCE, RATE, UNLIMITED, Address, Bullet, pybullet
 from ambf_sim.solvers.bullet.multibody import Mass, Multibody
+from ambf_sim.solvers.handles import Hand
 
 _force, _torque, _WORLD = pybullet.applyExternalForce, pybullet.applyExternalTorque, pybullet.WORLD_FRAME
 
@@ -74,42 +74,6 @@ class Tumble:
         midway = own_spin + explicit / moments * self._bullet.timestep / 2
         correction = rotation @ (cross(moments * midway, midway) - explicit)
         _torque(*self._address, (correction * FORCE).tolist(), _WORLD, self._bullet.id)
-
-
-class Hand:
-    """Acts on one moving body at its centre of mass, in world axes. `look` comes first in each step."""
-
-    def __init__(self, body: BodyPart, gravity: Vector, step: float) -> None:
-        self._body, self._gravity, self._step = body, np.array(gravity), step
-        self._position = self._quaternion = self._velocity = self._spin = np.zeros(0)
-
-    def _state(self) -> tuple[Array, Array, Array, Array]:
-        """The position, quaternion, velocity and spin of the inertial frame."""
-        raise NotImplementedError
-
-    def look(self) -> tuple[Array, Array]:
-        """The position and rotation of the inertial frame."""
-        self._position, self._quaternion, self._velocity, self._spin = self._state()
-        return self._position, rotation_of(self._quaternion)
-
-    def push(self, force: Array, torque: Array) -> None:
-        """For this step."""
-        raise NotImplementedError
-
-    def throw(self, velocity: Array, spin: Array) -> None:
-        """The impulse that would give the body alone these velocities. Its joints and contacts take their share."""
-        body, step, rotation = self._body, self._step, rotation_of(self._quaternion)
-        kept_velocity = self._velocity * (1 - body.spec.linear_damping) ** step + self._gravity * step
-        kept_spin = self._spin * (1 - body.spec.angular_damping) ** step
-        momentum = rotation @ (np.multiply(body.inertial.moments, (spin - kept_spin) @ rotation))
-        self.push(body.spec.mass * (velocity - kept_velocity) / step, momentum / step)
-
-    def drag(self, velocity: Array, spin: Array, linear_damping: float, angular_damping: float) -> None:
-        """Dampers that pull the body's velocities at the end of the step towards these."""
-        raise NotImplementedError
-
-    def release(self) -> None:
-        """End whatever outlasts a step."""
 
 
 class Grip(Hand):

@@ -11,7 +11,7 @@ from ambf_sim.model.compiler.plan import Coordinates
 from ambf_sim.model.mechanisms import BodyPart, Mechanism
 from ambf_sim.poses import ZERO, Array
 from ambf_sim.solvers.bullet.connection import Bullet, pybullet
-from ambf_sim.solvers.bullet.solver import Aids, Engine
+from ambf_sim.solvers.bullet.solver import Aids, BulletSolver
 
 _DEEP = 0.005  # m
 _DEEP_FRACTION = 0.25  # of a small body's thickness
@@ -49,7 +49,7 @@ def deep_intersections(
         return {}
     depths: dict[tuple[BodyPart, BodyPart], float] = {}
     with contextlib.closing(Bullet(0.001)) as bullet:  # one of its own, as looking leaves traces in the contact caches
-        met = Engine(bullet, ZERO, near, Aids({}, {})).bodies.met
+        met = BulletSolver(bullet, ZERO, near, Aids({}, {})).bodies.met
         pybullet.performCollisionDetection(bullet.id)
         for contact in sorted(pybullet.getContactPoints(physicsClientId=bullet.id), key=lambda each: each[8]):
             first, second = met[contact[1], contact[3]], met[contact[2], contact[4]]

@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from ambf_sim.model.mechanisms import Part
+from ambf_sim.model.members import Part
+from ambf_sim.model.readings import RayHit
 from ambf_sim.poses import ZERO, Array
 from ambf_sim.solvers.bullet.bodies import POINT_RADIUS, Bodies
 from ambf_sim.solvers.bullet.connection import pybullet
@@ -24,11 +25,12 @@ _EXACT = 1e-7  # m
 _NEAR = 0.1  # m
 _MOST_ADVANCES = 40
 _MOST_HITS = 16
+_NOT_IN_BULLET = -2  # in place of a multibody's number
 _MISS: Hit = (-1, -1, 1.0, ZERO, ZERO)
 _ADDRESS, _FRACTION, _NORMAL = itemgetter(0, 1), itemgetter(2), itemgetter(4)
 
 
-class Hits:
+class BulletHits:
     """What some rays met. Each part is unpacked when it is first wanted."""
 
     def __init__(self, bodies: Bodies, starts: Array, ends: Array, hits: Sequence[Hit]) -> None:
@@ -53,15 +55,21 @@ class Hits:
     def normals(self) -> Array:
         return np.array(list(map(_NORMAL, self._hits))).reshape(-1, 3)
 
-    def part(self, first: int, last: int) -> Hits:
-        return Hits(self._bodies, self.starts[first:last], self.ends[first:last], self._hits[first:last])
+    def part(self, first: int, last: int) -> BulletHits:
+        return BulletHits(self._bodies, self.starts[first:last], self.ends[first:last], self._hits[first:last])
 
-    def with_nearer(self, nearer: Mapping[int, Hit]) -> Hits:
-        """With these in place of some rays' hits."""
+    def with_nearer(self, nearer: Mapping[int, RayHit]) -> BulletHits:
+        for _, part, _ in nearer.values():
+            self._bodies.met[_NOT_IN_BULLET, id(part)] = part
+        return self._with(
+            {ray: (_NOT_IN_BULLET, id(part), at, None, normal) for ray, (at, part, normal) in nearer.items()}
+        )
+
+    def _with(self, nearer: Mapping[int, Hit]) -> BulletHits:
         hits = [nearer.get(index, hit) for index, hit in enumerate(self._hits)] if nearer else self._hits
-        return Hits(self._bodies, self.starts, self.ends, hits)
+        return BulletHits(self._bodies, self.starts, self.ends, hits)
 
-    def refined(self, ignored: Container[Part | None] = ()) -> Hits:
+    def refined(self, ignored: Container[Part | None] = ()) -> BulletHits:
         """Without Bullet's error of up to a millimetre, where that is much: near a ray's start, or on a thin body.
 
         Each such hit costs a query or two, which is six times what the ray did.
@@ -72,9 +80,9 @@ class Hits:
         if thin:
             chosen.update(index for index, address in enumerate(map(_ADDRESS, self._hits)) if address in thin)
         rays = {index: (self.starts[index].tolist(), self.ends[index].tolist(), self._hits[index]) for index in chosen}
-        return self.with_nearer({i: _exact(self._bodies, *ray, ignored) for i, ray in rays.items()}) if rays else self
+        return self._with({i: _exact(self._bodies, *ray, ignored) for i, ray in rays.items()}) if rays else self
 
-    def past(self, ignored: Container[Part | None]) -> Hits:
+    def past(self, ignored: Container[Part | None]) -> BulletHits:
         """With what lies behind those bodies in place of them."""
         if not any(body in ignored for body in self.bodies):
             return self
@@ -82,17 +90,17 @@ class Hits:
         for index in [index for index, body in enumerate(self.bodies) if body in ignored]:
             every = _every_hit(self._bodies, self.starts[index].tolist(), self.ends[index].tolist())
             hits[index] = min((hit for hit in every if at[_ADDRESS(hit)] not in ignored), key=_FRACTION, default=_MISS)
-        return Hits(self._bodies, self.starts, self.ends, hits)
+        return BulletHits(self._bodies, self.starts, self.ends, hits)
 
 
-def cast(bodies: Bodies, starts: Array, ends: Array, mask: int = -1) -> Hits:
+def cast(bodies: Bodies, starts: Array, ends: Array, mask: int = -1) -> BulletHits:
     hits: tuple[Hit, ...] = ()
     for first in range(0, len(starts), _LARGEST_BATCH):
         batch = slice(first, first + _LARGEST_BATCH)
         hits += pybullet.rayTestBatch(
             starts[batch], ends[batch], collisionFilterMask=mask, physicsClientId=bodies.bullet.id
         )
-    return Hits(bodies, starts, ends, hits)
+    return BulletHits(bodies, starts, ends, hits)
 
 
 def _along(start: Sequence[float], end: Sequence[float], fraction: float) -> list[float]:

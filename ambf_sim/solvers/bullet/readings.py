@@ -8,11 +8,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ambf_sim.model.mechanisms import BodyPart, JointPart
+from ambf_sim.model.readings import BODY_COLUMNS, reporting_range
 from ambf_sim.poses import NO_TURN, Array, Pose
 from ambf_sim.solvers.bullet.connection import SLOWDOWN, Address, Bullet, pybullet
 from ambf_sim.solvers.bullet.multibody import Multibody
-
-BODY_COLUMNS = 13  # position, quaternion, linear velocity, angular velocity
 
 
 def _product_table() -> Array:
@@ -28,14 +27,6 @@ def _product_table() -> Array:
 _PRODUCT = _product_table()
 # R(q) v is the vector part of q v q*, so it is q_i q_j v_k _ROTATION[i, j, k].
 _ROTATION = np.einsum("ika,ajb,j->ijkb", _PRODUCT, _PRODUCT, (-1, -1, -1, 1))[:, :, :3, :3]
-
-
-def reporting_range(joint: JointPart) -> tuple[float, float]:
-    """Outside this range, a joint's position is reported wrapped into [-pi, pi]."""
-    freedom = joint.spec.freedoms[0]
-    if freedom.motion != "turn" or freedom.has_stops:
-        return -math.inf, math.inf
-    return (freedom.low, freedom.high) if math.isfinite(freedom.high - freedom.low) else (-math.pi, math.pi)
 
 
 class Reader:

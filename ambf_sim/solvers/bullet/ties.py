@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Protocol
 
 import numpy as np
 
@@ -12,30 +11,11 @@ from ambf_sim.poses import NO_TURN, ZERO, Array, Pose, moved, rotation_of
 from ambf_sim.solvers.bullet.bodies import Bodies
 from ambf_sim.solvers.bullet.connection import FORCE, JOINT_ERP, UNLIMITED, pybullet
 from ambf_sim.solvers.bullet.feedback import Load, about_origin
+from ambf_sim.solvers.handles import closing_velocity
 
 WELD_LAG = 1 / JOINT_ERP  # steps by which a weld trails a pose that moves
-_RATE = 20.0  # 1/s, at which a pulled point closes on its target
 _FASTEST = 5.0  # m/s
 _PULL_ACCELERATION = 100.0  # m/s^2
-
-
-class Welding(Protocol):
-    def move(self, pose: Pose) -> None: ...
-
-    def end(self) -> None: ...
-
-
-class Pulling(Protocol):
-    target: Array
-
-    def apply(self) -> None: ...
-
-    def end(self) -> None: ...
-
-
-def closing_velocity(offset: Array, step: float, fastest: float = _FASTEST) -> Array:
-    """Of a pulled point that is this far from its target."""
-    return offset * min(_RATE, 0.5 / step, fastest / max(float(np.linalg.norm(offset)), 1e-9))
 
 
 class _Tie:
@@ -104,7 +84,7 @@ class Pull(_Tie):
     def apply(self) -> None:
         """The anchor stays just ahead of the point, so that a far target gives a steady pull and no fling."""
         here, step = self._here(), self._bodies.bullet.timestep
-        anchor = (here + closing_velocity(self.target - here, step) * step / JOINT_ERP).tolist()
+        anchor = (here + closing_velocity(self.target - here, step, _FASTEST) * step / JOINT_ERP).tolist()
         pybullet.changeConstraint(self._number, anchor, maxForce=self._force * FORCE, physicsClientId=self._client)
 
     def loads(self) -> Iterator[Load]:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
 from ambf_sim.description.specs.fluids import FluidSpec
+from ambf_sim.model.members import MatterPart
 from ambf_sim.poses import Array, Vector
+from ambf_sim.state.schema import Field
 
 
 class FluidState(NamedTuple):
@@ -22,36 +25,26 @@ class FluidState(NamedTuple):
         lead: By how many of the world's steps it is ahead.
     """
 
-    positions: Array
-    velocities: Array
-    shares: Array
+    positions: Annotated[Array, Field(("particles", 3), "m")]
+    velocities: Annotated[Array, Field(("particles", 3), "m/s")]
+    shares: Annotated[Array, Field(("particles", "sources"))]
     sources: tuple[str, ...]
     counts: tuple[int, int, int, int]
-    sound: float = 0.0
+    sound: Annotated[float, Field(unit="m/s")] = 0.0
     lead: int = 0
 
     @classmethod
     def of(cls, key: str, positions: Array, velocities: Array) -> FluidState:
         return cls(positions, velocities, np.ones((len(positions), 1)), (key,), (len(positions), 0, 0, 0))
 
-    def is_sound(self) -> bool:
-        """Compiled code trusts these sizes."""
-        count, arrays = len(self.positions), (self.positions, self.velocities, self.shares)
-        shapes = (count, 3), (count, 3), (count, len(self.sources))
-        if not all(isinstance(each, np.ndarray) and each.dtype == float for each in arrays):
-            return False
-        are_whole = len(self.counts) == 4 and all(type(each) is int and each >= 0 for each in (*self.counts, self.lead))
-        is_shaped = tuple(each.shape for each in arrays) == shapes and all(np.isfinite(each).all() for each in arrays)
-        return are_whole and is_shaped and isinstance(self.sound, float) and 0 <= self.sound < np.inf
-
 
 @dataclass(frozen=True, eq=False)
-class FluidPart:
-    """`key` is its entry's. `gravity` and `family` are as a rigid body's."""
+class FluidPart(MatterPart):
+    """`key` is its entry's, and `lattice` where its particles start. `gravity` and `family` are as a rigid body's."""
 
     spec: FluidSpec
     key: str
-    points: Array
+    lattice: Array
     gravity: Vector | None
     family: object
 
@@ -59,6 +52,14 @@ class FluidPart:
     def structure(self) -> tuple[str, ...]:
         return "fluid", f"particles of {self.spec.particle_size} m"
 
+    def fits(self, state: FluidState) -> bool:
+        are_finite = all(np.isfinite(each).all() for each in (state.positions, state.velocities, state.shares))
+        are_counts = min(*state.counts, state.lead) >= 0
+        return are_finite and are_counts and state.shares.shape[1] == len(state.sources) and 0 <= state.sound < np.inf
+
+    def traits(self) -> Iterable[tuple[str, Any]]:
+        return ("gravity", self.gravity), ("ignore inter-collision", self.family is not None)
+
     @cached_property
     def initial(self) -> FluidState:
-        return FluidState.of(self.key, self.points, np.zeros_like(self.points))
+        return FluidState.of(self.key, self.lattice, np.zeros_like(self.lattice))

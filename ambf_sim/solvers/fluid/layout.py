@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ambf_sim.model.mechanisms import BodyPart
+from ambf_sim.model.soft_part import SoftPart
 from ambf_sim.poses import Array, Vector
 from ambf_sim.solvers.fluid import pace
 from ambf_sim.solvers.fluid.fluid_part import FluidPart, FluidState
@@ -19,7 +20,6 @@ from ambf_sim.solvers.fluid.kernels.records import Flow
 from ambf_sim.solvers.fluid.kernels.simd import CHOSEN, WIDTH
 from ambf_sim.solvers.kernels.records import Scene
 from ambf_sim.solvers.soft.assembly import Member
-from ambf_sim.solvers.soft.soft_part import SoftPart
 
 
 def may_meet(fluid: FluidPart, other: BodyPart | Member) -> bool:

@@ -1,4 +1,4 @@
-"""All fluids of one engine, running."""
+"""The solver of fluids."""
 
 from __future__ import annotations
 
@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from ambf_sim.model.mechanisms import BodyPart
-from ambf_sim.poses import ZERO, Array, Vector, rotations_of
-from ambf_sim.solvers.bullet.feedback import Load
-from ambf_sim.solvers.bullet.solver import Engine
+from ambf_sim.model.soft_part import SoftPart
+from ambf_sim.poses import ZERO, Array, rotations_of
+from ambf_sim.solvers.coupler import Coupler
 from ambf_sim.solvers.fluid import pace, second_thread
 from ambf_sim.solvers.fluid.fluid_part import FluidPart, FluidState
 from ambf_sim.solvers.fluid.kernels import records, work_sharing
@@ -21,10 +21,10 @@ from ambf_sim.solvers.fluid.kernels.records import Solids
 from ambf_sim.solvers.fluid.layout import flow_of, with_room
 from ambf_sim.solvers.kernels.loading import load_kernels
 from ambf_sim.solvers.kernels.records import Scene
-from ambf_sim.solvers.proxies import Coupling, Regions
+from ambf_sim.solvers.near_bodies import NearBodies, Regions
+from ambf_sim.solvers.protocol import Solver
 from ambf_sim.solvers.soft.assembly import Assembly
-from ambf_sim.solvers.soft.soft_part import SoftPart
-from ambf_sim.solvers.soft.solver import Solver
+from ambf_sim.solvers.soft.solver import SoftSolver
 
 _FEWEST_TO_SHARE = 600  # particles: with fewer, waking a second thread costs what it saves
 _OVERBOARD = 25  # particles below all that is solid, where one is lost
@@ -44,24 +44,25 @@ def _is_sheet(part: SoftPart) -> bool:
 def _exercise() -> None:
     scene = Assembly({}, [], ZERO, 1.0).scene
     solids = _solids_of(scene, scene.proxies, np.zeros(0, np.int64))
-    advance(flow_of({}, [], [], scene, ZERO), solids, np.zeros((0, 13)), np.zeros((0, 6)), 1.0, (1.0, 1.0), 1)
+    advance(flow_of({}, [], [], scene, ZERO), solids, np.zeros((0, 13)), np.zeros((0, 6)), (1.0, 1.0), 1)
 
 
-def prepare() -> None:
+def prepare_kernels() -> None:
     load_kernels(_exercise, "the fluid solver")
 
 
-class FluidSolver:
+class FluidSolver(Solver):
     """It steps once in `stride` of the world's steps, ahead of the rest, and pushes on that in each."""
 
-    def __init__(self, engine: Engine, soft: Solver, states: Mapping[FluidPart, FluidState], gravity: Vector) -> None:
-        self._engine, self._soft, self._timestep = engine, soft, engine.bullet.timestep
+    def __init__(self, states: Mapping[FluidPart, FluidState], coupler: Coupler) -> None:
+        soft, gravity = coupler.require(SoftSolver).system, coupler.gravity
+        self._rigid, self._soft, self._timestep = coupler.rigid, soft, coupler.timestep
         self._starts = {part: state.counts[0] for part, state in states.items()}
         self.parts = list(states)
         has_sheets = any(isinstance(each, SoftPart) and _is_sheet(each) for each in soft.places)
         self.stride = max(math.floor(pace.LONGEST_STEP / (2 if has_sheets else 1) / self._timestep + 1e-9), 1)
         self._lead, self._wait = min(max(state.lead for state in states.values()), self.stride - 1), 0
-        self._proxies, self._coupling = soft.scene.proxies.copy(), Coupling(engine, soft.proxy_of)
+        self._proxies, self._near_bodies = soft.scene.proxies.copy(), NearBodies(coupler, soft.proxy_of)
         self._proxies["is_known"] = 0
         self.flow = flow_of(states, list(filter(None, soft.proxy_of)), list(soft.places), soft.scene, gravity)
         self._status, self._cores = self.flow.status[0], second_thread.core_count()
@@ -69,6 +70,11 @@ class FluidSolver:
         self._reading: Array | None = None
         self._status["bottom"] = math.inf
         self._has_bottom = False
+
+    @classmethod
+    def prepare(cls) -> None:
+        SoftSolver.prepare()
+        prepare_kernels()
 
     def add_nozzle(self, carrier: BodyPart, frame: Array, fields: Mapping[str, Any]) -> int:
         """`frame` is in the carrier's inertial frame. Returns its row in `flow.nozzles`."""
@@ -84,7 +90,7 @@ class FluidSolver:
 
     def _mouths(self, reading: Array) -> Array:
         """Where the nozzles are."""
-        rows = reading[[self._engine.reader.body_rows[each] for each in self._carriers]]
+        rows = reading[[self._rigid.body_rows[each] for each in self._carriers]]
         frames = np.reshape([each.frame for each in self._carriers], (-1, 4, 4))
         local = (frames[:, :3, :3] @ self.flow.nozzles["pose"][:, 3, :, None])[..., 0] + frames[:, :3, 3]
         mouths: Array = rows[:, :3] + (rotations_of(rows[:, 3:7]) @ local[..., None])[..., 0]
@@ -92,8 +98,8 @@ class FluidSolver:
 
     def _find_bottom(self, reading: Array) -> None:
         """How far down the lowest is of all that could hold fluid or give it."""
-        down, rows = self._status["down"], self._engine.reader.body_rows
-        points = [self._soft.scene.x, self._mouths(reading), *(part.points for part in self.parts)]
+        down, rows = self._status["down"], self._rigid.body_rows
+        points = [self._soft.scene.x, self._mouths(reading), *(part.lattice for part in self.parts)]
         depths = [(each @ down).max(initial=-math.inf) for each in points]
         for body in (body for body in rows if body.solid):
             assert body.solid
@@ -107,9 +113,9 @@ class FluidSolver:
         deepest = (status["box"].reshape(2, 3) * status["down"]).max(axis=0).sum()
         return bool(deepest + _OVERBOARD * status["size"] + _FORESIGHT * status["speed"] > status["bottom"])
 
-    def review(self, reading: Array) -> None:
+    def review(self, bodies: Array) -> None:
         """It waits for the next step, since the forces of the last are still to be given."""
-        self._reading = reading
+        self._reading = bodies
 
     def _choose_bodies(self, reading: Array) -> None:
         status, nozzles = self._status, self.flow.nozzles
@@ -125,7 +131,7 @@ class FluidSolver:
         regions = Regions(
             np.reshape(boxes, (-1, 6)), margins, np.array(speeds), self.flow.meets_rigid.any(axis=1)[None]
         )
-        self._coupling.review(self._proxies, regions, reading, self._carriers)
+        self._near_bodies.review(self._proxies, regions, reading, self._carriers)
         self._reading = None
 
     def _follow_cuts(self) -> None:
@@ -134,19 +140,19 @@ class FluidSolver:
         self._forces, self._proxies["tree"] = self.flow.nodes["force"], self._soft.scene.proxies["tree"]
 
     def _advance(self) -> None:
-        if self._coupling.is_stale or not self._has_bottom:
-            self._reading = self._engine.reader.bodies()
+        if self._near_bodies.is_stale or not self._has_bottom:
+            self._reading = self._rigid.read_bodies()
         if self._reading is not None:
             self._choose_bodies(self._reading)
         self._follow_cuts()
         exchange, times = (
-            self._coupling.exchange,
+            self._near_bodies.exchange,
             (self.stride * self._timestep, (self.stride - self._lead) * self._timestep),
         )
         exchange.read()
-        solids = _solids_of(self._soft.scene, self._proxies, self._coupling.near)
+        solids = _solids_of(self._soft.scene, self._proxies, self._near_bodies.near)
         flow = self.flow._replace(counters=_OPEN_COUNTERS.copy())  # a helper that comes late finds its own step over
-        job = functools.partial(advance, flow, solids, exchange.readings, exchange.impulses, exchange.RATE, times)
+        job = functools.partial(advance, flow, solids, exchange.readings, exchange.impulses, times)
         if self._cores > 1 and self._status["count"] >= _FEWEST_TO_SHARE:
             second_thread.ask_for_help(functools.partial(job, 1))
         job(0)
@@ -154,16 +160,16 @@ class FluidSolver:
         self._lead = self._wait = self.stride
 
     def step(self) -> None:
-        """Before the soft bodies', and Bullet's."""
+        """Before those of the soft and rigid solvers."""
         if not self._wait:
             self._advance()
         self._lead = self._wait = self._wait - 1
-        self._coupling.exchange.push()
+        self._near_bodies.exchange.push()
         if 0 < len(self._forces) == len(self._soft.scene.x):  # a cut renumbers the nodes
             self._soft.scene.external[: len(self._forces)] += self._forces
 
-    def loads(self) -> Iterator[Load]:
-        return self._coupling.exchange.loads()
+    def loads(self) -> Iterator[tuple[BodyPart, Array]]:
+        return self._near_bodies.exchange.loads()
 
     def counts_of(self, part: FluidPart) -> tuple[int, int, int, int]:
         kind = self.flow.kinds[self.parts.index(part)]
@@ -172,7 +178,7 @@ class FluidSolver:
     def rows_of(self, part: FluidPart) -> Any:
         return np.flatnonzero(self.flow.owners[: self._status["count"]] == self.parts.index(part))
 
-    def state_of(self, part: FluidPart) -> FluidState:
-        flow, own, keys = self.flow, self.rows_of(part), tuple(each.key for each in self.parts)
+    def state_of(self, member: FluidPart) -> FluidState:
+        flow, own, keys = self.flow, self.rows_of(member), tuple(each.key for each in self.parts)
         sound = float(self._status["sound"])
-        return FluidState(flow.x[own], flow.v[own], flow.shares[own], keys, self.counts_of(part), sound, self._lead)
+        return FluidState(flow.x[own], flow.v[own], flow.shares[own], keys, self.counts_of(member), sound, self._lead)

@@ -1,7 +1,8 @@
 """Rigid bodies, as the deformable solver sees them.
 
-Bullet moves them. Here each is a free body of about the right mass, which is expected to accelerate as it last did
-unless the soft bodies' push on it changes. A wrong mass then delays a change of force, but biases no steady one.
+The rigid solver moves them. Here each is a free body of about the right mass, which is expected to accelerate as it
+last did unless the soft bodies' push on it changes. A wrong mass then delays a change of force, but biases no steady
+one.
 """
 
 from __future__ import annotations
@@ -55,12 +56,12 @@ def add_response(proxy: Any, twist: Any, impulse: Any, scale: float) -> None:
 
 
 @stage
-def take_reading(proxy: Any, reading: Any, rate: float, step: float) -> None:
+def take_reading(proxy: Any, reading: Any, step: float) -> None:
     """`reading` is a pose, and a twist in Bullet's units. A static body is swept from its last pose to the new one."""
     centre, turned = get(reading), (reading[3], reading[4], reading[5], reading[6])
     linear, angular = (
-        mul((reading[7], reading[8], reading[9]), rate),
-        mul((reading[10], reading[11], reading[12]), rate),
+        (reading[7], reading[8], reading[9]),
+        (reading[10], reading[11], reading[12]),
     )
     if proxy.is_known and not proxy.inverse_mass:
         last = mad(get(proxy.centre), row(proxy.twist, 0), step)

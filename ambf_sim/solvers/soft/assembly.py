@@ -12,6 +12,7 @@ import numpy as np
 from ambf_sim.model.long_chains import Chain, core_of
 from ambf_sim.model.mechanisms import BodyPart
 from ambf_sim.model.soft_mesh import Indices
+from ambf_sim.model.soft_part import SoftPart, SoftState
 from ambf_sim.poses import NO_TURN, Array, Quaternion, Vector, quaternion_of
 from ambf_sim.solvers.kernels import records
 from ambf_sim.solvers.kernels.records import Scene
@@ -19,7 +20,6 @@ from ambf_sim.solvers.soft import materials
 from ambf_sim.solvers.soft.convex_pieces import pieces_of
 from ambf_sim.solvers.soft.links import chain_joints, chain_links, thread_links, thread_state
 from ambf_sim.solvers.soft.searching import leaves_for, tree_of, tree_order
-from ambf_sim.solvers.soft.soft_part import SoftPart, SoftState
 
 Member = SoftPart | Chain
 States = Mapping[Member, Any]  # a `SoftState`, or a chain's rows of link states
@@ -123,7 +123,7 @@ class Assembly:
 
     def _add(self, body: Any, index: int, member: Member, state: Any) -> None:
         if isinstance(member, Chain):
-            self._add_chain(body, index, member, state)
+            self._add_chain(body, index, member, state.links)
             return
         body["radius"], body["edge"], body["friction"] = member.radius, member.mesh.edge_length, member.spec.friction
         if member.kind == "thread":

@@ -8,25 +8,25 @@ import numpy as np
 
 from ambf_sim.model.long_chains import Chain
 from ambf_sim.model.mechanisms import BodyPart, JointPart
+from ambf_sim.model.readings import Motion
 from ambf_sim.poses import IDENTITY, ZERO, Array, Pose, Vector, rotation_of, transform, vector
-from ambf_sim.solvers.bullet.bodies import Motion
-from ambf_sim.solvers.bullet.forces import Hand
+from ambf_sim.solvers.handles import Hand
 from ambf_sim.solvers.kernels.records import FRICTION
 from ambf_sim.solvers.soft.links import new_joints
-from ambf_sim.solvers.soft.solver import Solver
+from ambf_sim.solvers.soft.system import SoftSystem
 
 
 class LinkHand(Hand):
-    def __init__(self, solver: Solver, index: int, body: BodyPart, step: float) -> None:
-        super().__init__(body, vector(solver.scene.links["gravity"][index]), step)
-        self._solver, self._index = solver, index
+    def __init__(self, system: SoftSystem, index: int, body: BodyPart, step: float) -> None:
+        super().__init__(body, vector(system.scene.links["gravity"][index]), step)
+        self._system, self._index = system, index
 
     def _state(self) -> tuple[Any, Any, Any, Any]:
-        link = self._solver.scene.links[self._index]
+        link = self._system.scene.links[self._index]
         return link["centre"], link["quaternion"], link["twist"][0], link["twist"][1]
 
     def push(self, force: Array, torque: Array) -> None:
-        self._solver.scene.links["load"][self._index] += force, torque
+        self._system.scene.links["load"][self._index] += force, torque
 
     def drag(self, velocity: Array, spin: Array, linear_damping: float, angular_damping: float) -> None:
         """Each damper is the implicit one for the link alone."""
@@ -38,16 +38,16 @@ class LinkHand(Hand):
 class LinkDrive:
     """As Bullet's `Drive`, for a joint that turns about its z."""
 
-    def __init__(self, solver: Solver, index: int, joint: JointPart) -> None:
-        self._solver, self._index, self._spring = solver, index, joint.freedoms[0]
+    def __init__(self, system: SoftSystem, index: int, joint: JointPart) -> None:
+        self._system, self._index, self._spring = system, index, joint.freedoms[0]
         self._command: tuple[float, Vector] = 0.0, ZERO
 
     def state(self) -> tuple[float, float]:
-        joint = self._solver.scene.joints[self._index]
+        joint = self._system.scene.joints[self._index]
         return float(joint["angle"]), float(joint["rate"])
 
     def _set(self, effort: float, servo: Vector = ZERO, motor: tuple[float, ...] = (0.0,) * 4) -> None:
-        joint, spring, (target, stiffness, damping) = self._solver.scene.joints[self._index], self._spring, servo
+        joint, spring, (target, stiffness, damping) = self._system.scene.joints[self._index], self._spring, servo
         self._command = effort, servo
         joint["goal"], joint["approach"], joint["speed"], joint["most_effort"] = motor
         joint["stiffness"][2], joint["damping"][2] = spring.stiffness + stiffness, spring.damping + damping
@@ -69,7 +69,7 @@ class LinkDrive:
         self.approach(0.0, 0.0, velocity, max_effort)
 
     def approach(self, target: float, rate: float, velocity: float, max_effort: float) -> None:
-        self._set(0.0, motor=(target, min(rate, 1 / self._solver.timestep), velocity, max_effort))
+        self._set(0.0, motor=(target, min(rate, 1 / self._system.timestep), velocity, max_effort))
 
     def pull(self, target: float, stiffness: float, damping: float, effort: float) -> None:
         self._set(effort, (target, stiffness, damping))
@@ -94,21 +94,21 @@ class LinkTie:
 class ChainBodies:
     """`bodies` and `joints` are in the order of the rows that it reads."""
 
-    def __init__(self, solver: Solver, chains: list[Chain]) -> None:
-        self._solver = solver
+    def __init__(self, system: SoftSystem, chains: list[Chain]) -> None:
+        self._system = system
         self.chain_of = {body: chain for chain in chains for body in chain.bodies}
         self.bodies = {
-            body: solver.places[chain].links.start + index
+            body: system.places[chain].links.start + index
             for chain in chains
             for index, body in enumerate(chain.bodies)
         }
         self.joints = {
-            joint: solver.places[chain].joints.start + index
+            joint: system.places[chain].joints.start + index
             for chain in chains
             for index, joint in enumerate((*chain.joints, *chain.ends))
         }
         self.drives = {
-            joint: LinkDrive(solver, at, joint) for joint, at in self.joints.items() if joint.spec.has_position
+            joint: LinkDrive(system, at, joint) for joint, at in self.joints.items() if joint.spec.has_position
         }
         self._drive_rows = [(row, self.drives[joint]) for row, joint in enumerate(self.joints) if joint in self.drives]
         self._links, self._joints = np.array(list(self.bodies.values()), int), np.array(list(self.joints.values()), int)
@@ -118,7 +118,7 @@ class ChainBodies:
         ]
 
     def body_rows(self) -> Array:
-        links = self._solver.scene.links
+        links = self._system.scene.links
         rows: Array = np.hstack((links["centre"], links["quaternion"], links["twist"].reshape(-1, 6)))[self._links]
         for row, origin in self._shifted:
             x, y, z, qx, qy, qz, qw = rows[row, :7].tolist()
@@ -126,12 +126,12 @@ class ChainBodies:
         return rows
 
     def joint_rows(self) -> Array:
-        joints = self._solver.scene.joints
+        joints = self._system.scene.joints
         rows: Array = np.column_stack((joints["angle"], joints["rate"]))[self._joints] * self._has_position
         return rows
 
     def efforts(self) -> Array:
-        scene = self._solver.scene
+        scene = self._system.scene
         rows = scene.rows[: scene.status[0]["joint_rows"]]
         motors = rows[rows["kind"] == FRICTION]  # a motor is a row of limited force
         efforts: Array = np.bincount(motors["owner"], motors["force"], len(scene.joints))[self._joints].astype(float)
@@ -140,9 +140,9 @@ class ChainBodies:
         return efforts
 
     def motion(self, body: BodyPart) -> Motion:
-        link = self._solver.scene.links[self.bodies[body]]
+        link = self._system.scene.links[self.bodies[body]]
         inertial = transform(rotation_of(link["quaternion"]), link["centre"])
         return Motion(inertial @ body.origin, inertial[:3, 3], *link["twist"].copy())
 
     def hand(self, body: BodyPart) -> LinkHand:
-        return LinkHand(self._solver, self.bodies[body], body, self._solver.timestep)
+        return LinkHand(self._system, self.bodies[body], body, self._system.timestep)

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ambf_sim.model.soft_mesh import SIDES, Indices, SoftMesh, components, edges_of
+from ambf_sim.model.soft_part import SoftPart, SoftState
 from ambf_sim.poses import Array, invert, moved
-from ambf_sim.solvers.soft.soft_part import SoftPart, SoftState
 from ambf_sim.solvers.soft.tetrahedra import guarded, least_heights
 
 _FLATTEST = 0.5  # of a cell's least height before any cut

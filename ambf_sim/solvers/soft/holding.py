@@ -9,13 +9,13 @@ import numpy as np
 
 from ambf_sim.model.long_chains import Chain
 from ambf_sim.model.mechanisms import BodyPart
+from ambf_sim.model.soft_part import Pin, SoftPart
 from ambf_sim.poses import ZERO, Array, Pose, invert, moved, rotation_of, vector
-from ambf_sim.solvers.bullet.ties import closing_velocity
+from ambf_sim.solvers.handles import closing_velocity
 from ambf_sim.solvers.soft.assembly import Member
 from ambf_sim.solvers.soft.chain_bodies import LinkTie
 from ambf_sim.solvers.soft.kernels.fem.integrator import CORRECTION
-from ambf_sim.solvers.soft.soft_part import Pin, SoftPart
-from ambf_sim.solvers.soft.solver import Solver
+from ambf_sim.solvers.soft.system import SoftSystem
 
 _FASTEST = 1.0  # m/s
 _DAMPING = 200.0  # 1/s, times a chain's whole mass, towards the velocity that a pull wants
@@ -23,20 +23,22 @@ _MOST_STRETCH = (1.5, 2.0)  # of the edges at a pulled node: where the pull star
 
 
 class Hold:
-    def __init__(self, solver: Solver, member: Member, ties: Sequence[Any]) -> None:
-        self._solver, self._member = solver, member
-        solver.ties[self] = member, ties
-        solver.retie()
+    def __init__(self, system: SoftSystem, member: Member, ties: Sequence[Any]) -> None:
+        self._system, self._member = system, member
+        system.ties[self] = member, ties
+        system.retie()
 
     def end(self) -> None:
-        del self._solver.ties[self]
-        self._solver.retie()
+        del self._system.ties[self]
+        self._system.retie()
 
 
-def pins_near(solver: Solver, part: SoftPart, point: Array, holder: BodyPart | None, frame: Array) -> tuple[Pin, ...]:
+def pins_near(
+    system: SoftSystem, part: SoftPart, point: Array, holder: BodyPart | None, frame: Array
+) -> tuple[Pin, ...]:
     """They keep the nearest triangle, or the nearest point of a thread, where it now is in `frame`."""
-    (nodes,), (weights,) = solver.search(part).nearest(point[None])
-    places, own = moved(invert(frame), solver.scene.x[nodes]), (nodes - solver.places[part].nodes.start).tolist()
+    (nodes,), (weights,) = system.search(part).nearest(point[None])
+    places, own = moved(invert(frame), system.scene.x[nodes]), (nodes - system.places[part].nodes.start).tolist()
     if part.kind == "thread":
         shares = float(weights[0]), float(1 - weights[0])
         return (Pin((own[0] // 2, own[0] // 2 + 1), shares, holder, vector(weights @ places)),)
@@ -46,51 +48,51 @@ def pins_near(solver: Solver, part: SoftPart, point: Array, holder: BodyPart | N
 
 
 class LinkWeld(Hold):
-    def __init__(self, solver: Solver, chain: Chain, held: BodyPart, holder: BodyPart, pose: Pose) -> None:
+    def __init__(self, system: SoftSystem, chain: Chain, held: BodyPart, holder: BodyPart, pose: Pose) -> None:
         self._tie = LinkTie(chain, held, holder, ZERO, is_rigid=True)
         self._tie.pose = pose
-        super().__init__(solver, chain, [self._tie])
+        super().__init__(system, chain, [self._tie])
 
     def move(self, pose: Pose) -> None:
-        self._tie.pose, (joint,) = pose, self._solver.records_of(self)
+        self._tie.pose, (joint,) = pose, self._system.records_of(self)
         joint["pivots"][0], joint["frames"][0] = pose
 
 
-def _draw_link(solver: Solver, joint: Any, target: Array) -> None:
-    link, step = solver.scene.links[joint["second"]], solver.timestep
+def _draw_link(system: SoftSystem, joint: Any, target: Array) -> None:
+    link, step = system.scene.links[joint["second"]], system.timestep
     here = link["centre"] + rotation_of(link["quaternion"]) @ joint["pivots"][1]
-    joint["stretching"] = _DAMPING * solver.scene.bodies["mass"][link["body"]] / (2 * step)
+    joint["stretching"] = _DAMPING * system.scene.bodies["mass"][link["body"]] / (2 * step)
     joint["pivots"][0] = here + 2 * step * closing_velocity(target - here, step, _FASTEST)
 
 
 class LinkPull(Hold):
     """`point` is in the link's frame."""
 
-    def __init__(self, solver: Solver, chain: Chain, held: BodyPart, point: Array, target: Array) -> None:
-        super().__init__(solver, chain, [LinkTie(chain, held, None, vector(moved(held.origin, point)), is_rigid=False)])
+    def __init__(self, system: SoftSystem, chain: Chain, held: BodyPart, point: Array, target: Array) -> None:
+        super().__init__(system, chain, [LinkTie(chain, held, None, vector(moved(held.origin, point)), is_rigid=False)])
         self.target = target
 
     def apply(self) -> None:
-        _draw_link(self._solver, self._solver.records_of(self)[0], self.target)
+        _draw_link(self._system, self._system.records_of(self)[0], self.target)
 
 
 class SoftPull(Hold):
     """Draws what is nearest to `point` towards `target`, but not so far as to tear it."""
 
-    def __init__(self, solver: Solver, part: SoftPart, point: Array, target: Array) -> None:
-        pins = pins_near(solver, part, point, None, np.eye(4))
-        super().__init__(solver, part, pins)
+    def __init__(self, system: SoftSystem, part: SoftPart, point: Array, target: Array) -> None:
+        pins = pins_near(system, part, point, None, np.eye(4))
+        super().__init__(system, part, pins)
         self.target, self._part, self._nodes = target, part, [pin.nodes[0] for pin in pins]
         self._offset = point - np.mean([pin.point for pin in pins], axis=0)
-        edges = solver.mesh_of(part).edges
+        edges = system.mesh_of(part).edges
         self._edges = edges[np.isin(edges, self._nodes).any(axis=1)]
 
     def apply(self) -> None:
-        solver, step, pins = self._solver, self._solver.timestep, self._solver.records_of(self)
+        system, step, pins = self._system, self._system.timestep, self._system.records_of(self)
         if self._part.kind == "thread":
-            _draw_link(solver, pins[0], self.target - self._offset)
+            _draw_link(system, pins[0], self.target - self._offset)
             return
-        x, rest = (each[solver.places[self._part].nodes] for each in (solver.scene.x, solver.scene.rest))
+        x, rest = (each[system.places[self._part].nodes] for each in (system.scene.x, system.scene.rest))
         now, at_rest = (np.linalg.norm(each[self._edges[:, 0]] - each[self._edges[:, 1]], axis=1) for each in (x, rest))
         velocity = closing_velocity(self.target - self._offset - x[self._nodes].mean(axis=0), step, _FASTEST)
         outwards = x[self._nodes].mean(axis=0) - x[self._edges].mean(axis=(0, 1))

@@ -11,9 +11,9 @@ import numpy as np
 from ambf_sim.geometry.surfaces import unit
 from ambf_sim.model.long_chains import STATE_COLUMNS, Chain, core_of
 from ambf_sim.model.mechanisms import JointPart
+from ambf_sim.model.soft_part import Pin, SoftPart
 from ambf_sim.poses import NO_TURN, Array, Pose, Z, cross, quaternion_of, rotation_about
 from ambf_sim.solvers.kernels import records
-from ambf_sim.solvers.soft.soft_part import Pin, SoftPart
 
 _FIRM = 1e4  # times mass / step
 

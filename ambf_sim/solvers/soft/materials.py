@@ -9,9 +9,9 @@ import numpy as np
 
 from ambf_sim.description.specs.joints import AMBF_STEP
 from ambf_sim.model.soft_mesh import SIDES, Indices, SoftMesh, sizes_of
+from ambf_sim.model.soft_part import SoftPart
 from ambf_sim.poses import Array
 from ambf_sim.solvers.kernels import records
-from ambf_sim.solvers.soft.soft_part import SoftPart
 
 _STRENGTH = 6.0  # times the geometric mean of Young's modulus and the modulus under confinement
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ambf_sim.errors import DescriptionError
-from ambf_sim.solvers.soft.soft_part import SoftPart
+from ambf_sim.model.soft_part import SoftPart
 from ambf_sim.solvers.soft.tetrahedra import least_heights
 
 _MOST_SUBSTEPS = 5_000  # in a millisecond

@@ -8,50 +8,45 @@ from typing import Any
 import numpy as np
 
 from ambf_sim.model.long_chains import Chain
-from ambf_sim.model.mechanisms import BodyPart, Part
-from ambf_sim.poses import IDENTITY, Array, transform, vector
-from ambf_sim.solvers.bullet.bodies import Bodies, Motion
-from ambf_sim.solvers.bullet.contacts import RESTING_GAP, Touch
-from ambf_sim.solvers.bullet.rays import Hits
+from ambf_sim.model.mechanisms import BodyPart
+from ambf_sim.model.members import Part
+from ambf_sim.model.readings import RESTING_GAP, Hits, Motion, RayHit, Touch
+from ambf_sim.model.soft_part import SoftPart
+from ambf_sim.poses import Array, transform, vector
 from ambf_sim.solvers.kernels import records
-from ambf_sim.solvers.soft.soft_part import SoftPart
-from ambf_sim.solvers.soft.solver import Solver
+from ambf_sim.solvers.soft.system import SoftSystem
 
-_NOT_IN_BULLET = -2  # in place of a multibody's number
 _MOST_FORCES = 300
 
 
 class Sensing:
-    def __init__(self, solver: Solver, bodies: Bodies) -> None:
-        self._solver = solver
+    def __init__(self, system: SoftSystem) -> None:
+        self._system = system
         self._parts: list[Part] = []
         self._firsts: list[int] = []
-        for member in solver.places:
+        for member in system.places:
             self._firsts.append(len(self._parts))
             self._parts += member.bodies if isinstance(member, Chain) else [member]
-        bodies.met |= {(_NOT_IN_BULLET, index): part for index, part in enumerate(self._parts)}
 
-    def nearer(self, hits: Hits) -> Hits:
+    def nearer(self, hits: Hits) -> dict[int, RayHit]:
         found, fractions = {}, hits.fractions.copy()
-        for (member, place), first in zip(self._solver.places.items(), self._firsts, strict=True):
-            rows = self._solver.search(member).cast(hits.starts, hits.ends)
+        for (member, place), first in zip(self._system.places.items(), self._firsts, strict=True):
+            rows = self._system.search(member).cast(hits.starts, hits.ends)
             for ray in np.flatnonzero(rows[:, 0] < fractions).tolist():
                 fractions[ray], feature, *normal, _ = rows[ray].tolist()
                 link = (
-                    int(feature) - self._solver.scene.bodies["features"][place.body, 0]
+                    int(feature) - self._system.scene.bodies["features"][place.body, 0]
                     if isinstance(member, Chain)
                     else 0
                 )
-                found[ray] = _NOT_IN_BULLET, first + int(link), fractions[ray], None, normal
-        return hits.with_nearer(found)
+                found[ray] = RayHit(fractions[ray], self._parts[first + int(link)], normal)
+        return found
 
     def surface(self, part: SoftPart, points: Array) -> tuple[Motion, float]:
         """Its frame is carried along by the nodes there."""
-        if part.spec.uses_bullet:
-            return Motion(IDENTITY, *np.zeros((3, 3))), 0.0
-        scene, (nodes, weights) = self._solver.scene, self._solver.search(part).nearest(points)
+        scene, (nodes, weights) = self._system.scene, self._system.search(part).nearest(points)
         rest = (
-            np.repeat(part.mesh.rest, 2, axis=0)[1:-1][nodes - self._solver.places[part].nodes.start]
+            np.repeat(part.mesh.rest, 2, axis=0)[1:-1][nodes - self._system.places[part].nodes.start]
             if part.kind == "thread"
             else scene.rest[nodes]
         )
@@ -61,33 +56,31 @@ class Sensing:
         return Motion(transform(None, shift), points.mean(axis=0), velocity, np.zeros(3)), float(scene.w[nodes].max())
 
     def push_at(self, part: SoftPart, points: Array, forces: Array) -> None:
-        if part.spec.uses_bullet:
-            return
-        scene, (nodes, weights) = self._solver.scene, self._solver.search(part).nearest(points)
+        scene, (nodes, weights) = self._system.scene, self._system.search(part).nearest(points)
         if part.kind == "thread":
             np.add.at(scene.links["load"][:, 0], scene.marks["link"][nodes[:, 0]], forces)
         else:
             np.add.at(scene.external, nodes, weights[..., None] * forces[:, None])
 
     def _touching(self) -> Any:
-        scene = self._solver.scene
+        scene = self._system.scene
         contacts = scene.contacts[: scene.status["contacts"][0]]
         return contacts[contacts["kind"] == records.TOUCH]
 
     def _part_at(self, node: int) -> Part:
-        for (member, place), first in zip(self._solver.places.items(), self._firsts, strict=True):
+        for (member, place), first in zip(self._system.places.items(), self._firsts, strict=True):
             if node < place.nodes.stop:
                 return self._parts[first + int(node - place.nodes.start) // 2 * isinstance(member, Chain)]
         raise IndexError(node)
 
     def touches(self, body: BodyPart, within: float) -> dict[Part, list[Touch]]:
         """In the last step."""
-        proxy, contacts, found = self._solver.proxy_of[body], self._touching(), defaultdict(list)
+        proxy, contacts, found = self._system.proxy_of[body], self._touching(), defaultdict(list)
         contacts = contacts[
             (contacts["proxy"] == proxy) & (contacts["force"].any(axis=1) | (contacts["gap"] <= within + RESTING_GAP))
         ]
         for each in contacts[np.argsort(contacts["gap"], kind="stable")]:
-            point = each["lever"] + self._solver.scene.proxies["centre"][proxy]
+            point = each["lever"] + self._system.scene.proxies["centre"][proxy]
             touch = Touch(vector(point), vector(-each["normal"]), float(each["gap"]), vector(-each["force"]))
             found[self._part_at(int(each["nodes"][0]))].append(touch)
         return dict(found)
@@ -97,4 +90,4 @@ class Sensing:
         sizes = (contacts["force"] * contacts["normal"]).sum(axis=1)
         order = np.argsort(-sizes)[: min((sizes > 0).sum(), _MOST_FORCES)]
         upwards = contacts["normal"][order] * np.copysign(sizes[order], contacts["normal"][order, 2])[:, None]
-        return list(np.hstack((self._solver.scene.x[contacts["nodes"][order, 0]], upwards)).tolist())
+        return list(np.hstack((self._system.scene.x[contacts["nodes"][order, 0]], upwards)).tolist())

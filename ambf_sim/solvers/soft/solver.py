@@ -1,236 +1,128 @@
-"""All soft bodies and long chains of one engine, running."""
+"""The solver of soft bodies and long chains."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from ambf_sim.model.long_chains import STATE_COLUMNS, Chain
+from ambf_sim.model.long_chains import Chain, ChainState
 from ambf_sim.model.mechanisms import BodyPart
-from ambf_sim.model.soft_mesh import SoftMesh
-from ambf_sim.poses import ZERO, Array, Pose, Vector
-from ambf_sim.solvers.bullet.feedback import Load
-from ambf_sim.solvers.bullet.solver import Engine
-from ambf_sim.solvers.kernels import records
-from ambf_sim.solvers.kernels.loading import load_kernels
-from ambf_sim.solvers.proxies import Coupling, Regions
-from ambf_sim.solvers.soft.assembly import Assembly, Member, States
-from ambf_sim.solvers.soft.kernels.entries import FASTEST, advance
-from ambf_sim.solvers.soft.links import thread_pin
-from ambf_sim.solvers.soft.searching import Search
-from ambf_sim.solvers.soft.soft_part import Pin, SoftPart, SoftState
-
-_SAFETY = 1.08  # on the fastest vibration, which power iteration approaches from below
-_JOINT_ROWS = 10  # at most, for each joint
-_NOTHING = np.zeros(0, np.int64), np.zeros((0, 13)), np.zeros((0, 6))
+from ambf_sim.model.members import Part
+from ambf_sim.model.readings import Hits, Motion, RayHit, Touch, mobility_at
+from ambf_sim.model.soft_part import Pin, SoftPart, SoftState
+from ambf_sim.poses import Array, Pose, cross
+from ambf_sim.solvers.coupler import Coupler
+from ambf_sim.solvers.handles import Attachment, Hand, HoldPoint, Pulling, Welding
+from ambf_sim.solvers.protocol import Solver
+from ambf_sim.solvers.soft import holding, searching, system
+from ambf_sim.solvers.soft.assembly import Member, States
+from ambf_sim.solvers.soft.chain_bodies import ChainBodies
+from ambf_sim.solvers.soft.cutting import Stroke, cut
+from ambf_sim.solvers.soft.sensing import Sensing
+from ambf_sim.solvers.soft.suturing import Stitches
 
 
-def _exercise() -> None:
-    advance(Assembly({}, [], ZERO, 1.0).scene, *_NOTHING, 1.0, 0.0)
+class SoftSolver(Solver):
+    """A long chain's links are rigid bodies that it moves in place of the rigid solver."""
 
+    def __init__(self, states: States, coupler: Coupler) -> None:
+        self._coupler = coupler
+        self.system = system.SoftSystem(states, coupler)
+        self.stitches = Stitches(self.system)
+        self._chains = ChainBodies(self.system, [each for each in states if isinstance(each, Chain)])
+        self._sensing = Sensing(self.system)
+        self.rigid_bodies, self.joints = list(self._chains.bodies), list(self._chains.joints)
+        self.drives = self._chains.drives
 
-def prepare() -> None:
-    load_kernels(_exercise, "the soft-body solver")
+    @classmethod
+    def prepare(cls) -> None:
+        system.prepare()
+        searching.prepare()
 
-
-class Solver:
-    """Like an engine, it is a function of its members' states, and starts without any memory of contacts.
-
-    Attributes:
-        ties: By whoever made them: pins on a soft body, or the record of a joint to a chain's link. See `retie`.
-    """
-
-    def __init__(self, engine: Engine, states: States, gravity: Vector) -> None:
-        self._engine, self._gravity, self.timestep = engine, gravity, engine.bullet.timestep
-        self.ties: dict[object, tuple[Member, Sequence[Any]]] = {}
-        self.guided: set[BodyPart] = set()
-        self._lay_out(states)
-
-    def rebuild(self, states: States) -> None:
-        """With the same members, whose meshes may have been cut."""
-        joints = self.scene.joints[: self._own_joints]
-        self._lay_out(states)
-        self.scene.joints[: self._own_joints] = joints
-
-    def _lay_out(self, states: States) -> None:
-        self._states = states
-        assembly = Assembly(states, list(self._engine.reader.body_rows), self._gravity, self.timestep)
-        self.scene, self.places, self.proxy_of = assembly.scene, assembly.places, assembly.proxy_of
-        self._own_joints, self.may_meet = len(self.scene.joints), self.scene.meets_rigid.copy()
-        self._coupling = Coupling(self._engine, self.proxy_of)
-        self._place_chain_ends()
-        self._anchor()
-        self._gauge()
-        self.retie()
-
-    def _chain_ends(self) -> set[BodyPart]:
-        ends = (joint for member in self._states if isinstance(member, Chain) for joint in member.ends)
-        return {body for joint in ends for body in (joint.parent, joint.child) if body in self.proxy_of}
-
-    def _place_chain_ends(self) -> None:
-        """Their joints can be read before the first step."""
-        for body in self._chain_ends():
-            motion, proxy = self._engine.bodies.motion(body), self.scene.proxies[self.proxy_of[body]]
-            proxy["quaternion"], proxy["twist"] = Pose.of(motion.frame @ body.frame).quaternion, motion[2:]
-
-    def _anchor(self) -> None:
-        """What an anchor holds stays held in both halves after a cut."""
-        self._anchors: dict[object, tuple[Member, Sequence[Any]]] = {}
-        for part, state in self._states.items():
-            if isinstance(part, SoftPart):
-                pins, first = [], self.places[part].nodes.start
-                for pin in (pin for pin in part.pins if pin.holder in self.proxy_of):
-                    for node in np.flatnonzero(state.mesh.sources == pin.nodes[0]).tolist():
-                        is_in_place = math.dist(pin.point, state.positions[node]) < 1e-12
-                        if pin.holder is None and pin.along == ZERO and is_in_place and part.kind != "thread":
-                            self.scene.own_w[first + node] = self.scene.w[first + node] = 0.0
-                        else:
-                            pins.append(pin._replace(nodes=(node,)))
-                self._anchors[part] = part, pins
-                if not (part.spec.matter or part.spec.mass):
-                    self.scene.own_w[self.places[part].nodes] = self.scene.w[self.places[part].nodes] = 0.0
-
-    def _forces_at(self, positions: Array) -> Array:
-        scene = self.scene
-        scene.ahead[:], scene.force[:], scene.excess[:] = positions, 0.0, 0.0
-        advance(scene, *_NOTHING, 1.0, 0.0)
-        forces: Array = scene.force.copy()
-        return forces
-
-    def _gauge(self) -> None:
-        """The fastest vibration at rest, and how much stiffer the present shape is."""
-        scene = self.scene
-        if len(scene.elements):
-            nudge, rate = 1e-6 * scene.bodies["edge"].min(), 0.0
-            mode, at_rest = np.random.default_rng(0).normal(size=scene.rest.shape), self._forces_at(scene.rest)
-            for _ in range(60):
-                mode /= np.linalg.norm(mode) or 1.0
-                mode = (at_rest - self._forces_at(scene.rest + nudge * mode)) * (scene.own_w[:, None] / nudge)
-                rate = math.sqrt(np.linalg.norm(mode))
-            scene.status["rest_rate"] = _SAFETY * rate * math.sqrt(1 + scene.bodies["viscosity"].max())
-        self._forces_at(scene.x)
-        scene.status["excess"] = (scene.excess * scene.own_w).max(initial=0.0)
-
-    def retie(self) -> None:
-        """Takes in a change of `ties`."""
-        pins: list[Any] = []
-        joints, self._tied = [self.scene.joints[: self._own_joints]], set()
-        self._records: dict[object, tuple[str, slice]] = {}
-        for owner, (member, ties) in (*self._anchors.items(), *self.ties.items()):
-            place, has_pins = self.places[member], isinstance(member, SoftPart) and member.kind != "thread"
-            first = len(pins) if has_pins else sum(map(len, joints))
-            self._records[owner] = "pins" if has_pins else "joints", slice(first, first + len(ties))
-            for tie in ties:
-                self._tied.add(tie.holder)
-                if has_pins:
-                    pins.append(self._pin(tie, place.nodes.start))
-                    continue
-                joints.append(
-                    tie.joint() if isinstance(member, Chain) else thread_pin(member, self.scene.links[place.links], tie)
-                )
-                joints[-1]["second"] += place.links.start
-                joints[-1]["proxy"] = self.proxy_of[tie.holder]
-                self._ignore(member, joints[-1][0])
-        self._tied.update(self._chain_ends())
-        all_pins = np.concatenate([self.scene.pins[:0], *pins], dtype=records.PIN)
-        all_joints, rows = np.concatenate(joints, dtype=records.JOINT), self.scene.rows
-        if len(rows) < 2 * _JOINT_ROWS * len(all_joints):
-            rows = np.zeros(4 * _JOINT_ROWS * len(all_joints), records.ROW)
-        self.scene = self.scene._replace(pins=all_pins, joints=all_joints, rows=rows)
-        self._is_due = True
-
-    def records_of(self, owner: object) -> Any:
-        """Those of its ties, which may be changed in place."""
-        name, rows = self._records[owner]
-        return getattr(self.scene, name)[rows]
-
-    def _pin(self, pin: Pin, first: int) -> Any:
-        row, count = np.zeros(1, records.PIN), len(pin.nodes)
-        row["nodes"][0, :count], row["weights"][0, :count], row["count"] = np.add(pin.nodes, first), pin.weights, count
-        row["proxy"], row["point"], row["direction"] = self.proxy_of[pin.holder], pin.point, pin.along
-        return row
-
-    def _ignore(self, member: Member, joint: Any) -> None:
-        """A thread may start inside the body that it is anchored to."""
-        if (
-            isinstance(member, SoftPart)
-            and member.pins
-            and any(self.proxy_of.get(pin.holder) == joint["proxy"] for pin in member.pins)
-        ):
-            place = self.places[member]
-            first, last = self.scene.bodies[place.body]["features"]
-            index = first + joint["second"] - place.links.start
-            self.scene.features["ignores"][max(index - 1, first) : min(index + 2, last)] = joint["proxy"]
-
-    def review(self, reading: Array) -> None:
-        scene, bodies = self.scene, self.scene.bodies
-        boxes, margins = scene.boxes[bodies["tree"] + 1], bodies["radius"] + bodies["drift"]
-        regions = Regions(boxes, margins, bodies["speed"], scene.meets_rigid)
-        self._coupling.review(scene.proxies, regions, reading, {*filter(None, self._tied), *self.guided})
-        self._is_due = False
+    @property
+    def is_idle(self) -> bool:
+        return not self.system.places
 
     def step(self) -> None:
-        """Before Bullet's, which then moves the rigid bodies under this step's forces."""
-        if self._is_due or self._coupling.is_stale:
-            self.review(self._engine.reader.bodies())
-        exchange = self._coupling.exchange
-        exchange.read()
-        if advance(self.scene, self._coupling.near, exchange.readings, exchange.impulses, exchange.RATE, self.timestep):
-            self._grow()
-        exchange.push()
+        self.system.step()
 
-    def _grow(self) -> None:
-        scene = self.scene
-        full = {name: getattr(scene, name) for name in ("contacts", "older", "rows", "matrix")}
-        self.scene = scene._replace(
-            **{name: np.concatenate((each, np.zeros_like(each)), dtype=each.dtype) for name, each in full.items()}
-        )
-        scene.status["overflow"] = 0
+    def state_of(self, member: Member) -> ChainState | SoftState:
+        return self.system.any_state(member)
 
-    def loads(self) -> Iterator[Load]:
-        return self._coupling.exchange.loads()
-
-    def link_states(self, member: Member) -> Array:
-        place = self.places[member]
-        links = self.scene.links[place.links]
-        state = np.zeros((len(links), STATE_COLUMNS))
-        state[:, :3], state[:, 3:7], state[:, 7:13] = (
-            links["centre"],
-            links["quaternion"],
-            links["twist"].reshape(-1, 6),
-        )
-        state[1:, 13:] = self.scene.joints["forces"][place.joints][: len(links) - 1, :3]
-        return state
-
-    def nodes(self, part: SoftPart, values: Array) -> Array:
-        """A new array of a soft body's rows of `values`. A thread's segments share their ends."""
-        own: Array = values[self.places[part].nodes]
-        if part.kind != "thread":
-            return own.copy()
-        return np.concatenate((own[:1], (own[1:-1:2] + own[2::2]) / 2, own[-1:]))
-
-    def mesh_of(self, part: SoftPart) -> SoftMesh:
-        mesh: SoftMesh = self._states[part].mesh
-        return mesh
-
-    def state_of(self, part: SoftPart) -> SoftState:
-        positions, velocities = self.nodes(part, self.scene.x), self.nodes(part, self.scene.v)
-        if part.kind == "thread":
-            return SoftState(self.mesh_of(part), positions, velocities, links=self.link_states(part))
-        return SoftState(self.mesh_of(part), positions, velocities, lag=self.nodes(part, self.scene.lag))
-
-    def states(self) -> Mapping[Member, Any]:
-        return {
-            each: self.link_states(each) if isinstance(each, Chain) else self.state_of(each) for each in self._states
-        }
-
-    def search(self, member: Member) -> Search:
-        scene = self.scene
-        return Search(scene.boxes, scene.bodies[self.places[member].body], scene.features, scene.x)
+    def review(self, bodies: Array) -> None:
+        if not self.is_idle:
+            self.system.review(bodies)
 
     def diverged(self) -> Member | None:
-        speeds = self.scene.bodies["speed"].tolist()
-        return next((member for member, speed in zip(self._states, speeds, strict=True) if not speed < FASTEST), None)
+        return self.system.diverged()
+
+    def cut(self, stroke: Stroke, sides: dict[SoftPart, Any]) -> None:
+        """`sides` is the blade's memory, and starts empty."""
+        changed: dict[Any, SoftState] = {}
+        for part in self.system.places:
+            if isinstance(part, SoftPart) and len(part.mesh.cells):
+                own = sides.setdefault(part, np.zeros(len(part.mesh.cells), np.int8))
+                if state := cut(part, self.system.state_of(part), stroke, own):
+                    changed[part] = state
+        if changed:
+            self.stitches.take_stock()
+            self.system.rebuild({**self.system.states(), **changed})
+            self.stitches.lay_out()
+
+    def nearer_hits(self, hits: Hits) -> Mapping[int, RayHit]:
+        return self._sensing.nearer(hits)
+
+    def touches(self, body: BodyPart, within: float) -> Mapping[Part, list[Touch]]:
+        return self._sensing.touches(body, within)
+
+    def contact_forces(self) -> list[list[float]]:
+        return self._sensing.contact_forces()
+
+    def surface(self, part: SoftPart | BodyPart, points: Array) -> tuple[Motion, float]:
+        if isinstance(part, SoftPart):
+            return self._sensing.surface(part, points)
+        return (motion := self.motion(part)), mobility_at(part, motion, points)
+
+    def loads(self) -> Iterable[tuple[BodyPart, Array]]:
+        return self.system.loads()
+
+    def push_at(self, part: SoftPart | BodyPart, centre: Array, points: Array, forces: Array) -> None:
+        if isinstance(part, SoftPart):
+            self._sensing.push_at(part, points, forces)
+        else:
+            self.push(part, forces.sum(axis=0), np.cross(points - centre, forces).sum(axis=0))
+
+    def hold_points(self, part: SoftPart, near: Array, holder: BodyPart) -> tuple[HoldPoint, ...]:
+        pins = holding.pins_near(self.system, part, near, holder, self._coupler.motion(holder).frame @ holder.frame)
+        return tuple(HoldPoint(pin.nodes, pin.weights, pin.point) for pin in pins)
+
+    def attach(self, part: SoftPart, points: Sequence[HoldPoint], holder: BodyPart) -> Attachment:
+        return holding.Hold(self.system, part, [Pin(nodes, weights, holder, point) for nodes, weights, point in points])
+
+    def pull(self, part: SoftPart | BodyPart, point: Array, target: Array) -> Pulling:
+        if isinstance(part, SoftPart):
+            return holding.SoftPull(self.system, part, point, target)
+        return holding.LinkPull(self.system, self._chains.chain_of[part], part, point, target)
+
+    def read_bodies(self) -> Array:
+        return self._chains.body_rows()
+
+    def read_joints(self) -> Array:
+        return self._chains.joint_rows()
+
+    def read_efforts(self) -> Array:
+        return self._chains.efforts()
+
+    def motion(self, body: BodyPart) -> Motion:
+        return self._chains.motion(body)
+
+    def push(self, body: BodyPart, force: Array, torque: Array, at: Array | None = None) -> None:
+        self.grip(body).push(force, torque if at is None else torque + cross(at - self.motion(body).centre, force))
+
+    def grip(self, body: BodyPart) -> Hand:
+        return self._chains.hand(body)
+
+    def weld(self, held: BodyPart, holder: BodyPart, pose: Pose) -> Welding:
+        return holding.LinkWeld(self.system, self._chains.chain_of[held], held, holder, pose)

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ambf_sim.model.mechanisms import BodyPart
+from ambf_sim.model.soft_part import SoftPart
 from ambf_sim.poses import Array, moved, transform
 from ambf_sim.solvers.kernels import records
-from ambf_sim.solvers.soft.soft_part import SoftPart
-from ambf_sim.solvers.soft.solver import Solver
+from ambf_sim.solvers.soft.system import SoftSystem
 
 _SPACING = 0.5  # of an edge, between holes
 _LEEWAY = 0.3  # of a cell: how far outside the tissue a hole may be
@@ -35,11 +35,11 @@ class Stitch:
         holes: The oldest first.
     """
 
-    def __init__(self, solver: Solver, body: BodyPart, path: Array, force: float, friction: float) -> None:
-        self._solver, self.body, self._path, self._force, self._friction = solver, body, path, force, friction
+    def __init__(self, system: SoftSystem, body: BodyPart, path: Array, force: float, friction: float) -> None:
+        self._system, self.body, self._path, self._force, self._friction = system, body, path, force, friction
         self.holes: tuple[Hole, ...] = ()
         self._first_guide = self._first_hole = 0
-        members = [each for each in solver.places if isinstance(each, SoftPart)]
+        members = [each for each in system.places if isinstance(each, SoftPart)]
         self._tissues = [each for each in members if each.kind == "tissue"]
         threads = (
             (each, pin.nodes[0] > 0)
@@ -52,26 +52,26 @@ class Stitch:
     def guides(self) -> Any:
         guides = np.zeros(len(self._path) - 1, records.GUIDE)
         guides["proxy"], guides["ends"] = (
-            self._solver.proxy_of[self.body],
+            self._system.proxy_of[self.body],
             np.stack((self._path[:-1], self._path[1:]), axis=1),
         )
         if not self._thread:
             return guides
-        nodes = self._solver.places[self._thread[0]].nodes
+        nodes = self._system.places[self._thread[0]].nodes
         following = np.zeros((nodes.stop - nodes.start) // 2, records.GUIDE)
         following["nodes"] = np.arange(nodes.start, nodes.stop)[:: -1 if self._thread[1] else 1].reshape(-1, 2)
         return np.concatenate((guides, following), dtype=records.GUIDE)
 
     def _nodes(self, tissue: SoftPart, cell: Any) -> Any:
-        return self._solver.mesh_of(tissue).cells[cell] + self._solver.places[tissue].nodes.start
+        return self._system.mesh_of(tissue).cells[cell] + self._system.places[tissue].nodes.start
 
     def present(self) -> tuple[Hole, ...]:
         """With the guides that they have slid to, and without those that have come off."""
-        guides = (self._solver.scene.holes["guide"][self._first_hole :] - self._first_guide).tolist()
+        guides = (self._system.scene.holes["guide"][self._first_hole :] - self._first_guide).tolist()
         return tuple(hole._replace(guide=guide) for hole, guide in zip(self.holes, guides, strict=False) if guide >= 0)
 
     def _place(self, hole: Hole) -> Array:
-        place: Array = hole.weights @ self._solver.scene.x[self._nodes(hole.tissue, hole.cell)]
+        place: Array = hole.weights @ self._system.scene.x[self._nodes(hole.tissue, hole.cell)]
         return place
 
     def track(self) -> Array:
@@ -104,13 +104,13 @@ class Stitch:
 
     def set_contacts(self) -> None:
         """What is inside the tissue must not be pushed out of it."""
-        solver, scene = self._solver, self._solver.scene
+        system, scene = self._system, self._system.scene
         for tissue in self._tissues:
-            place = solver.places[tissue].body, solver.proxy_of[self.body]
-            scene.meets_rigid[place] = solver.may_meet[place] and not self.is_in(tissue)
+            place = system.places[tissue].body, system.proxy_of[self.body]
+            scene.meets_rigid[place] = system.may_meet[place] and not self.is_in(tissue)
         if self._thread:
             thread, is_reversed = self._thread
-            buried = scene.features["is_buried"][slice(*scene.bodies[solver.places[thread].body]["features"])]
+            buried = scene.features["is_buried"][slice(*scene.bodies[system.places[thread].body]["features"])]
             buried = buried[:: -1 if is_reversed else 1]
             buried[:] = 0
             for older, newer in itertools.pairwise((*self.holes, *self.holes[-1:])):
@@ -122,8 +122,8 @@ class Stitch:
                 buried[max(first if is_inside else last, 0) : max(last + 1, 0)] = 1
 
     def _is_punctured(self, tissue: SoftPart, tip: Array, forwards: Array) -> bool:
-        scene, nodes = self._solver.scene, self._solver.places[tissue].nodes
-        contacts, proxy = scene.contacts[: scene.status["contacts"][0]], self._solver.proxy_of[self.body]
+        scene, nodes = self._system.scene, self._system.places[tissue].nodes
+        contacts, proxy = scene.contacts[: scene.status["contacts"][0]], self._system.proxy_of[self.body]
         contacts = contacts[contacts["proxy"] == proxy]
         contacts = contacts[(contacts["nodes"][:, 0] >= nodes.start) & (contacts["nodes"][:, 0] < nodes.stop)]
         distances = np.linalg.norm(contacts["lever"] + scene.proxies["centre"][proxy] - tip, axis=1)
@@ -133,7 +133,7 @@ class Stitch:
 
     def _hole_at(self, tissue: SoftPart, point: Array, leeway: float) -> Hole | None:
         """`leeway` is how far outside its cell the point may be, as a weight."""
-        x, nodes = self._solver.scene.x, self._nodes(tissue, slice(None))
+        x, nodes = self._system.scene.x, self._nodes(tissue, slice(None))
         cells = np.flatnonzero((np.abs(x - point).max(axis=1) < 1.5 * tissue.mesh.edge_length)[nodes].any(axis=1))
         corners = x[nodes[cells]]
         edges = (corners[:, 1:] - corners[:, :1]).transpose(0, 2, 1)
@@ -155,12 +155,12 @@ class Stitch:
 
     def advance(self) -> None:
         """Adds the holes that the tip has made."""
-        scene = self._solver.scene
-        proxy = scene.proxies[self._solver.proxy_of[self.body]]
+        scene = self._system.scene
+        proxy = scene.proxies[self._system.proxy_of[self.body]]
         tip, behind = moved(transform(proxy["axes"], proxy["centre"]), self._path[:2])
         for tissue in self._tissues if proxy["is_known"] else ():
             box, spacing = (
-                scene.boxes[scene.bodies["tree"][self._solver.places[tissue].body] + 1],
+                scene.boxes[scene.bodies["tree"][self._system.places[tissue].body] + 1],
                 tissue.mesh.edge_length * _SPACING,
             )
             if ((tip < box[:3] - spacing) | (tip > box[3:] + spacing)).any():
@@ -177,15 +177,15 @@ class Stitch:
 class Stitches:
     """All of one solver's."""
 
-    def __init__(self, solver: Solver) -> None:
-        self._solver = solver
+    def __init__(self, system: SoftSystem) -> None:
+        self._system = system
         self._all: list[Stitch] = []
 
     def add(self, body: BodyPart, path: Array, force: float, friction: float, holes: Iterable[Sequence[Any]]) -> Stitch:
         self.take_stock()
-        self._all.append(stitch := Stitch(self._solver, body, path, force, friction))
+        self._all.append(stitch := Stitch(self._system, body, path, force, friction))
         stitch.holes = tuple(
-            Hole(*hole) for hole in holes if hole[0] in self._solver.places and hole[3] < len(stitch.guides())
+            Hole(*hole) for hole in holes if hole[0] in self._system.places and hole[3] < len(stitch.guides())
         )
         self.lay_out()
         return stitch
@@ -196,14 +196,14 @@ class Stitches:
             stitch.holes = stitch.present()
 
     def lay_out(self) -> None:
-        guides, holes = [self._solver.scene.guides[:0]], [self._solver.scene.holes[:0]]
+        guides, holes = [self._system.scene.guides[:0]], [self._system.scene.holes[:0]]
         for stitch in self._all:
             own_guides, own_holes = stitch.records(sum(map(len, guides)), sum(map(len, holes)))
             guides.append(own_guides)
             holes.append(own_holes)
-            self._solver.guided.add(stitch.body)
+            self._system.guided.add(stitch.body)
             stitch.set_contacts()
-        self._solver.scene = self._solver.scene._replace(
+        self._system.scene = self._system.scene._replace(
             guides=np.concatenate(guides, dtype=records.GUIDE), holes=np.concatenate(holes, dtype=records.HOLE)
         )
 

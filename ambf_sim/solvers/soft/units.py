@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ambf_sim.solvers.soft.soft_part import SoftPart
+from ambf_sim.model.soft_part import SoftPart
 
 _LARGEST = 5.0  # m
 _LIGHTEST = 20.0  # kg/m^3

@@ -3,22 +3,8 @@
 import numpy as np
 import pytest
 
-from adf import G, attached, body, box, floor, ghost, joint, joint_of, named, rays, shaped, state_of, widest_gap, xyz
-
-COUNT, LENGTH, MASS = 20, 0.02, 0.01
-
-
-def chain(kind="revolute", solver="ambf", damping=0.9, **keys):
-    """Along x, from a static anchor."""
-    capsule = {"radius": 0.003, "height": LENGTH, "axis": "x"}
-    bodies, joints = {"link0": body(0)}, {}
-    for n in range(1, COUNT + 1):
-        bodies[f"link{n}"] = shaped(
-            "capsule", capsule, mass=MASS, at=(LENGTH * (n - 0.5), 0, 0), solver=solver, damping=(damping,) * 2
-        )
-        pivots = (LENGTH / 2 * (n > 1), 0, 0), (-LENGTH / 2, 0, 0)
-        joints[f"joint{n}"] = joint(kind, f"link{n - 1}", f"link{n}", *pivots, **keys)
-    return bodies, joints
+from adf import G, attached, body, box, floor, ghost, joint, joint_of, named, rays, state_of, widest_gap, xyz
+from chains import COUNT, LENGTH, MASS, chain
 
 
 def angles(axis):
@@ -45,7 +31,7 @@ def test_a_chain_falls_as_it_does_in_bullet(build, kind, keys):
         world = build(bodies, {name: each | (SPRINGS if "dof" in kind else {}) for name, each in joints.items()})
         world.step(200)
         ends.append(state_of(world)[:, :3])
-        assert (len(world.scene.stage.engine.bodies.homes) == 1) == (solver == "ambf")
+        assert (len(world.scene.stage.coupler.rigid.bodies.homes) == 1) == (solver == "ambf")
     assert np.abs(ends[0] - ends[1]).max() < 0.02 * COUNT * LENGTH
     assert ends[0][-1, 2] < -0.1
 

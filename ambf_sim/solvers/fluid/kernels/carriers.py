@@ -68,12 +68,12 @@ def _restart(carrier: Any, place: V, velocity: V, others: V) -> None:
 
 
 @stage
-def read_carriers(flow: Flow, solids: Solids, readings: Any, rate: float, period: float) -> None:
+def read_carriers(flow: Flow, solids: Solids, readings: Any, period: float) -> None:
     """`period` is the time since the last reading."""
     for index, number in enumerate(solids.near):
         proxy, linear, angular = solids.proxies[number], flow.halves[number, 0], flow.halves[number, 1]
         force, torque = (get(linear.force), get(angular.force)) if proxy.is_known else (NIL, NIL)
-        take_reading(proxy, readings[index], rate, period)
+        take_reading(proxy, readings[index], period)
         if proxy.inverse_mass:
             (x, y, z), inverse = unturn(proxy.axes, row(proxy.gain, 1)), proxy.inverse_moments
             force = sub(mul(row(proxy.gain, 0), 1 / (proxy.inverse_mass * period)), force)

@@ -161,7 +161,7 @@ def _round(flow: Flow, solids: Solids, period: float) -> None:
 
 
 @threaded_kernel
-def advance(flow: Flow, solids: Solids, readings: Any, wrenches: Any, rate: float, times: Any, thread: int) -> None:
+def advance(flow: Flow, solids: Solids, readings: Any, wrenches: Any, times: Any, thread: int) -> None:
     """`times` are the usual period between steps, and the time to advance by.
 
     `readings` and `wrenches` have a row for each proxy that is near. Any `thread` but 0 only helps with 0's step.
@@ -171,7 +171,7 @@ def advance(flow: Flow, solids: Solids, readings: Any, wrenches: Any, rate: floa
         looks = _lend_a_hand(flow, solids, thread, looks)
     if thread:
         return
-    carriers.read_carriers(flow, solids, readings, rate, period)
+    carriers.read_carriers(flow, solids, readings, period)
     speed = status.pace
     for nozzle in flow.nozzles:
         if nozzle.is_on and not nozzle.is_suction and nozzle.count < nozzle.most:

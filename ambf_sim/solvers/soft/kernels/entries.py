@@ -89,14 +89,14 @@ def _is_sound(bodies: Any) -> bool:
 
 
 @kernel
-def advance(scene: Scene, near: Any, readings: Any, impulses: Any, rate: float, step: float) -> bool:
+def advance(scene: Scene, near: Any, readings: Any, impulses: Any, step: float) -> bool:
     """One step; with a `step` of 0, only what follows from the state. Returns whether an array was too small.
 
     `readings` and `impulses` have a row for each of the proxies `near`.
     """
     if step and _is_sound(scene.bodies):
         for index in range(len(near)):
-            take_reading(scene.proxies[near[index]], readings[index], rate, step)
+            take_reading(scene.proxies[near[index]], readings[index], step)
         _find_contacts(scene, near, step)
         recall(scene)
         if len(scene.links):

@@ -1,4 +1,4 @@
-"""What a plugin is, and finding the class that a file or a flag names."""
+"""A plugin's hooks, and finding the class that a file or a flag names."""
 
 from __future__ import annotations
 
@@ -24,9 +24,8 @@ from ambf_sim.scene.plugins.user_code import FAILURES, describe_failure
 if TYPE_CHECKING:
     from ambf_client import Client
     from ambf_sim.scene.objects import SceneObject
-    from ambf_sim.scene.world import World
 
-__all__ = ["Model", "Plugin"]
+__all__ = ["Model"]
 
 VIEWER_HOOKS = ("graphicsUpdate", "keyboardUpdate", "mouseBtnsUpdate", "mousePosUpdate", "mouseScrollUpdate")
 
@@ -38,8 +37,8 @@ class Model(NamedTuple):
     objects: tuple[SceneObject, ...]
 
 
-class Plugin:
-    """Override any of the hooks, which have AMBF's names. One that raises stops the plugin, and nothing else.
+class PluginHooks:
+    """They have AMBF's names.
 
     Attributes:
         world, owner: In the simulator. The owner is the World, a `Model` or an object.
@@ -47,7 +46,7 @@ class Plugin:
     """
 
     parameters: ClassVar[Mapping[str, Parameter]] = {}
-    world: World
+    world: Any
     client: Client
     owner: Any
     settings: Mapping[str, Any]
@@ -95,8 +94,8 @@ class Plugin:
     def mouseScrollUpdate(self, window: Any, x_pos: float, y_pos: float) -> None: ...
 
 
-def overrides(kind: type[Plugin], *hooks: str) -> bool:
-    return any(getattr(kind, hook) is not getattr(Plugin, hook) for hook in hooks)
+def overrides(kind: type[PluginHooks], *hooks: str) -> bool:
+    return any(getattr(kind, hook) is not getattr(PluginHooks, hook) for hook in hooks)
 
 
 def is_python(file: Path | None) -> bool:
@@ -123,12 +122,14 @@ def import_file(path: Path) -> ModuleType:
     return sys.modules[name]
 
 
-def plugins_in(module: ModuleType) -> dict[str, type[Plugin]]:
-    classes = {name: each for name, each in vars(module).items() if isinstance(each, type) and issubclass(each, Plugin)}
+def plugins_in(module: ModuleType) -> dict[str, type[PluginHooks]]:
+    classes = {
+        name: each for name, each in vars(module).items() if isinstance(each, type) and issubclass(each, PluginHooks)
+    }
     return {name: each for name, each in classes.items() if each.__module__ == module.__name__}
 
 
-def _from_file(name: str, file: Path) -> type[Plugin]:
+def _from_file(name: str, file: Path) -> type[PluginHooks]:
     classes = plugins_in(import_file(file))
     named = [each for own, each in classes.items() if own.casefold() == re.sub(r"[\W_]", "", name).casefold()]
     if not (named or len(classes) == 1):
@@ -138,18 +139,18 @@ def _from_file(name: str, file: Path) -> type[Plugin]:
     return (named or list(classes.values()))[0]
 
 
-def checked_class(kind: Any) -> type[Plugin]:
-    if not (isinstance(kind, type) and issubclass(kind, Plugin)):
+def checked_class(kind: Any) -> type[PluginHooks]:
+    if not (isinstance(kind, type) and issubclass(kind, PluginHooks)):
         raise AmbfError(f"{kind!r} does not derive from ambf_sim.extend.Plugin.")
     require_declared(kind)
-    hooks = {hook.lower(): hook for hook in vars(Plugin) if not hook.islower()}
+    hooks = {hook.lower(): hook for hook in vars(PluginHooks) if not hook.islower()}
     for own in dir(kind):
         if (hook := hooks.get(own.replace("_", "").lower(), own)) != own and not overrides(kind, hook):
             raise AmbfError(f"{kind.__name__}.{own} would never be called. The hook's name is {hook}.")
     return kind
 
 
-def named_class(given: Any) -> tuple[str, type[Plugin]]:
+def named_class(given: Any) -> tuple[str, type[PluginHooks]]:
     """Of a class, a Python file, or the name of an installed plugin."""
     if isinstance(given, os.PathLike) or (isinstance(given, str) and is_python(Path(given))):
         given = _from_file(Path(given).stem, Path(given))
@@ -157,7 +158,7 @@ def named_class(given: Any) -> tuple[str, type[Plugin]]:
     return given if isinstance(given, str) else kind.__name__, kind
 
 
-def find_class(spec: PluginSpec, *, may_run_files: bool) -> type[Plugin]:
+def find_class(spec: PluginSpec, *, may_run_files: bool) -> type[PluginHooks]:
     """An installed plugin takes the place of a C++ one of the same name. Raises `AmbfError`."""
     if spec.file and is_python(spec.file):
         if not may_run_files:

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
 from ambf_sim.description.specs.shapes import Primitive
-from ambf_sim.description.specs.soft_bodies import Anchor, SoftBodySpec
-from ambf_sim.errors import DescriptionError
+from ambf_sim.description.specs.soft_bodies import SoftBodySpec
+from ambf_sim.geometry.outlines import outline_of
 from ambf_sim.geometry.primitives import frame_of, half_extents
-from ambf_sim.model.mechanisms import BodyPart, Part
-from ambf_sim.model.soft_mesh import Indices, SoftMesh, sizes_of
-from ambf_sim.poses import IDENTITY, NO_TURN, ZERO, Array, Pose, Quaternion, Vector, invert, moved, vector
-from ambf_sim.solvers.soft.meshing import mesh_of
+from ambf_sim.model.long_chains import LinkStates, moved_links
+from ambf_sim.model.mechanisms import BodyPart
+from ambf_sim.model.members import MatterPart, turned
+from ambf_sim.model.soft_mesh import SoftMesh, sizes_of
+from ambf_sim.poses import NO_TURN, ZERO, Array, Pose, Quaternion, Vector, invert, moved
+from ambf_sim.state.schema import Field
 
 _THINNEST = 0.02  # of an edge: the least distance at which a surface stays from others
 
@@ -33,14 +35,17 @@ class Pin(NamedTuple):
     holder_turn: Quaternion = NO_TURN  # at load
 
 
+NodePositions = Annotated[Array, Field(("nodes", 3), "m")]
+
+
 class SoftState(NamedTuple):
     """In the world. `links` has a pose, a twist and a joint's force for each segment of a thread."""
 
-    mesh: SoftMesh
-    positions: Array
-    velocities: Array
-    links: Array | None = None
-    lag: Array | None = None  # what viscoelasticity adds to the positions
+    mesh: Annotated[SoftMesh, Field(changes="rarely")]
+    positions: NodePositions
+    velocities: Annotated[Array, Field(("nodes", 3), "m/s")]
+    links: LinkStates | None = None
+    lag: NodePositions | None = None  # what viscoelasticity adds to the positions
 
 
 def is_inside(shape: Primitive, points: Array) -> Any:
@@ -57,7 +62,7 @@ def is_inside(shape: Primitive, points: Array) -> Any:
 
 
 @dataclass(frozen=True, eq=False)
-class SoftPart(Part):
+class SoftPart(MatterPart):
     """`gravity` and `family` are as a rigid body's."""
 
     spec: SoftBodySpec
@@ -73,6 +78,32 @@ class SoftPart(Part):
     @property
     def structure(self) -> tuple[str, ...]:
         return self.kind, f"{len(self.mesh.rest)} nodes", f"{len(self.mesh.cells)} cells"
+
+    @property
+    def solved_as(self) -> str:
+        return "rigid body" if self.spec.uses_bullet else "soft body"
+
+    def fits(self, state: SoftState) -> bool:
+        mesh, uncut = state.mesh, self.mesh
+        limits = [
+            (mesh.sources, len(uncut.rest)),
+            *([(mesh.severed, len(uncut.sides[0]))] if len(mesh.severed) else []),
+        ]
+        return (
+            (mesh.cells.shape, mesh.lines.shape) == (uncut.cells.shape, uncut.lines.shape)
+            and (state.links is None or len(state.links) == len(uncut.lines))
+            and all(((indices >= 0) & (indices < end)).all() for indices, end in limits)
+        )
+
+    def moved(self, state: SoftState, motion: Pose) -> SoftState:
+        links = None if state.links is None else moved_links(state.links, motion)
+        lag = None if state.lag is None else turned(state.lag, motion)
+        carried: SoftState = super().moved(state, motion)
+        return carried._replace(links=links, lag=lag)
+
+    def traits(self) -> Iterable[tuple[str, Any]]:
+        yield "mesh outline", outline_of(self.mesh.rest)
+        yield from (("gravity", self.gravity), ("ignore inter-collision", self.family is not None))
 
     @property
     def radius(self) -> float:
@@ -113,44 +144,3 @@ class SoftPart(Part):
     @cached_property
     def initial(self) -> SoftState:
         return SoftState(self.mesh, moved(self.spec.location.matrix, self.mesh.rest), np.zeros_like(self.mesh.rest))
-
-
-def _extent(mesh: SoftMesh) -> str:
-    low, high = (", ".join(f"{each:.4g}" for each in side) for side in (mesh.rest.min(axis=0), mesh.rest.max(axis=0)))
-    return f"They lie from ({low}) to ({high})."
-
-
-def _anchored(anchor: Anchor, spec: SoftBodySpec, mesh: SoftMesh, numbering: Indices) -> dict[int, Vector | None]:
-    nodes: dict[int, Vector | None] = {}
-    for index, offset in anchor.nodes:
-        if not (-len(numbering) if spec.matter else 0) <= index < len(numbering) or numbering[index] < 0:
-            problem = "is in no face or line" if 0 <= index < len(numbering) else "does not exist"
-            raise DescriptionError(
-                anchor.origin.describe(f"node {index} {problem}; they run from 0 to {len(numbering) - 1}.")
-            )
-        nodes[int(numbering[index])] = offset
-    if anchor.shape:
-        inside = np.flatnonzero(is_inside(anchor.shape, mesh.rest)).tolist()
-        if not inside:
-            raise DescriptionError(anchor.origin.describe(f"its shape holds no node. {_extent(mesh)}"))
-        nodes = dict.fromkeys(inside) | nodes
-    return nodes
-
-
-def soft_part(
-    spec: SoftBodySpec, holders: Sequence[tuple[BodyPart, Array]], gravity: Vector | None, family: object
-) -> SoftPart:
-    """`holders` are the bodies that its anchors name, in order, with their inertial frames at load."""
-    (mesh, numbering), pins, remaining = mesh_of(spec), [], iter(holders)
-    for region in spec.matter.regions if spec.matter else ():
-        if not is_inside(region.shape, mesh.rest[mesh.cells].mean(axis=1)).any():
-            problem = f"its shape holds the middle of no element, which are {mesh.edge_length:.3g} m long."
-            raise DescriptionError(region.origin.describe(f"{problem} {_extent(mesh)}"))
-    for anchor in spec.anchors:
-        holder, frame = next(remaining) if anchor.parent else (None, IDENTITY)
-        inward = invert(frame) @ spec.location.matrix
-        along = vector(inward[:3, :3] @ anchor.along)
-        for node, offset in _anchored(anchor, spec, mesh, numbering).items():
-            point = offset or vector(moved(inward, mesh.rest[node]))
-            pins.append(Pin((node,), (1.0,), holder, point, along, anchor.is_clamped, Pose.of(frame).quaternion))
-    return SoftPart(spec, mesh, tuple(pins), spec.gravity or gravity, family)

@@ -1,4 +1,4 @@
-"""Between the deformable solver and Bullet: poses come in, and impulses go out, for the bodies that are near."""
+"""Between a compiled solver and the rigid one: poses come in, and impulses go out, for the bodies that are near."""
 
 from __future__ import annotations
 
@@ -10,8 +10,7 @@ import numpy as np
 
 from ambf_sim.model.mechanisms import BodyPart
 from ambf_sim.poses import Array, rotations_of
-from ambf_sim.solvers.bullet.exchange import Exchange
-from ambf_sim.solvers.bullet.solver import Engine
+from ambf_sim.solvers.coupler import Coupler
 
 _LOOK_AHEAD = 30  # steps: half as many again as there are between two reviews
 _FIXED = 1e3  # times its own mass, for a body that is fixed to a static one
@@ -27,32 +26,32 @@ class Regions(NamedTuple):
     meets: Any
 
 
-class Coupling:
+class NearBodies:
     """`proxy_of` gives each rigid body's proxy.
 
     Attributes:
         near: The proxies that are read in each step, in the order of `exchange`.
     """
 
-    def __init__(self, engine: Engine, proxy_of: Mapping[BodyPart | None, int]) -> None:
-        self._engine, self._proxy_of = engine, proxy_of
+    def __init__(self, coupler: Coupler, proxy_of: Mapping[BodyPart | None, int]) -> None:
+        self._rigid, self._timestep, self._proxy_of = coupler.rigid, coupler.timestep, proxy_of
         self._solid = [body for body in proxy_of if body and body.solid]
         self._indices = [proxy_of[body] for body in self._solid]
-        self._rows = [engine.reader.body_rows[body] for body in self._solid]
+        self._rows = [self._rigid.body_rows[body] for body in self._solid]
         bounds = np.reshape([body.solid.bounds for body in self._solid if body.solid], (-1, 2, 3))
         self._middles, self._halves = bounds.mean(axis=1), np.diff(bounds, axis=1)[:, 0] / 2
         self._reaches = np.linalg.norm(np.abs(bounds).max(axis=1), axis=1)
         self._chosen: list[BodyPart] = []
         self._loads: dict[BodyPart, tuple[BodyPart | None, float]] = {}
-        self.near, self.exchange = np.zeros(0, np.int64), Exchange(engine.bodies, [])
+        self.near, self.exchange = np.zeros(0, np.int64), self._rigid.exchange([])
 
     @property
     def is_stale(self) -> bool:
         """Whether a static body has begun to move since the last review."""
-        return len(self._engine.bodies.moved) != len(self.exchange.moved)
+        return len(self._rigid.bodies.moved) != len(self.exchange.moved)
 
     def review(self, proxies: Any, regions: Regions, reading: Array, tied: Collection[BodyPart]) -> None:
-        own, step, boxes = reading[self._rows], self._engine.bullet.timestep, regions.boxes
+        own, step, boxes = reading[self._rows], self._timestep, regions.boxes
         axes = rotations_of(own[:, 3:7])
         # Each region's box against each rigid one's, along the world's axes and then along the rigid body's.
         offsets = (boxes[:, :3] + boxes[:, 3:])[:, None] / 2 - own[:, :3] - (axes @ self._middles[..., None])[..., 0]
@@ -64,10 +63,10 @@ class Coupling:
         margins = regions.margins + _LOOK_AHEAD * step * regions.speeds
         is_near = (gaps < margins[:, None] + _LOOK_AHEAD * step * speeds) & regions.meets[:, self._indices]
         near = {*tied, *(self._solid[index] for index in np.flatnonzero(is_near.any(axis=0)))}
-        near.update(body for body in self._engine.bodies.moved if body in self._proxy_of)
+        near.update(body for body in self._rigid.bodies.moved if body in self._proxy_of)
         chosen = sorted(near, key=self._proxy_of.__getitem__)
-        if chosen != self._chosen or self.exchange.moved != self._engine.bodies.moved:
-            self._chosen, self.exchange = chosen, Exchange(self._engine.bodies, chosen)
+        if chosen != self._chosen or self.exchange.moved != self._rigid.bodies.moved:
+            self._chosen, self.exchange = chosen, self._rigid.exchange(chosen)
             self.near = np.array([self._proxy_of[body] for body in self.exchange.bodies], np.int64)
             proxies["is_near"] = 0
             proxies["is_near"][self.near] = 1
@@ -75,24 +74,23 @@ class Coupling:
         self._weigh(proxies, chosen)
 
     def _weigh(self, proxies: Any, bodies: Sequence[BodyPart]) -> None:
-        """A body also has some of the mass of what it is fixed or welded to, or of the jaws that pinch it."""
-        holders = {each.held: each.holder for each in self._engine.bodies.constraints if each.holder}
+        """A body also has some of the mass of what it is fixed or welded to."""
+        holders = {each.held: each.holder for each in self._rigid.bodies.constraints if each.holder}
         for body in (body for body in bodies if body.spec.mass):
-            pinch = self._engine.aids.pinches.get(body)
-            holder, factor = load = holders.get(body), pinch.factor if pinch and pinch.is_on else 1.0
+            holder, factor = load = holders.get(body), self._rigid.mass_factor(body)
             if self._loads.get(body) != load:
                 mass, moments = body.spec.mass * factor, body.moments * factor
                 for other in (*self._fixed_to(body), *([holder] if holder else ())):
-                    lever = math.dist(*(self._engine.bodies.motion(each).centre for each in (body, other)))
+                    lever = math.dist(*(self._rigid.bodies.motion(each).centre for each in (body, other)))
                     least = float(other.moments.min())
                     mass += 1 / (1 / other.spec.mass + lever**2 / least) if other.spec.mass else _FIXED * body.spec.mass
                     moments = moments + (least if other.spec.mass else _FIXED * body.moments)
                 self._loads[body], proxy = load, proxies[self._proxy_of[body]]
                 proxy["inverse_mass"], proxy["inverse_moments"] = 1 / mass, 1 / moments
-                free = self._engine.bodies.free_mass(body)
+                free = self._rigid.bodies.free_mass(body)
                 proxy["loose_mass"] = free if free < math.inf and load == (None, 1.0) else 0.0
 
     def _fixed_to(self, body: BodyPart) -> Iterator[BodyPart]:
-        for joint in self._engine.bodies.tree_of(body).mechanism.joints:
+        for joint in self._rigid.bodies.tree_of(body).mechanism.joints:
             if body in (joint.parent, joint.child) and all(each.is_locked for each in joint.spec.freedoms):
                 yield joint.parent if joint.child is body else joint.child

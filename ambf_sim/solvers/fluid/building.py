@@ -7,17 +7,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from ambf_sim.description.layout import Entry, PlacedModel
+from ambf_sim.description.layout import Entry
 from ambf_sim.description.specs.attachments import EmitterSpec
 from ambf_sim.description.specs.fluids import MAX_FLUIDS, MAX_PARTICLES, FluidSpec, particles_in
 from ambf_sim.errors import DescriptionError, quote
+from ambf_sim.model.arrival import Arrival
 from ambf_sim.model.long_chains import assembled_poses
-from ambf_sim.model.mechanisms import Mechanism
+from ambf_sim.model.soft_part import SoftPart
 from ambf_sim.solvers.fluid import pace
 from ambf_sim.solvers.fluid.filling import fill
 from ambf_sim.solvers.fluid.fluid_part import FluidPart
 from ambf_sim.solvers.fluid.layout import may_meet
-from ambf_sim.solvers.soft.soft_part import SoftPart
 
 
 def _require_company(fluids: Sequence[Entry]) -> None:
@@ -49,7 +49,7 @@ def _pool_of(spec: EmitterSpec, size: float) -> int:
 def _require_room(entries: Sequence[Entry], parts: Mapping[Entry, FluidPart]) -> None:
     total = 0
     for entry in entries:
-        count = len(parts[entry].points) if entry in parts else 0
+        count = len(parts[entry].lattice) if entry in parts else 0
         if isinstance(entry.spec, EmitterSpec):
             count = _pool_of(entry.spec, parts[entry.ends[1]].spec.particle_size)
         if (total := total + count) > MAX_PARTICLES:
@@ -57,24 +57,17 @@ def _require_room(entries: Sequence[Entry], parts: Mapping[Entry, FluidPart]) ->
             raise DescriptionError(entry.spec.origin.describe(f"{problem} Raise 'particle size', or lower a 'volume'."))
 
 
-def with_fluids(
-    known: Mapping[Entry, FluidPart],
-    placed: PlacedModel,
-    earlier: Sequence[Entry],
-    family: object,
-    mechanisms: Sequence[Mechanism],
-    softs: Sequence[SoftPart],
-) -> dict[Entry, FluidPart]:
-    specs = {entry: entry.spec for entry in placed.entries if isinstance(entry.spec, FluidSpec)}
-    _require_company([*known, *specs])
-    parts = dict(known)
-    poses = {body: pose for each in (mechanisms if specs else ()) for body, pose in assembled_poses(each).items()}
+def fluid_parts(arrival: Arrival) -> dict[Entry, FluidPart]:
+    specs, parts = arrival.specs(FluidSpec), arrival.parts_of(FluidPart)
+    _require_company([*parts, *specs])
+    mechanisms, softs = arrival.mechanisms if specs else (), arrival.parts_of(SoftPart).values()
+    poses = {body: pose for each in mechanisms for body, pose in assembled_poses(each).items()}
     for entry, spec in specs.items():
-        part = FluidPart(spec, entry.key, np.zeros((0, 3)), spec.gravity or placed.spec.gravity, family)
+        part = FluidPart(spec, entry.key, np.zeros((0, 3)), spec.gravity or arrival.gravity, arrival.family)
         solids = [
             (body.solid, pose @ body.origin) for body, pose in poses.items() if body.solid and may_meet(part, body)
         ]
         met = [each for each in softs if may_meet(part, each) and not each.spec.uses_bullet]
-        parts[entry] = replace(part, points=fill(spec, solids, met, [each.points for each in parts.values()]))
-    _require_room((*earlier, *placed.entries), parts)
+        parts[entry] = replace(part, lattice=fill(spec, solids, met, [each.lattice for each in parts.values()]))
+    _require_room((*arrival.earlier, *arrival.placed.entries), parts)
     return parts

@@ -1,0 +1,50 @@
+"""Whether a snapshot is of the models that a world holds."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from ambf_sim.errors import CommandError, listing, quote
+from ambf_sim.scene.loading.contents import Contents, key_of
+from ambf_sim.scene.loading.traits import differences
+from ambf_sim.scene.saving.snapshots import Snapshot
+from ambf_sim.state.journal import Key
+
+_MOST_DIFFERENCES = 4  # that a message names
+
+
+def mounts_of(contents: Contents) -> dict[Key, str]:
+    """The parents of bodies, and of what has been given another."""
+    parents = {key_of(entry): vars(entry.spec)["parent"] for entry in contents.entries if entry.is_remounted}
+    remounted = {key: parent.text if parent else "" for key, parent in parents.items()}
+    return remounted | {key_of(body): parent.key for body, parent in contents.parents.items()}
+
+
+def _unlike_physics(contents: Contents, saved: Mapping[Key, Mapping[str, object]]) -> list[str]:
+    """Each object's first difference comes before any object's second."""
+    here = contents.traits
+    ranked = [
+        (rank, f"{quote(entry.name)} has {phrase}")
+        for entry in (() if here == saved else contents.entries)
+        for rank, phrase in enumerate(differences(here[key_of(entry)], saved.get(key_of(entry), {})))
+    ]
+    return [text for _, text in sorted(ranked, key=lambda each: each[0])]
+
+
+def require_fit(snapshot: Snapshot, timestep: float, contents: Contents) -> None:
+    if snapshot.timestep != timestep:
+        raise CommandError(f"the snapshot was taken with a timestep of {snapshot.timestep} s, not {timestep} s.")
+    here, mounts, problem = list(map(key_of, contents.entries)), mounts_of(contents), ""
+    if here != list(snapshot.objects):
+        differing = sorted(key for _, key in set(here) ^ set(snapshot.objects))
+        problem = f"only one of them has {listing(differing)}" if differing else "they were loaded in another order"
+    elif mounts != snapshot.mounts:
+        differing = sorted({key for (_, key), _ in mounts.items() ^ snapshot.mounts.items()})
+        problem = f"they give {listing(differing)} another parent or place"
+    elif differing := _unlike_physics(contents, snapshot.traits):
+        rest = len(differing[_MOST_DIFFERENCES:])
+        problem = "; ".join(differing[:_MOST_DIFFERENCES]) + f"; and {rest} more" * bool(rest)
+    elif tuple(member.structure for member in contents.members) != snapshot.structure:
+        problem = "they differ in their joints or elements"
+    if problem:
+        raise CommandError(f"the snapshot is of other models than this world holds: {problem}.")

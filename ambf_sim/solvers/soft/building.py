@@ -1,0 +1,76 @@
+"""From a model's descriptions to the parts of its soft bodies."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ambf_sim.description.layout import Entry
+from ambf_sim.description.specs.soft_bodies import Anchor, SoftBodySpec
+from ambf_sim.errors import DescriptionError
+from ambf_sim.model.arrival import Arrival
+from ambf_sim.model.long_chains import assembled_poses
+from ambf_sim.model.mechanisms import BodyPart
+from ambf_sim.model.soft_mesh import Indices, SoftMesh
+from ambf_sim.model.soft_part import Pin, SoftPart, is_inside
+from ambf_sim.poses import IDENTITY, Array, Pose, Vector, invert, moved, vector
+from ambf_sim.solvers.soft.meshing import mesh_of
+from ambf_sim.solvers.soft.pace import slowness
+from ambf_sim.solvers.soft.units import unit_doubts
+
+
+def _extent(mesh: SoftMesh) -> str:
+    low, high = (", ".join(f"{each:.4g}" for each in side) for side in (mesh.rest.min(axis=0), mesh.rest.max(axis=0)))
+    return f"They lie from ({low}) to ({high})."
+
+
+def _anchored(anchor: Anchor, spec: SoftBodySpec, mesh: SoftMesh, numbering: Indices) -> dict[int, Vector | None]:
+    nodes: dict[int, Vector | None] = {}
+    for index, offset in anchor.nodes:
+        if not (-len(numbering) if spec.matter else 0) <= index < len(numbering) or numbering[index] < 0:
+            problem = "is in no face or line" if 0 <= index < len(numbering) else "does not exist"
+            raise DescriptionError(
+                anchor.origin.describe(f"node {index} {problem}; they run from 0 to {len(numbering) - 1}.")
+            )
+        nodes[int(numbering[index])] = offset
+    if anchor.shape:
+        inside = np.flatnonzero(is_inside(anchor.shape, mesh.rest)).tolist()
+        if not inside:
+            raise DescriptionError(anchor.origin.describe(f"its shape holds no node. {_extent(mesh)}"))
+        nodes = dict.fromkeys(inside) | nodes
+    return nodes
+
+
+def soft_part(
+    spec: SoftBodySpec, holders: Sequence[tuple[BodyPart, Array]], gravity: Vector | None, family: object
+) -> SoftPart:
+    """`holders` are the bodies that its anchors name, in order, with their inertial frames at load."""
+    (mesh, numbering), pins, remaining = mesh_of(spec), [], iter(holders)
+    for region in spec.matter.regions if spec.matter else ():
+        if not is_inside(region.shape, mesh.rest[mesh.cells].mean(axis=1)).any():
+            problem = f"its shape holds the middle of no element, which are {mesh.edge_length:.3g} m long."
+            raise DescriptionError(region.origin.describe(f"{problem} {_extent(mesh)}"))
+    for anchor in spec.anchors:
+        holder, frame = next(remaining) if anchor.parent else (None, IDENTITY)
+        inward = invert(frame) @ spec.location.matrix
+        along = vector(inward[:3, :3] @ anchor.along)
+        for node, offset in _anchored(anchor, spec, mesh, numbering).items():
+            point = offset or vector(moved(inward, mesh.rest[node]))
+            pins.append(Pin((node,), (1.0,), holder, point, along, anchor.is_clamped, Pose.of(frame).quaternion))
+    return SoftPart(spec, mesh, tuple(pins), spec.gravity or gravity, family)
+
+
+def soft_parts(arrival: Arrival) -> dict[Entry, SoftPart]:
+    specs = arrival.specs(SoftBodySpec)
+    holders = {arrival.parts[each] for entry in specs for each in entry.holders}
+    holding = (assembled_poses(each) for each in arrival.mechanisms if not holders.isdisjoint(each.bodies))
+    placings = {body: (body, pose) for poses in holding for body, pose in poses.items()}
+    parts = {
+        entry: soft_part(
+            spec, [placings[arrival.parts[each]] for each in entry.holders], arrival.gravity, arrival.family
+        )
+        for entry, spec in specs.items()
+    }
+    arrival.warnings += (text for part in parts.values() for text in (*unit_doubts(part), *slowness(part)))
+    return parts

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, TypeVar
 import numpy as np
 
 from ambf_sim.poses import Pose
-from ambf_sim.state.schema import Field, annotations_of, field_in, is_record
+from ambf_sim.state.schema import Field, annotations_of, field_in, fields_of, is_record
 
 T = TypeVar("T")
 _SCALARS: dict[Any, Any] = {bool: (bool, np.bool_), int: (int, np.integer), float: (int, float, np.number)}
@@ -52,8 +52,10 @@ class _Reader:
 
     def read(self, annotation: Any, data: Any, name: str, field: Field | None = None) -> Any:
         origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
-        if annotation is Any or (is_record(annotation) and annotation is not Pose and isinstance(data, annotation)):
+        if annotation is Any:
             return data
+        if is_record(annotation) and annotation is not Pose and isinstance(data, annotation):
+            return self._known(data)
         if origin is Annotated:
             field = field_in(annotation)
             return (_Reader() if field.has_own_lengths else self).read(arguments[0], data, name, field)
@@ -77,6 +79,14 @@ class _Reader:
         if (origin is Literal and isinstance(data, str) and data in arguments) or type(data) is annotation:
             return data
         raise MisfitError(f"{name} cannot be {reprlib.repr(data)}")
+
+    def _known(self, record: Any) -> Any:
+        """It needs no check, but the fields beside it must agree with its lengths."""
+        for name, field in fields_of(type(record)).items():
+            for own, length in zip(field.shape, getattr(getattr(record, name), "shape", ()), strict=False):
+                if isinstance(own, str):
+                    self._lengths.setdefault(own, length)
+        return record
 
     def _one_of(self, choices: tuple[Any, ...], data: Any, name: str, field: Field | None) -> Any:
         if data is None and type(None) in choices:

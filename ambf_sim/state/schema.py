@@ -58,5 +58,10 @@ def field_in(annotation: Any) -> Field:
     return next((each for each in extras if isinstance(each, Field)), Field())
 
 
-def fields_of(record: type) -> dict[str, Field]:
+def fields_of(record: type) -> Mapping[str, Field]:
+    return _fields_of(record)
+
+
+@functools.cache
+def _fields_of(record: type) -> Mapping[str, Field]:
     return {name: field_in(annotation) for name, annotation in annotations_of(record).items()}

@@ -17,9 +17,9 @@ from ambf_sim.errors import CommandError, NameLookupError, quote
 from ambf_sim.parameters import Parameter, checked_changes
 from ambf_sim.poses import Array
 from ambf_sim.scene import checks
-from ambf_sim.scene.bodies.mounted import Attached
+from ambf_sim.scene.bodies.mounted import Attached, Posed
 from ambf_sim.scene.bodies.rigid_body import RigidBody
-from ambf_sim.scene.objects import Site
+from ambf_sim.scene.objects import SceneObject, Site
 from ambf_sim.scene.plugins.user_code import FAILURES, describe_failure
 from ambf_sim.scene.sensors.base import Sensor
 from ambf_sim.scene.variables import Variables
@@ -30,6 +30,11 @@ if TYPE_CHECKING:
 
 __all__ = ["CustomSensor"]
 
+_RESERVED = frozenset(
+    {name for name in (*vars(SceneObject), *vars(Posed)) if not name.startswith("_")}
+    - {"name", "identifier", "passive", "parent_name", "position", "quaternion"}
+    | {"local_pose", "parent_object", "carrier_part", "scene_entry", "node_number", "is_in_world"}
+)
 _LARGEST_READING = 65_536
 _log = logging.getLogger(__name__)
 
@@ -53,7 +58,11 @@ class Custom(Attached):
     parameters: ClassVar[Mapping[str, Parameter]] = {}
 
     def __init_subclass__(cls) -> None:
-        if "__init__" in vars(cls) and not cls.__module__.startswith("ambf_sim."):
+        if cls.__module__.startswith("ambf_sim."):
+            return
+        for name in _RESERVED.intersection(vars(cls)):
+            raise TypeError(f"{cls.__name__} cannot have a member `{name}`, which the simulator uses. Rename it")
+        if "__init__" in vars(cls):
             raise TypeError(f"{cls.__name__} cannot have an __init__. Set up its state in a method `reset`")
 
     def __init__(self, entry: Entry, site: Site) -> None:

@@ -76,8 +76,7 @@ class World:
         world = cls(snapshot.gravity, snapshot.timestep, hulls=models.takes_hulls, namespace=models.namespace)
         try:
             world.scene.repeat_changes(models.changes)
-            if starts_plugins:
-                world.scene.plugins.follow()
+            world.scene.plugins.follow(starts_declared=starts_plugins)
             world.restore(snapshot)
         except BaseException:
             world.close()

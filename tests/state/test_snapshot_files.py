@@ -81,6 +81,19 @@ def test_a_snapshot_of_version_2_opens_whole():
         assert readings(world) == pytest.approx(expected["after 200 steps"], abs=1e-4)
 
 
+def test_a_snapshot_of_version_2_keeps_chains_messages_felt_forces_and_packages_own_state():
+    expected = json.loads((STORED / "yard_version2.json").read_text())
+    with World() as world:
+        for model in (STORED / "yard.yaml", "fa_hexa"):
+            world.load(model)
+        world.restore(STORED / "yard_version2.snapshot")
+        assert state_of(world).ravel() == pytest.approx(expected["at once"], abs=1e-9)
+        assert [*world["skin"].force, *world["spring"].force] == pytest.approx(expected["forces"], abs=1e-9)
+        world.step(200)
+        assert state_of(world).ravel() == pytest.approx(expected["after 200 steps"], abs=1e-4)
+        assert [each.text for each in world["radio"].hear("b")] == ["hello"]
+
+
 @pytest.mark.parametrize("name", ["surgery", "suturing", "wound", "slab"])
 def test_a_snapshot_of_version_2_restores_into_the_scene_of_its_name_and_goes_on(name):
     expected = json.loads((STORED / "scenes_version2.json").read_text())[name]

@@ -166,7 +166,7 @@ class Plugins:
             if owner is self._world or (isinstance(owner, Model) and owner.name == model):
                 self._call(running, hook, subject)
 
-    def follow(self) -> None:
+    def follow(self, *, starts_declared: bool = True) -> None:
         """The world's contents have changed. A hook may change them again."""
         contents, objects = self._roster.contents, self._roster.by_entry
         models = {name: Model(name, tuple(objects[each] for each in own)) for name, own in contents.models.items()}
@@ -182,10 +182,10 @@ class Plugins:
             self._close(each for each, owner in owners if isinstance(owner, Model) and owner.name == model.name)
             self._announce("onModelRemoval", model)
         for model in (model for name, model in models.items() if name not in before):
-            self.start_all(contents.plugins.get(model.name, ()), model)
+            self.start_all(contents.plugins.get(model.name, ()) if starts_declared else (), model)
             self._announce("onModelAdd", model)
         for each in (each for each in new if each.is_in_world):
-            self.start_all(each.scene_entry.spec.extras.plugins, each)
+            self.start_all(each.scene_entry.spec.extras.plugins if starts_declared else (), each)
             self._announce("onObjectAdd", each, homes[each])
 
     def after_step(self, timestep: float) -> None:

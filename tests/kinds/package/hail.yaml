@@ -8,6 +8,8 @@ raft:
   mass: 2
   shape: box
   geometry: {x: 1, y: 1, z: 0.1}
+  collision shape: box
+  collision geometry: {x: 1, y: 1, z: 0.1}
   location: {position: {x: 0, y: 0, z: 1}}
   damping: {linear: 0, angular: 0}
 eye:

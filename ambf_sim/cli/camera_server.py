@@ -14,7 +14,7 @@ from typing import Any
 
 from ambf_client import ClientError, wire
 from ambf_client.transports.connection import Connection, find_simulator
-from ambf_client.transports.pictures import pack_picture, read_json
+from ambf_client.transports.pictures import pack_picture, read_message
 from ambf_sim.errors import AmbfError, CommandError
 from ambf_sim.helpers import defer_to_simulator, log_to_terminal
 from ambf_sim.render.photography import photograph
@@ -42,7 +42,7 @@ def _serve(stream: socket.socket, world: RemoteWorld, drawing: threading.Lock) -
     """A client that is slow to read its picture holds up only this thread."""
     with stream, contextlib.suppress(OSError, ValueError, LookupError, TypeError):
         while True:
-            request = read_json(stream, wire.MAX_REQUEST_BYTES)
+            request = read_message(stream, wire.MAX_REQUEST_BYTES)
             with drawing:
                 parts = _answer(world, request)
             for part in parts:

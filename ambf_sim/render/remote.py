@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import base64
 from typing import Any
 
 import numpy as np
@@ -17,11 +16,11 @@ from ambf_sim.scene.render_scene import Cloud, Form, Forms, Looks
 _PATIENCE = 20.0  # s
 
 
-def _unpacked(packed: list[str]) -> Any:
+def _unpacked(packed: list[Any]) -> Any:
     version, text = packed
     if version != __version__:
         raise AmbfError(f"the simulator is release {version}, and this is {__version__}. Use the same for both.")
-    return unpack(base64.b64decode(text))
+    return unpack(text)
 
 
 class RemoteWorld:

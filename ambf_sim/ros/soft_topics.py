@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import base64
 import contextlib
 import threading
 import time
-
-import numpy as np
 
 from ambf_client import CommandRefused, SimulatorLost, wire
 from ambf_client.messages import message_class, stamp
@@ -41,9 +38,9 @@ class SoftTopics:
             self._publishers[topic] = _KINDS[endings[wanted[topic]]][1], wanted[topic], publisher
 
     def _publish(self, request: str, name: str, publisher: Publisher) -> None:
-        sim_time, packed = self._connection.call(request, {"name": name})
+        sim_time, positions = self._connection.call(request, {"name": name})
         data, field = (
-            np.frombuffer(base64.b64decode(packed), "<f8").astype("<f4"),
+            positions.astype("<f4").ravel(),
             message_class("sensor_msgs/PointField"),
         )
         moment = stamp(sim_time if self._has_sim_stamps else time.time())

@@ -277,6 +277,8 @@ class Service:
         try:
             if name not in self._calls:
                 raise CommandError(f"this simulator knows only the requests {listing(self._calls)}.")
+            if request["has_arrays"] and name != "show_points":
+                raise CommandError(f"{quote(name)} takes no arrays. Give lists.")
             needed = _NEEDS.get(name, Access.CONTROL)
             (self._access(peer) if needed is Access.CONTROL else peer.access).require(needed, quote(name))
             self._calls[name](peer, _typed(request.get("arguments", {}), dict, "arguments"), reply)

@@ -6,13 +6,13 @@ A JSON array stands for a tuple. A JSON object's first key says what it stands f
 from __future__ import annotations
 
 import json
-import math
 import struct
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from ambf_client.arrays import array_at, is_array_of_numbers, reference_to
 from ambf_sim.errors import AmbfError
 from ambf_sim.poses import Pose
 
@@ -38,10 +38,10 @@ def encode(value: Any, arrays: Arrays) -> Any:
         if value not in arrays.known:
             arrays.known[value] = {"bytes": encode(np.frombuffer(value, np.uint8), arrays)}
         return arrays.known[value]
-    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
+    if is_array_of_numbers(value):
         start = len(arrays)
         arrays += value.tobytes()
-        return {"array": value.dtype.str, "shape": value.shape, "start": start}
+        return reference_to(value, start)
     if isinstance(value, Pose):
         return {"record": "pose", "fields": {name: encode(each, arrays) for name, each in value._asdict().items()}}
     if isinstance(value, Mapping):
@@ -60,10 +60,8 @@ def decode(value: Any, arrays: bytes | memoryview) -> Any:
     if not isinstance(value, dict):
         return value
     if "array" in value:
-        if (kind := np.dtype(value["array"])).kind not in "biuf" or min(value["shape"], default=0) < 0:
-            raise ValueError("an array is not of numbers")
-        flat = np.frombuffer(arrays, kind, math.prod(map(int, value["shape"])), value["start"])
-        return flat.reshape(value["shape"]).astype(kind.newbyteorder("="))
+        array = array_at(value, arrays)
+        return array.astype(array.dtype.newbyteorder("="))
     if "record" in value:
         fields = {name: decode(each, arrays) for name, each in value["fields"].items()}
         return Pose(**fields) if value["record"] == "pose" else fields

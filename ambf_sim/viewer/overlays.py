@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import base64
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -56,9 +55,9 @@ def contact_arrows(contacts: Sequence[Sequence[float]], length: float) -> Lines:
     return _arrows(points, forces / sizes * np.sqrt(sizes / sizes.max()) * length)
 
 
-def sensor_marks(packed: str) -> list[Lines]:
+def sensor_marks(answer: Array) -> list[Lines]:
     """From the simulator's answer to "marks"."""
-    rows = np.nan_to_num(np.frombuffer(base64.b64decode(packed), "<f4").reshape(-1, 7)).astype(float)
+    rows = np.nan_to_num(answer.reshape(-1, 7)).astype(float)
     idle, active, arrows = (rows[rows[:, 6] == style, :6] for style in (marks.IDLE, marks.ACTIVE, marks.ARROW))
     lines = [_lines(ends, color, is_on_top=True) for ends, color in ((idle, _IDLE), (active, _ACTIVE)) if len(ends)]
     return [*lines, _arrows(arrows[:, :3], arrows[:, 3:] - arrows[:, :3])] if len(arrows) else lines

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import base64
 import json
 import os
 from typing import Any
-
-import numpy as np
 
 from .errors import CommandRefused
 from .handle import Handle, finite
@@ -131,8 +128,7 @@ class World(Handle):
         return dict(self._transport.call(self, "fluid_counts", name=str(name)))
 
     def _points(self, request: str, name: str) -> Any:
-        _, packed = self._transport.call(self, request, name=str(name))
-        return np.frombuffer(bytearray(base64.b64decode(packed)), "<f8").reshape(-1, 3)
+        return self._transport.call(self, request, name=str(name))[1]
 
     def get_sim_time(self) -> float:
         return float(self._field("sim_time"))

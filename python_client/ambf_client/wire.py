@@ -1,9 +1,14 @@
 """The socket protocol, as both sides speak it.
 
-A message is a 4-byte length, a 1-byte kind, and a payload: a JSON object, or a frame of float64 values that holds the
-state of the whole world. A catalogue says which values are which fields of which object's State. Fields of varying
-length come last, each as a count and its numbers, and their slot says where. The client asks for each frame, so none
-goes stale in a buffer.
+A message is a 4-byte length, a 1-byte kind, and a payload of that kind:
+
+- JSON: an object.
+- ATTACHED: a 4-byte length, a JSON object of that length, and the bytes of the arrays that the object refers to.
+- FRAME: float64 values that hold the state of the whole world. A catalogue says which values are which fields of which
+  object's State. Fields of varying length come last, each as a count and its numbers, and their slot says where. The
+  client asks for each frame, so none goes stale in a buffer.
+
+The catalogue comes first, as JSON, and has the protocol's version. That must stay so in every version.
 """
 
 from __future__ import annotations
@@ -19,8 +24,12 @@ import urllib.parse
 from pathlib import Path
 from typing import Any
 
-VERSION = 1
-JSON, FRAME = 0, 1
+import numpy as np
+
+from .arrays import array_at, is_array_of_numbers, reference_to
+
+VERSION = 2
+JSON, FRAME, ATTACHED = range(3)
 HEADER = struct.Struct("<IB")
 MAX_REQUEST_BYTES = 256 * 1024
 WORLD_ID = 0
@@ -31,6 +40,9 @@ ZERO, STEP, SIM_TIME, WALL_TIME, STAMP, IS_LOCK_STEP, IS_PAUSED, UPDATE_RATE = r
 REVISION, CLOUD_REVISION, FRAME_RATE, FRAME_HEADER = range(8, 12)
 BY_AGENTS = 2  # IS_LOCK_STEP, when agents take turns
 
+_TEXT_LENGTH = struct.Struct("<I")
+_ALIGNMENT = 8  # bytes, so that an array can be used where it lies
+_ARRAY, _BYTES = "\0array", "\0bytes"  # keys of an object that stands for something attached
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
@@ -39,10 +51,69 @@ def pack(kind: int, payload: bytes) -> bytes:
 
 
 def pack_json(message: dict[str, Any]) -> bytes:
-    return pack(JSON, _encode(message).encode())
+    """It may hold `bytes` and numpy arrays of numbers, at any depth. They are attached as they are."""
+    try:
+        return pack(JSON, _encode(message).encode())
+    except TypeError:
+        return b"".join(pack_in_parts(message))
 
 
-def take(buffer: bytearray) -> tuple[int, bytes] | None:
+def pack_in_parts(message: dict[str, Any]) -> list[Any]:
+    """Buffers to send one after another, which saves copying large arrays."""
+    parts: list[Any] = []
+    size = 0
+
+    def attach(value: Any) -> Any:
+        nonlocal size
+        if isinstance(value, np.generic):
+            return value.item()
+        is_bytes = isinstance(value, (bytes, bytearray))
+        array = np.frombuffer(value, np.uint8) if is_bytes else value
+        if not is_array_of_numbers(array):
+            raise TypeError(f"a message cannot hold a {type(value).__name__} that is not plain numbers or text")
+        reference, padding = reference_to(array, size), bytes(-array.nbytes % _ALIGNMENT)
+        parts.extend((array.ravel().view(np.uint8).data, padding))
+        size += array.nbytes + len(padding)
+        return {_BYTES if is_bytes else _ARRAY: reference}
+
+    text = json.dumps(message, separators=(",", ":"), default=attach).encode()
+    if not parts:
+        return [pack(JSON, text)]
+    text += b" " * (-(_TEXT_LENGTH.size + len(text)) % _ALIGNMENT)
+    head = HEADER.pack(_TEXT_LENGTH.size + len(text) + size, ATTACHED) + _TEXT_LENGTH.pack(len(text))
+    return [head + text, *filter(len, parts)]
+
+
+def unpack_json(kind: int, payload: Any) -> dict[str, Any]:
+    """Its arrays are views of `payload`. Raises ValueError for anything that `pack_json` does not make."""
+    try:
+        message = json.loads(str(payload, "utf-8")) if kind == JSON else _with_attached(memoryview(payload))
+    except (LookupError, TypeError, OverflowError, RecursionError, struct.error) as error:
+        raise ValueError(f"the message is damaged: {error}") from None
+    if kind not in (JSON, ATTACHED) or not isinstance(message, dict):
+        raise ValueError("the message is no JSON object")
+    return message
+
+
+def _with_attached(payload: memoryview) -> Any:
+    end = _TEXT_LENGTH.size + _TEXT_LENGTH.unpack_from(payload)[0]
+    attached = payload[end:]
+    unused = len(attached)
+
+    def detach(value: dict[str, Any]) -> Any:
+        nonlocal unused
+        if _ARRAY not in value and _BYTES not in value:
+            return value
+        array = array_at(value.get(_ARRAY) or value[_BYTES], attached)
+        unused -= array.nbytes
+        if unused < 0:  # or a small message could stand for any amount of memory
+            raise ValueError("the message's arrays overlap")
+        return array if _ARRAY in value else array.tobytes()
+
+    return json.loads(str(payload[_TEXT_LENGTH.size : end], "utf-8"), object_hook=detach)
+
+
+def take(buffer: bytearray) -> tuple[int, bytearray] | None:
     """Remove the first message from `buffer`, if all of it has arrived."""
     if len(buffer) < HEADER.size:
         return None
@@ -50,7 +121,7 @@ def take(buffer: bytearray) -> tuple[int, bytes] | None:
     end = HEADER.size + length
     if len(buffer) < end:
         return None
-    payload = bytes(buffer[HEADER.size : end])
+    payload = buffer[HEADER.size : end]
     del buffer[:end]
     return kind, payload
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import base64
 import itertools
 import pickle
 import time
@@ -29,9 +28,9 @@ from ambf_sim.scene.world import World
 Arguments = dict[str, Any]
 
 
-def _packed(value: object) -> list[str]:
+def _packed(value: object) -> list[Any]:
     """Only the same release reads this, and makes only plain data of it."""
-    return [__version__, base64.b64encode(pickle.dumps(value)).decode()]
+    return [__version__, pickle.dumps(value)]
 
 
 class Viewing:
@@ -112,9 +111,9 @@ class Viewing:
     def _shown_soft_bodies(self) -> dict[str, SoftBody]:
         return {name: each for name, each in self._world.soft_bodies.items() if not each.passive}
 
-    def _send_nodes(self, client: object, arguments: Arguments) -> tuple[float, str]:
+    def _send_nodes(self, client: object, arguments: Arguments) -> tuple[float, Any]:
         positions = checks.look_up(arguments.get("name"), self._shown_soft_bodies(), "a soft body").positions
-        return self._world.time, base64.b64encode(positions.astype("<f8").tobytes()).decode()
+        return self._world.time, positions
 
     def _shown_fluids(self) -> dict[str, Fluid]:
         return {name: each for name, each in self._world.fluids.items() if not each.passive}
@@ -122,11 +121,11 @@ class Viewing:
     def _fluid(self, arguments: Arguments) -> Fluid:
         return checks.look_up(arguments.get("name"), self._shown_fluids(), "a fluid")
 
-    def _send_particles(self, client: object, arguments: Arguments) -> tuple[float, str]:
+    def _send_particles(self, client: object, arguments: Arguments) -> tuple[float, Any]:
         positions = self._fluid(arguments).positions
-        return self._world.time, base64.b64encode(positions.astype("<f8").tobytes()).decode()
+        return self._world.time, positions
 
-    def _send_marks(self, client: object, arguments: Arguments) -> str:
+    def _send_marks(self, client: object, arguments: Arguments) -> Any:
         """Of the nodes with the given numbers."""
         numbers, length = arguments.get("nodes"), checks.finite(arguments.get("length"), "a mark's length")
         wanted = {checks.count(number, "a node") for number in numbers} if isinstance(numbers, list) else set()
@@ -134,16 +133,16 @@ class Viewing:
             each for each in self._world.scene.drawing.objects if isinstance(each, Posed) and each.node_number in wanted
         ]
         with np.errstate(all="ignore"):  # a diverged world is still drawn
-            return base64.b64encode(rows_of(shown, length).astype("<f4").tobytes()).decode()
+            return rows_of(shown, length).astype(np.float32)
 
     def _show_points(self, client: object, arguments: Arguments) -> None:
         """A large cloud comes in parts, and shows when the last has come."""
         data = self._arriving.pop(client, bytearray()) if arguments.get("is_continued") else bytearray()
         try:
-            data += base64.b64decode(arguments["points"])
+            data += arguments["points"].astype("<f4").tobytes()
             points = np.frombuffer(bytes(data) if arguments["is_last"] else b"", "<f4").reshape(-1, 3)
             name, parent = str(arguments["name"]), arguments["parent"] and str(arguments["parent"])
-        except (KeyError, TypeError, ValueError):
+        except (KeyError, AttributeError, TypeError, ValueError):
             raise CommandError("the points are not laid out as the client sends them.") from None
         if len(data) > 12 * MAX_POINTS:
             raise CommandError(f"a world holds at most {MAX_POINTS:,} points.")

@@ -66,7 +66,7 @@ class Gate:
                     stream.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
             stream.send(wire.pack_json({"challenge": stranger.challenge}))
 
-    def _judge(self, stream: socket.socket, payload: bytes) -> None:
+    def _judge(self, stream: socket.socket, payload: bytearray) -> None:
         answer = json.loads(payload.decode())
         challenges = self._strangers[stream].challenge, str(answer["challenge"])
         if not hmac.compare_digest(answer["proof"], wire.proof(self._token, "client", *challenges)):

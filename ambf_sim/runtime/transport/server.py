@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import enum
-import json
 import logging
 import select
 import socket
@@ -82,15 +81,14 @@ class Peer:
 
     def take_request(self) -> dict[str, Any]:
         length, kind = wire.HEADER.unpack_from(self.incoming)
-        message = wire.take(self.incoming) if length <= wire.MAX_REQUEST_BYTES and kind == wire.JSON else None
+        message = wire.take(self.incoming) if length <= wire.MAX_REQUEST_BYTES and kind != wire.FRAME else None
         if message is None:
             raise ProtocolError(f"a request must be JSON of at most {wire.MAX_REQUEST_BYTES:,} bytes")
         try:
-            request = json.loads(message[1].decode())
-        except (ValueError, RecursionError):
-            request = None
-        if not isinstance(request, dict):
-            raise ProtocolError("a request must be a JSON object")
+            request = wire.unpack_json(*message)
+        except ValueError:
+            raise ProtocolError("a request must be a JSON object") from None
+        request["has_arrays"] = kind == wire.ATTACHED
         return request
 
 

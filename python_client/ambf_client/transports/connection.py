@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import json
 import logging
 import os
 import select
@@ -146,7 +145,7 @@ class Connection:
             if kind == wire.FRAME:
                 self._take_frame(memoryview(payload).cast("d"))
             else:
-                self._take_json(json.loads(payload.decode()))
+                self._take_json(wire.unpack_json(kind, payload))
         return True
 
     def _take_frame(self, frame: Sequence[float]) -> None:

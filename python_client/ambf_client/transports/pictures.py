@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import base64
 import contextlib
-import json
+import dataclasses
 import socket
 import threading
 import time
@@ -18,15 +17,11 @@ from ..picture import Picture
 
 _PATIENCE = 300.0  # s: the first picture waits for every mesh to be read
 _POINTS_PER_REQUEST = 15_000
-_IMAGES = {"color": np.uint8, "depth": np.float32, "segmentation": np.int32}
 
 
-def pack_picture(picture: Picture) -> list[bytes]:
-    images = {name: getattr(picture, name) for name in _IMAGES if getattr(picture, name) is not None}
-    about = {name: getattr(picture, name) for name in ("is_orthographic", "sim_time", "stamp")}
-    about.update(names=list(picture.names.items()), intrinsics=picture.intrinsics.tolist(), pose=picture.pose.tolist())
-    about["shapes"] = {name: image.shape for name, image in images.items()}
-    return [wire.pack_json(about), *(image.tobytes() for image in images.values())]
+def pack_picture(picture: Picture) -> list[Any]:
+    fields = {each.name: getattr(picture, each.name) for each in dataclasses.fields(picture)}
+    return wire.pack_in_parts({**fields, "names": list(picture.names.items())})
 
 
 def _fill(stream: socket.socket, buffer: Any) -> Any:
@@ -38,11 +33,11 @@ def _fill(stream: socket.socket, buffer: Any) -> Any:
     return buffer
 
 
-def read_json(stream: socket.socket, limit: int = 2**32) -> Any:
-    length = wire.HEADER.unpack(_fill(stream, bytearray(wire.HEADER.size)))[0]
+def read_message(stream: socket.socket, limit: int = 2**32) -> dict[str, Any]:
+    length, kind = wire.HEADER.unpack(_fill(stream, bytearray(wire.HEADER.size)))
     if length > limit:
         raise ConnectionResetError
-    return json.loads(_fill(stream, bytearray(length)))
+    return wire.unpack_json(kind, _fill(stream, np.empty(length, np.uint8)))
 
 
 class PictureLink:
@@ -61,14 +56,10 @@ class PictureLink:
             self._stream.settimeout(_PATIENCE)
             self._stream.connect(address)
         self._stream.sendall(wire.pack_json(request))
-        about = read_json(self._stream)
+        about = read_message(self._stream)
         if "error" in about:
             raise (CommandRefused if about["is_refusal"] else ClientError)(about["error"])
-        images = {
-            name: _fill(self._stream, np.empty(shape, _IMAGES[name])) for name, shape in about.pop("shapes").items()
-        }
-        about.update(names=dict(about["names"]), intrinsics=np.array(about["intrinsics"]), pose=np.array(about["pose"]))
-        return Picture(**{**dict.fromkeys(_IMAGES), **images, **about})
+        return Picture(**{**about, "names": dict(about["names"])})
 
     def fetch(self, camera: str, wanted: dict[str, Any]) -> Picture:
         with self._lock:
@@ -100,6 +91,6 @@ def send_points(call: Callable[[dict[str, Any]], Any], name: str, points: Any, s
     if rows.size and (rows.ndim != 2 or rows.shape[1] != 3):
         raise CommandRefused("points must be rows of x, y and z.")
     for start in range(0, max(len(rows), 1), _POINTS_PER_REQUEST):
-        part = base64.b64encode(rows[start : start + _POINTS_PER_REQUEST].tobytes()).decode()
+        part = rows[start : start + _POINTS_PER_REQUEST]
         is_last = start + _POINTS_PER_REQUEST >= len(rows)
         call({"name": name, "points": part, "is_continued": start > 0, "is_last": is_last, **style})

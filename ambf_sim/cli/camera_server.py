@@ -26,13 +26,20 @@ _WANTED = ("color", "depth", "segmentation", "size", "eye", "effects")
 def _answer(world: RemoteWorld, request: dict[str, Any]) -> list[bytes]:
     try:
         world.update()
-        cameras = {node.name: index for index, node in enumerate(world.looks.nodes) if node.spec.kind == "camera"}
+        cameras = {
+            node.name: index for index, node in enumerate(world.render_scene.nodes) if node.spec.kind == "camera"
+        }
         if request["camera"] not in cameras:
             raise CommandError(f"the simulator has no camera {request['camera']} any more.")
-        poses, times = world.looks.world_poses(world.local_poses), (world.frame[wire.SIM_TIME], world.frame[wire.STAMP])
+        poses, times = (
+            world.render_scene.world_poses(world.local_poses),
+            (world.frame[wire.SIM_TIME], world.frame[wire.STAMP]),
+        )
         wanted = {key: request[key] for key in _WANTED}
         return pack_picture(
-            photograph(world, world.looks, poses, world.forms, world.clouds, cameras[request["camera"]], times, wanted)
+            photograph(
+                world, world.render_scene, poses, world.forms, world.clouds, cameras[request["camera"]], times, wanted
+            )
         )
     except (AmbfError, ClientError) as error:
         return [wire.pack_json({"error": str(error), "is_refusal": isinstance(error, CommandError)})]

@@ -37,7 +37,10 @@ def _size(text: str) -> tuple[int, int]:
 def _run(world: World, start: float, duration: float, interval: float) -> Iterator[tuple[Array, Forms]]:
     for frame in range(int(duration / interval + 1e-9) + 1):
         world.step(round((start + frame * interval - world.time) / world.timestep))
-        yield world.scene.drawing.looks.world_poses(world.scene.drawing.local_poses()), world.scene.drawing.forms()
+        yield (
+            world.scene.drawing.render_scene.world_poses(world.scene.drawing.local_poses()),
+            world.scene.drawing.forms(),
+        )
 
 
 def _moments(
@@ -101,7 +104,7 @@ def _render(options: argparse.Namespace) -> int:
         )
         moments = _moments(world, options, functools.partial(studio.check_length, suffix, shot), is_still=is_still)
         framed = moments[:: max(len(moments) // 20, 1)]
-        images = studio.pictures(world.scene.drawing.looks, moments, framed, shot, is_still=is_still)
+        images = studio.pictures(world.scene.drawing.render_scene, moments, framed, shot, is_still=is_still)
         studio.write(images, output, options.fps)
     if not output.is_stream:
         print(f"Wrote {options.output}")

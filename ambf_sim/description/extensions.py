@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ambf_sim.description.adf.fields import Block, Document, Value
-from ambf_sim.description.adf.yaml_tree import Node
+from ambf_sim.description.adf.yaml_tree import YamlNode
 from ambf_sim.description.text import encoding_problem
 from ambf_sim.errors import AmbfError, Origin, listing, quote, suggestion
 from ambf_sim.parameters import Parameter, SettingError, require_declared
@@ -22,8 +22,8 @@ class PluginSpec:
     origin: Origin
     name: str
     file: Path | None = None
-    keys: Node = field(default_factory=lambda: Node({}, 0))
-    owners_keys: Node = field(default_factory=lambda: Node({}, 0))
+    keys: YamlNode = field(default_factory=lambda: YamlNode({}, 0))
+    owners_keys: YamlNode = field(default_factory=lambda: YamlNode({}, 0))
 
 
 def read_plugin(entry: Block, owner: Block) -> PluginSpec:
@@ -43,7 +43,7 @@ def _scalar(text: str) -> Any:
     return text
 
 
-def plain_data(node: Node, *, is_typed: bool = True) -> Any:
+def plain_data(node: YamlNode, *, is_typed: bool = True) -> Any:
     """Dicts and lists. Unless it `is_typed`, numbers and truth values stay text."""
     if isinstance(node.value, dict):
         return {key: plain_data(each, is_typed=is_typed) for key, each in node.value.items()}
@@ -108,7 +108,7 @@ def _check_together(block: Block, kind: Any, settings: Mapping[str, Any]) -> Non
 
 def plugin_settings(spec: PluginSpec, parameters: Mapping[str, Parameter]) -> tuple[dict[str, Any], list[str]]:
     """And warnings."""
-    block = Block(spec.keys, spec.origin, Document(spec.origin.file, "a plugin", Node({}, 0)))
+    block = Block(spec.keys, spec.origin, Document(spec.origin.file, "a plugin", YamlNode({}, 0)))
     block.accept("name", "filename", "path")
     settings = read_settings(block, parameters)
     return settings, [block.describe_unknown(key) for key, _ in block.unknown_keys()] if parameters else []

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from ambf_sim.description.adf.fields import Document
 from ambf_sim.description.adf.model import ModelSpec, model_of
-from ambf_sim.description.adf.yaml_tree import Node
+from ambf_sim.description.adf.yaml_tree import YamlNode
 from ambf_sim.description.specs.attachments import CustomActuatorSpec
 from ambf_sim.parameters import Parameter
 
@@ -41,15 +41,17 @@ class Importer:
         raise NotImplementedError("an importer needs a method 'translate'")
 
 
-def _node(value: Any, line: int) -> Node:
+def _node(value: Any, line: int) -> YamlNode:
     if isinstance(value, dict):
-        return Node({key: _node(each, line) for key, each in value.items()}, line, key_lines=dict.fromkeys(value, line))
-    return Node([_node(each, line) for each in value] if isinstance(value, list) else str(value), line)
+        return YamlNode(
+            {key: _node(each, line) for key, each in value.items()}, line, key_lines=dict.fromkeys(value, line)
+        )
+    return YamlNode([_node(each, line) for each in value] if isinstance(value, list) else str(value), line)
 
 
 def translated_model(translation: Translation, path: Path) -> ModelSpec:
     lines, data = {key: translation.lines.get(key, 0) for key in translation.keys}, translation.data
-    root = Node({key: _node(value, lines[key]) for key, value in translation.keys.items()}, 0, key_lines=lines)
+    root = YamlNode({key: _node(value, lines[key]) for key, value in translation.keys.items()}, 0, key_lines=lines)
     model = model_of(Document(path, "a model", root))
     objects = (
         replace(each, data=data.get(each.identifier)) if isinstance(each, CustomActuatorSpec) else each

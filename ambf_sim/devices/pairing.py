@@ -28,16 +28,16 @@ def _named(text: str, cameras: list[Camera]) -> Camera | None:
 class Pairing:
     def __init__(self, spec: DeviceSpec, world: World) -> None:
         self._spec, self._world = spec, world
-        self._looks: object = None
+        self._render_scene: object = None
         self._cameras: list[Camera] = []
         self._has_warned = False
 
     @property
     def cameras(self) -> list[Camera]:
         """They are sought again whenever a model comes or goes."""
-        if self._looks is not self._world.scene.drawing.looks:
-            self._looks, every = (
-                self._world.scene.drawing.looks,
+        if self._render_scene is not self._world.scene.drawing.render_scene:
+            self._render_scene, every = (
+                self._world.scene.drawing.render_scene,
                 [each for each in self._world.scene.drawing.objects if isinstance(each, Camera)],
             )
             found = dict.fromkeys(filter(None, (_named(text, every) for text in self._spec.cameras)))

@@ -20,7 +20,17 @@ from ambf_sim.runtime.transport.endpoint import listening
 from ambf_sim.runtime.transport.server import Peer
 from ambf_sim.scene.world import World
 
-_HARMLESS = ("looks", "clouds", "forms", "contacts", "marks", "frame_rate", "devices", "steer_devices", "plugins")
+_HARMLESS = (
+    "render_scene",
+    "clouds",
+    "forms",
+    "contacts",
+    "marks",
+    "frame_rate",
+    "devices",
+    "steer_devices",
+    "plugins",
+)
 _FIRST_PICTURE = 60.0  # s
 
 
@@ -32,7 +42,7 @@ class _Showing(Service):
     def __init__(self, world: World, listener: socket.socket, companion: Companion | None) -> None:
         super().__init__(world, listener, LoopSettings(), companion)
         self._calls = {name: call if name in _HARMLESS else _refuse for name, call in self._calls.items()}
-        self._looks = world.scene.drawing.looks
+        self._render_scene = world.scene.drawing.render_scene
         self.frames_asked = 0
 
     def _handle(self, peer: Peer, request: dict[str, Any]) -> None:
@@ -42,8 +52,8 @@ class _Showing(Service):
     def note_changes(self) -> None:
         self.loop.pacer.updates += 1
         self._frames.cloud_revision += 1
-        if self._looks is not self._world.scene.drawing.looks:
-            self._looks = self._world.scene.drawing.looks
+        if self._render_scene is not self._world.scene.drawing.render_scene:
+            self._render_scene = self._world.scene.drawing.render_scene
             self._frames.update(self.loop.pacer.updates)
 
     def serve(self, seconds: float) -> None:

@@ -11,7 +11,7 @@ from ambf_sim.description.specs.scenery import LightSpec
 from ambf_sim.poses import Array
 from ambf_sim.render.materials import warn_once
 from ambf_sim.render.views import View, looking_at, perspective
-from ambf_sim.scene.render_scene import Looks
+from ambf_sim.scene.render_scene import RenderScene
 
 _MOST_LIGHTS, _MOST_SHADOWS = 8, 2
 _WIDEST_SHADOW = 1.25  # rad from the axis
@@ -45,10 +45,12 @@ def _shadow_view(position: Array, direction: Array, cutoff: float, casters: Arra
     return View(looking_at(position, position + direction), perspective(2 * angle, 1, near, far), (size, size))
 
 
-def lamps_of(looks: Looks, poses: Array, casters: Array, detail: int) -> list[Lamp]:
+def lamps_of(render_scene: RenderScene, poses: Array, casters: Array, detail: int) -> list[Lamp]:
     """Those with shadows come first. A scene without lights gets daylight. `detail` scales the shadow maps."""
     lights = [
-        (node.spec, pose) for node, pose in zip(looks.nodes, poses, strict=True) if isinstance(node.spec, LightSpec)
+        (node.spec, pose)
+        for node, pose in zip(render_scene.nodes, poses, strict=True)
+        if isinstance(node.spec, LightSpec)
     ]
     if len(lights) > _MOST_LIGHTS:
         warn_once(f"only the first {_MOST_LIGHTS} lights are drawn.")

@@ -17,7 +17,7 @@ from ambf_sim.errors import CommandError
 from ambf_sim.poses import Array
 from ambf_sim.render import headless
 from ambf_sim.render.views import EYES, View, camera_view, side_by_side
-from ambf_sim.scene.render_scene import Cloud, Forms, Looks
+from ambf_sim.scene.render_scene import Cloud, Forms, RenderScene
 
 if TYPE_CHECKING:
     from ambf_sim.render.renderer import Moment, Renderer
@@ -60,7 +60,7 @@ def _color(moment: Moment, view: View, spec: CameraSpec) -> Any:
 
 def photograph(
     owner: object,
-    looks: Looks,
+    render_scene: RenderScene,
     poses: Array,
     forms: Forms,
     clouds: Iterable[Cloud],
@@ -70,9 +70,9 @@ def photograph(
 ) -> Picture:
     """`camera` is a node's index, `times` are simulated and Unix time, and `wanted` is as for `Camera.capture`.
 
-    What is uploaded for `looks` is kept for as long as `owner` lives.
+    What is uploaded for `render_scene` is kept for as long as `owner` lives.
     """
-    node, eye = looks.nodes[camera], wanted["eye"]
+    node, eye = render_scene.nodes[camera], wanted["eye"]
     assert isinstance(node.spec, CameraSpec)
     if eye is not None and not (isinstance(eye, str) and eye in (*EYES, "both")):
         raise CommandError(f"an eye must be 'left', 'right' or 'both', not {reprlib.repr(eye)}.")
@@ -92,8 +92,8 @@ def photograph(
             from ambf_sim.render.renderer import Moment
             from ambf_sim.render.stock import Stock
 
-            if owner not in _stocks or _stocks[owner].looks is not looks:
-                _stocks[owner] = Stock(looks)
+            if owner not in _stocks or _stocks[owner].render_scene is not render_scene:
+                _stocks[owner] = Stock(render_scene)
             _stocks[owner].deform(forms)
             moment = Moment(_stocks[owner], poses, list(clouds), has_effects=bool(wanted["effects"]))
             if wanted["depth"] or wanted["segmentation"]:
@@ -108,7 +108,7 @@ def photograph(
         color=color,
         depth=depth,
         segmentation=segmentation,
-        names={each.number: each.name for each in looks.nodes if each.spec.kind in _SEEN or each.has_rods},
+        names={each.number: each.name for each in render_scene.nodes if each.spec.kind in _SEEN or each.has_rods},
         intrinsics=view.intrinsics,
         is_orthographic=view.is_orthographic,
         pose=view.pose,

@@ -102,10 +102,10 @@ def poses_in_bag(world: World, path: Path, interval: float) -> Iterator[Array]:
             if pose := getattr(decoders[entry.channel](entry.data), "pose", None):
                 local[index] = flatten(pose)
             upcoming += 1
-        if followers and np.isfinite(poses := world.scene.drawing.looks.world_poses(local)).all():
+        if followers and np.isfinite(poses := world.scene.drawing.render_scene.world_poses(local)).all():
             for sweep in range(_SWEEPS):
                 for follower in followers[:: 1 if sweep % 2 else -1]:
                     follower.follow(poses)
             for follower in followers:
                 local[follower._index] = sum(Pose.of(poses[follower._index]), ())
-        yield world.scene.drawing.looks.world_poses(local)
+        yield world.scene.drawing.render_scene.world_poses(local)

@@ -11,7 +11,7 @@ from ambf_client.transports.connection import Connection
 from ambf_sim import __version__
 from ambf_sim.errors import AmbfError
 from ambf_sim.render.unpacking import unpack
-from ambf_sim.scene.render_scene import Cloud, Form, Forms, Looks
+from ambf_sim.scene.render_scene import Cloud, Form, Forms, RenderScene
 
 _PATIENCE = 20.0  # s
 
@@ -24,7 +24,7 @@ def _unpacked(packed: list[Any]) -> Any:
 
 
 class RemoteWorld:
-    """The looks are fetched once, and again when the simulator says that they have changed.
+    """The render scene is fetched once, and again when the simulator says that it has changed.
 
     Attributes:
         local_poses: Position and quaternion of each node, in its parent's frame, in `frame`.
@@ -32,7 +32,7 @@ class RemoteWorld:
 
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
-        self.looks = Looks()
+        self.render_scene = RenderScene()
         self.clouds: list[Cloud] = []
         self.forms: Forms = {}
         self._known_forms: dict[int, Form] = {}
@@ -50,7 +50,7 @@ class RemoteWorld:
             self.clouds = list(self._known.values())
         self._update_forms()
         while self.connection.view[1][wire.REVISION] != self._revision:
-            self._revision, self.looks, starts = _unpacked(self.connection.call("looks", {}))
+            self._revision, self.render_scene, starts = _unpacked(self.connection.call("render_scene", {}))
             self._slots = np.array(starts, int).reshape(-1, 1) + np.arange(7)
             self._update_forms()
         self.catalogue, self.frame = self.connection.view
@@ -58,7 +58,7 @@ class RemoteWorld:
 
     def _update_forms(self) -> None:
         """The answer comes with a frame, so the poses are of the same step."""
-        has_any = any(node.spec.kind in ("soft body", "fluid") or node.has_rods for node in self.looks.nodes)
+        has_any = any(node.spec.kind in ("soft body", "fluid") or node.has_rods for node in self.render_scene.nodes)
         known = self._known_forms
         news = _unpacked(self.connection.call("forms", {"known": list(known)})) if has_any else {}
         self._known_forms = {

@@ -166,7 +166,7 @@ class Renderer:
             if texture:
                 texture.bind(0)
             program.set(model=matrix)
-            number = moment.stock.looks.nodes[item.node].number
+            number = moment.stock.render_scene.nodes[item.node].number
             if labels:
                 program.set(traits=_label_traits(item.flat_material, labels, number))
             elif purpose != _SHADOW:
@@ -192,7 +192,7 @@ class Renderer:
         lamps = self._lit[1] if purpose == _COLOR else []
         shadows = sum(lamp.shadow is not None for lamp in lamps)
         is_soft = purpose == _COLOR and not self.is_hurried
-        lit = moment.highlighted is not None and moment.stock.looks.nodes[moment.highlighted].number
+        lit = moment.highlighted is not None and moment.stock.render_scene.nodes[moment.highlighted].number
         defines = {"PURPOSE": purpose, "LIGHTS": len(lamps), "SHADOWS": shadows, "SOFT": is_soft}
         self._liquids.shade(surface, defines, {**shared, "selected": lit or 0, "far": surface.view.far})
 
@@ -203,7 +203,10 @@ class Renderer:
             casts = is_solid & ~moment.stock.backdrops(moment.corners)
             casts &= np.abs(moment.corners).max(axis=(1, 2), initial=0) < _FARTHEST
             detail = moment.has_effects * (1 if self.is_hurried else 3)
-            self._lit = moment, lamps_of(moment.stock.looks, moment.poses, moment.corners[casts].reshape(-1, 3), detail)
+            self._lit = (
+                moment,
+                lamps_of(moment.stock.render_scene, moment.poses, moment.corners[casts].reshape(-1, 3), detail),
+            )
             for unit, view in enumerate((lamp.shadow for lamp in self._lit[1] if lamp.shadow), 1):
                 self._target(unit, view.size).begin()
                 self._draw_items(
@@ -242,7 +245,7 @@ class Renderer:
         program = self._program("marks")
         program.use()
         GL.glEnable(GL.GL_PROGRAM_POINT_SIZE)
-        frames = {node.number: pose for node, pose in zip(moment.stock.looks.nodes, moment.poses, strict=True)}
+        frames = {node.number: pose for node, pose in zip(moment.stock.render_scene.nodes, moment.poses, strict=True)}
         for cloud in moment.clouds:
             if cloud not in self._clouds:
                 rows = np.column_stack((cloud.points, np.tile(cloud.color, (len(cloud.points), 1))))
@@ -328,7 +331,7 @@ class Renderer:
         target = self._target("canvas", view.size, GL.GL_RGBA8, 0)
         target.begin(_NO_LABEL)
         self._draw_items(moment, view, self._visible(moment, view), _LABEL, labels)
-        for node in moment.stock.looks.nodes:
+        for node in moment.stock.render_scene.nodes:
             if liquid and isinstance(node.spec, FluidSpec):
                 traits = _label_traits(flat_material(node.spec.color), labels, node.number)
                 self._draw_liquid(liquid, moment, _LABEL, traits=traits)

@@ -12,7 +12,7 @@ from scipy.spatial import KDTree
 from ambf_sim.description.specs.fluids import FluidSpec
 from ambf_sim.poses import Array
 from ambf_sim.render import gl
-from ambf_sim.scene.render_scene import Drops, Node
+from ambf_sim.scene.render_scene import Drops, RenderNode
 
 LONGEST_AXIS = 1.25  # particles
 
@@ -70,7 +70,7 @@ class Splats:
         return [points[:: len(points) // 500 + 1].clip(low, high) + side * self.size for side in (-1, 1)]
 
 
-def splats_of(fluids: Sequence[tuple[Node, Drops]]) -> Splats | None:
+def splats_of(fluids: Sequence[tuple[RenderNode, Drops]]) -> Splats | None:
     shown = [(node, drops) for node, drops in fluids if getattr(node.spec, "visible", False) and len(drops.positions)]
     if not shown:
         return None

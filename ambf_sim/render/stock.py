@@ -1,4 +1,4 @@
-"""A world's looks on the graphics card. Each mesh and texture is uploaded once, whoever uses it."""
+"""A render scene on the graphics card. Each mesh and texture is uploaded once, whoever uses it."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ from ambf_sim.render import gl, visual_parts
 from ambf_sim.render.materials import Finish, read_image, read_library, warn_once
 from ambf_sim.render.rods import surface_of_rods
 from ambf_sim.render.volumes import load_voxels
-from ambf_sim.scene.render_scene import Drops, Form, Forms, Looks, Rods
+from ambf_sim.scene.render_scene import Drops, Form, Forms, RenderScene, Rods
 
 if TYPE_CHECKING:
     from ambf_sim.render.skins import Skin
@@ -119,21 +119,21 @@ def _stamp(path: Path) -> Hashable:
 
 
 class Stock:
-    def __init__(self, looks: Looks) -> None:
-        self.looks = looks
+    def __init__(self, render_scene: RenderScene) -> None:
+        self.render_scene = render_scene
         self._kept: list[Any] = []
-        self._rigid = [item for index in range(len(looks.nodes)) for item in self._items(index)]
+        self._rigid = [item for index in range(len(render_scene.nodes)) for item in self._items(index)]
         self.splats: Splats | None = None
         self._skins: dict[int, Skin] = {}
         self._visuals: dict[int, list[Piece]] = {}
         self.sky: gl.Texture | None = (
-            self._shared(tuple(map(_stamp, looks.skybox)), self._sky) if looks.skybox else None
+            self._shared(tuple(map(_stamp, render_scene.skybox)), self._sky) if render_scene.skybox else None
         )
         self._list(self._rigid)
 
     def deform(self, forms: Forms) -> None:
         """Draw the soft bodies, fluids and rods like this from now on. One that has no form is left out."""
-        nodes = self.looks.nodes
+        nodes = self.render_scene.nodes
         places = [(index, forms[node.number]) for index, node in enumerate(nodes) if node.number in forms]
         softs = [(index, form) for index, form in places if isinstance(form, Form)]
         rods = [(index, surface_of_rods(form)) for index, form in places if isinstance(form, Rods)]
@@ -150,7 +150,7 @@ class Stock:
     def _soft_items(self, index: int, form: Form) -> Iterator[Item]:
         from ambf_sim.render.skins import Skin
 
-        spec = self.looks.nodes[index].spec
+        spec = self.render_scene.nodes[index].spec
         assert isinstance(spec, SoftBodySpec)
         if not (spec.appearance.visible and np.abs(form.positions).max() < 1e6):
             return
@@ -177,7 +177,7 @@ class Stock:
             )
 
     def _painted(self, item: Item) -> Item:
-        if not (color := self.looks.nodes[item.node].color):
+        if not (color := self.render_scene.nodes[item.node].color):
             return item
         return replace(item, material=replace(item.material, diffuse=color, ambient=vector(np.divide(color, 2))))
 
@@ -194,7 +194,9 @@ class Stock:
         return found
 
     def _sky(self) -> gl.Texture | None:
-        faces = [face for path in self.looks.skybox if (face := read_image(path, (_SKY_SIZE, _SKY_SIZE))) is not None]
+        faces = [
+            face for path in self.render_scene.skybox if (face := read_image(path, (_SKY_SIZE, _SKY_SIZE))) is not None
+        ]
         return gl.cube_texture(faces) if len(faces) == 6 else None
 
     def _texture(self, path: Path) -> Any:
@@ -224,7 +226,7 @@ class Stock:
         return self._shared(shape, upload)
 
     def _items(self, index: int) -> Iterator[Item]:
-        spec = self.looks.nodes[index].spec
+        spec = self.render_scene.nodes[index].spec
         if isinstance(spec, VolumeSpec):
             yield from self._volume(index, spec)
         if not (isinstance(spec, BodySpec | ShownSpec) and spec.appearance.visible):
@@ -267,7 +269,9 @@ class Stock:
     def backdrops(self, corners: Array) -> Any:
         """Which items are static, flat and large, as floors are. They neither cast shadows nor get framed."""
         extents = np.ptp(corners, axis=1)
-        is_static = np.array([not getattr(self.looks.nodes[item.node].spec, "mass", 1) for item in self.items], bool)
+        is_static = np.array(
+            [not getattr(self.render_scene.nodes[item.node].spec, "mass", 1) for item in self.items], bool
+        )
         is_flat = is_static & (extents.min(axis=1, initial=np.inf) < 0.02 * extents.max(axis=1, initial=0))
         is_plane = np.array([item.is_plane for item in self.items], bool)
         others = corners[~is_flat & ~is_plane].reshape(-1, 3)
@@ -283,7 +287,7 @@ class Stock:
             if not is_backdrop and node in (None, item.node) and np.abs(matrix).max() < 1e6
         ]
         if self.splats:
-            parts += self.splats.outline(None if node is None else self.looks.nodes[node].number)
+            parts += self.splats.outline(None if node is None else self.render_scene.nodes[node].number)
         if node is not None and not parts:
             return self.outline(poses)
         return np.concatenate(parts) if parts else np.array([(-0.5, -0.5, 0), (0.5, 0.5, 0.5)])

@@ -19,7 +19,7 @@ from ambf_sim.outputs import OutputFile
 from ambf_sim.poses import Array
 from ambf_sim.render import headless
 from ambf_sim.render.views import framing, free_view, side_by_side
-from ambf_sim.scene.render_scene import Forms, Looks
+from ambf_sim.scene.render_scene import Forms, RenderScene
 
 STILLS, VIDEOS = (".png", ".jpg", ".jpeg"), (".mp4", ".gif")
 _SUPERSAMPLED_PIXELS = 3_000_000  # a still of up to this size is drawn twice as large, and scaled down
@@ -37,7 +37,7 @@ class Shot:
 
 
 def pictures(
-    looks: Looks,
+    render_scene: RenderScene,
     moments: Iterable[tuple[Array, Forms]],
     framed: Iterable[tuple[Array, Forms]],
     shot: Shot,
@@ -51,7 +51,7 @@ def pictures(
         from ambf_sim.render.renderer import Moment, Renderer
         from ambf_sim.render.stock import Stock
 
-        renderer, stock = Renderer(is_live=False), Stock(looks)
+        renderer, stock = Renderer(is_live=False), Stock(render_scene)
         outlines = []
         for poses, forms in framed:
             stock.deform(forms)
@@ -62,7 +62,7 @@ def pictures(
         for poses, forms in moments:
             stock.deform(forms)
             poses[floors, 2, 3] = np.minimum(poses[floors, 2, 3], outline[:, 2].min())
-            if shot.camera is not None and isinstance(spec := looks.nodes[shot.camera].spec, CameraSpec):
+            if shot.camera is not None and isinstance(spec := render_scene.nodes[shot.camera].spec, CameraSpec):
                 views = side_by_side(spec, poses[shot.camera], (width, height))
             else:
                 views = [free_view(pose, float(np.linalg.norm(pose[:3, 3] - target)), (width, height))]

@@ -14,7 +14,7 @@ import numpy as np
 from ambf_client import CommandRefused, SimulatorLost, wire
 from ambf_client.messages import build, flatten, message_class, stamp
 from ambf_client.topics.names import TopicNames
-from ambf_client.topics.node import End, Node, Rate
+from ambf_client.topics.node import End, Rate, RosNode
 from ambf_client.transports.connection import Connection
 from ambf_sim.errors import CommandError
 from ambf_sim.poses import Pose
@@ -179,7 +179,7 @@ class _Arm:
 
 
 class ArmTopics:
-    def __init__(self, node: Node, connection: Connection, *, has_sim_stamps: bool) -> None:
+    def __init__(self, node: RosNode, connection: Connection, *, has_sim_stamps: bool) -> None:
         self.node, self.connection, self.has_sim_stamps = node, connection, has_sim_stamps
         self._arms: dict[str, tuple[Any, _Arm]] = {}
         self._names, self._revision = TopicNames(node.version), -1.0

@@ -15,7 +15,7 @@ from ambf_client.errors import ClientError, SimulatorLost
 from ambf_client.messages import message_class
 from ambf_client.topics.bridge import Bridge, Feed
 from ambf_client.topics.loopback import confine_rospy
-from ambf_client.topics.node import Node
+from ambf_client.topics.node import RosNode
 from ambf_client.topics.rospy_node import RospyNode
 from ambf_client.transports.connection import Connection, find_simulator
 from ambf_client.transports.listing import Listing
@@ -53,7 +53,7 @@ class _EitherSum(str):
 class RosBridge(Bridge):
     """`extras` holds any of "clock", "tf" and "joint_states"."""
 
-    def __init__(self, node: Node, connection: Connection, extras: Collection[str]) -> None:
+    def __init__(self, node: RosNode, connection: Connection, extras: Collection[str]) -> None:
         self._extras = extras
         self._stamp_slot = wire.SIM_TIME if "clock" in extras else wire.STAMP
         super().__init__(node, connection)
@@ -72,7 +72,7 @@ class RosBridge(Bridge):
         return feeds | super()._feeds_for(listings)
 
 
-def _ros1_node(name: str, connection: Connection) -> Node:
+def _ros1_node(name: str, connection: Connection) -> RosNode:
     if not ros_environment.has_ros1():
         raise ClientError(f"rospy was not found; {ros_environment.ROSPY_HINT}")
     for message_type in _AMBF_3_SUMS:
@@ -86,7 +86,7 @@ def _ros1_node(name: str, connection: Connection) -> Node:
     return RospyNode(name, is_daemon=True)
 
 
-def _ros2_node(name: str) -> Node:
+def _ros2_node(name: str) -> RosNode:
     from ambf_client.topics.dds_node import DdsNode
 
     return DdsNode(name)

@@ -14,7 +14,7 @@ import numpy as np
 
 from ambf_client import ClientError, Picture, SimulatorLost
 from ambf_client.messages import message_class, stamp
-from ambf_client.topics.node import Node, Publisher
+from ambf_client.topics.node import Publisher, RosNode
 from ambf_client.transports.connection import Connection
 from ambf_client.transports.listing import Listing
 from ambf_client.transports.pictures import PictureLink
@@ -66,7 +66,7 @@ class CameraTopics:
     """`listings` gives the objects of the moment, by what comes before `/State`."""
 
     def __init__(
-        self, node: Node, connection: Connection, listings: Callable[[], dict[str, Listing]], *, has_sim_stamps: bool
+        self, node: RosNode, connection: Connection, listings: Callable[[], dict[str, Listing]], *, has_sim_stamps: bool
     ) -> None:
         self._node, self._listings, self._has_sim_stamps = node, listings, has_sim_stamps
         self._link = PictureLink(lambda: connection.call("cameras", {}))

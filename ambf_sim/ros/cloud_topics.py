@@ -10,7 +10,7 @@ from typing import Any
 
 from ambf_client import CommandRefused, SimulatorLost
 from ambf_client.messages import message_class
-from ambf_client.topics.node import Node
+from ambf_client.topics.node import RosNode
 from ambf_client.transports.connection import Connection
 from ambf_client.transports.pictures import send_points
 
@@ -18,7 +18,7 @@ _sending = threading.Lock()  # a large cloud goes in parts, which must not mingl
 
 
 class _Cloud:
-    def __init__(self, node: Node, connection: Connection, topic: str, name: str) -> None:
+    def __init__(self, node: RosNode, connection: Connection, topic: str, name: str) -> None:
         self._connection, self._topic, self._name = connection, topic, name
         self._points: list[tuple[float, float, float]] = []
         self._style: dict[str, Any] = {"parent": "", "size": None}
@@ -57,7 +57,7 @@ class _Cloud:
 
 
 class CloudTopics:
-    def __init__(self, node: Node, connection: Connection) -> None:
+    def __init__(self, node: RosNode, connection: Connection) -> None:
         self._node, self._connection = node, connection
         self._clouds: dict[str, _Cloud] = {}
 

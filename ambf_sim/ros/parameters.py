@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Protocol
 
 from ambf_client import CommandRefused, SimulatorLost, wire
 from ambf_client.topics.names import TopicNames, legal_name
-from ambf_client.topics.node import Node
+from ambf_client.topics.node import RosNode
 from ambf_client.transports.connection import Connection
 from ambf_sim.ros.cloud_topics import CloudTopics
 
@@ -38,7 +38,7 @@ class Server(Protocol):
 
 
 class Parameters:
-    def __init__(self, node: Node, connection: Connection, server: Server | None) -> None:
+    def __init__(self, node: RosNode, connection: Connection, server: Server | None) -> None:
         self.connection, self._node, self._server = connection, node, server
         self._names, self._clouds = TopicNames(node.version), CloudTopics(node, connection)
         self._lock = threading.RLock()

@@ -9,7 +9,7 @@ import time
 from ambf_client import CommandRefused, SimulatorLost, wire
 from ambf_client.messages import message_class, stamp
 from ambf_client.topics.names import TopicNames
-from ambf_client.topics.node import Node, Publisher
+from ambf_client.topics.node import Publisher, RosNode
 from ambf_client.transports.connection import Connection
 
 _INTERVAL = 0.02  # s
@@ -18,7 +18,7 @@ _KINDS = {"Nodes": ("soft_bodies", "soft_nodes"), "Particles": ("fluids", "fluid
 
 
 class SoftTopics:
-    def __init__(self, node: Node, connection: Connection, *, has_sim_stamps: bool) -> None:
+    def __init__(self, node: RosNode, connection: Connection, *, has_sim_stamps: bool) -> None:
         self._node, self._connection, self._has_sim_stamps = node, connection, has_sim_stamps
         self._publishers: dict[str, tuple[str, str, Publisher]] = {}
         self._names, self._revision = TopicNames(node.version), -1.0

@@ -39,7 +39,7 @@ Call = Callable[[Peer, dict[str, Any], Reply], None]
 
 # Any other request needs control. The console looks at each line.
 _NEEDS = {
-    **dict.fromkeys(("looks", "clouds", "forms", "contacts", "marks", "frame_rate", "devices"), Access.WATCH),
+    **dict.fromkeys(("render_scene", "clouds", "forms", "contacts", "marks", "frame_rate", "devices"), Access.WATCH),
     **dict.fromkeys(("soft_bodies", "soft_nodes", "fluids", "fluid_particles", "fluid_counts"), Access.WATCH),
     **dict.fromkeys(("height_at", "arms", "read_arm", "console", "complete", "get_variable", "log"), Access.WATCH),
     **dict.fromkeys(("claim", "end_turn", "say", "hear", "command_arm"), Access.AGENT),

@@ -16,7 +16,7 @@ from ambf_sim.registry import SERVICES
 from ambf_sim.scene.bodies.mounted import Mounted, Posed
 from ambf_sim.scene.bodies.rigid_body import RigidBody
 from ambf_sim.scene.objects import MatterObject, Roster, SceneObject
-from ambf_sim.scene.render_scene import Cloud, Forms, Looks, Node
+from ambf_sim.scene.render_scene import Cloud, Forms, RenderNode, RenderScene
 from ambf_sim.scene.stepping.stage import Stage
 from ambf_sim.scene.variations import Variation, varied
 
@@ -24,12 +24,12 @@ Drawn = RigidBody | Posed | MatterObject
 
 
 class Drawing:
-    """`objects` are in the order of the nodes of `looks`."""
+    """`objects` are in the order of the nodes of `render_scene`."""
 
     def __init__(self, stage: Stage) -> None:
         self._stage = stage
         self.objects: list[Drawn] = []
-        self.looks = Looks()
+        self.render_scene = RenderScene()
         self.clouds: Mapping[str, Cloud] = {}
 
     def index(self, roster: Roster, variations: Mapping[Entry, Variation]) -> None:
@@ -44,7 +44,7 @@ class Drawing:
         nodes = []
         for each in self.objects:
             entry, variation = each.scene_entry, variations.get(each.scene_entry, Variation())
-            node = Node(each.node_number, each.name, models[entry], entry.spec, color=variation.color)
+            node = RenderNode(each.node_number, each.name, models[entry], entry.spec, color=variation.color)
             if isinstance(each, Posed):
                 each.find_parent(placed)
                 spec = varied(each.drawn_spec, variation) if isinstance(each, Mounted) else each.drawn_spec
@@ -52,7 +52,7 @@ class Drawing:
             elif isinstance(each, RigidBody):
                 node = replace(node, joints=tuple(joint.part.spec for joint in each.listed_joints))
             nodes.append(node)
-        self.looks = Looks(tuple(nodes), contents.skybox, contents.takes_hulls)
+        self.render_scene = RenderScene(tuple(nodes), contents.skybox, contents.takes_hulls)
 
     def local_poses(self) -> Array:
         stage = self._stage
@@ -73,10 +73,10 @@ class Drawing:
 
     def photograph(self, camera: SceneObject, wanted: Mapping[str, Any]) -> Any:
         poses, times = (
-            self.looks.world_poses(self.local_poses()),
+            self.render_scene.world_poses(self.local_poses()),
             (self._stage.steps * self._stage.timestep, time.time()),
         )
         index = next(index for index, each in enumerate(self.objects) if each is camera)
         return SERVICES["photography"](
-            self, self.looks, poses, self.forms(), self.clouds.values(), index, times, wanted
+            self, self.render_scene, poses, self.forms(), self.clouds.values(), index, times, wanted
         )

@@ -20,7 +20,7 @@ MAX_POINTS = 1_000_000  # in all clouds together
 
 
 @dataclass(frozen=True, eq=False)
-class Node:
+class RenderNode:
     """An object that has a pose.
 
     Attributes:
@@ -78,8 +78,8 @@ Forms = Mapping[int, Form | Drops | Rods]  # by the node's number
 
 
 @dataclass(frozen=True, eq=False)
-class Looks:
-    nodes: tuple[Node, ...] = ()
+class RenderScene:
+    nodes: tuple[RenderNode, ...] = ()
     skybox: tuple[Path, ...] = ()
     takes_hulls: bool = False
 

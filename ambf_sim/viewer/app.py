@@ -11,7 +11,7 @@ import numpy as np
 
 from ambf_sim.description.specs.scenery import CameraSpec
 from ambf_sim.render.remote import RemoteWorld
-from ambf_sim.scene.render_scene import Node
+from ambf_sim.scene.render_scene import RenderNode
 from ambf_sim.viewer import keys
 from ambf_sim.viewer.control import Control
 from ambf_sim.viewer.panel import Panel
@@ -43,7 +43,7 @@ class App:
         is_typing = self._panel is not None and self._panel[1].takes_keys
         return not is_typing and any(window.is_held(*keys) for window in self._windows.values())
 
-    def _open(self, camera: Node | None) -> None:
+    def _open(self, camera: RenderNode | None) -> None:
         window = Window(self._session, camera, next(self._numbers), self._home)
         glfw.set_key_callback(window.handle, lambda _, *event: self._on_key(window, *event))
         self._windows[window.camera] = window
@@ -69,7 +69,7 @@ class App:
         glfw.destroy_window(self._windows.pop(window.camera).handle)
 
     def _arrange_windows(self) -> None:
-        nodes = self._session.world.looks.nodes
+        nodes = self._session.world.render_scene.nodes
         cameras = {node.number: node for node in nodes if isinstance(node.spec, CameraSpec) and node.spec.visible}
         for number, window in list(self._windows.items()):
             if glfw.window_should_close(window.handle):

@@ -13,7 +13,7 @@ from ambf_sim.poses import Array, Pose, Vector, moved
 from ambf_sim.render import gl
 from ambf_sim.render.renderer import Lines
 from ambf_sim.runtime.publishing import marks
-from ambf_sim.scene.render_scene import Looks
+from ambf_sim.scene.render_scene import RenderScene
 
 _AXIS_COLORS = np.repeat([(0.9, 0.15, 0.15), (0.1, 0.7, 0.2), (0.15, 0.35, 0.95)], 2, axis=0)
 _MOVING, _STATIC, _FORCE = (0.0, 0.8, 0.35), (0.95, 0.55, 0.1), (0.95, 0.1, 0.55)
@@ -76,11 +76,11 @@ def _triangles(solid: Solid) -> Iterator[Array]:
         yield solid.triangles
 
 
-def collision_shapes(looks: Looks) -> list[Lines]:
+def collision_shapes(render_scene: RenderScene) -> list[Lines]:
     """The same pieces as the simulator's, from the cache that it has filled."""
-    bodies = {index: node.spec for index, node in enumerate(looks.nodes) if isinstance(node.spec, BodySpec)}
+    bodies = {index: node.spec for index, node in enumerate(render_scene.nodes) if isinstance(node.spec, BodySpec)}
     meshes = load_collision_meshes(bodies.values(), lambda text: None)
-    solids, lines = solids_of(bodies.values(), meshes, looks.takes_hulls, lambda text: None), []
+    solids, lines = solids_of(bodies.values(), meshes, render_scene.takes_hulls, lambda text: None), []
     for index, spec in bodies.items():
         if (solid := solids[spec]) and (parts := list(_triangles(solid))):
             lines.append(_lines(np.concatenate(parts)[:, [0, 1, 1, 2, 2, 0]], _MOVING if spec.mass else _STATIC, index))

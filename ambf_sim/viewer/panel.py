@@ -17,7 +17,7 @@ from imgui_bundle import imgui
 from ambf_client import wire
 from ambf_client.transports.listing import Listing
 from ambf_sim.poses import rpy_of
-from ambf_sim.scene.render_scene import Node
+from ambf_sim.scene.render_scene import RenderNode
 from ambf_sim.viewer.keys import help_rows
 from ambf_sim.viewer.readouts import Rows, plotted, readout
 from ambf_sim.viewer.session import Session
@@ -119,7 +119,7 @@ class Panel:
     def _tree(self) -> None:
         session = self._session
         imgui.begin_child("tree", imgui.ImVec2(0, _TREE_HEIGHT * self._scale))
-        for model, nodes in itertools.groupby(session.world.looks.nodes, lambda node: node.model):
+        for model, nodes in itertools.groupby(session.world.render_scene.nodes, lambda node: node.model):
             if imgui.tree_node_ex(_label(model), imgui.TreeNodeFlags_.default_open.value):
                 for node in nodes:
                     kind = "" if node.spec.kind == "rigid body" else f" ({node.spec.kind})"
@@ -129,17 +129,17 @@ class Panel:
                 imgui.tree_pop()
         imgui.end_child()
 
-    def _robot(self) -> tuple[Node, Listing] | None:
+    def _robot(self) -> tuple[RenderNode, Listing] | None:
         """The selected body if it has joints, or else the body with the most in its model, or in the scene."""
         world, index = self._session.world, self._session.selected_index
-        robots = [node for node in world.looks.nodes if node.joints and node.name in world.catalogue]
-        chosen = None if index is None else world.looks.nodes[index]
+        robots = [node for node in world.render_scene.nodes if node.joints and node.name in world.catalogue]
+        chosen = None if index is None else world.render_scene.nodes[index]
         best = max(
             robots, key=lambda n: (n is chosen, bool(chosen and n.model == chosen.model), len(n.joints)), default=None
         )
         return (best, world.catalogue[best.name]) if best else None
 
-    def _sliders(self, node: Node, listing: Listing, positions: list[float]) -> None:
+    def _sliders(self, node: RenderNode, listing: Listing, positions: list[float]) -> None:
         control = self._session.control
         imgui.push_item_width(150 * self._scale)
         for index, (joint, position) in enumerate(zip(node.joints, positions, strict=True)):
@@ -157,7 +157,7 @@ class Panel:
 
     def _state(self, index: int, readings: Rows) -> None:
         session = self._session
-        node, pose = session.world.looks.nodes[index], session.moment.poses[index]
+        node, pose = session.world.render_scene.nodes[index], session.moment.poses[index]
         rows: dict[str, Any] = {"position (m)": pose[:3, 3], "rpy (rad)": rpy_of(pose[:3, :3])}
         if node.spec.kind == "rigid body" and hasattr(node.spec, "mass"):
             twist = session.world.twist_of(index)
@@ -205,7 +205,7 @@ class Panel:
             if imgui.collapsing_header(f"Joints of {_label(robot[0].spec.name)}###joints", is_open):
                 self._sliders(*robot, positions)
         if index is not None:
-            listing = session.world.catalogue.get(session.world.looks.nodes[index].name)
+            listing = session.world.catalogue.get(session.world.render_scene.nodes[index].name)
             readings = readout(listing, session.world.frame) if listing else {}
             position = dict(zip("xyz", session.moment.poses[index, :3, 3].tolist(), strict=True))
             series = (plotted(readings) or position) | series

@@ -21,7 +21,7 @@ class ViewerPlugins:
 
     def __init__(self, world: RemoteWorld) -> None:
         self._world = world
-        self._looks: object = None
+        self._render_scene: object = None
         self._plugins: dict[int, tuple[str, PluginHooks | None]] = {}
         self._client: Client | None = None
 
@@ -47,8 +47,8 @@ class ViewerPlugins:
 
     def update(self) -> None:
         connection = self._world.connection
-        if self._looks is not self._world.looks and not wire.tcp_address(connection.path):
-            self._looks = self._world.looks
+        if self._render_scene is not self._world.render_scene and not wire.tcp_address(connection.path):
+            self._render_scene = self._world.render_scene
             self._plugins = {
                 source["serial"]: self._plugins.get(source["serial"]) or (source["name"], self._start(source))
                 for source in connection.call("plugins", {})

@@ -36,9 +36,9 @@ class Session:
     def __init__(self, world: RemoteWorld, control: Control) -> None:
         self.world, self.control = world, control
         self.devices, self.plugins = Devices(world, control), ViewerPlugins(world)
-        self.renderer, self.fine_renderer, self.stock = Renderer(), Renderer(is_live=False), Stock(world.looks)
+        self.renderer, self.fine_renderer, self.stock = Renderer(), Renderer(is_live=False), Stock(world.render_scene)
         self.stock.deform(world.forms)
-        self.moment = Moment(self.stock, world.looks.world_poses(world.local_poses))
+        self.moment = Moment(self.stock, world.render_scene.world_poses(world.local_poses))
         off = (
             "frames",
             "own frame",
@@ -59,7 +59,9 @@ class Session:
 
     @property
     def selected_index(self) -> int | None:
-        return next((index for index, node in enumerate(self.world.looks.nodes) if node.number == self.selected), None)
+        return next(
+            (index for index, node in enumerate(self.world.render_scene.nodes) if node.number == self.selected), None
+        )
 
     @property
     def is_still(self) -> bool:
@@ -79,7 +81,7 @@ class Session:
         """Those that their files make visible, until the person switches all of a kind on or off; and the selected."""
         marked = []
         for switch, kinds in _MARKED.items():
-            nodes = [node for node in self.world.looks.nodes if node.spec.kind in kinds]
+            nodes = [node for node in self.world.render_scene.nodes if node.spec.kind in kinds]
             marked += [node.number for node in nodes if node.number == self.selected]
             if switch not in self._chosen:
                 nodes = [node for node in nodes if getattr(node.spec, "visible", False)]
@@ -98,7 +100,9 @@ class Session:
         lines, index = [], self.selected_index
         if self.switches["collision shapes"]:
             try:
-                self._shapes = overlays.collision_shapes(self.world.looks) if self._shapes is None else self._shapes
+                self._shapes = (
+                    overlays.collision_shapes(self.world.render_scene) if self._shapes is None else self._shapes
+                )
             except AmbfError as error:  # a mesh has gone since it was loaded
                 self._shapes = []
                 self.control.say(str(error))
@@ -126,8 +130,8 @@ class Session:
         self._history.append((now, world.frame[wire.SIM_TIME]))
         while len(self._history) > 2 and now - self._history[1][0] > _RATE_WINDOW:
             self._history.popleft()
-        if self.stock.looks is not world.looks:
-            self.stock, self._shapes = Stock(world.looks), None
+        if self.stock.render_scene is not world.render_scene:
+            self.stock, self._shapes = Stock(world.render_scene), None
         marked = self._marked()
         step = (marked or self.switches["contact forces"] or self.devices.markers) and world.frame[wire.STEP]
         poses = world.local_poses.astype(np.float32).round(7).tobytes()
@@ -135,7 +139,7 @@ class Session:
         poses += b"".join(each.colors.round(2).tobytes() for each in world.forms.values() if isinstance(each, Rods))
         drawn = self.stock, world.clouds, poses, dict(self.switches), self.selected, step, round(mark_length, 6)
         if drawn != self._drawn:
-            matrices, self._drawn = world.looks.world_poses(world.local_poses), drawn
+            matrices, self._drawn = world.render_scene.world_poses(world.local_poses), drawn
             self.stock.deform(world.forms)
             self.moment = Moment(
                 self.stock, matrices, world.clouds, self._lines(matrices, marked, mark_length), self.selected_index

@@ -16,7 +16,7 @@ from ambf_sim.errors import AmbfError
 from ambf_sim.poses import IDENTITY, Pose, invert
 from ambf_sim.render import gl
 from ambf_sim.render.views import View, framing
-from ambf_sim.scene.render_scene import Node
+from ambf_sim.scene.render_scene import RenderNode
 from ambf_sim.viewer.devices import HAND_KEY
 from ambf_sim.viewer.navigation import Viewpoint
 from ambf_sim.viewer.session import Session
@@ -57,7 +57,7 @@ class Window:
         margin: The width that the panel takes on the left, in screen units.
     """
 
-    def __init__(self, session: Session, camera: Node | None, number: int, home: Any) -> None:
+    def __init__(self, session: Session, camera: RenderNode | None, number: int, home: Any) -> None:
         spec = camera.spec if camera and isinstance(camera.spec, CameraSpec) else None
         self._session, self._home = session, home
         self.camera, self.viewpoint = camera.number if camera else None, Viewpoint(spec)
@@ -183,7 +183,7 @@ class Window:
             position, quaternion = Pose.of(viewpoint.local)
             session.control.ask("place_camera", camera=self.camera, position=position, quaternion=quaternion)
         viewpoint.has_moved = False
-        for index, node in enumerate(session.world.looks.nodes):
+        for index, node in enumerate(session.world.render_scene.nodes):
             if node.number == self.camera:
                 parent = IDENTITY if node.parent is None else session.moment.poses[node.parent]
                 viewpoint.follow(session.world.local_poses[index], parent)

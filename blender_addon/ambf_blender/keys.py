@@ -12,7 +12,7 @@ import yaml
 
 from ambf_sim.description.adf.fields import Block, Document, Value
 from ambf_sim.description.adf.writing import tidy, to_text
-from ambf_sim.description.adf.yaml_tree import Node, read_yaml
+from ambf_sim.description.adf.yaml_tree import YamlNode, read_yaml
 from ambf_sim.description.specs.common import FileContext
 from ambf_sim.errors import DescriptionError, Origin
 from ambf_sim.kinds import KINDS
@@ -50,16 +50,16 @@ def folded(key: str) -> str:
     return " ".join(key.casefold().split())
 
 
-def data_of(node: Node) -> Any:
+def data_of(node: YamlNode) -> Any:
     if isinstance(node.value, dict):
         return {key: data_of(each) for key, each in node.value.items()}
     return [data_of(each) for each in node.value] if isinstance(node.value, list) else node.value
 
 
-def _node_of(data: Any) -> Node:
+def _node_of(data: Any) -> YamlNode:
     if isinstance(data, dict):
-        return Node({key: _node_of(each) for key, each in data.items()}, 0, key_lines=dict.fromkeys(data, 0))
-    return Node([_node_of(each) for each in data] if isinstance(data, list) else data, 0)
+        return YamlNode({key: _node_of(each) for key, each in data.items()}, 0, key_lines=dict.fromkeys(data, 0))
+    return YamlNode([_node_of(each) for each in data] if isinstance(data, list) else data, 0)
 
 
 def block_of(keys: Keys, owner: str) -> Block:

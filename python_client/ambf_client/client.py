@@ -31,7 +31,7 @@ from .ral import ral
 from .topics import choice
 from .topics.local_node import LocalNode
 from .topics.names import legal_name
-from .topics.node import Node, Rate
+from .topics.node import Rate, RosNode
 from .transports.base import Transport
 from .transports.connection import Connection, find_simulator, print_notice
 from .transports.local_socket import SocketTransport
@@ -87,7 +87,7 @@ class Client:
         self._objects_dict: dict[str, Any] = {}
         self._period = 1 / 120
         self._thread: threading.Thread | None = None
-        self._node: Node | None = None
+        self._node: RosNode | None = None
         self.ral: ral | None = None
 
     def __enter__(self) -> Client:

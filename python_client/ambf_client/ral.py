@@ -8,7 +8,7 @@ from typing import Any, Callable, Sequence
 from . import ros_environment, wire
 from .conversion import seconds_and_nanoseconds
 from .topics import choice
-from .topics.node import End, Node
+from .topics.node import End, RosNode
 
 
 class ral:  # noqa: N801 - AMBF's name
@@ -17,7 +17,7 @@ class ral:  # noqa: N801 - AMBF's name
     def __init__(self, node_name: str, namespace: str = "", node: Any = None) -> None:
         self._node_name = node_name
         self._namespace = namespace
-        self._node = node if isinstance(node, Node) else choice.any_node(node_name, wire.named_endpoint(), node)
+        self._node = node if isinstance(node, RosNode) else choice.any_node(node_name, wire.named_endpoint(), node)
         self._ends: list[End] = []
         self._children: list[ral] = []
 

@@ -122,9 +122,9 @@ def test_a_monitor_that_joins_and_then_stops_reading_sees_the_scene_and_changes_
         if is_watched:
             connection = Connection(*find_simulator(Path(simulator.address)), print)
             seen = RemoteWorld(connection)
-            assert {node.name for node in seen.looks.nodes} > set(client.get_obj_names()) - {"/ambf/env/World"}
+            assert {node.name for node in seen.render_scene.nodes} > set(client.get_obj_names()) - {"/ambf/env/World"}
             assert seen.forms and connection.view[1][wire.STEP] == 100
-            for request in ({"stream": True}, *[{"call": "looks", "frame": True}] * 500):
+            for request in ({"stream": True}, *[{"call": "render_scene", "frame": True}] * 500):
                 connection.send(request)
         client.get_world_handle().step(600)
         ends.append(client.get_obj_handle("four_bar/frame").get_all_joint_pos())
@@ -159,7 +159,7 @@ CALLS = [
     "claim",
     "say",
     "hear",
-    "looks",
+    "render_scene",
     "clouds",
     "forms",
     "soft_bodies",

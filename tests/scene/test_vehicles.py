@@ -151,7 +151,7 @@ def test_mesh_wheels_are_drawn_and_wheels_of_neither_kind_are_skipped(build, tmp
     world.step(100)
     assert "neither 'body' nor 'mesh'" in caplog.text
     assert world["car"].wheel_count == 4
-    drawn = world.scene.drawing.looks.world_poses(world.scene.drawing.local_poses())[-4:, :3, 3]
+    drawn = world.scene.drawing.render_scene.world_poses(world.scene.drawing.local_poses())[-4:, :3, 3]
     assert drawn == pytest.approx(np.column_stack((CORNERS, [RADIUS] * 4)), abs=1e-4)
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 from typing import TypeVar
 
-from ambf_sim.description.adf.yaml_tree import Node, read_yaml
+from ambf_sim.description.adf.yaml_tree import YamlNode, read_yaml
 from ambf_sim.description.paths import located, path_of
 from ambf_sim.description.sources import is_found, keep, resolved, unpacked_at
 from ambf_sim.description.text import encoding_problem
@@ -31,7 +31,7 @@ def _folded(key: str) -> str:
     return " ".join(key.casefold().split())
 
 
-def _described(node: Node) -> str:
+def _described(node: YamlNode) -> str:
     if isinstance(node.value, str):
         return quote(node.value)
     return "nothing" if node.value is None else "a list" if isinstance(node.value, list) else "a map"
@@ -40,7 +40,7 @@ def _described(node: Node) -> str:
 class Value:
     """One YAML value and its place, converted on request."""
 
-    def __init__(self, node: Node, origin: Origin, document: Document) -> None:
+    def __init__(self, node: YamlNode, origin: Origin, document: Document) -> None:
         self.node = node
         self.origin = origin
         self.document = document
@@ -188,7 +188,7 @@ class Value:
 class Block(Value):
     """A YAML map. Keys match whatever their case; an exact match wins."""
 
-    def __init__(self, node: Node, origin: Origin, document: Document) -> None:
+    def __init__(self, node: YamlNode, origin: Origin, document: Document) -> None:
         super().__init__(node, origin, document)
         self._entries = node.value if isinstance(node.value, dict) else {}
         self._spellings = {_folded(key): key for key in reversed(self._entries)}
@@ -244,7 +244,8 @@ class Block(Value):
     def child(self, key: str) -> Block:
         """A nested map; an empty one when the key is absent."""
         return (
-            self.find(key) or Value(Node(None, self.origin.line), self.origin.at(key, self.origin.line), self.document)
+            self.find(key)
+            or Value(YamlNode(None, self.origin.line), self.origin.at(key, self.origin.line), self.document)
         ).block()
 
     def each(self, key: str) -> list[Value]:
@@ -274,7 +275,7 @@ class Block(Value):
                 hint = suggestion(identifier, unlisted)
                 item.warn(f"{quote(identifier)} is listed but has no block, so it is skipped.{hint}")
 
-    def unknown_keys(self) -> Iterator[tuple[str, Node]]:
+    def unknown_keys(self) -> Iterator[tuple[str, YamlNode]]:
         return ((key, node) for key, node in self._entries.items() if key not in self.used)
 
     def describe_unknown(self, key: str) -> str:
@@ -292,7 +293,7 @@ class Document:
         missing_collisions: By identifier, the error for an object that cannot do without its missing collision mesh.
     """
 
-    def __init__(self, path: Path, what: str, node: Node | None = None) -> None:
+    def __init__(self, path: Path, what: str, node: YamlNode | None = None) -> None:
         self.warnings: list[str] = []
         self.missing_collisions: dict[str, str] = {}
         self._blocks: dict[int, Block] = {}
@@ -328,7 +329,7 @@ class Document:
                     self.warnings.append(block.describe_unknown(key))
         return tuple(dict.fromkeys(self.warnings))
 
-    def _is_spare(self, block: Block, key: str, node: Node) -> bool:
+    def _is_spare(self, block: Block, key: str, node: YamlNode) -> bool:
         """Whether an unread key is an object that no list names, or only holds a value for aliases."""
         is_map = isinstance(node.value, dict)
         if isinstance(node.value, dict) and ("name" in node.value or "location" in node.value):

@@ -25,10 +25,10 @@ _NOT_YAML_LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 
 
 @dataclass(eq=False)
-class Node:
+class YamlNode:
     """Text, a list or a map, or None for an empty value."""
 
-    value: str | list[Node] | dict[str, Node] | None
+    value: str | list[YamlNode] | dict[str, YamlNode] | None
     line: int
     is_anchor: bool = False
     size: int = 1
@@ -36,7 +36,7 @@ class Node:
     key_lines: dict[str, int] = field(default_factory=dict)
 
 
-def read_yaml(path: Path) -> Node:
+def read_yaml(path: Path) -> YamlNode:
     text = read_text(path)
     _refuse_pasted(text, path)
     if not _TAB_INDENT.search(text):
@@ -67,7 +67,7 @@ def _refuse_pasted(text: str, path: Path) -> None:
         raise DescriptionError(Origin(path, number).describe(problem))
 
 
-def _parse(text: str, path: Path) -> Node:
+def _parse(text: str, path: Path) -> YamlNode:
     try:
         return _compose(text, path)
     except yaml.MarkedYAMLError as error:
@@ -104,11 +104,11 @@ def _tidy(text: str, tab_width: int) -> str:
 class _Open:
     """A list or map whose end has not been read yet."""
 
-    node: Node
+    node: YamlNode
     anchor: str | None
-    key: Node | None = None
+    key: YamlNode | None = None
 
-    def add(self, child: Node) -> None:
+    def add(self, child: YamlNode) -> None:
         self.node.size += child.size
         self.node.empty_values += child.empty_values + (child.value is None)
         items = self.node.value
@@ -123,8 +123,8 @@ class _Open:
             self.key = None
 
 
-def _compose(text: str, path: Path) -> Node:
-    anchors: dict[str, Node] = {}
+def _compose(text: str, path: Path) -> YamlNode:
+    anchors: dict[str, YamlNode] = {}
     stack: list[_Open] = []
     total = 0
 
@@ -136,13 +136,13 @@ def _compose(text: str, path: Path) -> Node:
         anchor = None
         if isinstance(event, yaml.ScalarEvent):
             anchor = event.anchor
-            node = Node(None if not event.style and event.value in _NULLS else event.value, line, bool(anchor))
+            node = YamlNode(None if not event.style and event.value in _NULLS else event.value, line, bool(anchor))
             total += 1
         elif isinstance(event, yaml.CollectionStartEvent):
             if len(stack) == MAX_DEPTH:
                 raise refuse(line, f"nested deeper than the limit of {MAX_DEPTH} levels.")
-            empty: list[Node] | dict[str, Node] = {} if isinstance(event, yaml.MappingStartEvent) else []
-            stack.append(_Open(Node(empty, line, bool(event.anchor)), event.anchor))
+            empty: list[YamlNode] | dict[str, YamlNode] = {} if isinstance(event, yaml.MappingStartEvent) else []
+            stack.append(_Open(YamlNode(empty, line, bool(event.anchor)), event.anchor))
             total += 1
             continue
         elif isinstance(event, yaml.CollectionEndEvent):
@@ -163,4 +163,4 @@ def _compose(text: str, path: Path) -> Node:
         if not stack:
             return node
         stack[-1].add(node)
-    return Node(None, 1)
+    return YamlNode(None, 1)

@@ -13,7 +13,7 @@ from ambf_client import ros_environment
 from ambf_client.messages import message_class
 from ambf_client.topics.choice import ros_node, what_is_missing
 from ambf_client.topics.loopback import confine_rospy
-from ambf_client.topics.node import Node
+from ambf_client.topics.node import RosNode
 from ambf_sim.devices.cutoffs import Cutoff
 from ambf_sim.devices.driver import DeviceError
 
@@ -33,7 +33,7 @@ def require_node() -> None:
 
 
 @cache
-def device_node() -> tuple[Node, float]:
+def device_node() -> tuple[RosNode, float]:
     """And when it started."""
     version = ros_environment.wanted_version()
     if problem := what_is_missing(version):

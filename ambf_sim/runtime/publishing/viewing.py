@@ -38,14 +38,14 @@ class Viewing:
 
     def __init__(self, world: World, frames: Frames) -> None:
         self._world, self._frames = world, frames
-        self._looks: tuple[int, list[str]] = (-1, [])
+        self._render_scene: tuple[int, list[str]] = (-1, [])
         self._pulls: dict[object, tuple[Physical, int, float]] = {}
         self._clouds: dict[Cloud, tuple[int, list[str]]] = {}
         self._meshes: dict[SoftMesh, int] = {}
         self._serials = itertools.count()
         self._arriving: dict[object, bytearray] = {}
         self.requests: dict[str, Callable[[object, Arguments], Any]] = {
-            "looks": self._send_looks,
+            "render_scene": self._send_render_scene,
             "clouds": self._send_clouds,
             "forms": self._send_forms,
             "soft_bodies": lambda client, arguments: list(self._shown_soft_bodies()),
@@ -74,13 +74,13 @@ class Viewing:
             raise CommandError("that object is no longer in the world.")
         return found
 
-    def _send_looks(self, client: object, arguments: Arguments) -> list[str]:
-        if self._looks[0] != self._frames.revision:
-            self._looks = (
+    def _send_render_scene(self, client: object, arguments: Arguments) -> list[str]:
+        if self._render_scene[0] != self._frames.revision:
+            self._render_scene = (
                 self._frames.revision,
-                _packed((self._frames.revision, self._world.scene.drawing.looks, self._frames.pose_slots)),
+                _packed((self._frames.revision, self._world.scene.drawing.render_scene, self._frames.pose_slots)),
             )
-        return self._looks[1]
+        return self._render_scene[1]
 
     def _send_clouds(self, client: object, arguments: Arguments) -> list[tuple[int, list[str] | None]]:
         """Each cloud's serial number, and the cloud unless the client has it."""

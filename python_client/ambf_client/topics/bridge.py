@@ -15,7 +15,7 @@ from ..messages import message_class
 from ..transports.connection import Connection, print_notice
 from ..transports.listing import Listing
 from .names import AMOUNT_TYPE, AMOUNTS, RESET_ENDINGS, TopicNames
-from .node import End, Node, Publisher
+from .node import End, Publisher, RosNode
 from .relay import Relay
 
 _LOOK_INTERVAL = 0.02  # s: how soon a new subscriber or object is noticed
@@ -50,7 +50,7 @@ def _output(listing: Listing, name: str, frame: Sequence[float]) -> Any:
 class Bridge:
     """Only topics that have subscribers cost anything."""
 
-    def __init__(self, node: Node, connection: Connection) -> None:
+    def __init__(self, node: RosNode, connection: Connection) -> None:
         self._node = node
         self._connection = connection
         self._names = TopicNames(node.version)

@@ -8,7 +8,7 @@ from typing import Any
 
 from .. import ros_environment
 from .local_node import LocalNode
-from .node import Node
+from .node import RosNode
 from .rospy_node import RospyNode
 
 
@@ -24,7 +24,7 @@ def what_is_missing(version: int) -> str:
     return "" if ros_environment.has_ros1() else f"rospy was not found; {ros_environment.ROSPY_HINT}"
 
 
-def ros_node(name: str, version: int, native: Any = None) -> Node | None:
+def ros_node(name: str, version: int, native: Any = None) -> RosNode | None:
     """None when that ROS is not installed, or has no master. `native` is an rclpy node to use."""
     if version == 1:
         return RospyNode(name) if ros_environment.master_answers() and ros_environment.has_ros1() else None
@@ -39,7 +39,7 @@ def ros_node(name: str, version: int, native: Any = None) -> Node | None:
     return None
 
 
-def any_node(name: str, endpoint: Path | None, native: Any = None) -> Node:
+def any_node(name: str, endpoint: Path | None, native: Any = None) -> RosNode:
     version, notice = ros_environment.wanted_version(), ""
     if node := ros_node(name, version, native):
         return node

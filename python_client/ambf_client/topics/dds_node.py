@@ -23,7 +23,7 @@ from ..errors import ClientError
 from ..ros_environment import domain_id, is_localhost_only
 from . import dds_graph
 from .loopback import confining_udp
-from .node import Callback, End, Node, Publisher
+from .node import Callback, End, Publisher, RosNode
 from .serialisation import codec
 
 _WAIT = 100_000_000  # ns
@@ -338,7 +338,7 @@ class _Reader:
                 reader.__del__()
 
 
-class DdsNode(Node):
+class DdsNode(RosNode):
     version = 2
 
     def __init__(self, name: str = "") -> None:

@@ -18,7 +18,7 @@ from ..errors import ClientError
 from ..messages import type_of
 from ..transports.connection import Connection, find_simulator, print_notice
 from .bridge import Bridge
-from .node import Callback, End, Node, Publisher
+from .node import Callback, End, Publisher, RosNode
 
 _RETRY_INTERVAL = 0.2  # s
 
@@ -96,7 +96,7 @@ class _Publisher:
             self._bus.publishers[self.name].remove(self)
 
 
-class LocalNode(Node):
+class LocalNode(RosNode):
     """Nothing runs until the first use of a topic, which also prints `notice`."""
 
     def __init__(self, endpoint: Path | None, bus: _Bus | None = None, notice: str = "") -> None:

@@ -46,7 +46,7 @@ def legal_node_name(name: str) -> str:
     return legal if legal[:1].isalpha() else f"ambf{legal}"
 
 
-class Node(ABC):
+class RosNode(ABC):
     """Topics are named in full. Callbacks run in other threads, and publishing never waits for a subscriber.
 
     Attributes:

@@ -19,7 +19,7 @@ from rclpy.time import Time
 from .. import messages, ros_environment
 from ..conversion import converted, in_ros2_form
 from ..errors import ClientError
-from .node import Callback, End, Node, Publisher, legal_node_name
+from .node import Callback, End, Publisher, RosNode, legal_node_name
 
 _built_class = lru_cache(maxsize=None)(messages.installed_class)
 
@@ -57,7 +57,7 @@ class _End:
             self._destroy(self._native)
 
 
-class RclpyNode(Node):
+class RclpyNode(RosNode):
     """Messages that have not been built with colcon go through Cyclone DDS instead."""
 
     version = 2
@@ -92,7 +92,7 @@ class RclpyNode(Node):
         is_ours = issubclass(message_class, messages.PlainMessage)
         return _built_class(message_class._type) if is_ours else message_class
 
-    def _without_build(self, message_class: Any) -> Node:
+    def _without_build(self, message_class: Any) -> RosNode:
         if not ros_environment.has_dds():
             raise ClientError(
                 f"{message_class._type} has not been built for rclpy. Build the package that `ambf messages` writes, "

@@ -12,12 +12,12 @@ import xmlrpc.client
 from typing import Any, Callable
 
 from .. import ros_environment
-from .node import Callback, End, Node, Publisher, legal_node_name
+from .node import Callback, End, Publisher, RosNode, legal_node_name
 
 _MASTER_CHECK_INTERVAL = 0.5  # s
 
 
-class RospyNode(Node):
+class RospyNode(RosNode):
     """The process's one rospy node. It is started here unless the script has done that itself."""
 
     _has_master = True

@@ -11,7 +11,7 @@ from ..conversion import seconds_and_nanoseconds
 from ..errors import ClientError, SimulatorLost
 from ..messages import message_class, names_in, stamp
 from ..topics.names import AMOUNT_TYPE, RESET_TOPICS
-from ..topics.node import End, Node, Publisher
+from ..topics.node import End, Publisher, RosNode
 from .base import Transport
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ _HEAD_START = 0.003  # s: commands travel on other connections than the step tha
 _MOST_SKIPS = 255  # in one WorldCmd
 
 
-def published_objects(node: Node) -> dict[str, str]:
+def published_objects(node: RosNode) -> dict[str, str]:
     kinds = {f"ambf_msgs/{name}": name[: -len("State")] for name in names_in("ambf_msgs") if name.endswith("State")}
     topics = sorted(node.published_topics().items())
     return {
@@ -42,7 +42,7 @@ def _port_name(name: str) -> str:
 class TopicTransport(Transport):
     """As in AMBF, every active handle's whole command is published at each tick."""
 
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: RosNode) -> None:
         super().__init__()
         self.node = node
         self._subscribers: dict[Handle, End] = {}

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from ambf_sim.ros.bags.reading import decoder, read_bag
+from ambf_sim.recording.formats.reading import decoder, read_bag
 from report import Figure
 from scenes import simulator
 from served import command_for

@@ -35,7 +35,7 @@ def _take_signals() -> Callable[[], bool]:
 
 def _record(options: argparse.Namespace) -> int:
     require_extra()
-    from ambf_sim.ros.bags.recorder import record
+    from ambf_sim.recording.recorder import record
 
     if not options.file and len(options.objects) > 1 and options.objects[-1].lower().endswith((".bag", ".mcap")):
         options.file = Path(options.objects.pop())
@@ -46,7 +46,7 @@ def _record(options: argparse.Namespace) -> int:
 
 def _play(options: argparse.Namespace) -> int:
     require_extra()
-    from ambf_sim.ros.bags.player import play
+    from ambf_sim.recording.player import play
 
     play(options.bag, options.ns, None if options.lock_step else options.rate, options.remap)
     return 0
@@ -54,7 +54,7 @@ def _play(options: argparse.Namespace) -> int:
 
 def _plot_outputs(options: argparse.Namespace) -> tuple[OutputFile | None, OutputFile | None]:
     """The table and the picture."""
-    from ambf_sim.ros.bags.output import TABLE
+    from ambf_sim.recording.plots import TABLE
 
     inputs = [options.bag, *options.bag.glob("*")]  # a ROS 2 bag is a folder
     output_at = functools.partial(OutputFile, force=options.force, inputs=inputs)
@@ -70,20 +70,20 @@ def _plot_outputs(options: argparse.Namespace) -> tuple[OutputFile | None, Outpu
 
 def _plot(options: argparse.Namespace) -> int:
     require_extra()
-    from ambf_sim.ros.bags import series
+    from ambf_sim.recording import series
 
     if not options.fields:
         print(*series.describe(options.bag), sep="\n")
         if options.output or options.csv:
             raise AmbfError("name the fields to write, such as arm/base:joint_positions")
         return 0
-    from ambf_sim.ros.bags import output
+    from ambf_sim.recording import plots
 
     table, picture = _plot_outputs(options)
     if picture and len(options.fields) > _MOST_PANELS:
         raise AmbfError(f"a picture holds at most {_MOST_PANELS} fields.")
     selections = series.select(options.bag, options.fields)
-    makers = {picture: output.as_png, table: output.as_csv}
+    makers = {picture: plots.as_png, table: plots.as_csv}
     contents = {file: make(selections) for file, make in makers.items() if file}
     write_together(contents)
     if not any(file.is_stream for file in contents):  # it may be the standard output

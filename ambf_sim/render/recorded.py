@@ -12,8 +12,8 @@ from ambf_client.topics.names import names_by_base
 from ambf_sim.errors import AmbfError
 from ambf_sim.model.mechanisms import JointPart
 from ambf_sim.poses import Array, Pose, moved, transform
-from ambf_sim.ros.bags.base import Entry
-from ambf_sim.ros.bags.reading import decoder, read_bag
+from ambf_sim.recording.formats.base import Entry
+from ambf_sim.recording.formats.reading import decoder, read_bag
 from ambf_sim.scene.bodies.mounted import Attached
 from ambf_sim.scene.world import World
 

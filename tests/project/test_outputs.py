@@ -15,8 +15,8 @@ from adf import ROOT
 from ambf_client import CommandRefused
 from ambf_sim import AmbfError, FileKind, OutputFile, Snapshot, World
 from ambf_sim.outputs import save_files
-from ambf_sim.ros.bags.reading import read_bag
-from ambf_sim.ros.bags.series import describe
+from ambf_sim.recording.formats.reading import read_bag
+from ambf_sim.recording.series import describe
 from processes import BIN, run, wait_until
 
 MODEL = b"bodies: []\n"

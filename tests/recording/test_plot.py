@@ -13,9 +13,9 @@ from rosbags import rosbag2
 
 from adf import ROOT
 from ambf_client.messages import definition_of
-from ambf_sim.ros.bags.base import BagError
-from ambf_sim.ros.bags.reading import read_bag
-from ambf_sim.ros.bags.series import describe, select
+from ambf_sim.recording.formats.base import BagError
+from ambf_sim.recording.formats.reading import read_bag
+from ambf_sim.recording.series import describe, select
 from bags import write_bag
 from processes import run
 

@@ -10,7 +10,7 @@ from rosbags import rosbag2
 
 from adf import CAR, ROOT, body
 from ambf_client.messages import build, definition_of
-from ambf_sim.ros.bags.reading import read_bag
+from ambf_sim.recording.formats.reading import read_bag
 from bags import messages_of, write_bag
 from processes import run, wait_until
 

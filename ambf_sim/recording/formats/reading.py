@@ -15,9 +15,9 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from ambf_client.topics.serialisation import codec, long_name, short_name
 from ambf_sim.errors import quote
-from ambf_sim.ros.bags import mcap_files, rosbag_records
-from ambf_sim.ros.bags.base import BagError, Channel, DamageError, Entry
-from ambf_sim.ros.bags.rosbag_reader import read_rosbag
+from ambf_sim.recording.formats import mcap_files, rosbag_records
+from ambf_sim.recording.formats.base import BagError, Channel, DamageError, Entry
+from ambf_sim.recording.formats.rosbag_reader import read_rosbag
 
 _SQLITE_MAGIC = b"SQLite format 3\0"
 _LONGEST_DEFINITION = 2**20

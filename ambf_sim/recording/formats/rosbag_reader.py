@@ -10,8 +10,8 @@ from typing import BinaryIO
 
 import lz4.frame
 
-from ambf_sim.ros.bags import rosbag_records as bag
-from ambf_sim.ros.bags.base import LARGEST_RECORD, Channel, DamageError, Entry
+from ambf_sim.recording.formats import rosbag_records as bag
+from ambf_sim.recording.formats.base import LARGEST_RECORD, Channel, DamageError, Entry
 
 _DECOMPRESSORS = {b"bz2": bz2.BZ2Decompressor, b"lz4": lz4.frame.LZ4FrameDecompressor}
 

@@ -18,8 +18,8 @@ from ambf_client.topics.relay import Relay
 from ambf_client.transports.connection import Connection
 from ambf_client.transports.listing import Listing
 from ambf_sim.errors import listing, quote
-from ambf_sim.ros.bags.base import BagError, Channel, Entry
-from ambf_sim.ros.bags.reading import decoder, read_bag
+from ambf_sim.recording.formats.base import BagError, Channel, Entry
+from ambf_sim.recording.formats.reading import decoder, read_bag
 from ambf_sim.runtime.transport.attaching import log_notice, wait_for_simulator
 
 _HEARTBEAT = 0.1  # s of wall time

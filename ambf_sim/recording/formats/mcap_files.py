@@ -11,7 +11,15 @@ from mcap.data_stream import RecordBuilder
 
 from ambf_client.topics.serialisation import codec, long_name, short_name
 from ambf_sim import __version__
-from ambf_sim.ros.bags.base import FORMAT_KEY, FORMAT_VERSION, LARGEST_RECORD, Channel, DamageError, Entry, Writer
+from ambf_sim.recording.formats.base import (
+    FORMAT_KEY,
+    FORMAT_VERSION,
+    LARGEST_RECORD,
+    Channel,
+    DamageError,
+    Entry,
+    Writer,
+)
 
 MAGIC = b"\x89MCAP0\r\n"
 

@@ -20,10 +20,10 @@ from ambf_client.transports.connection import Connection
 from ambf_client.transports.listing import Listing
 from ambf_sim.errors import listing, quote, suggestion
 from ambf_sim.outputs import Draft, OutputFile
-from ambf_sim.ros.bags.base import BagError, Writer
-from ambf_sim.ros.bags.commands import CommandLog, InputLog
-from ambf_sim.ros.bags.mcap_files import McapWriter
-from ambf_sim.ros.bags.rosbag_writer import RosbagWriter
+from ambf_sim.recording.commands import CommandLog, InputLog
+from ambf_sim.recording.formats.base import BagError, Writer
+from ambf_sim.recording.formats.mcap_files import McapWriter
+from ambf_sim.recording.formats.rosbag_writer import RosbagWriter
 from ambf_sim.ros.encoding import StateEncoder
 from ambf_sim.runtime.transport.attaching import log_notice, wait_for_simulator
 

@@ -16,8 +16,8 @@ import numpy as np
 from ambf_client.messages import ROS2_FIELD_NAMES
 from ambf_client.topics.names import legal_name
 from ambf_sim.errors import listing, quote, suggestion
-from ambf_sim.ros.bags.base import BagError, Entry
-from ambf_sim.ros.bags.reading import decoder, read_bag
+from ambf_sim.recording.formats.base import BagError, Entry
+from ambf_sim.recording.formats.reading import decoder, read_bag
 
 _MOST_SERIES = 256  # for one field
 _OTHER_SPELLING = ROS2_FIELD_NAMES | {new: old for old, new in ROS2_FIELD_NAMES.items()}

@@ -15,7 +15,7 @@ from cycler import cycler
 from matplotlib.figure import Figure
 
 from ambf_sim.outputs import FileKind
-from ambf_sim.ros.bags.series import Selection
+from ambf_sim.recording.series import Selection
 
 TABLE = FileKind.starting_with("a table from ambf plot", rb"time,[^\n,]+:\w")
 _UNITS = {

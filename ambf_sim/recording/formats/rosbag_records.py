@@ -6,7 +6,7 @@ import struct
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from ambf_sim.ros.bags.base import LARGEST_RECORD, DamageError
+from ambf_sim.recording.formats.base import LARGEST_RECORD, DamageError
 
 MAGIC = b"#ROSBAG V2.0\n"
 MESSAGE, BAG_HEADER, INDEX, CHUNK, CHUNK_INFO, CONNECTION = (bytes([op]) for op in range(2, 8))

@@ -12,9 +12,9 @@ from collections import defaultdict
 from typing import BinaryIO, NamedTuple
 
 from ambf_client.topics.serialisation import codec
-from ambf_sim.ros.bags import rosbag_records as bag
-from ambf_sim.ros.bags.base import FORMAT_KEY, FORMAT_VERSION, Writer
-from ambf_sim.ros.bags.rosbag_records import UINT32, UINT64, pack_record, pack_time
+from ambf_sim.recording.formats import rosbag_records as bag
+from ambf_sim.recording.formats.base import FORMAT_KEY, FORMAT_VERSION, Writer
+from ambf_sim.recording.formats.rosbag_records import UINT32, UINT64, pack_record, pack_time
 
 _CHUNK_SIZE = 2**20
 _HEADER_SIZE = 4096  # without the two lengths; `rosbag reindex` writes just as much over it

@@ -6,12 +6,18 @@ import math
 
 from ambf_sim.description.devices import DeviceSpec
 from ambf_sim.devices.shared_buffer import State
-from ambf_sim.devices.turns import conjugated, inverse, minus, plus, product, scaled, turn_between, turn_by, turned
 from ambf_sim.poses import NO_TURN, ZERO, Pose, Quaternion, Vector
+from ambf_sim.tuple_math import conjugated, inverse, minus, plus, product, scaled, turn_between, turn_by, turned
 
 _GLIDE = 1.0  # s in which the reference comes to a goal that the hand did not lead it to
 _SMOOTHING = 0.01  # s, of the reference's velocity
 _LONGEST_STRIDE, _FASTEST_HAND = 0.05, 3.0  # m and m/s: anything more is a glitch
+_AT_REST = 1e-12  # m/s or rad/s: without it, a still hand's velocity would fade through new values for seconds
+
+
+def _smoothed(rate: Vector, change: Vector, span: float) -> Vector:
+    rate = plus(scaled(rate, _SMOOTHING / span), change, 1 / span)
+    return rate if math.hypot(*rate) > _AT_REST else ZERO
 
 
 class Coupling:
@@ -81,8 +87,7 @@ class Coupling:
             reference = Pose(plus(reference.position, self._shortfall[0], left), product(turn, reference.quaternion))
         self.reference, span = reference, _SMOOTHING + seconds
         shift, turning = minus(reference.position, before.position), turn_between(before[1], reference[1])
-        self.velocity = plus(scaled(self.velocity, _SMOOTHING / span), shift, 1 / span)
-        self.spin = plus(scaled(self.spin, _SMOOTHING / span), turning, 1 / span)
+        self.velocity, self.spin = _smoothed(self.velocity, shift, span), _smoothed(self.spin, turning, span)
 
     def error(self, state: State) -> tuple[Vector, Vector]:
         """The shift and the turn from the reference to the end-effector, in the view's axes."""

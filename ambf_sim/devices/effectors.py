@@ -10,39 +10,47 @@ import numpy as np
 from ambf_sim.description.devices import DeviceSpec, Servo
 from ambf_sim.devices.grasp_assist import GraspAssist
 from ambf_sim.devices.shared_buffer import Report
-from ambf_sim.devices.tether import Pull, Tether
 from ambf_sim.devices.triggers import Triggers
-from ambf_sim.poses import ZERO, Pose, invert
+from ambf_sim.poses import Pose, invert
+from ambf_sim.scene import checks
 from ambf_sim.scene.bodies.joint import Joint
 from ambf_sim.scene.bodies.rigid_body import RigidBody
 from ambf_sim.scene.control.arm import Arm
+from ambf_sim.scene.control.cartesian import BodyCommand
+from ambf_sim.scene.control.tether import Reference, Servos
+from ambf_sim.scene.objects import Roster
+from ambf_sim.scene.scene import Scene
 
 _SLOW_INTERVAL = 0.005  # s of simulated time between two solutions of an arm, or two looks of grasp assist
 _CLOSED = 0.5
 
 
-def _below(root: RigidBody) -> tuple[list[RigidBody], list[Joint]]:
+def _below(root: RigidBody, roster: Roster) -> tuple[list[RigidBody], list[Joint]]:
     """The bodies, itself first, and the joints."""
     hanging = defaultdict(list)
-    for joint in (each for each in root._roster.objects if isinstance(each, Joint)):
+    for joint in roster.of_type(Joint):
         hanging[joint.part.parent].append(joint)
     parts, joints = [root.part], []
     for part in parts:
         joints += hanging[part]
         parts += [each for each in dict.fromkeys(joint.part.child for joint in hanging[part]) if each not in parts]
-    return [root._roster.owner(part, RigidBody) for part in parts], joints
+    return [roster.owner(part, RigidBody) for part in parts], joints
 
 
 class Effector:
-    """`pull` has the gains, if it is drawn by a controller of its own."""
+    """It changes the world only by commands, so that a recording holds all that it does.
 
-    def __init__(self, spec: DeviceSpec, target: RigidBody | Arm, root: RigidBody, phase: int) -> None:
-        self._spec, self.target = spec, target
-        bodies, self._joints = _below(root)
-        self._assist = GraspAssist(root, bodies)
-        self._triggers = Triggers(bodies, spec.nozzle_buttons)
-        self._due = phase  # the step of the next slow chore; devices take turns
-        self.pull: Pull | None = None
+    Attributes:
+        servos: The gains, if it is drawn by a tether.
+    """
+
+    def __init__(self, scene: Scene, spec: DeviceSpec, device: int, target: RigidBody | Arm, root: RigidBody) -> None:
+        self._stage, self._spec, self._device, self.target = scene.stage, spec, device, target
+        bodies, self._joints = _below(root, scene.roster)
+        self._assist = GraspAssist(scene, device, root, bodies)
+        self._triggers = Triggers(scene.roster, bodies, spec.nozzle_buttons)
+        self._due = 2 * device  # the step of the next slow chore; devices take turns
+        self.servos: Servos | None = None
 
     @property
     def is_ready(self) -> bool:
@@ -62,7 +70,7 @@ class Effector:
         self._assist.keep()
 
     def follow(self, report: Report, gripper: float, *, is_assisted: bool) -> None:
-        stage = self.target._stage
+        stage = self._stage
         if stage.steps >= self._due:
             interval = max(round(_SLOW_INTERVAL / stage.timestep), 1)
             self._due = stage.steps + interval - (stage.steps - self._due) % interval
@@ -79,31 +87,44 @@ class Effector:
 
 
 class BodyEffector(Effector):
-    def __init__(self, spec: DeviceSpec, body: RigidBody, tether: Tether, phase: int) -> None:
-        super().__init__(spec, body, body, phase)
-        self._body, self._tether, own = body, tether, body.part.spec.control
-        servos = spec.servos or (Servo(own.linear, own.output), Servo(own.angular, own.output))
-        self.pull = self._pull = Pull(servos, self.pose())
-        tether.pulls.append(self._pull)
+    """A static body is put at the reference, by the first of its devices alone."""
+
+    def __init__(self, scene: Scene, spec: DeviceSpec, device: int, body: RigidBody, *, is_first: bool) -> None:
+        super().__init__(scene, spec, device, body, body)
+        self._body, self._is_first, own = body, is_first, body.part.spec.control
+        self.servos = spec.servos or (Servo(own.linear, own.output), Servo(own.angular, own.output))
+        self._reference = Reference(self.pose())
         movable = (each for each in self._joints if each.is_motorised and each.part.spec.has_motor)
         self._fingers = [each for each in movable if math.isfinite(each.limits[1] - each.limits[0])]
 
     def pose(self) -> Pose:
-        return Pose.of(self._body._stage.coupler.motion(self._body.part).frame)
+        return Pose.of(self._stage.coupler.motion(self._body.part).frame)
 
     def restart(self) -> Pose:
-        self._pull.reference = super().restart()
-        return self._spec.location or self._pull.reference
+        self._reference = Reference(super().restart())
+        return self._spec.location or self._reference.pose
 
     def hold(self) -> None:
-        self._pull.velocity = self._pull.spin = ZERO
-        self._tether.tighten()
+        self._draw_to(Reference(self._reference.pose))
         super().hold()
 
     def follow(self, report: Report, gripper: float, *, is_assisted: bool) -> None:
-        self._pull.reference, self._pull.velocity, self._pull.spin = report.reference, report.velocity, report.spin
-        self._tether.tighten()
+        self._draw_to(Reference(report.reference, report.velocity, report.spin))
         super().follow(report, gripper, is_assisted=is_assisted)
+
+    def _draw_to(self, reference: Reference) -> None:
+        """It gives only the commands that the body lacks. New solvers lack all of a tether's."""
+        body, device, self._reference = self._body, self._device, reference
+        if body.mass:
+            tether = body.tether
+            if self.servos and tether.servos.get(device) != self.servos:
+                body.tune_tether(device, self.servos)
+            if tether.references.get(device) != reference:
+                body.draw_tether(device, *reference)
+        elif self._is_first:
+            wanted = BodyCommand("pose", *checks.pose(*reference.pose, body.name))
+            if body.controller.command != wanted:
+                body.set_pose(*reference.pose)
 
     def _command(self, reference: Pose, gripper: float) -> None:
         for joint in self._fingers if self._spec.has_joint_control else ():
@@ -116,8 +137,8 @@ class BodyEffector(Effector):
 class ArmEffector(Effector):
     """The reference is for the tip's frame. The arm takes other commands for as long as the hand is still."""
 
-    def __init__(self, spec: DeviceSpec, arm: Arm, phase: int) -> None:
-        super().__init__(spec, arm, arm.parts.tip, phase)
+    def __init__(self, scene: Scene, spec: DeviceSpec, device: int, arm: Arm) -> None:
+        super().__init__(scene, spec, device, arm, arm.parts.tip)
         self._arm, self._parts = arm, arm.parts
         self._parts.kinematics  # noqa: B018 - slow to find, so not in the loop
         self._tip = Pose.of(self._parts.offsets[1])
@@ -128,7 +149,7 @@ class ArmEffector(Effector):
         return self._arm.is_ready
 
     def pose(self) -> Pose:
-        return Pose.of(self._arm._stage.coupler.motion(self._parts.tip.part).frame).times(self._tip)
+        return Pose.of(self._stage.coupler.motion(self._parts.tip.part).frame).times(self._tip)
 
     def restart(self) -> Pose:
         self._commanded = (None, None)
@@ -140,9 +161,9 @@ class ArmEffector(Effector):
             self._commanded = (None, None)
             return
         if last_reference is None or math.dist(sum(reference, ()), sum(last_reference, ())) > 1e-9:
-            arm._command("servo_cp", invert(self._parts.frames()[0]) @ reference.matrix)
+            arm.servo_cp(invert(self._parts.frames()[0]) @ reference.matrix)
             last_reference = reference
         if gripper != last_gripper and jaw.joints and self._spec.has_joint_control:
             closed, widest = np.clip(jaw.limits.sum(axis=0), -np.pi, np.pi)
-            arm._command("jaw/servo_jp", [closed + gripper * (min(widest, self._spec.jaw_angle) - closed)])
+            arm.jaw.servo_jp([closed + gripper * (min(widest, self._spec.jaw_angle) - closed)])
         self._commanded = last_reference, gripper

@@ -13,12 +13,10 @@ from ambf_sim.devices.effectors import ArmEffector, BodyEffector, Effector
 from ambf_sim.devices.pairing import Pairing
 from ambf_sim.devices.shared_buffer import Found, Keys, Mail
 from ambf_sim.devices.station import Station
-from ambf_sim.devices.tether import Tether
 from ambf_sim.errors import CommandError, listing
 from ambf_sim.poses import NO_TURN
 from ambf_sim.runtime.companion import Companion
 from ambf_sim.scene import checks
-from ambf_sim.scene.bodies.rigid_body import RigidBody
 from ambf_sim.scene.control.arm import Arm
 from ambf_sim.scene.world import World
 
@@ -34,6 +32,7 @@ MODES = {
     "CHANGE_DEV_ANG_GAIN": ("angular haptic gain", 1.0),
 }
 _NAMES = list(MODES)
+_SOURCE = "device"  # of its commands, in the journal
 _KEY_LIFE = 0.5  # s: a viewer that freezes lets go of its keys
 _log = logging.getLogger(__name__)
 
@@ -47,22 +46,24 @@ def _six(values: Any, what: str) -> tuple[float, ...]:
 class Hub(Companion):
     def __init__(self, world: World, clock: Callable[[], float] = time.monotonic) -> None:
         super().__init__()
-        self._world, self._clock = world, clock
+        self._world, self._journal, self._clock = world, world.scene.journal, clock
         self.epoch = 0.0  # the world's time at which the devices' is zero
         self._stations: list[Station] = []
-        self._tethers: dict[RigidBody, Tether] = {}
         self._mode, self._is_assisted, self._news = 0, True, ""
         self._keys, self._keys_expire, self._free_view = Keys(), 0.0, NO_TURN
         self.requests = {"devices": self._describe, "tune_devices": self._tune, "steer_devices": self._steer}
 
     def add(self, spec: DeviceSpec, found: Found, mail: Mail) -> str:
         """Loads its model if need be, and returns the name of what it drives. A failure changes nothing."""
-        target, phase = target_of(spec, self._world), 2 * len(self._stations)
+        scene, device = self._world.scene, len(self._stations)
+        with self._journal.commands_from(_SOURCE):
+            target = target_of(spec, self._world)
         effector: Effector
         if isinstance(target, Arm):
-            effector = ArmEffector(spec, target, phase)
+            effector = ArmEffector(scene, spec, device, target)
         else:
-            effector = BodyEffector(spec, target, self._tethers.setdefault(target, Tether(target)), phase)
+            is_first = all(station.target is not target for station in self._stations)
+            effector = BodyEffector(scene, spec, device, target, is_first=is_first)
         self.join(Station(spec, found, mail, effector, Pairing(spec, self._world)))
         return target.name
 
@@ -80,8 +81,21 @@ class Hub(Companion):
         _log.info("MODE: %s", _NAMES[self._mode])
         return ""
 
+    def _as_device(self, act: Callable[[float], None]) -> None:
+        """As `Journal.commands_from`, which is too slow for each update."""
+        before, self._journal.source = self._journal.source, _SOURCE
+        try:
+            act(self._clock())
+        finally:
+            self._journal.source = before
+
     def before_update(self) -> None:
-        now = self._clock()
+        self._as_device(self._drive)
+
+    def after_update(self) -> None:
+        self._as_device(self._tell)
+
+    def _drive(self, now: float) -> None:
         for station in self._stations:
             if presses := station.listen():
                 more, less, _, forth, back = presses
@@ -92,8 +106,7 @@ class Hub(Companion):
                     self._change_mode(forth - back)
             station.drive(now, is_assisted=self._is_assisted)
 
-    def after_update(self) -> None:
-        now = self._clock()
+    def _tell(self, now: float) -> None:
         if now > self._keys_expire and any(self._keys.rates):
             self._keys = self._keys._replace(rates=Keys().rates)
         for station in self._stations:
@@ -104,8 +117,9 @@ class Hub(Companion):
             station.stand_still()
 
     def reset(self) -> None:
-        for station in self._stations:
-            station.restart()
+        with self._journal.commands_from(_SOURCE):
+            for station in self._stations:
+                station.restart()
 
     def _describe(self, client: object, arguments: dict[str, Any]) -> dict[str, Any]:
         devices = [station.summary() for station in self._stations]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 
-from ambf_sim.devices.turns import capped, minus, plus, scaled
 from ambf_sim.poses import ZERO, Vector
+from ambf_sim.tuple_math import capped, minus, plus, scaled
 
 RAMP = 0.5  # s from nothing to full strength
 

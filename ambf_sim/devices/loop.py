@@ -18,8 +18,8 @@ from ambf_sim.devices.limits import Limiter
 from ambf_sim.devices.pulse import Pulse
 from ambf_sim.devices.recordings import Recorder
 from ambf_sim.devices.shared_buffer import Mail, Report, State
-from ambf_sim.devices.turns import conjugated, inverse, product, scaled, turned
 from ambf_sim.poses import NO_TURN, ZERO, Pose
+from ambf_sim.tuple_math import conjugated, inverse, product, scaled, turned
 
 STALE = 0.015  # s without news from the simulator or the device, after which there is no force
 SLOWEST_RATE = 250.0  # Hz at which a tick still comes within 20 ms of the last news

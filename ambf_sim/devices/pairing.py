@@ -5,12 +5,12 @@ from __future__ import annotations
 import logging
 
 from ambf_sim.description.devices import DeviceSpec
-from ambf_sim.devices.turns import inverse, minus, product, scaled
 from ambf_sim.errors import listing, quote
 from ambf_sim.poses import Array, Pose, Quaternion, invert, quaternion_of
 from ambf_sim.scene.bodies.mounted import Camera
 from ambf_sim.scene.control.arm import Arm
 from ambf_sim.scene.world import World
+from ambf_sim.tuple_math import inverse, minus, product, scaled
 
 _log = logging.getLogger(__name__)
 
@@ -73,4 +73,4 @@ def _shift_tip(arm: Arm, way: Array) -> None:
     parts = arm.parts
     if arm.is_ready:
         tip = parts.kinematics.forward(parts.arm.setpoints())[:3, 3]
-        arm._command("servo_cp", tip + invert(parts.frames()[0])[:3, :3] @ way)
+        arm.servo_cp(tip + invert(parts.frames()[0])[:3, :3] @ way)

@@ -9,9 +9,10 @@ from ambf_sim.description.devices import DeviceSpec
 from ambf_sim.devices.effectors import ArmEffector, Effector
 from ambf_sim.devices.pairing import Pairing
 from ambf_sim.devices.shared_buffer import Found, Keys, Mail, Report, State
-from ambf_sim.devices.turns import minus
 from ambf_sim.errors import quote
 from ambf_sim.poses import NO_TURN, ZERO, Pose, Quaternion
+from ambf_sim.scene.objects import SceneObject
+from ambf_sim.tuple_math import minus
 
 _SILENCE = 0.05  # s after which a report's velocities no longer hold
 _VIEW_INTERVAL = 0.005  # s
@@ -34,6 +35,10 @@ class Station:
         self._grip = 0.0  # added to the gripper's value
         self._is_orphaned = False
         self.restart()
+
+    @property
+    def target(self) -> SceneObject:
+        return self._effector.target
 
     def _has_effector(self) -> bool:
         if not (self._effector.target.is_in_world or self._is_orphaned):
@@ -92,17 +97,17 @@ class Station:
     def tune(self, what: str, amount: float) -> str:
         """`what` is "gripper", or "linear" or "angular" and then "P", "D" or "haptic gain". Returns the result."""
         half, _, gain = what.partition(" ")
-        index, pull = int(half == "angular"), self._effector.pull
+        index, servos = int(half == "angular"), self._effector.servos
         if what == "gripper":
             value = self._grip = min(max(self._grip + amount, -1.0), 1.0)
         elif gain not in _GAINS:
             value = max(self._gains[1] + amount if index else min(self._gains[0] + amount, self._most_gain), 0.0)
             self._gains = (self._gains[0], value) if index else (value, self._gains[1])
-        elif pull:
-            (linear, angular), servo = pull.servos, pull.servos[index]
+        elif servos:
+            (linear, angular), servo = servos, servos[index]
             value = max(getattr(servo.gains, _GAINS[gain]) + amount, _LEAST_DAMPING * (what == "linear D"))
             servo = servo._replace(gains=servo.gains._replace(**{_GAINS[gain]: value}))
-            pull.servos = (linear, servo) if index else (servo, angular)
+            self._effector.servos = (linear, servo) if index else (servo, angular)
         else:
             return f"{self.spec.name}: an arm keeps its joints' gains"
         return f"{self.spec.name}: {what} {value:.6g}"

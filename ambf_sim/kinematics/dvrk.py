@@ -53,7 +53,7 @@ class DvrkArm:
 
     def jacobian(self, positions: Numbers) -> Array:
         """The tip's linear velocity over its angular velocity, for a unit rate of each joint."""
-        return self._evaluate(checked_positions(positions, len(self._rows)))[1]
+        return self.pose_and_jacobian(checked_positions(positions, len(self._rows)))[1]
 
     def inverse(self, target: Any, start: Numbers | None = None) -> Solution:
         """Of several solutions, the one near `start`. Out of reach, the nearest pose within the limits."""
@@ -69,7 +69,7 @@ class DvrkArm:
             start = np.clip(exact, *limits.T)
             if (solution := judged(start, self.frames(start)[-1], target)).is_reached:
                 return solution
-        return nearest(self._evaluate, start, limits, target, restarts)
+        return nearest(self.pose_and_jacobian, start, limits, target, restarts)
 
     @cached_property
     def _normals(self) -> list[Array]:
@@ -86,7 +86,7 @@ class DvrkArm:
             frame = frames[-1] @ screw if self._is_modified else frame @ screw @ normal
         return [*frames, frame @ self._tip]
 
-    def _evaluate(self, positions: Array) -> tuple[Array, Array]:
+    def pose_and_jacobian(self, positions: Array) -> tuple[Array, Array]:
         frames = np.array(self.frames(positions))
         axes, slides = frames[:-1, :3, 2], np.array([[row.slides] for row in self._rows])
         linear = np.where(slides, axes, np.cross(axes, frames[-1, :3, 3] - frames[:-1, :3, 3]))

@@ -44,7 +44,7 @@ class _Hand(Effector):
     """It turns the device's reference into an action, and touches nothing itself."""
 
     def __init__(self, env: TaskEnv, number: int) -> None:
-        self._env, self._number, self.pull = env, number, None
+        self._env, self._number, self.servos = env, number, None
         self.restart()
 
     @property

@@ -10,8 +10,8 @@ import pytest
 
 from adf import ARM, attached, body, rays
 from ambf_sim import World
-from ambf_sim.devices.turns import minus, turn_between
 from ambf_sim.poses import Pose
+from ambf_sim.tuple_math import minus, turn_between
 from devices import Watcher, device, write_devices
 from pictures import ball, camera, centre_of, model_with, paint
 from processes import run, wait_until

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from ambf_sim.devices.driver import DeviceError, Driver, Reading
 from ambf_sim.devices.drivers.device_files import DeviceFile
-from ambf_sim.devices.turns import minus, plus, product, turn_between, turn_by, turned
 from ambf_sim.poses import Quaternion
+from ambf_sim.tuple_math import minus, plus, product, turn_between, turn_by, turned
 
 SYSTEM_FOLDER = Path("/sys/class/hidraw")
 _FEATURE_BYTES, _REPORT_BYTES = 91, 52

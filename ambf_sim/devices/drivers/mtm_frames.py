@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 
-from ambf_sim.devices.turns import inverse, product, scaled, turn_between, turn_by, turned
 from ambf_sim.poses import ZERO, Pose, Vector
+from ambf_sim.tuple_math import inverse, product, scaled, turn_between, turn_by, turned
 
 _FROM_BASE = turn_by((0, 0, math.pi / 2))  # an arm's own x is to the right, its y away, and its z up
 _FROM_VIEWER = (0.5, -0.5, -0.5, 0.5)  # a viewer's x is to the left, its y up in the picture, and its z into it

@@ -14,9 +14,9 @@ import numpy as np
 from ambf_sim.devices.driver import DeviceError, Driver, Reading
 from ambf_sim.devices.drivers import phantom
 from ambf_sim.devices.drivers.native import load_library
-from ambf_sim.devices.turns import conjugated, inverse, scaled, turned
 from ambf_sim.errors import listing, quote
 from ambf_sim.poses import Vector, quaternion_of
+from ambf_sim.tuple_math import conjugated, inverse, scaled, turned
 
 _BUTTONS, _TRANSFORM, _MODEL, _SERIAL = 0x2000, 0x2052, 0x2501, 0x2504
 _OUTPUT_DOF, _CALIBRATION_STYLE, _MAX_FORCE = 0x2554, 0x2555, 0x2603

@@ -11,8 +11,8 @@ from ambf_sim.devices.driver import DeviceError, Reading
 from ambf_sim.devices.drivers import phantom
 from ambf_sim.devices.drivers.ros_graph import ZeroPublisher
 from ambf_sim.devices.drivers.topics import POSE_TYPES, TopicDriver, is_marked_invalid, pose_in
-from ambf_sim.devices.turns import conjugated, inverse, product, scaled, turn_by, turned
 from ambf_sim.poses import NO_TURN, Pose, Quaternion, Vector
+from ambf_sim.tuple_math import conjugated, inverse, product, scaled, turn_by, turned
 
 
 class _Dialect(NamedTuple):

@@ -5,8 +5,8 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 
-from ambf_sim.devices.turns import plus, product, turn_by
 from ambf_sim.poses import NO_TURN, ZERO
+from ambf_sim.tuple_math import plus, product, turn_by
 
 SPEED, SPIN = 0.1, 1.0  # m/s and rad/s at the full rate
 _LONGEST_STEP = 0.1  # s

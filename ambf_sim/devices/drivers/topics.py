@@ -12,8 +12,8 @@ from ambf_client.messages import flatten, message_class
 from ambf_client.topics.node import End, Publisher
 from ambf_sim.devices.driver import DeviceError, Driver, Reading
 from ambf_sim.devices.drivers.ros_graph import TIME_TO_SEND, device_node, require_node
-from ambf_sim.devices.turns import minus, plus
 from ambf_sim.poses import ZERO, Pose, Vector
+from ambf_sim.tuple_math import minus, plus
 
 T = TypeVar("T")
 

@@ -14,11 +14,12 @@ from ambf_sim.description.specs.height_maps import HeightMap
 from ambf_sim.errors import CommandError, NameLookupError, listing, quote, suggestion
 from ambf_sim.geometry.terrain import height_at
 from ambf_sim.model.mechanisms import BodyPart
-from ambf_sim.poses import ZERO, Array, Numbers, cross
+from ambf_sim.poses import ZERO, Array, Numbers, Pose, Vector, cross
 from ambf_sim.scene import checks
 from ambf_sim.scene.bodies.joint import Joint, Mode
 from ambf_sim.scene.control.cartesian import BodyCommand, CartesianController
 from ambf_sim.scene.control.target_velocity import TargetMotion
+from ambf_sim.scene.control.tether import Reference, Servos, Tether
 from ambf_sim.scene.objects import Physical, Roster, Site
 from ambf_sim.state.journal import command
 
@@ -43,6 +44,7 @@ class RigidBody(Physical):
         self.controller = CartesianController(site.stage, self.part)
         self.listed_joints: Sequence[Joint] = ()
         self.sensing_joints: Sequence[Joint] = ()
+        self._tether: Tether | None = None
 
     @property
     def mass(self) -> float:
@@ -165,6 +167,31 @@ class RigidBody(Physical):
         self.require_in_world()
         self.controller.set(given)
 
+    @property
+    def tether(self) -> Tether:
+        """What input devices have tied to it since the solvers were built."""
+        self._stage.build()
+        self._tether = self._tether or Tether(self._stage, self.part)
+        return self._tether
+
+    @command("tether gains")
+    def tune_tether(self, device: int, servos: Servos) -> None:
+        self.tether.servos[device] = servos
+
+    @command("tether")
+    def draw_tether(self, device: int, pose: Pose, velocity: Vector, spin: Vector) -> None:
+        """Of a body with mass, after `tune_tether`."""
+        self.tether.draw(device, Reference(pose, velocity, spin))
+
+    @command("weld")
+    def weld_to_tether(self, device: int, held: RigidBody, pose: Pose) -> None:
+        """`pose` is of the held body's inertial frame, in this one's."""
+        self.tether.weld(device, held.part, pose)
+
+    @command("unweld")
+    def unweld_from_tether(self, device: int) -> None:
+        self.tether.unweld(device)
+
     def listed_joint(self, key: Any) -> Joint:
         if isinstance(key, str):
             names = self.joint_names
@@ -207,6 +234,7 @@ class RigidBody(Physical):
 
     def on_build(self) -> None:
         super().on_build()
+        self._tether = None
         self.controller.resume()
 
     def require_holdable(self, verb: str) -> None:

@@ -70,8 +70,7 @@ class ArmParts:
         """By the joints. It may be called between the steps of a batch."""
         self._stage.forget_readings()
         positions = np.array([joint.position for joint in self.arm.joints])
-        known = self.kinematics
-        return known._evaluate(positions) if isinstance(known, DvrkArm) else known._at(positions)
+        return self.kinematics.pose_and_jacobian(positions)
 
     def jacobian(self, frame: Frame) -> Array:
         return jacobian_in(frame, *self.pose_and_jacobian())

@@ -144,7 +144,7 @@ class Kinematics:
         self._start_here()
         return self._evaluate(positions)
 
-    def _at(self, positions: Numbers | None) -> tuple[Array, Array]:
+    def pose_and_jacobian(self, positions: Numbers | None) -> tuple[Array, Array]:
         wanted = self._checked(positions)
         if (found := self._evaluate_afresh(wanted)) is None:
             raise CommandError(
@@ -171,11 +171,11 @@ class Kinematics:
 
     def forward(self, positions: Numbers | None = None) -> Array:
         """A 4 x 4 transform."""
-        return self._at(positions)[0]
+        return self.pose_and_jacobian(positions)[0]
 
     def jacobian(self, positions: Numbers | None = None) -> Array:
         """The frame's linear velocity over its angular velocity, in the base's axes, for a unit rate of each joint."""
-        return self._at(positions)[1]
+        return self.pose_and_jacobian(positions)[1]
 
     def inverse(self, target: Any, start: Numbers | None = None) -> Solution:
         """For a 4 x 4 transform, or a position alone. Out of reach, it gives the nearest pose within the limits."""

@@ -29,7 +29,7 @@ class Kind:
         create: From an entry and a site to the scene object, which has the commands.
         parts: From an `Arrival` to what the solver needs of each new entry.
         solver: The `Solver` of those parts.
-        shown: The record that the object's `shown` returns. Clients, viewers and recordings get its fields.
+        shown: The record that the object's `shown_state` returns. Clients, viewers and recordings get its fields.
         draw: From that record to `Rods` or `Drops`, unless it is such a drawing already.
         message, orders: For AMBF's own kinds: where its State lies in a frame, and what its Command means.
     """
@@ -100,6 +100,7 @@ class Kinds(Mapping[str, Kind]):
 
 _SPECS, _SCENE, _SOLVERS = "ambf_sim.description.specs", "ambf_sim.scene", "ambf_sim.solvers"
 _PARTS, _DRAWINGS = f"{_SCENE}.loading.rigid_parts", f"{_SCENE}.render_scene"
+_STATES, _ORDERS = "ambf_sim.runtime.publishing.state_fields", "ambf_sim.runtime.commands.orders"
 
 KINDS = Kinds(
     [
@@ -110,6 +111,8 @@ KINDS = Kinds(
             create=f"{_SCENE}.bodies.rigid_body:RigidBody",
             parts=f"{_PARTS}:body_parts",
             solver=f"{_SOLVERS}.bullet.solver:BulletSolver",
+            message=f"{_STATES}:body_fields",
+            orders=f"{_ORDERS}:BODY",
         ),
         Kind(
             name="soft body",
@@ -142,6 +145,8 @@ KINDS = Kinds(
             read=f"{_SPECS}.attachments:read_ghost",
             create=f"{_SCENE}.bodies.ghost:Ghost",
             parts=f"{_PARTS}:ghost_solids",
+            message=f"{_STATES}:ghost_fields",
+            orders=f"{_ORDERS}:MOUNTED",
         ),
         Kind(
             name="sensor",
@@ -149,6 +154,7 @@ KINDS = Kinds(
             read=f"{_SPECS}.sensors:read_sensor",
             create=f"{_SCENE}.sensors.base:create_sensor",
             parts=f"{_PARTS}:sensor_rays",
+            message=f"{_STATES}:sensor_fields",
         ),
         Kind(
             name="actuator",
@@ -156,6 +162,8 @@ KINDS = Kinds(
             read=f"{_SPECS}.attachments:read_actuator",
             create=f"{_SCENE}.actuators.base:create_actuator",
             shown=f"{_DRAWINGS}:Rods",
+            message=f"{_STATES}:actuator_fields",
+            orders=f"{_ORDERS}:ACTUATOR",
         ),
         Kind(
             name="vehicle",
@@ -163,6 +171,8 @@ KINDS = Kinds(
             read=f"{_SPECS}.attachments:read_vehicle",
             create=f"{_SCENE}.bodies.vehicle:Vehicle",
             parts=f"{_PARTS}:check_vehicles",
+            message=f"{_STATES}:vehicle_fields",
+            orders=f"{_ORDERS}:VEHICLE",
         ),
         Kind(name="arm", key="arms", read=f"{_SPECS}.arms:read_arm", create=f"{_SCENE}.control.arm:Arm"),
         Kind(
@@ -173,8 +183,17 @@ KINDS = Kinds(
             key="cameras",
             read=f"{_SPECS}.scenery:read_camera",
             create=f"{_SCENE}.bodies.mounted:Camera",
+            message=f"{_STATES}:camera_fields",
+            orders=f"{_ORDERS}:MOUNTED",
         ),
-        Kind(name="light", key="lights", read=f"{_SPECS}.scenery:read_light", create=f"{_SCENE}.bodies.mounted:Light"),
+        Kind(
+            name="light",
+            key="lights",
+            read=f"{_SPECS}.scenery:read_light",
+            create=f"{_SCENE}.bodies.mounted:Light",
+            message=f"{_STATES}:light_fields",
+            orders=f"{_ORDERS}:MOUNTED",
+        ),
         Kind(
             name="volume",
             key="volumes",

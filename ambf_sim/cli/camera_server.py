@@ -26,9 +26,7 @@ _WANTED = ("color", "depth", "segmentation", "size", "eye", "effects")
 def _answer(world: RemoteWorld, request: dict[str, Any]) -> list[bytes]:
     try:
         world.update()
-        cameras = {
-            node.name: index for index, node in enumerate(world.render_scene.nodes) if node.spec.kind == "camera"
-        }
+        cameras = {node.name: index for index, node in enumerate(world.render_scene.nodes) if node.kind == "camera"}
         if request["camera"] not in cameras:
             raise CommandError(f"the simulator has no camera {request['camera']} any more.")
         poses, times = (

@@ -41,7 +41,9 @@ def _refuse(*request: object) -> None:
 class _Showing(Service):
     def __init__(self, world: World, listener: socket.socket, companion: Companion | None) -> None:
         super().__init__(world, listener, LoopSettings(), companion)
-        self._calls = {name: call if name in _HARMLESS else _refuse for name, call in self._calls.items()}
+        self._requests = {
+            name: each if name in _HARMLESS else each._replace(serve=_refuse) for name, each in self._requests.items()
+        }
         self._render_scene = world.scene.drawing.render_scene
         self.frames_asked = 0
 

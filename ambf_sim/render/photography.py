@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from ambf_sim.render.renderer import Moment, Renderer
     from ambf_sim.render.stock import Stock
 
-_SEEN = ("rigid body", "soft body", "fluid", "volume", "ghost object", "wheel")
 _stocks: WeakKeyDictionary[object, Stock] = WeakKeyDictionary()
 
 
@@ -108,7 +107,7 @@ def photograph(
         color=color,
         depth=depth,
         segmentation=segmentation,
-        names={each.number: each.name for each in render_scene.nodes if each.spec.kind in _SEEN or each.has_rods},
+        names={each.number: each.name for each in render_scene.nodes if each.has_surface},
         intrinsics=view.intrinsics,
         is_orthographic=view.is_orthographic,
         pose=view.pose,

@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 from OpenGL import GL
 
-from ambf_sim.description.specs.fluids import FluidSpec
 from ambf_sim.description.specs.label_shaders import Labels
 from ambf_sim.description.specs.shapes import Material, flat_material
 from ambf_sim.poses import IDENTITY, Array, transform
@@ -331,8 +330,7 @@ class Renderer:
         target = self._target("canvas", view.size, GL.GL_RGBA8, 0)
         target.begin(_NO_LABEL)
         self._draw_items(moment, view, self._visible(moment, view), _LABEL, labels)
-        for node in moment.stock.render_scene.nodes:
-            if liquid and isinstance(node.spec, FluidSpec):
-                traits = _label_traits(flat_material(node.spec.color), labels, node.number)
-                self._draw_liquid(liquid, moment, _LABEL, traits=traits)
+        if liquid and moment.stock.splats:
+            for number, color in moment.stock.splats.label_colors.items():
+                self._draw_liquid(liquid, moment, _LABEL, traits=_label_traits(flat_material(color), labels, number))
         return _rgb(target)

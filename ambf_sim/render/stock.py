@@ -17,7 +17,7 @@ from ambf_sim.description.specs.bodies import BodySpec
 from ambf_sim.description.specs.height_maps import HeightMap
 from ambf_sim.description.specs.joints import align
 from ambf_sim.description.specs.scenery import VolumeSpec
-from ambf_sim.description.specs.shapes import Material, MeshFile, Primitive, flat_material
+from ambf_sim.description.specs.shapes import Appearance, Material, MeshFile, Primitive, flat_material
 from ambf_sim.description.specs.soft_bodies import SoftBodySpec
 from ambf_sim.geometry.meshes import MeshError
 from ambf_sim.geometry.simplification import LEAST_ERROR, coarser_levels
@@ -132,7 +132,7 @@ class Stock:
         self._list(self._rigid)
 
     def deform(self, forms: Forms) -> None:
-        """Draw the soft bodies, fluids and rods like this from now on. One that has no form is left out."""
+        """Draw these from now on, and no others."""
         nodes = self.render_scene.nodes
         places = [(index, forms[node.number]) for index, node in enumerate(nodes) if node.number in forms]
         softs = [(index, form) for index, form in places if isinstance(form, Form)]
@@ -142,23 +142,19 @@ class Stock:
             items += [Item(index, IDENTITY, Piece(surface), _PLAIN.material) for index, surface in rods if surface]
             self._list([*self._rigid, *items])
         self.splats = None
-        if fluids := [(nodes[index], form) for index, form in places if isinstance(form, Drops)]:
+        if drops := {nodes[index].number: form for index, form in places if isinstance(form, Drops)}:
             from ambf_sim.render.splats import splats_of
 
-            self.splats = splats_of(fluids)
+            self.splats = splats_of(drops)
 
     def _soft_items(self, index: int, form: Form) -> Iterator[Item]:
         from ambf_sim.render.skins import Skin
 
         spec = self.render_scene.nodes[index].spec
-        assert isinstance(spec, SoftBodySpec)
-        if not (spec.appearance.visible and np.abs(form.positions).max() < 1e6):
+        appearance = spec.appearance if isinstance(spec, SoftBodySpec) else Appearance(geometry=None)
+        if not (appearance.visible and np.abs(form.positions).max() < 1e6):
             return
-        file = (
-            spec.appearance.geometry
-            if isinstance(spec.appearance.geometry, MeshFile) and len(form.mesh.cells)
-            else None
-        )
+        file = appearance.geometry if isinstance(appearance.geometry, MeshFile) and len(form.mesh.cells) else None
         if index not in self._skins or self._skins[index].mesh is not form.mesh:
             if file and index not in self._visuals:
                 self._visuals[index] = self._shared(_stamp(file.path), lambda: self._mesh(file))
@@ -173,7 +169,7 @@ class Stock:
                 index,
                 IDENTITY,
                 piece,
-                spec.appearance.material or (visuals[0] if number >= len(visuals) > 0 else piece).material,
+                appearance.material or (visuals[0] if number >= len(visuals) > 0 else piece).material,
             )
 
     def _painted(self, item: Item) -> Item:
@@ -218,6 +214,13 @@ class Stock:
             for surface, finish in zip(surfaces, finishes, strict=True)
         )
 
+    def _parts(self, spec: BodySpec) -> _Pieces:
+        drawn = (each for part in spec.visual_parts for each in visual_parts.drawable_surfaces(part))
+        return _Pieces(
+            Piece(surface, finish, self._texture(finish.texture) if finish.texture else None)
+            for surface, finish in drawn
+        )
+
     def _primitive(self, shape: Primitive) -> Any:
         def upload() -> Piece | None:
             triangles = _nested_squares() if shape.kind == "plane" else primitive_triangles(shape)
@@ -231,7 +234,9 @@ class Stock:
             yield from self._volume(index, spec)
         if not (isinstance(spec, BodySpec | ShownSpec) and spec.appearance.visible):
             return
-        yield from visual_parts.items_of(spec, index, self._shared, self._texture)
+        if isinstance(spec, BodySpec) and spec.visual_parts:
+            for piece in self._shared(spec, lambda: self._parts(spec)):
+                yield Item(index, IDENTITY, piece, piece.material)
         geometry, material = spec.appearance.geometry, spec.appearance.material
         if isinstance(geometry, MeshFile):
             scaling = transform(np.eye(3) * geometry.scale)

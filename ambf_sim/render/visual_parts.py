@@ -2,26 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ambf_sim.description.specs.bodies import BodySpec
-from ambf_sim.description.specs.common import ObjectSpec
 from ambf_sim.description.specs.compound_geometry import Part
 from ambf_sim.description.specs.shapes import Material, MeshFile
 from ambf_sim.geometry.meshes import MeshError
 from ambf_sim.geometry.surfaces import Surface, load_surfaces, primitive_triangles, surface_of, unit
-from ambf_sim.poses import IDENTITY, Array, moved
+from ambf_sim.poses import Array, moved
 from ambf_sim.render.materials import Finish, read_library, warn_once
-
-if TYPE_CHECKING:
-    from ambf_sim.render.stock import Item
-
-__all__ = ["items_of", "surfaces_of"]
 
 _PLAIN = Material(specular=(0.4, 0.4, 0.4))
 _WHITE = replace(_PLAIN, diffuse=(1.0, 1.0, 1.0))
@@ -67,25 +57,11 @@ def surfaces_of(part: Part) -> list[tuple[Surface, Finish]]:
     return [(surface_of(triangles, is_closed=True), Finish(part.material or _PLAIN))] if len(triangles) else []
 
 
-def _drawable(part: Part) -> list[tuple[Surface, Finish]]:
+def drawable_surfaces(part: Part) -> list[tuple[Surface, Finish]]:
+    """None, with a warning, if its mesh cannot be read."""
     try:
         return surfaces_of(part)
     except MeshError as error:
         assert isinstance(part.geometry, MeshFile)
         warn_once(part.geometry.origin.describe(f"cannot draw mesh {part.geometry.path}: {error}."))
         return []
-
-
-def items_of(
-    spec: ObjectSpec, node: int, shared: Callable[[Hashable, Callable[[], Any]], Any], upload: Callable[[Path], Any]
-) -> Iterator[Item]:
-    """`shared` keeps what has been made for a key, and `upload` gives a picture's texture."""
-    from ambf_sim.render.stock import Item, Piece, _Pieces  # the converter uses this module without OpenGL
-
-    if isinstance(spec, BodySpec) and spec.visual_parts:
-        drawn = (each for part in spec.visual_parts for each in _drawable(part))
-        pieces = (
-            Piece(surface, finish, upload(finish.texture) if finish.texture else None) for surface, finish in drawn
-        )
-        for piece in shared(spec, lambda: _Pieces(pieces)):
-            yield Item(node, IDENTITY, piece, piece.material)

@@ -13,14 +13,13 @@ from ambf_client.topics.node import Publisher, RosNode
 from ambf_client.transports.connection import Connection
 
 _INTERVAL = 0.02  # s
-# For each topic's ending, the requests for the names and for the points.
-_KINDS = {"Nodes": ("soft_bodies", "soft_nodes"), "Particles": ("fluids", "fluid_particles")}
+_ENDINGS = {"soft body": "Nodes", "fluid": "Particles"}
 
 
 class SoftTopics:
     def __init__(self, node: RosNode, connection: Connection, *, has_sim_stamps: bool) -> None:
         self._node, self._connection, self._has_sim_stamps = node, connection, has_sim_stamps
-        self._publishers: dict[str, tuple[str, str, Publisher]] = {}
+        self._publishers: dict[str, tuple[str, Publisher]] = {}
         self._names, self._revision = TopicNames(node.version), -1.0
         threading.Thread(target=self._run, name="soft topics", daemon=True).start()
 
@@ -29,18 +28,18 @@ class SoftTopics:
         if revision == self._revision or not self._node.can_register():
             return
         self._revision, call = revision, self._connection.call
-        endings = {name: ending for ending, (request, _) in _KINDS.items() for name in call(request, {})}
+        endings = {name: ending for kind, ending in _ENDINGS.items() for name in call("matter_names", {"kind": kind})}
         wanted = {f"{base}/{endings[name]}": name for name, base in self._names.assign(endings).items()}
         for topic in self._publishers.keys() - wanted.keys():
-            self._publishers.pop(topic)[2].unregister()
+            self._publishers.pop(topic)[1].unregister()
         for topic in wanted.keys() - self._publishers.keys():
             publisher = self._node.publisher(topic, message_class("sensor_msgs/PointCloud2"), 1)
-            self._publishers[topic] = _KINDS[endings[wanted[topic]]][1], wanted[topic], publisher
+            self._publishers[topic] = wanted[topic], publisher
 
-    def _publish(self, request: str, name: str, publisher: Publisher) -> None:
-        sim_time, positions = self._connection.call(request, {"name": name})
+    def _publish(self, name: str, publisher: Publisher) -> None:
+        sim_time, fields = self._connection.call("read_matter", {"name": name, "fields": ["positions"]})
         data, field = (
-            positions.astype("<f4").ravel(),
+            fields["positions"].astype("<f4").ravel(),
             message_class("sensor_msgs/PointField"),
         )
         moment = stamp(sim_time if self._has_sim_stamps else time.time())
@@ -60,8 +59,8 @@ class SoftTopics:
         with contextlib.suppress(SimulatorLost):
             while not self._node.is_shutdown():
                 self._follow()
-                for request, name, publisher in self._publishers.values():
+                for name, publisher in self._publishers.values():
                     if publisher.get_num_connections():
                         with contextlib.suppress(CommandRefused):  # it has just been removed
-                            self._publish(request, name, publisher)
+                            self._publish(name, publisher)
                 time.sleep(_INTERVAL)

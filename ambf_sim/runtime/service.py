@@ -17,52 +17,32 @@ from ambf_sim.runtime.camera_process import CameraProcess
 from ambf_sim.runtime.commands.arbitration import MOST_TIMED
 from ambf_sim.runtime.commands.arm_requests import arm_requests
 from ambf_sim.runtime.commands.console import Console
+from ambf_sim.runtime.commands.matter_requests import MatterRequests
 from ambf_sim.runtime.commands.model_changes import ModelChanges
 from ambf_sim.runtime.commands.orders import orders_for
+from ambf_sim.runtime.commands.scenery_requests import SceneryRequests
 from ambf_sim.runtime.commands.scripts import Line, StartUp
+from ambf_sim.runtime.commands.viewer_requests import ViewerRequests
 from ambf_sim.runtime.companion import Companion
 from ambf_sim.runtime.loop import Loop, LoopSettings
+from ambf_sim.runtime.publishing.drawing_requests import DrawingRequests
 from ambf_sim.runtime.publishing.frames import Frames
 from ambf_sim.runtime.publishing.streams import Streams
-from ambf_sim.runtime.publishing.viewing import Viewing
+from ambf_sim.runtime.requests import Request, answered, of_type
 from ambf_sim.runtime.transport.gate import Gate
 from ambf_sim.runtime.transport.log_forwarding import Forwarder
 from ambf_sim.runtime.transport.server import Access, Peer, ProtocolError, Reply, Server
 from ambf_sim.scene import checks
 from ambf_sim.scene.actuators.base import Switched
-from ambf_sim.scene.bodies.rigid_body import RigidBody
 from ambf_sim.scene.loading import changes as world_changes
 from ambf_sim.scene.objects import SceneObject
 from ambf_sim.scene.world import World
 
-Call = Callable[[Peer, dict[str, Any], Reply], None]
-
-# Any other request needs control. The console looks at each line.
-_NEEDS = {
-    **dict.fromkeys(("render_scene", "clouds", "forms", "contacts", "marks", "frame_rate", "devices"), Access.WATCH),
-    **dict.fromkeys(("soft_bodies", "soft_nodes", "fluids", "fluid_particles", "fluid_counts"), Access.WATCH),
-    **dict.fromkeys(("height_at", "arms", "read_arm", "console", "complete", "get_variable", "log"), Access.WATCH),
-    **dict.fromkeys(("claim", "end_turn", "say", "hear", "command_arm"), Access.AGENT),
-    **dict.fromkeys(("cameras", "plugins"), Access.LOCAL),
-}
+_SOURCES = ("client", "viewer")
 
 
-def _typed(value: Any, kind: type, what: str) -> Any:
-    if not isinstance(value, kind):
-        raise ProtocolError(f"{what} must be a {kind.__name__}")
-    return value
-
-
-def _immediate(action: Callable[[], None]) -> Call:
-    def call(peer: Peer, arguments: dict[str, Any], reply: Reply) -> None:
-        action()
-        reply()
-
-    return call
-
-
-def _answered(request: Callable[[Any, dict[str, Any]], Any]) -> Call:
-    return lambda peer, arguments, reply: reply(request(peer, arguments))
+def _immediate(action: Callable[[], None]) -> Request:
+    return answered(lambda peer, arguments: action())
 
 
 class Service:
@@ -84,47 +64,51 @@ class Service:
         self.loop = Loop(
             world, settings, self._streams, companion, lambda text: self._server.tell_all({"diverged": text})
         )
-        self._server = Server(listener, self._handle, self._forget, gate, access)
+        self._server = Server(listener, self._take_request, self._forget, gate, access)
         self._changes, self._agents = ModelChanges(world), self.loop.agents
-        self._viewing = Viewing(world, self._frames)
+        self._journal = world.scene.journal
+        self._drawing, self._scenery = DrawingRequests(world.scene, self._frames), SceneryRequests(world, self._frames)
+        self._viewer = ViewerRequests(world.scene, self._changes)
         self._cameras = CameraProcess(os.path.abspath(listener.getsockname()))
         self._console = Console(world, self.loop, self._changes, self.stop)
         self._forwarder = Forwarder(world)
         self._is_stopping = False
         self._cycles_frame = (-1, -1), b""
         world.scene.on_change = self._follow_changes
-        self._calls: dict[str, Call] = {
-            "step": self._step,
-            "pause": self._pause,
-            "resume": _immediate(self.loop.resume),
-            "reset": _immediate(lambda: self.loop.reset(bodies_only=False)),
-            "reset_bodies": _immediate(lambda: self.loop.reset(bodies_only=True)),
-            "load": lambda peer, arguments, reply: self._changes.load(
-                _typed(arguments.get("path"), str, "a path"),
-                reply,
-                _typed(arguments.get("options", {}), dict, "options"),
-            ),
-            "remove": self._remove,
-            "remove_body": self._remove_body,
+        self._requests = {
+            **self._own_requests(),
+            **self._drawing.requests,
+            **self._scenery.requests,
+            **self._viewer.requests,
+            **MatterRequests(world.scene, self._require_control).requests,
+            **arm_requests(world, self._require_control),
+        }
+        for name, answer in companion.requests.items():
+            self._requests[name] = answered(answer, Access.WATCH if name == "devices" else Access.CONTROL)
+
+    def _own_requests(self) -> dict[str, Request]:
+        loop, console = self.loop, self._console
+        return {
+            "step": Request(self._step),
+            "pause": answered(lambda peer, arguments: loop.pause(peer)),
+            "resume": _immediate(loop.resume),
+            "reset": _immediate(lambda: loop.reset(bodies_only=False)),
+            "reset_bodies": _immediate(lambda: loop.reset(bodies_only=True)),
+            "load": Request(self._load),
+            "remove": Request(self._remove),
             "quit": _immediate(self.stop),
-            "cameras": lambda peer, arguments, reply: reply(self._camera_address()),
-            "console": lambda peer, arguments, reply: self._console.run(
-                arguments.get("line"), self._access(peer), reply
-            ),
-            "end_turn": lambda peer, arguments, reply: self.loop.end_turn(peer, reply),
+            "cameras": answered(lambda peer, arguments: self._camera_address(), Access.LOCAL),
+            "plugins": answered(self._list_plugins, Access.LOCAL),
+            "console": Request(self._run_line, Access.WATCH),  # the console looks at each line
+            "complete": answered(lambda peer, arguments: console.complete(arguments.get("line")), Access.WATCH),
+            "get_variable": answered(self._get_variable, Access.WATCH),
+            "set_variable": answered(self._set_variable),
+            "log": answered(self._forwarder.subscribe, Access.WATCH),
+            "claim": answered(self._claim, Access.AGENT),
+            "end_turn": Request(lambda peer, arguments, reply: loop.end_turn(peer, reply), Access.AGENT),
+            "say": answered(self._agents.say, Access.AGENT),
+            "hear": answered(self._agents.hear, Access.AGENT),
         }
-        own: dict[str, Callable[[Any, dict[str, Any]], Any]] = {
-            "complete": lambda peer, arguments: self._console.complete(arguments.get("line")),
-            "get_variable": self._get_variable,
-            "set_variable": self._set_variable,
-            "log": self._forwarder.subscribe,
-            "plugins": self._list_plugins,
-            "claim": self._claim,
-            "say": self._agents.say,
-            "hear": self._agents.hear,
-        }
-        for requests in (own, self._viewing.requests, arm_requests(world, self._require_control), companion.requests):
-            self._calls |= {name: _answered(request) for name, request in requests.items()}
 
     def stop(self) -> None:
         """Safe to call from a signal handler."""
@@ -137,8 +121,8 @@ class Service:
             self._start_up(StartUp(self._console, script))
             while not (self._is_stopping or loop.is_finished):
                 poll(loop.turn())
-                if self._viewing.is_pulling:
-                    self._viewing.expire()
+                if self._viewer.is_pulling:
+                    self._viewer.expire()
                 if changes.waiting:
                     changes.advance()
                 if forwarder.undelivered:
@@ -162,9 +146,11 @@ class Service:
         self.loop.begin()
 
     def _forget(self, peer: Peer) -> None:
-        self.loop.forget(peer)
-        self._viewing.forget(peer)
-        self._forwarder.forget(peer)
+        with self._journal.commands_from(peer.source):
+            self.loop.forget(peer)
+        self._viewer.let_go(peer)
+        for each in (self._drawing, self._scenery, self._forwarder):
+            each.forget(peer)
 
     def _camera_address(self) -> str:
         try:
@@ -197,19 +183,31 @@ class Service:
         known = self._frames.objects
         return [
             known[number]
-            for number in _typed(numbers, list, "a list of objects")
-            if _typed(number, int, "an object") in known
+            for number in of_type(numbers, list, "a list of objects")
+            if of_type(number, int, "an object") in known
         ]
 
+    def _take_request(self, peer: Peer, request: dict[str, Any]) -> None:
+        if request.get("role") in _SOURCES:
+            peer.source = request["role"]
+        journal = self._journal
+        before, journal.source = journal.source, peer.source  # as `commands_from`, but lean
+        try:
+            self._handle(peer, request)
+        finally:
+            journal.source = before
+
     def _handle(self, peer: Peer, request: dict[str, Any]) -> None:
-        holder = (peer, _typed(request["source"], str, "a source")) if "source" in request else peer
+        holder = (peer, of_type(request["source"], str, "a source")) if "source" in request else peer
         if "release" in request:
             self.loop.holds.release(holder, self._objects(request["release"]))
-        for command in _typed(request.get("commands", []), list, "commands"):
+        for command in of_type(request.get("commands", []), list, "commands"):
             if not (isinstance(command, list) and len(command) == 2):
                 raise ProtocolError("a command must be an object's number and its fields")
             try:
-                self._command(peer, holder, _typed(command[0], int, "an object"), _typed(command[1], dict, "a command"))
+                self._command(
+                    peer, holder, of_type(command[0], int, "an object"), of_type(command[1], dict, "a command")
+                )
             except AmbfError as error:
                 peer.send(wire.pack_json({"refused": str(error)}))
         for key in ("keep", "touch"):  # all that the client holds, or only some of it
@@ -265,7 +263,10 @@ class Service:
         self._agents.carry_out(peer, carry_out)
 
     def _call(self, peer: Peer, request: dict[str, Any]) -> None:
-        name, number = _typed(request["call"], str, "a call"), _typed(request.get("number", 0), int, "a call's number")
+        name, number = (
+            of_type(request["call"], str, "a call"),
+            of_type(request.get("number", 0), int, "a call's number"),
+        )
 
         def reply(result: Any = None, error: str | None = None) -> None:
             if peer.is_open:
@@ -275,19 +276,23 @@ class Service:
                 )
 
         try:
-            if name not in self._calls:
-                raise CommandError(f"this simulator knows only the requests {listing(self._calls)}.")
-            if request["has_arrays"] and name != "show_points":
+            if name not in self._requests:
+                raise CommandError(f"this simulator knows only the requests {listing(self._requests)}.")
+            serve, needs, source, takes_arrays = self._requests[name]
+            (self._access(peer) if needs is Access.CONTROL else peer.access).require(needs, quote(name))
+            if request.get("has_arrays") and not takes_arrays:
                 raise CommandError(f"{quote(name)} takes no arrays. Give lists.")
-            needed = _NEEDS.get(name, Access.CONTROL)
-            (self._access(peer) if needed is Access.CONTROL else peer.access).require(needed, quote(name))
-            self._calls[name](peer, _typed(request.get("arguments", {}), dict, "arguments"), reply)
+            self._journal.source = source or peer.source
+            serve(peer, of_type(request.get("arguments", {}), dict, "arguments"), reply)
         except AmbfError as error:
             reply(error=str(error))
 
-    def _pause(self, peer: Peer, arguments: dict[str, Any], reply: Reply) -> None:
-        self.loop.pause(peer)
-        reply()
+    def _run_line(self, peer: Peer, arguments: dict[str, Any], reply: Reply) -> None:
+        self._console.run(arguments.get("line"), self._access(peer), reply)
+
+    def _load(self, peer: Peer, arguments: dict[str, Any], reply: Reply) -> None:
+        path, options = arguments.get("path"), arguments.get("options", {})
+        self._changes.load(of_type(path, str, "a path"), reply, of_type(options, dict, "options"))
 
     def _step(self, peer: Peer, arguments: dict[str, Any], reply: Reply) -> None:
         """The result is the simulated time that one update spans."""
@@ -298,10 +303,6 @@ class Service:
         self._changes.add(
             lambda: world_changes.remove_model(self._world.scene.contents, arguments.get("name", "")), reply
         )
-
-    def _remove_body(self, peer: Peer, arguments: dict[str, Any], reply: Reply) -> None:
-        entry = self._viewing.node(arguments.get("body"), RigidBody).scene_entry
-        self._changes.add(lambda: world_changes.remove(self._world.scene.contents, [entry]), reply)
 
     def _claim(self, peer: Peer, arguments: dict[str, Any]) -> None:
         owned = self._agents.claim(peer, arguments.get("names"))

@@ -10,8 +10,11 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ambf_sim.description.specs.common import ObjectSpec
+from ambf_sim.description.specs.attachments import ShownSpec
+from ambf_sim.description.specs.bodies import BodySpec
+from ambf_sim.description.specs.common import Color, ObjectSpec
 from ambf_sim.description.specs.joints import JointSpec
+from ambf_sim.description.specs.scenery import VolumeSpec
 from ambf_sim.model.soft_mesh import SoftMesh
 from ambf_sim.poses import IDENTITY, Array, Vector, rotations_of
 from ambf_sim.state.schema import Field
@@ -25,26 +28,34 @@ class RenderNode:
 
     Attributes:
         number: From 1, and never used twice in a World. Segmentation images hold it.
+        kind: Such as "rigid body". In another process the spec of a package's own kind is a bare `ObjectSpec`.
         parent: The index of the node in whose frame its pose is.
         joints: Those that a body lists.
         color: In place of its materials' own.
+        has_form: Whether it is drawn from its state, as a `Form`, `Drops` or `Rods`.
     """
 
     number: int
     name: str
     model: str
+    kind: str
     spec: ObjectSpec
     parent: int | None = None
     joints: tuple[JointSpec, ...] = ()
     color: Vector | None = None
-    has_rods: bool = False
+    has_form: bool = False
+
+    @property
+    def has_surface(self) -> bool:
+        """Whether a camera could see it."""
+        return self.has_form or isinstance(self.spec, BodySpec | ShownSpec | VolumeSpec)
 
 
 @dataclass(frozen=True, eq=False)
 class Cloud:
     """Points in the frame of the node with the number `parent`, or with 0, of the world. `size` is in pixels."""
 
-    points: NDArray[np.float32]
+    points: Annotated[NDArray[np.float32], Field(("points", 3), "m", dtype=np.float32)]
     parent: int
     size: float
     color: Vector
@@ -60,20 +71,30 @@ class Form(NamedTuple):
 
 
 class Drops(NamedTuple):
-    """A fluid at one time, with each particle's colour and opacity. Its node stays at the world's origin too."""
+    """Particles at one time, in the world, which are drawn as one liquid.
+
+    Attributes:
+        colors: Red, green, blue and opacity.
+        size: A particle stands for a cube of this edge.
+        label_color: For a camera that draws flat labels. Without one, it is the particles' mean colour.
+    """
 
     positions: Annotated[Array, Field(("particles", 3), "m")]
     colors: Annotated[NDArray[np.float32], Field(("particles", 4), dtype=np.float32)]
+    size: Annotated[float, Field(unit="m", changes="rarely")]
+    label_color: Annotated[Color | None, Field(changes="rarely")] = None
+    is_visible: Annotated[bool, Field(changes="rarely")] = True
 
 
 class Rods(NamedTuple):
-    """What an actuator draws at one time: each rod's two ends, in its node's frame."""
+    """Rods with round ends, at one time. The ends are in an actuator's own frame, and for matter, in the world."""
 
     positions: Annotated[Array, Field(("rods", 2, 3), "m")]
     radii: Annotated[Array, Field(("rods",), "m")]
     colors: Annotated[NDArray[np.float32], Field(("rods", 3), dtype=np.float32)]
 
 
+FORM_TYPES: Mapping[str, type] = {each.__name__: each for each in (Form, Drops, Rods)}
 Forms = Mapping[int, Form | Drops | Rods]  # by the node's number
 
 

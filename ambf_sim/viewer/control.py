@@ -35,6 +35,7 @@ class Control:
         self.pull: dict[str, Any] | None = None
         self._message = ("", 0.0)
         self._divergences = connection.divergences
+        connection.send({"role": "viewer"})
         threading.Thread(target=self._keep_alive, name="heartbeat", daemon=True).start()
 
     @property

@@ -122,7 +122,7 @@ class Panel:
         for model, nodes in itertools.groupby(session.world.render_scene.nodes, lambda node: node.model):
             if imgui.tree_node_ex(_label(model), imgui.TreeNodeFlags_.default_open.value):
                 for node in nodes:
-                    kind = "" if node.spec.kind == "rigid body" else f" ({node.spec.kind})"
+                    kind = "" if node.kind == "rigid body" else f" ({node.kind})"
                     label = f"{_label(node.name.rpartition('/')[2])}{kind}##{node.number}"
                     if imgui.selectable(label, node.number == session.selected)[0]:
                         session.selected = None if node.number == session.selected else node.number
@@ -159,7 +159,7 @@ class Panel:
         session = self._session
         node, pose = session.world.render_scene.nodes[index], session.moment.poses[index]
         rows: dict[str, Any] = {"position (m)": pose[:3, 3], "rpy (rad)": rpy_of(pose[:3, :3])}
-        if node.spec.kind == "rigid body" and hasattr(node.spec, "mass"):
+        if node.kind == "rigid body" and hasattr(node.spec, "mass"):
             twist = session.world.twist_of(index)
             rows |= {"speed (m/s)": twist[:3], "spin (rad/s)": twist[3:], "mass (kg)": [node.spec.mass]}
         imgui.text_wrapped(node.name)

@@ -14,7 +14,7 @@ from ambf_sim.poses import Array
 from ambf_sim.render.remote import RemoteWorld
 from ambf_sim.render.renderer import Lines, Moment, Renderer
 from ambf_sim.render.stock import Stock
-from ambf_sim.scene.render_scene import Rods
+from ambf_sim.scene.render_scene import Form, Rods
 from ambf_sim.viewer import overlays
 from ambf_sim.viewer.control import Control
 from ambf_sim.viewer.devices import Devices
@@ -81,7 +81,7 @@ class Session:
         """Those that their files make visible, until the person switches all of a kind on or off; and the selected."""
         marked = []
         for switch, kinds in _MARKED.items():
-            nodes = [node for node in self.world.render_scene.nodes if node.spec.kind in kinds]
+            nodes = [node for node in self.world.render_scene.nodes if node.kind in kinds]
             marked += [node.number for node in nodes if node.number == self.selected]
             if switch not in self._chosen:
                 nodes = [node for node in nodes if getattr(node.spec, "visible", False)]
@@ -136,7 +136,8 @@ class Session:
         step = (marked or self.switches["contact forces"] or self.devices.markers) and world.frame[wire.STEP]
         poses = world.local_poses.astype(np.float32).round(7).tobytes()
         poses += b"".join(each.positions.round(6).tobytes() for each in world.forms.values())
-        poses += b"".join(each.colors.round(2).tobytes() for each in world.forms.values() if isinstance(each, Rods))
+        poses += b"".join(each.colors.round(2).tobytes() for each in world.forms.values() if not isinstance(each, Form))
+        poses += b"".join(each.radii.round(6).tobytes() for each in world.forms.values() if isinstance(each, Rods))
         drawn = self.stock, world.clouds, poses, dict(self.switches), self.selected, step, round(mark_length, 6)
         if drawn != self._drawn:
             matrices, self._drawn = world.render_scene.world_poses(world.local_poses), drawn

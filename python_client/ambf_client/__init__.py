@@ -2,7 +2,17 @@
 
 from .client import Client
 from .errors import ClientError, CommandRefused, SimulatorLost, SimulatorNotFound
+from .matter import Matter
 from .picture import Picture
 from .speech import Message
 
-__all__ = ["Client", "ClientError", "CommandRefused", "Message", "Picture", "SimulatorLost", "SimulatorNotFound"]
+__all__ = [
+    "Client",
+    "ClientError",
+    "CommandRefused",
+    "Matter",
+    "Message",
+    "Picture",
+    "SimulatorLost",
+    "SimulatorNotFound",
+]

@@ -110,25 +110,27 @@ class World(Handle):
         return height
 
     def get_soft_body_names(self) -> list[str]:
-        return list(self._transport.call(self, "soft_bodies"))
+        return list(self._transport.call(self, "matter_names", kind="soft body"))
 
     def get_soft_body_nodes(self, name: str) -> Any:
         """Rows of x, y, z in the world, as a numpy array. A part of the name will do."""
-        return self._points("soft_nodes", name)
+        return self._points("soft body", name)
 
     def get_fluid_names(self) -> list[str]:
-        return list(self._transport.call(self, "fluids"))
+        return list(self._transport.call(self, "matter_names", kind="fluid"))
 
     def get_fluid_particles(self, name: str) -> Any:
         """As `get_soft_body_nodes`."""
-        return self._points("fluid_particles", name)
+        return self._points("fluid", name)
 
     def get_fluid_counts(self, name: str) -> dict[str, int]:
         """Of its particles: "initial", "emitted", "present", "removed" and "lost"."""
         return dict(self._transport.call(self, "fluid_counts", name=str(name)))
 
-    def _points(self, request: str, name: str) -> Any:
-        return self._transport.call(self, request, name=str(name))[1]
+    def _points(self, kind: str, name: str) -> Any:
+        return self._transport.call(self, "read_matter", kind=kind, name=str(name), fields=["positions"])[1][
+            "positions"
+        ]
 
     def get_sim_time(self) -> float:
         return float(self._field("sim_time"))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import contextlib
 import difflib
+import functools
 import math
 import os
 import sys
@@ -27,6 +28,7 @@ from .crtk import RemoteArm
 from .errors import ClientError, CommandRefused, SimulatorLost, SimulatorNotFound
 from .handle import Handle, finite
 from .jointed import JointedBody
+from .matter import Matter
 from .ral import ral
 from .topics import choice
 from .topics.local_node import LocalNode
@@ -273,7 +275,8 @@ class Client:
             print(
                 f"WARNING! No object is called {a_name!r}.",
                 f"Did you mean {close[0]!r}?" if close else "get_obj_names() lists them.",
-                "Soft bodies have no handle: the world's has get_soft_body_nodes()." * (not close),
+                "For soft bodies and fluids there are get_matter(), and the world's get_soft_body_nodes()."
+                * (not close),
             )
         if len(matches) != 1:
             return None
@@ -295,6 +298,14 @@ class Client:
         """The CRTK interface of the arm with this name, or of the only one whose name contains it."""
         world = self.get_world_handle()
         return RemoteArm(self._connected().call(world, "read_arm", name=str(name))["name"], world)
+
+    def get_matter_names(self) -> list[str]:
+        """Of the soft bodies, the fluids, and the objects of other packages' kinds."""
+        return list(self._connected().call(self.get_world_handle(), "matter_names"))
+
+    def get_matter(self, name: str) -> Matter:
+        """The one with this name, or the only one whose name contains it."""
+        return Matter(functools.partial(self._connected().call, self.get_world_handle()), str(name))
 
     def get_common_namespace(self) -> str:
         return os.path.commonprefix([f"{name}/State" for name in self._objects_dict])  # noqa: RUF071

@@ -2,14 +2,13 @@
 
 import contextlib
 import json
-import os
-import pickle
 import random
 import re
 import socket
 import stat
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 
@@ -17,7 +16,7 @@ from ambf_client import Client, ClientError, CommandRefused, wire
 from ambf_client.transports.connection import Connection, find_simulator
 from ambf_sim import AmbfError
 from ambf_sim.render.remote import RemoteWorld
-from ambf_sim.render.unpacking import unpack
+from ambf_sim.runtime.publishing.scene_data import scene_from_data
 from processes import wait_until
 
 TOKEN = "a token for the tests"
@@ -133,11 +132,12 @@ def test_a_monitor_that_joins_and_then_stops_reading_sees_the_scene_and_changes_
 
 
 def test_what_a_simulator_sends_to_be_drawn_can_run_no_code():
-    for harmful in (os.getcwd, eval, AmbfError, pickle.loads):
+    for name in ("os.getcwd", "builtins.eval", "errors.AmbfError", "shapes.Path", "common.Block"):
         with pytest.raises(AmbfError, match="no part of a scene"):
-            unpack(pickle.dumps(harmful))
-    with pytest.raises(AmbfError, match="no part of a scene"):
-        unpack(b"cambf_sim.description.shapes\nos.getcwd\n.")
+            scene_from_data([[name, {}]])
+    for table in ([], [["poses.Pose", {}]], [["render_scene.RenderScene", {"nodes": {"call": "getcwd"}}]]):
+        with pytest.raises(AmbfError, match="damaged"):
+            scene_from_data(table)
 
 
 CALLS = [
@@ -162,10 +162,10 @@ CALLS = [
     "render_scene",
     "clouds",
     "forms",
-    "soft_bodies",
-    "soft_nodes",
-    "fluids",
-    "fluid_particles",
+    "matter_names",
+    "describe_matter",
+    "read_matter",
+    "command_matter",
     "fluid_counts",
     "height_at",
     "show_points",
@@ -265,6 +265,8 @@ def anything(draw, depth=0):
 def request_of(draw):
     if (kind := draw.random()) < 0.65:
         arguments = {key: anything(draw) for key in KEYS if draw.random() < 0.8}
+        if draw.random() < 0.1:
+            arguments[draw.choice(KEYS)] = draw.choice((b"bytes", np.zeros((2, 3), np.float32), np.arange(2)))
         return {"call": draw.choice(CALLS), "arguments": arguments | {"count": draw.choice((2, -1, "x", None))}}
     if kind < 0.95:
         return {"commands": [[draw.randrange(16), {key: anything(draw) for key in draw.sample(FIELDS, 6)}]]}

@@ -188,8 +188,9 @@ class Agents:
         self._has_started, self._end = True, self._world.scene.stage.steps + self._cycle_steps()
         for agent in sorted(agents, key=lambda each: each.name):
             actions, agent.waiting, agent.playing, agent.ended = agent.waiting, [], agent.ended, []
-            for action in actions:
-                action()
+            with self._world.scene.journal.commands_from("client"):
+                for action in actions:
+                    action()
         return True
 
     def steps_left(self) -> float:

@@ -148,7 +148,7 @@ class Holds:
         claims.pop(hold, None)
         claims[hold] = None
         self.revision += 1
-        order.carry_out()
+        order.act()
 
     def _withdraw(self, hold: _Hold, target: Target) -> None:
         claims = self._claims.get(target, {})
@@ -157,7 +157,7 @@ class Holds:
             del claims[hold]
             self.revision += 1
             if was_followed and claims:
-                next(reversed(claims)).orders[target].carry_out()
+                next(reversed(claims)).orders[target].act()
             elif was_followed:
                 target.drop_command()
 
@@ -206,7 +206,7 @@ class Holds:
             for order in [order for order in hold.orders.values() if order.mode == "grasp"]:
                 self._forget(hold, order.target)
         for _, order in self.followed():
-            order.carry_out()
+            order.act()
 
     def expire(self, now: float, steppers: Collection[object], *, is_lock_step: bool) -> None:
         self.next_deadline = math.inf

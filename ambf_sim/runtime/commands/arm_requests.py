@@ -6,14 +6,14 @@ from collections.abc import Callable
 from typing import Any
 
 from ambf_sim.errors import CommandError
+from ambf_sim.runtime.requests import Request, answered
+from ambf_sim.runtime.transport.server import Access
 from ambf_sim.scene import checks
 from ambf_sim.scene.control.arm import Arm
 from ambf_sim.scene.world import World
 
 
-def arm_requests(
-    world: World, require_control: Callable[[object, Arm], None]
-) -> dict[str, Callable[[object, dict[str, Any]], Any]]:
+def arm_requests(world: World, require_control: Callable[[object, Arm], None]) -> dict[str, Request]:
     def arms() -> dict[str, Arm]:
         return {
             name: each for name, each in world.scene.roster.named.items() if isinstance(each, Arm) and not each.passive
@@ -37,4 +37,8 @@ def arm_requests(
     def listed(peer: object, arguments: dict[str, Any]) -> dict[str, Any]:
         return {name: [arm.joint_names, bool(arm.parts.jaw.joints)] for name, arm in arms().items()}
 
-    return {"arms": listed, "read_arm": read, "command_arm": command}
+    return {
+        "arms": answered(listed, Access.WATCH),
+        "read_arm": answered(read, Access.WATCH),
+        "command_arm": answered(command, Access.AGENT, source="crtk"),
+    }

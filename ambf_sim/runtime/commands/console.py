@@ -82,6 +82,10 @@ class Console:
 
     def run(self, line: Any, access: Access, reply: Reply) -> None:
         """`reply` is given what to print, perhaps later. Raises `AmbfError` if the command is refused at once."""
+        with self._world.scene.journal.commands_from("console"):
+            self._run(line, access, reply)
+
+    def _run(self, line: Any, access: Access, reply: Reply) -> None:
         if not (words := words_of(line)):
             return reply("")
         name, *words = words

@@ -22,14 +22,14 @@ class ModelChanges:
 
     def __init__(self, world: World) -> None:
         self._world = world
-        self.waiting: deque[tuple[Callable[[], Contents], Reply]] = deque()
+        self.waiting: deque[tuple[Callable[[], Contents], Reply, str]] = deque()
         self._prepared: Future[Contents] | None = None
         self._basis = world.scene.contents
 
     def add(self, prepare: Callable[[], Contents], reply: Reply) -> None:
         if len(self.waiting) == _MOST_WAITING:
             raise CommandError(f"{_MOST_WAITING} loads and removals are already waiting.")
-        self.waiting.append((prepare, reply))
+        self.waiting.append((prepare, reply, self._world.scene.journal.source))
 
     def load(self, path: str, reply: Reply, options: dict[str, Any] | None = None) -> None:
         scene, state = self._world.scene, self._world.scene.state_if_run()
@@ -45,11 +45,12 @@ class ModelChanges:
         elif self._prepared.done() and self._basis is not self._world.scene.contents:
             self._prepared = None  # a plugin or a console has changed the world meanwhile
         elif self._prepared.done():
-            prepared, self._prepared, (_, reply) = self._prepared, None, self.waiting.popleft()
+            prepared, self._prepared, (_, reply, source) = self._prepared, None, self.waiting.popleft()
             if error := prepared.exception():
                 reply(error=str(error) if isinstance(error, AmbfError) else repr(error))
             else:
-                self._world.scene.adopt(prepared.result())
+                with self._world.scene.journal.commands_from(source):
+                    self._world.scene.adopt(prepared.result())
                 reply(result=next(reversed(list(prepared.result().models)), None))
 
     @staticmethod

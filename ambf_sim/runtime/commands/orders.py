@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import reprlib
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from ambf_client.commands import CARTESIAN_FIELDS, FORCE, POSITION, VELOCITY
 from ambf_sim.errors import CommandError
+from ambf_sim.kinds import KINDS
 from ambf_sim.model.wheels import WheelCommand
 from ambf_sim.poses import ZERO, Pose
 from ambf_sim.scene import checks
+from ambf_sim.scene.actuators.base import Switched
 from ambf_sim.scene.actuators.constraint import Actuator
 from ambf_sim.scene.actuators.custom import CustomActuator
 from ambf_sim.scene.actuators.instruments import Blade
@@ -21,7 +25,6 @@ from ambf_sim.scene.bodies.rigid_body import RigidBody
 from ambf_sim.scene.bodies.vehicle import Vehicle
 from ambf_sim.scene.objects import Physical, SceneObject
 
-_SWITCHED = (Blade, Nozzle, CustomActuator)
 _JOINT_MODES: dict[Any, Mode] = {FORCE: "effort", POSITION: "position", VELOCITY: "velocity"}
 _JOINT_TYPES = {mode: number for number, mode in _JOINT_MODES.items()}
 _CARTESIAN_TYPES = {field: number for number, field in CARTESIAN_FIELDS.items()}
@@ -31,27 +34,23 @@ Target = SceneObject | Inlet
 
 
 class Order(NamedTuple):
-    """`target` is told `mode`, with the checked `values`."""
+    """`act` tells `target` `mode`, with the checked `values`. An order whose mode is None lets go of its target."""
 
     target: Target
     mode: Any
     values: Any
+    act: Callable[[], object]
 
-    def carry_out(self) -> None:
-        if self.mode is None:
-            self.target.drop_command()
-        elif isinstance(self.target, Joint):
-            self.target.command(self.mode, self.values)
-        elif isinstance(self.target, Inlet):
-            self.target.deliver(self.values)
-        elif isinstance(self.target, Actuator):
-            self.target.request(*self.values)
-        elif isinstance(self.target, _SWITCHED):
-            self.target.actuate()
-        elif isinstance(self.target, Vehicle):
-            self.target.drive(*self.values)
-        else:
-            getattr(self.target, f"set_{self.mode}")(*self.values)
+
+class Orders(NamedTuple):
+    """The `orders` of a kind: what the fields of its Command mean, and how an order is written back into them."""
+
+    read: Callable[[Any, dict[str, Any]], list[Order]]
+    write: Callable[[dict[str, Any], Any, Order], None]
+
+
+def _release(target: Target) -> Order:
+    return Order(target, None, (), target.drop_command)
 
 
 def _halves(values: Any, count: int, what: str) -> tuple[Any, Any]:
@@ -60,12 +59,21 @@ def _halves(values: Any, count: int, what: str) -> tuple[Any, Any]:
     return values[:3], values[3:]
 
 
-def _cartesian_order(target: SceneObject, field: str, values: Any) -> Order:
+def _six(target: SceneObject, field: str, values: Any) -> tuple[Any, ...]:
     what = f"the {field} for {target.name}"
+    return tuple(checks.three(half, what) for half in _halves(values, 6, what))
+
+
+def _cartesian_order(target: SceneObject, field: str, values: Any) -> Order:
     if field == "pose":
-        return Order(target, field, checks.pose(*_halves(values, 7, what), target.name))
-    halves = tuple(checks.three(half, what) for half in _halves(values, 6, what))
-    return Order(target, None if field == "wrench" and halves == (ZERO, ZERO) else field, halves)
+        halves: tuple[Any, ...] = checks.pose(*_halves(values, 7, f"the pose for {target.name}"), target.name)
+    elif (halves := _six(target, field, values)) == (ZERO, ZERO) and field == "wrench":
+        return _release(target)
+    return Order(target, field, halves, partial(getattr(target, f"set_{field}"), *halves))
+
+
+def _numbers_of(order: Order) -> list[float]:
+    return [float(number) for half in order.values for number in half]
 
 
 def _body_orders(body: RigidBody, fields: dict[str, Any]) -> list[Order]:
@@ -82,9 +90,9 @@ def _body_orders(body: RigidBody, fields: dict[str, Any]) -> list[Order]:
             if index < 0:
                 raise IndexError(index)
             if index < len(body.listed_joints):  # as in AMBF, surplus entries are ignored
-                orders.append(
-                    Order(body.listed_joints[index], _JOINT_MODES[mode], checks.finite(value, "a joint command"))
-                )
+                joint, control = body.listed_joints[index], _JOINT_MODES[mode]
+                number = checks.finite(value, "a joint command")
+                orders.append(Order(joint, control, number, partial(joint.command, control, number)))
     except CommandError as error:
         raise CommandError(str(error) if body.name in str(error) else f"{body.name}: {error}") from None
     except (LookupError, TypeError, ValueError):
@@ -92,15 +100,21 @@ def _body_orders(body: RigidBody, fields: dict[str, Any]) -> list[Order]:
     return orders
 
 
-def _grasp_order(actuator: Actuator, fields: dict[str, Any]) -> Order:
-    if not fields.get("actuate"):
-        return Order(actuator, None, ())
-    if fields.get("use_sensor_data"):
-        return Order(actuator, "grasp", (actuator.find_sensor(fields.get("sensor_identifier", "")), None))
-    body, offset = actuator.find_body(fields.get("body_name", ""), has_offset=bool(fields.get("use_offset"))), None
-    if fields.get("use_offset"):
-        offset = checks.pose(*_halves(fields.get("body_offset"), 7, f"the offset for {actuator.name}"), actuator.name)
-    return Order(actuator, "grasp", (body, offset))
+def _write_body(fields: dict[str, Any], body: RigidBody, order: Order) -> None:
+    if isinstance(order.target, Joint):
+        entry = (body.listed_joints.index(order.target), _JOINT_TYPES[order.mode], order.values)
+        fields.setdefault("joint_cmds", []).append(entry)
+    else:
+        fields |= {order.mode: _numbers_of(order), "cartesian_cmd_type": _CARTESIAN_TYPES[order.mode]}
+
+
+def _mounted_orders(target: Mounted, fields: dict[str, Any]) -> list[Order]:
+    is_on = fields.get("enable_position_controller")
+    return [_cartesian_order(target, "pose", fields.get("pose")) if is_on else _release(target)]
+
+
+def _write_mounted(fields: dict[str, Any], target: Mounted, order: Order) -> None:
+    fields |= {"pose": _numbers_of(order), "enable_position_controller": True}
 
 
 def _wheel_values(vehicle: Vehicle, fields: dict[str, Any], field: str) -> list[float]:
@@ -111,15 +125,67 @@ def _wheel_values(vehicle: Vehicle, fields: dict[str, Any], field: str) -> list[
     return [checks.finite(value, what) for value in [*values, *[0.0] * vehicle.wheel_count][: vehicle.wheel_count]]
 
 
-def _drive_order(vehicle: Vehicle, fields: dict[str, Any]) -> Order:
+def _vehicle_orders(vehicle: Vehicle, fields: dict[str, Any]) -> list[Order]:
     steering, power, brake = (_wheel_values(vehicle, fields, f"wheel_{name}") for name in WheelCommand._fields)
     if fields.get("brake"):
         power, brake = [0.0] * vehicle.wheel_count, [wheel.max_brake_power for wheel in vehicle.wheels]
-    force, torque = _cartesian_order(vehicle, "wrench", fields.get("chassis_wrench", [0.0] * 6)).values
-    is_idle = not any((*steering, *power, *brake, *force, *torque))
-    return Order(
-        vehicle, None if is_idle else "drive", (tuple(map(WheelCommand, steering, power, brake)), force + torque)
-    )
+    force, torque = _six(vehicle, "wrench", fields.get("chassis_wrench", [0.0] * 6))
+    if not any((*steering, *power, *brake, *force, *torque)):
+        return [_release(vehicle)]
+    values = tuple(map(WheelCommand, steering, power, brake)), force + torque
+    return [Order(vehicle, "drive", values, partial(vehicle.drive, *values))]
+
+
+def _write_vehicle(fields: dict[str, Any], vehicle: Vehicle, order: Order) -> None:
+    commands, wrench = order.values
+    fields |= {f"wheel_{name}": [getattr(each, name) for each in commands] for name in WheelCommand._fields}
+    fields["chassis_wrench"] = list(wrench)
+
+
+def _grasp_order(actuator: Actuator, fields: dict[str, Any]) -> Order:
+    target: Any
+    offset = None
+    if fields.get("use_sensor_data"):
+        target = actuator.find_sensor(fields.get("sensor_identifier", ""))
+    else:
+        target = actuator.find_body(fields.get("body_name", ""), has_offset=bool(fields.get("use_offset")))
+        if fields.get("use_offset"):
+            halves = _halves(fields.get("body_offset"), 7, f"the offset for {actuator.name}")
+            offset = checks.pose(*halves, actuator.name)
+    return Order(actuator, "grasp", (target, offset), partial(actuator.request, target, offset))
+
+
+def _grasp_fields(target: SceneObject, offset: Pose | None) -> dict[str, Any]:
+    if not isinstance(target, Physical):
+        return {"use_sensor_data": True, "sensor_identifier": target.scene_entry.key}
+    fields = {"body_name": target.scene_entry.key}
+    return {**fields, "use_offset": True, "body_offset": list(sum(offset, ()))} if offset else fields
+
+
+def _actuator_orders(actuator: Switched, fields: dict[str, Any]) -> list[Order]:
+    if fields.get("actuate") and isinstance(actuator, Actuator):
+        return [_grasp_order(actuator, fields)]
+    if fields.get("actuate") and isinstance(actuator, Blade | Nozzle | CustomActuator):
+        return [Order(actuator, "on", (), actuator.actuate)]
+    return [_release(actuator)]
+
+
+def _write_actuator(fields: dict[str, Any], actuator: Switched, order: Order) -> None:
+    if isinstance(order.target, Inlet):
+        fields.setdefault("inputs", {})[order.target.key] = order.values.serial, order.values.values.ravel().tolist()
+    else:
+        fields |= {"actuate": True, **(_grasp_fields(*order.values) if order.mode == "grasp" else {})}
+
+
+BODY = Orders(_body_orders, _write_body)
+MOUNTED = Orders(_mounted_orders, _write_mounted)
+VEHICLE = Orders(_vehicle_orders, _write_vehicle)
+ACTUATOR = Orders(_actuator_orders, _write_actuator)
+
+
+@cache
+def _orders_of(kind: str) -> Any:
+    return KINDS[kind].resolve("orders")
 
 
 def _input_orders(actuator: SceneObject, inputs: Any) -> list[Order]:
@@ -130,53 +196,21 @@ def _input_orders(actuator: SceneObject, inputs: Any) -> list[Order]:
     for name, values in inputs.items():
         port, inlet = find_port(actuator.input_ports, name, actuator.name, "input"), actuator.inlets[name]
         delivery = None if values == [] else Delivery(port.checked(values, f"{name} for {actuator.name}"))
-        orders.append(Order(inlet, "input" if delivery else None, delivery))
+        orders.append(
+            Order(inlet, "input", delivery, partial(inlet.deliver, delivery)) if delivery else _release(inlet)
+        )
     return orders
 
 
 def orders_for(target: SceneObject, fields: dict[str, Any]) -> list[Order]:
-    """All of a command's orders, or an error and none. An order whose mode is None lets go of its target."""
+    """All of a command's orders, or an error and none."""
     if "inputs" in fields:
         rest = {key: value for key, value in fields.items() if key != "inputs"}
         return _input_orders(target, fields["inputs"]) + (orders_for(target, rest) if "actuate" in rest else [])
-    if isinstance(target, RigidBody):
-        return _body_orders(target, fields)
-    if isinstance(target, Actuator):
-        return [_grasp_order(target, fields)]
-    if isinstance(target, _SWITCHED) and fields.get("actuate"):
-        return [Order(target, "on", ())]
-    if isinstance(target, Vehicle):
-        return [_drive_order(target, fields)]
-    if isinstance(target, Mounted) and fields.get("enable_position_controller"):
-        return [_cartesian_order(target, "pose", fields.get("pose"))]
-    return [Order(target, None, ())]
+    orders: Orders | None = _orders_of(target.scene_entry.spec.kind)
+    return orders.read(target, fields) if orders else [_release(target)]
 
 
 def add_to_command(fields: dict[str, Any], owner: SceneObject, order: Order) -> None:
     """The reverse of `orders_for`: `fields` is a command for `owner`."""
-    if isinstance(owner, RigidBody) and isinstance(order.target, Joint):
-        entry = (owner.listed_joints.index(order.target), _JOINT_TYPES[order.mode], order.values)
-        fields.setdefault("joint_cmds", []).append(entry)
-    elif isinstance(order.target, Inlet):
-        fields.setdefault("inputs", {})[order.target.key] = order.values.serial, order.values.values.ravel().tolist()
-    elif isinstance(owner, Actuator):
-        fields |= _grasp_fields(*order.values)
-    elif isinstance(owner, _SWITCHED):
-        fields["actuate"] = True
-    elif isinstance(owner, Vehicle):
-        commands, wrench = order.values
-        fields |= {f"wheel_{name}": [getattr(each, name) for each in commands] for name in WheelCommand._fields}
-        fields["chassis_wrench"] = list(wrench)
-    else:
-        fields[order.mode] = [float(number) for half in order.values for number in half]
-        if isinstance(owner, RigidBody):
-            fields["cartesian_cmd_type"] = _CARTESIAN_TYPES[order.mode]
-        else:
-            fields["enable_position_controller"] = True
-
-
-def _grasp_fields(target: SceneObject, offset: Pose | None) -> dict[str, Any]:
-    if not isinstance(target, Physical):
-        return {"actuate": True, "use_sensor_data": True, "sensor_identifier": target.scene_entry.key}
-    fields = {"actuate": True, "body_name": target.scene_entry.key}
-    return fields | {"use_offset": True, "body_offset": list(sum(offset, ()))} if offset else fields
+    _orders_of(owner.scene_entry.spec.kind).write(fields, owner, order)

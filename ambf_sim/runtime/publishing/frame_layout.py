@@ -13,8 +13,9 @@ from ambf_sim.model.members import Part
 from ambf_sim.model.readings import BODY_COLUMNS
 from ambf_sim.poses import Numbers
 from ambf_sim.scene.bodies.joint import Joint
+from ambf_sim.scene.bodies.mounted import Posed
 from ambf_sim.scene.bodies.rigid_body import RigidBody
-from ambf_sim.scene.drawing import Drawn
+from ambf_sim.scene.drawing import local_pose_of
 from ambf_sim.scene.objects import SceneObject
 from ambf_sim.scene.scene import Scene
 
@@ -39,9 +40,12 @@ class FrameLayout:
             part: index for index, part in enumerate((None, *scene.roster.touchable))
         }
 
-    def _place(self, each: Drawn) -> int:
-        if not isinstance(each, RigidBody):
+    def _place(self, each: SceneObject) -> int:
+        if isinstance(each, Posed):
             return self.add(lambda: sum(each.local_pose, ()), 7)[0]
+        if not isinstance(each, RigidBody):
+            origin = sum(local_pose_of(each), ())
+            return self.add(lambda: origin, 7)[0]
         return wire.FRAME_HEADER + BODY_COLUMNS * self._stage.coupler.body_rows[each.part]
 
     def pose(self, each: SceneObject) -> list[int]:

@@ -10,11 +10,11 @@ from typing import Any
 
 from ambf_client import wire
 from ambf_sim.description.specs.common import DEFAULT_RATES
+from ambf_sim.kinds import KINDS, Kind
 from ambf_sim.runtime.publishing.frame_layout import FrameLayout
-from ambf_sim.runtime.publishing.state_fields import PUBLISHED, fields_of, plain_name, ports_of, streams_of
+from ambf_sim.runtime.publishing.state_fields import plain_name, ports_of, streams_of
 from ambf_sim.runtime.transport.server import Peer
 from ambf_sim.scene.bodies.mounted import Posed
-from ambf_sim.scene.bodies.rigid_body import RigidBody
 from ambf_sim.scene.bodies.vehicle import Vehicle
 from ambf_sim.scene.objects import SceneObject
 from ambf_sim.scene.world import World
@@ -23,12 +23,16 @@ _HEADER = struct.Struct(f"={wire.FRAME_HEADER}d")
 _TIMES = {"sim_time": wire.SIM_TIME, "wall_time": wire.WALL_TIME}
 
 
+def _kind_of(each: SceneObject) -> Kind:
+    return KINDS[each.scene_entry.spec.kind]
+
+
 class Frames:
     """What clients are told of a World.
 
     Attributes:
         objects: By the number under which clients know them. A number is never used twice.
-        pose_slots: Where the pose of each node of the world's looks starts.
+        pose_slots: Where the pose of each node of the render scene starts.
         frame_rate: What a viewer last reported, and when.
     """
 
@@ -48,7 +52,7 @@ class Frames:
 
     def update(self, step: int) -> None:
         """Take in the world's present contents. `step` is when new objects were created."""
-        shown = [each for each in self._world.scene.drawing.objects if not each.passive and isinstance(each, PUBLISHED)]
+        shown = [each for each in self._world.scene.roster.objects if not each.passive and _kind_of(each).message]
         self._known = {each: self._known.get(each) or (next(self._numbers), step) for each in shown}
         self.objects = {number: each for each, (number, _) in self._known.items()}
         self._layout = FrameLayout(self._world.scene)
@@ -69,9 +73,9 @@ class Frames:
         self.catalogue = wire.pack_json({"version": wire.VERSION, "objects": [world, *listings], "bodies": names})
         self.revision += 1
 
-    def _listing(self, each: RigidBody | Posed) -> dict[str, Any]:
+    def _listing(self, each: SceneObject) -> dict[str, Any]:
         entry, (number, first_step) = each.scene_entry, self._known[each]
-        kind, constants, slots, lists = fields_of(each, self._layout)
+        kind, constants, slots, lists = _kind_of(each).resolve("message")(each, self._layout)
         return {
             "id": number,
             "name": each.name,
@@ -86,8 +90,8 @@ class Frames:
             **ports_of(each, self._layout),
         }
 
-    def _parent_of(self, each: RigidBody | Posed) -> int | None:
-        if isinstance(each, RigidBody | Vehicle) or not each.parent_object:
+    def _parent_of(self, each: SceneObject) -> int | None:
+        if not isinstance(each, Posed) or isinstance(each, Vehicle) or not each.parent_object:
             return wire.WORLD_ID
         return self._known[each.parent_object][0] if each.parent_object in self._known else None
 

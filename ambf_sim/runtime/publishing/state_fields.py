@@ -1,8 +1,8 @@
-"""Each kind of object's State: what is constant, and where in a frame the rest is."""
+"""The `message` of each of AMBF's kinds: what in its State is constant, and where in a frame the rest is."""
 
 from __future__ import annotations
 
-from functools import partial, singledispatch
+from functools import partial
 from typing import Any, NamedTuple
 
 from ambf_client import wire
@@ -24,8 +24,6 @@ from ambf_sim.scene.sensors.contact import ContactSensor
 from ambf_sim.scene.sensors.force_torque import ForceTorqueSensor
 from ambf_sim.scene.sensors.imu import Imu
 from ambf_sim.scene.sensors.rays import ProximitySensor
-
-PUBLISHED = RigidBody | Camera | Light | Sensor | Switched | Ghost | Vehicle
 
 
 class Fields(NamedTuple):
@@ -68,14 +66,15 @@ def _posed(kind: str, each: Posed, layout: FrameLayout, **constants: Any) -> Fie
     return Fields(kind, {"parent_name": each.parent_name, **constants}, {"pose": layout.pose(each)}, {})
 
 
-@singledispatch
-def fields_of(each: RigidBody | Posed, layout: FrameLayout) -> Fields:
-    assert isinstance(each, Posed)
-    return _posed(each.scene_entry.spec.kind.capitalize(), each, layout)
+def camera_fields(camera: Camera, layout: FrameLayout) -> Fields:
+    return _posed("Camera", camera, layout)
 
 
-@fields_of.register
-def _body(body: RigidBody, layout: FrameLayout) -> Fields:
+def light_fields(light: Light, layout: FrameLayout) -> Fields:
+    return _posed("Light", light, layout)
+
+
+def body_fields(body: RigidBody, layout: FrameLayout) -> Fields:
     joints = [layout.position(joint) for joint in body.listed_joints]
     constants = {
         "mass": body.mass,
@@ -101,7 +100,6 @@ def _sensor(sensor: Sensor, layout: FrameLayout, measurement: list[int], **const
     return fields
 
 
-@fields_of.register
 def _rays(sensor: ProximitySensor, layout: FrameLayout) -> Fields:
     fields = _sensor(sensor, layout, layout.add(lambda: sensor.measurements, sensor.count), range=[sensor.range])
     fields.slots["triggered"] = layout.add(lambda: sensor.triggered, sensor.count)
@@ -109,24 +107,10 @@ def _rays(sensor: ProximitySensor, layout: FrameLayout) -> Fields:
     return fields._replace(lists={"sensed_objects": "names"})
 
 
-@fields_of.register
-def _force_torque(sensor: ForceTorqueSensor, layout: FrameLayout) -> Fields:
-    return _sensor(sensor, layout, layout.add(lambda: sensor.wrench, 6), range=[], triggered=[], sensed_objects=[])
+def _numbers(sensor: Sensor, layout: FrameLayout, slots: list[int], **constants: Any) -> Fields:
+    return _sensor(sensor, layout, slots, range=[], triggered=[], sensed_objects=[], **constants)
 
 
-@fields_of.register
-def _imu(sensor: Imu, layout: FrameLayout) -> Fields:
-    slots = layout.add(sensor._reading, 10)
-    return _sensor(sensor, layout, slots, range=[], triggered=[], sensed_objects=[], noise=sensor.noise[:2])
-
-
-@fields_of.register
-def _custom(sensor: CustomSensor, layout: FrameLayout) -> Fields:
-    slots = layout.add(sensor._reading, sensor._size)
-    return _sensor(sensor, layout, slots, range=[], triggered=[], sensed_objects=[])
-
-
-@fields_of.register
 def _contacts(sensor: ContactSensor, layout: FrameLayout) -> Fields:
     def read() -> list[float]:
         numbers: list[float] = []
@@ -141,15 +125,28 @@ def _contacts(sensor: ContactSensor, layout: FrameLayout) -> Fields:
     return fields._replace(lists={"contact_events": "contacts"})
 
 
-@fields_of.register
-def _ghost(ghost: Ghost, layout: FrameLayout) -> Fields:
+def sensor_fields(sensor: Sensor, layout: FrameLayout) -> Fields:
+    match sensor:
+        case ProximitySensor():
+            return _rays(sensor, layout)
+        case ContactSensor():
+            return _contacts(sensor, layout)
+        case ForceTorqueSensor():
+            return _numbers(sensor, layout, layout.add(lambda: sensor.wrench, 6))
+        case Imu():
+            return _numbers(sensor, layout, layout.add(sensor._reading, 10), noise=sensor.noise[:2])
+        case CustomSensor():
+            return _numbers(sensor, layout, layout.add(sensor._reading, sensor._size))
+    return _posed("Sensor", sensor, layout)
+
+
+def ghost_fields(ghost: Ghost, layout: FrameLayout) -> Fields:
     fields = _posed("GhostObject", ghost, layout)
     fields.slots["sensed_objects"] = layout.add_list(lambda: [layout.indices[body.part] for body in ghost.sensed])
     return fields._replace(lists={"sensed_objects": "identifiers"})
 
 
-@fields_of.register
-def _actuator(actuator: Switched, layout: FrameLayout) -> Fields:
+def actuator_fields(actuator: Switched, layout: FrameLayout) -> Fields:
     fields = _posed("Actuator", actuator, layout, type=actuator.type.upper())
     (fields.slots["actuated"],) = layout.add(lambda: (actuator.is_actuated,), 1)
     if isinstance(actuator, Nozzle):  # no field of AMBF's message can hold these
@@ -159,8 +156,7 @@ def _actuator(actuator: Switched, layout: FrameLayout) -> Fields:
     return fields
 
 
-@fields_of.register
-def _vehicle(vehicle: Vehicle, layout: FrameLayout) -> Fields:
+def vehicle_fields(vehicle: Vehicle, layout: FrameLayout) -> Fields:
     chassis, count = vehicle.chassis, vehicle.wheel_count
     wheels = layout.add(
         lambda: [number for frame in vehicle.wheel_frames() for number in sum(Pose.of(frame), ())], 7 * count

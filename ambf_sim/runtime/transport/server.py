@@ -45,6 +45,7 @@ class Peer:
     """One client.
 
     Attributes:
+        source: Whom the journal names for its commands.
         revision: That of the last catalogue that it was sent.
         last_progress: On the monotonic clock, when it last took anything that it was sent.
     """
@@ -52,6 +53,7 @@ class Peer:
     def __init__(self, stream: socket.socket, access: Access = Access.LOCAL) -> None:
         self.stream = stream
         self.access = access
+        self.source = "client"
         self.incoming = bytearray()
         self.outgoing = bytearray()
         self.revision = -1

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
 from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 
 from ambf_sim.description.layout import Entry
-from ambf_sim.description.specs.attachments import CustomActuatorSpec
 from ambf_sim.errors import CommandError
 from ambf_sim.poses import ZERO, Array, Numbers
 from ambf_sim.scene import checks
@@ -114,12 +112,6 @@ class CustomActuator(Custom, Switched):
         except CommandError as error:
             return error
         return None
-
-    @property
-    def drawn_spec(self) -> CustomActuatorSpec:
-        """Without what a viewer could not be sent."""
-        assert isinstance(self.scene_entry.spec, CustomActuatorSpec)
-        return replace(self.scene_entry.spec, data=None)
 
     @property
     def has_shown_state(self) -> bool:

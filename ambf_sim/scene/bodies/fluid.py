@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import reprlib
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -17,14 +17,12 @@ from ambf_sim.scene.objects import MatterObject, Site
 from ambf_sim.scene.render_scene import Drops
 from ambf_sim.solvers.fluid.fluid_part import FluidPart, FluidState
 from ambf_sim.state.journal import command
-from ambf_sim.state.schema import Field
 
 if TYPE_CHECKING:
     from ambf_sim.solvers.fluid.solver import FluidSolver  # which imports numba
 
 __all__ = ["Fluid"]
 
-_Rows = Annotated[Array, Field(("particles", 3))]
 _FAINTEST = 1e-6  # so that what is quite clear still has a colour
 _FARTHEST = 1e4  # m, and m/s
 _log = logging.getLogger(__name__)
@@ -101,6 +99,11 @@ class Fluid(MatterObject):
 
     def place(self, positions: Any, velocities: Any = ZERO) -> None:
         """Replace its particles with unmixed ones, which should be a particle's size apart. Its counts start anew."""
+        self._place(_rows(positions, f"the positions for {self.name}"), _rows(velocities, "the velocities"))
+
+    @command("place")
+    def _place(self, positions: Any, velocities: Any = ZERO) -> None:
+        """Clients and files reach this too, so it checks all."""
         points, motion = _rows(positions, f"the positions for {self.name}"), _rows(velocities, "the velocities")
         if len(motion) not in (1, len(points)):
             raise CommandError(f"give one velocity, or one for each position: {len(points):,}, not {len(motion):,}.")
@@ -113,11 +116,7 @@ class Fluid(MatterObject):
         if len(points) + others > MAX_PARTICLES:
             problem = f"{len(points):,} particles, with the {others:,} of other fluids and of emitters,"
             raise CommandError(f"{problem} are past the limit of {MAX_PARTICLES:,}.")
-        self._place(points, np.broadcast_to(motion, points.shape).copy())
-
-    @command("place")
-    def _place(self, positions: _Rows, velocities: _Rows) -> None:
-        self.set_state(FluidState.of(self.part.key, positions, velocities))
+        self.set_state(FluidState.of(self.part.key, points, np.broadcast_to(motion, points.shape).copy()))
 
     def _tell_of_loss(self) -> None:
         has_lost = bool(self.solver.counts_of(self.part)[3])
@@ -138,5 +137,6 @@ class Fluid(MatterObject):
         return colors
 
     def shown_state(self) -> Drops:
-        state = self.state
-        return Drops(state.positions, self._colors(state).astype(np.float32))
+        state, spec = self.state, self.part.spec
+        colors = self._colors(state).astype(np.float32)
+        return Drops(state.positions, colors, spec.particle_size, spec.color, spec.visible)

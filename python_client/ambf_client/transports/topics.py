@@ -202,10 +202,12 @@ class TopicTransport(Transport):
             self._throttle(world, 0)
             if all(self._stands_still(world) for _ in range(8)):
                 raise ClientError("the world was not stopped over ROS, so only a client on its socket can resume it.")
-        elif request.startswith("soft_"):
+        elif arguments.get("kind") == "soft body":
             raise ClientError("this call needs the simulator's socket. Over ROS, subscribe to a soft body's Nodes.")
-        elif request.startswith("fluid"):
+        elif arguments.get("kind") == "fluid" or request == "fluid_counts":
             raise ClientError("this call needs the simulator's socket. Over ROS, subscribe to a fluid's Particles.")
+        elif "matter" in request:
+            raise ClientError("matter needs the simulator's socket. Over ROS there are only Nodes and Particles.")
         elif "arm" in request:
             raise ClientError("arms need the simulator's socket. Over ROS, use their CRTK topics.")
         else:

@@ -44,6 +44,7 @@ def _in_simulator(device: dict[str, Any]) -> str:
 
 def _lines(file: DeviceFile, stack: contextlib.ExitStack) -> Iterator[str]:
     """Each device stays open, so that the next block of its kind finds only the others."""
+    from ambf_sim.devices.driver import shut
     from ambf_sim.devices.finding import open_driver
 
     in_use, width = {each["name"]: each for each in _running()}, max(map(len, file.names), default=0)
@@ -55,7 +56,7 @@ def _lines(file: DeviceFile, stack: contextlib.ExitStack) -> Iterator[str]:
                 verdict = f"in use   it {_in_simulator(in_use[name])}."
             else:
                 driver_name, driver = open_driver(block)
-                stack.callback(driver._shut)
+                stack.callback(shut, driver)
                 strength = f"up to {min(driver.max_force, block.max_force):g} N" if driver.max_force else "no forces"
                 verdict = f"found    through the driver {driver_name}, with {strength}."
         except AmbfError as error:
@@ -79,15 +80,16 @@ def _described(reading: Reading | None) -> str:
 
 def _readings(driver: Driver) -> Iterator[str]:
     """Nothing is sent to the device."""
+    from ambf_sim.devices.driver import shut
     from ambf_sim.devices.finding import describe_failure
-    from ambf_sim.devices.shared_buffer import State
+    from ambf_sim.devices.messages import State
 
     latest: list[Reading | Exception | None] = [None]
     started, is_ending, has_ended = time.monotonic(), threading.Event(), threading.Event()
 
     def tick() -> bool:
         try:
-            driver._state = State(simulated_time=time.monotonic() - started, is_running=True)
+            driver.simulator_state = State(simulated_time=time.monotonic() - started, is_running=True)
             latest[0] = driver.read()
         except Exception as error:
             latest[0] = error
@@ -106,7 +108,7 @@ def _readings(driver: Driver) -> Iterator[str]:
     finally:
         is_ending.set()
         has_ended.wait(1.0)
-        driver._shut()
+        shut(driver)
 
 
 def _simulators_readings(name: str) -> Iterator[str]:

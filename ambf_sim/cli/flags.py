@@ -168,7 +168,8 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def known_flags() -> list[str]:
-    return [flag for flag in _parser()._option_string_actions if flag.startswith("--")]
+    flags = _parser()._option_string_actions
+    return [flag for flag in flags if flag.startswith("--")]
 
 
 def parse(arguments: Sequence[str] | None) -> tuple[argparse.Namespace, list[str]]:

@@ -46,7 +46,7 @@ def _prepare(*names: str | None) -> None:
 def _rollout(options: argparse.Namespace) -> int:
     _prepare(options.task, options.policy)
     from ambf_sim.learning import collect
-    from ambf_sim.learning.datasets import Stored
+    from ambf_sim.learning.collection.datasets import Stored
 
     try:
         folder = collect(

@@ -12,9 +12,10 @@ from ambf_sim import library
 from ambf_sim.cli import loading
 from ambf_sim.description.adf.launch import read_launch
 from ambf_sim.description.devices import DeviceFile, DeviceSpec, read_devices
-from ambf_sim.devices.hub import Hub
-from ambf_sim.devices.link import Link
-from ambf_sim.devices.loop import SLOWEST_RATE, DeviceSettings
+from ambf_sim.devices.guard.pulse import SLOWEST_RATE
+from ambf_sim.devices.process.loop import DeviceSettings
+from ambf_sim.devices.simulator.hub import Hub
+from ambf_sim.devices.simulator.link import Link
 from ambf_sim.errors import AmbfError, quote
 from ambf_sim.helpers import has_display
 from ambf_sim.scene.world import World
@@ -72,7 +73,7 @@ def running_devices(world: World, options: argparse.Namespace) -> Iterator[Hub]:
         for link in links:
             try:
                 found = link.open()
-                driven = hub.add(link.spec, found, link.mail)
+                driven = hub.add(link.spec, found, link.buffers)
             except AmbfError as error:
                 link.close()
                 _log.warning("device %s is skipped: %s", quote(link.spec.name), error)

@@ -3,24 +3,19 @@
 from __future__ import annotations
 
 import contextlib
-import fcntl
-import hashlib
 import math
-import os
 import threading
 import time
 from collections.abc import Callable, Mapping
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
-from ambf_sim.devices.shared_buffer import State
+from ambf_sim.devices.claims import Claims
+from ambf_sim.devices.guard.cutoff import Cutoff
+from ambf_sim.devices.messages import State
 from ambf_sim.errors import AmbfError
 from ambf_sim.parameters import Parameter
 from ambf_sim.poses import NO_TURN, Quaternion, Vector
-from ambf_sim.runtime.transport.endpoint import private_folder
-
-if TYPE_CHECKING:
-    from ambf_sim.devices.cutoffs import Cutoff
 
 __all__ = ["DeviceError", "Driver", "Reading"]
 
@@ -59,6 +54,7 @@ class Driver:
         hardware_name, address: From the device file.
         parameters, settings: The keys of its own that the file may have; and their values, from `open` on.
         max_force, max_torque, max_stiffness: What the device can bear, in N, N m and N/m.
+        device_claims, simulator_state: For the simulator's own code, which sets them.
     """
 
     names: ClassVar[tuple[str, ...]] = ()
@@ -70,10 +66,8 @@ class Driver:
 
     def __init__(self, hardware_name: str, address: str = "") -> None:
         self.hardware_name, self.address = hardware_name, address
-        self._claims: dict[str, int] = {}
-        self._reserved: dict[str, int] = {}
-        self._may_claim: frozenset[str] | None = None
-        self._state = State()
+        self.device_claims = Claims()
+        self.simulator_state = State()
 
     def prepare(self) -> None:
         """Load what `open` needs, without touching the device. A guard does that ahead, to be quick when needed."""
@@ -100,36 +94,18 @@ class Driver:
 
     def claim(self, identity: str) -> bool:
         """Whether this driver is now the only one of this user's that has the device."""
-        if self._may_claim is not None and identity not in self._may_claim:
-            return False
-        if identity not in self._claims and identity not in self._reserved:
-            name = hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:24]
-            descriptor = os.open(private_folder() / f"device-{name}.lock", os.O_CREAT | os.O_RDWR, 0o600)
-            try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except OSError:
-                os.close(descriptor)
-                return False
-            self._claims[identity] = descriptor
-        return True
+        return self.device_claims.take(identity)
 
-    def _own_cutoff(self) -> Cutoff | None:
+    def remote_cutoff(self) -> Cutoff | None:
         """For a device that a second process can reach while this one has it."""
         return None
 
-    def _reserve(self) -> None:
-        """Its claims pass to its successors, or two devices that come back together could change hands."""
-        self._reserved.update(self._claims)
-        self._claims.clear()
 
-    def _give_up(self, *identities: str) -> None:
-        for identity in self._claims.keys() & identities:
-            os.close(self._claims.pop(identity))
-
-    def _shut(self) -> None:
-        with contextlib.suppress(Exception):  # it may have been unplugged, or never opened
-            self.close()
-        self._give_up(*self._claims)
+def shut(driver: Driver) -> None:
+    """Closes it, and frees its device for others."""
+    with contextlib.suppress(Exception):  # it may have been unplugged, or never opened
+        driver.close()
+    driver.device_claims.give_up(*driver.device_claims.held)
 
 
 def _repeat(tick: Callable[[], bool], period: float) -> None:

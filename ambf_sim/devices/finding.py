@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from ambf_sim.description.devices import DeviceSpec
-from ambf_sim.devices.driver import DeviceError, Driver
+from ambf_sim.devices.claims import Claims
+from ambf_sim.devices.driver import DeviceError, Driver, shut
 from ambf_sim.errors import AmbfError, listing, quote, suggestion
 from ambf_sim.registry import DEVICES
 
@@ -53,14 +54,14 @@ def open_driver(
     problems = {}
     for name in _drivers_for(spec):
         driver = make_driver(spec, name)
-        driver._reserved, driver._may_claim = {} if reserved is None else reserved, may_claim
+        driver.device_claims = Claims(reserved, may_claim)
         try:
             driver.prepare()
             driver.open()
             if has_forces:
                 driver.enable_forces()
         except Exception as error:
-            driver._shut()
+            shut(driver)
             problems[name] = describe_failure(error)
         else:
             return name, driver

@@ -10,9 +10,9 @@ except ImportError as error:
     raise ImportError(f"ambf_sim.learning needs Gymnasium ({error}). Run: pip install 'ambf-sim[learning]'") from None
 
 from ambf_sim.errors import CommandError
+from ambf_sim.learning.collection.rollout import collect, replay
 from ambf_sim.learning.controls import Control, JointControl, SwitchControl, ToolControl
 from ambf_sim.learning.environment import TaskEnv
-from ambf_sim.learning.rollout import collect, replay
 from ambf_sim.learning.task import Task
 
 __all__ = [

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -127,7 +127,7 @@ class ToolControl(Control):
     ) -> None:
         if not isinstance(arm, Arm):
             raise CommandError("ToolControl takes an arm, such as world['PSM1']. For other robots, use JointControl.")
-        self._arm, self._parts, self._opening, self._length = arm, arm.parts, opening, length
+        self.driven_arm, self._parts, self._opening, self._length = arm, arm.parts, opening, length
         self._strides = (*[strides[0]] * 3, strides[1])
         self._low = (*checks.three(low, "the box's low corner"), -math.pi / 2)
         self._high = (*checks.three(high, "the box's high corner"), math.pi / 2)
@@ -151,11 +151,11 @@ class ToolControl(Control):
         return not self.target[4] and abs(sum(each.velocity for each in self._parts.jaw.joints)) < _STILL_JAW
 
     def _pose_of(self, body: RigidBody, offset: Pose) -> Pose:
-        x, y, z, qx, qy, qz, qw = body._stage.body(body.part)[:7].tolist()
+        x, y, z, qx, qy, qz, qw = self._parts.stage.body(body.part)[:7].tolist()
         return Pose((x, y, z), (qx, qy, qz, qw)).times(offset)
 
     def read(self) -> Numbers:
-        memo = self._arm._stage.memo
+        memo = self._parts.stage.memo
         if self not in memo:
             tip = self._pose_of(self._parts.tip, self._tip)
             across = Pose(quaternion=tip.quaternion).apply((0, 1, 0))
@@ -183,11 +183,9 @@ class ToolControl(Control):
         if has_run:
             self.target = (*self.read()[:4], self.target[4])
 
-    def _command(self, how: str) -> bool:
+    def _command(self, how: Literal["servo_cp", "move_cp"]) -> bool:
         x, y, z, heading, jaw = self.target
         cosine, sine = math.cos(heading), math.sin(heading)
         wanted = np.array(((-sine, cosine, 0, x), (cosine, sine, 0, y), (0, 0, -1, z + self._length), (0, 0, 0, 1)))
-        self._parts.jaw.abandon()
-        for joint in self._parts.jaw.joints:
-            joint.jump_to(jaw * self._opening / len(self._parts.jaw.joints))
-        return self._arm._position(how, invert(self._pose_of(self._parts.base, self._base).matrix) @ wanted)
+        to_base = invert(self._pose_of(self._parts.base, self._base).matrix)
+        return self.driven_arm.aim_tool(how, to_base @ wanted, jaw * self._opening)

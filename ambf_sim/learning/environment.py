@@ -14,10 +14,10 @@ import numpy as np
 from gymnasium import spaces
 
 from ambf_sim.errors import CommandError, DivergenceError, listing, quote, suggestion
-from ambf_sim.learning.episode_scene import EpisodeScene
-from ambf_sim.learning.events import read_events
 from ambf_sim.learning.noise import Noise
+from ambf_sim.learning.randomisation import read_events
 from ambf_sim.learning.task import Task, checked_kind, row_of
+from ambf_sim.learning.task_world import TaskWorld
 from ambf_sim.parameters import settings_from
 from ambf_sim.poses import Array
 from ambf_sim.scene import checks
@@ -65,6 +65,7 @@ class TaskEnv(gymnasium.Env[Any, Any]):
     Attributes:
         settings: The arguments, with the defaults filled in.
         drawn: What the events drew for this episode, by name.
+        task_world, last_observation: For the simulator's own code. The second is a copy that no policy has seen.
     """
 
     metadata: dict[str, Any] = {"render_modes": ["rgb_array", "human"], "render_fps": 25}  # noqa: RUF012
@@ -108,14 +109,14 @@ class TaskEnv(gymnasium.Env[Any, Any]):
         }
         if not self.settings["max_steps"]:
             raise CommandError("max_steps must be 1 or more.")
-        self._scene = EpisodeScene(kind, checked_events, int(startup_seed), own)
+        self.task_world = TaskWorld(kind, checked_events, int(startup_seed), own)
         self._window: Window | None = None
         self._substeps = round(kind.period / self.world.timestep)
         self._begin(0, np.random.default_rng(0))  # for the sizes, and so that a wrong event shows now
         self._steps: int | None = None
         self._last_info: dict[str, Any] = {}
         sizes = self._make_spaces()
-        self._last = spaces.unflatten(self.observation_space, np.zeros(sizes["observation_noise"]))
+        self.last_observation = spaces.unflatten(self.observation_space, np.zeros(sizes["observation_noise"]))
         self._noises: dict[str, Noise] = {}
         for name, wanted in (("action_noise", action_noise), ("observation_noise", observation_noise)):
             if wanted is not False and wanted is not None:
@@ -124,17 +125,17 @@ class TaskEnv(gymnasium.Env[Any, Any]):
 
     def _make_spaces(self) -> dict[str, int]:
         """Returns how many numbers each kind of noise is added to."""
-        goal, size = len(self.task.goal), sum(each.size for each in self._scene.controls)
+        goal, size = len(self.task.goal), sum(each.size for each in self.task_world.controls)
         if len(self._achieved) != goal or np.shape(self.task.tolerance) not in ((), (goal,)):
             raise CommandError(
                 f"{self.settings['task']}: achieved() and a list of tolerances need {goal} parts, as the goal."
             )
         self._low, self._high = np.hstack(
-            [[np.broadcast_to(end, each.size) for end in (each.low, each.high)] for each in self._scene.controls]
+            [[np.broadcast_to(end, each.size) for end in (each.low, each.high)] for each in self.task_world.controls]
         ).astype(np.float32)
         self.action_space = spaces.Box(self._low, self._high, (size,), np.float32)
         if self.settings["observation"] == "image":
-            self._scene.camera()
+            self.task_world.camera()
             main: spaces.Space[Any] = spaces.Box(0, 255, (*self.settings["image_size"][::-1], 3), np.uint8)
         elif self.settings["observation"] == "named":
             main = spaces.Dict([(name, _unbounded(len(each))) for name, each in self._fields().items()])
@@ -148,11 +149,11 @@ class TaskEnv(gymnasium.Env[Any, Any]):
 
     @property
     def world(self) -> World:
-        return self._scene.world
+        return self.task_world.world
 
     @property
     def task(self) -> Task:
-        return self._scene.task
+        return self.task_world.task
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=None if seed is None else checks.count(seed, "the seed"))
@@ -164,7 +165,7 @@ class TaskEnv(gymnasium.Env[Any, Any]):
         return self._observe(), self._info()
 
     def _begin(self, key: int, random: np.random.Generator) -> None:
-        self.drawn = self._scene.restart(key, random)
+        self.drawn = self.task_world.restart(key, random)
         self.task.goal = np.zeros(0) if self._has_rule else self._ask("choose_goal", random)
         self.task.begin()
         self._achieved = self._measure()
@@ -180,7 +181,7 @@ class TaskEnv(gymnasium.Env[Any, Any]):
             raise gymnasium.error.ResetNeeded("there is no episode, or its simulation has diverged. Call reset.")
         return self._steps
 
-    def _checked(self, action: Any) -> Array:
+    def checked_action(self, action: Any) -> Array:
         """In single precision, as a dataset stores it."""
         try:
             values = np.asarray(action, float)
@@ -193,11 +194,11 @@ class TaskEnv(gymnasium.Env[Any, Any]):
         return values.clip(self._low, self._high).astype(np.float32).astype(float)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        steps, values = self._require_episode(), self._checked(action)
+        steps, values = self._require_episode(), self.checked_action(action)
         if noise := self._noises.get("action_noise"):
             values = noise.added_to(values).clip(self._low, self._high)
         parts = values.tolist()
-        for control in self._scene.controls:
+        for control in self.task_world.controls:
             control.act(parts[: control.size])
             del parts[: control.size]
         try:
@@ -205,7 +206,7 @@ class TaskEnv(gymnasium.Env[Any, Any]):
         except DivergenceError:
             self._steps = None
             info = self._last_info | {"is_success": False, "has_diverged": True}
-            return copy.deepcopy(self._last), self._reward(info), False, True, info
+            return copy.deepcopy(self.last_observation), self._reward(info), False, True, info
         self.task.advance()
         self._steps, self._achieved = steps + 1, self._measure()
         info = self._info()
@@ -239,7 +240,7 @@ class TaskEnv(gymnasium.Env[Any, Any]):
 
     def _fields(self) -> dict[str, Array]:
         """The parts of the state. Those that a control or the task gives as plain numbers get a name here."""
-        parts: dict[str, Any] = {f"control_{at}": each.read() for at, each in enumerate(self._scene.controls)}
+        parts: dict[str, Any] = {f"control_{at}": each.read() for at, each in enumerate(self.task_world.controls)}
         observed = self.task.observe()
         parts["task"] = observed if isinstance(observed, Mapping) else row_of(type(self.task), "observe", observed)
         parts |= {"achieved": self._achieved, "goal": () if self.settings["goal_conditioned"] else self.task.goal}
@@ -251,9 +252,9 @@ class TaskEnv(gymnasium.Env[Any, Any]):
         return np.concatenate([np.zeros(0), *self._fields().values()])
 
     def _picture(self, size: Sequence[int], *, effects: bool) -> Any:
-        self._scene.mark_goal()
+        self.task_world.mark_goal()
         wanted = {"depth": False, "segmentation": False, "effects": effects}
-        return np.array(self._scene.camera().capture(size=(size[0], size[1]), eye=None, **wanted).color)
+        return np.array(self.task_world.camera().capture(size=(size[0], size[1]), eye=None, **wanted).color)
 
     def _observe(self) -> Any:
         is_image = self.settings["observation"] == "image"
@@ -267,14 +268,14 @@ class TaskEnv(gymnasium.Env[Any, Any]):
         observation = {"observation": main, "achieved_goal": goals[0], "desired_goal": goals[1]} if goals else main
         if self.settings["observation"] == "named":
             observation = spaces.unflatten(self.observation_space, main)
-        self._last = copy.deepcopy(observation)
+        self.last_observation = copy.deepcopy(observation)
         if self.render_mode == "human":
             self.render()
         return observation
 
     def expert_action(self) -> Any:
         self._require_episode()
-        return self._checked(self.task.expert()).astype(np.float32)
+        return self.checked_action(self.task.expert()).astype(np.float32)
 
     def render(self) -> Any:
         if self.render_mode == "rgb_array":
@@ -282,7 +283,7 @@ class TaskEnv(gymnasium.Env[Any, Any]):
         if self.render_mode == "human":
             from ambf_sim.learning.window import Window
 
-            self._scene.mark_goal()
+            self.task_world.mark_goal()
             self._window = self._window or Window(self.world)
             self._window.show(self.task.period)
         return None
@@ -291,15 +292,15 @@ class TaskEnv(gymnasium.Env[Any, Any]):
         """Of the world, the episode and every random stream."""
         episode = {
             "settings": {key: value for key, value in self.settings.items() if key not in _UNSAVED},
-            "observation": self._last,
+            "observation": self.last_observation,
             "info": self._last_info,
             "steps": self._require_episode(),
-            "scales": self._scene.scales,
+            "scales": self.task_world.scales,
             "drawn": self.drawn,
             "goal": self.task.goal,
             "memory": self.task.memory,
             "achieved": self._achieved,
-            "targets": [each.target for each in self._scene.controls],
+            "targets": [each.target for each in self.task_world.controls],
             "random": self.np_random.bit_generator.state,
             "noises": {name: each.save() for name, each in self._noises.items()},
         }
@@ -315,16 +316,16 @@ class TaskEnv(gymnasium.Env[Any, Any]):
         if differing := [key for key, value in episode["settings"].items() if self.settings.get(key) != value]:
             theirs = reprlib.repr(episode["settings"].get(differing[0]))
             raise CommandError(f"the snapshot's environment differs in {listing(differing)}: it had {theirs}.")
-        self._scene.restore(snapshot, episode["scales"])
-        self._scene.aim(episode["targets"])
+        self.task_world.restore(snapshot, episode["scales"])
+        self.task_world.aim(episode["targets"])
         self._steps, self.drawn, self._achieved = episode["steps"], episode["drawn"], episode["achieved"]
         self.task.goal, self.task.memory = episode["goal"], episode["memory"]
         self.np_random.bit_generator.state = episode["random"]
         for name, noise in self._noises.items():
             noise.restore(episode["noises"][name])
-        self._last = episode["observation"]
+        self.last_observation = episode["observation"]
         self._last_info = episode.get("info", self._last_info)
-        return copy.deepcopy(self._last)
+        return copy.deepcopy(self.last_observation)
 
     def close(self) -> None:
         if self._window:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ambf_sim.errors import CommandError
-from ambf_sim.learning.streams import stream
+from ambf_sim.learning.random_streams import stream
 from ambf_sim.poses import Array
 
 USUAL = {"action_noise": {"std": 1e-4, "bias": 0.0}, "observation_noise": {"std": 0.002, "bias": 1e-4}}

@@ -11,7 +11,7 @@ from adf import ROOT
 from ambf_sim import AmbfError
 from ambf_sim.description.devices import DeviceSpec, read_devices
 from ambf_sim.devices import Reading
-from ambf_sim.devices.limits import Limiter
+from ambf_sim.devices.process.limits import Limiter
 from ambf_sim.devices.recordings import Recorder, read_recording
 from devices import SHIPPED, Watcher, device, tool, write_devices
 from processes import run, wait_until

@@ -12,6 +12,7 @@ from scipy.spatial.transform import Rotation
 
 from ambf_sim import AmbfError
 from ambf_sim.description.devices import read_devices
+from ambf_sim.devices.driver import shut
 from ambf_sim.devices.drivers import gamepad_layouts, hydra
 from ambf_sim.devices.finding import open_driver
 from devices import device, pipe_at, tool, wall, write_devices
@@ -139,7 +140,7 @@ def test_a_hydra_paddle_moves_along_each_axis_and_works_its_buttons(build, wire_
     assert "sent nothing for 2 s" in rig.loops[0].failure
     rig.close()
     assert len(features) == 2 - paddle  # a paddle that another driver has must go on sending
-    left._shut()
+    shut(left)
     assert [{n: byte for n, byte in enumerate(data) if byte} for _, data in features[:2]] == [
         {6: 1, 8: 4, 9: 3, 89: 6},
         {6: 1, 8: 4, 89: 5},
@@ -152,9 +153,9 @@ def test_paddles_that_come_back_together_keep_their_hands(hardware, hidraw, tmp_
         drivers = {hand: open_driver(spec, reserved=reserved[hand])[1] for hand in order}
         assert (drivers[0]._start, drivers[1]._start) == (8, 30)
         for driver in drivers.values():
-            driver._reserve()
+            driver.device_claims.reserve()
         for driver in drivers.values():
-            driver._shut()
+            shut(driver)
     for descriptor in (*reserved[0].values(), *reserved[1].values()):
         os.close(descriptor)
 
@@ -242,6 +243,6 @@ def test_the_keyboard_moves_along_each_axis_in_a_free_view_and_a_frozen_viewer_l
         )
 
 
-def test_importing_a_devices_process_loads_no_engine():
-    script = "import sys, ambf_sim.devices.process; assert not {'pybullet', 'scipy', 'numba'} & set(sys.modules)"
+def test_importing_a_devices_process_loads_no_solver():
+    script = "import sys, ambf_sim.devices.process.main; assert not {'pybullet', 'scipy', 'numba'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True)

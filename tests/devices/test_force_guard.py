@@ -18,11 +18,12 @@ import pytest
 
 import ros
 from ambf_sim.description.devices import read_devices
-from ambf_sim.devices.cutoffs import Reopening
+from ambf_sim.devices.driver import shut
 from ambf_sim.devices.finding import open_driver
-from ambf_sim.devices.guard import Watch
-from ambf_sim.devices.pulse import Pulse
-from ambf_sim.devices.scheduling import Parent
+from ambf_sim.devices.guard.main import Watch
+from ambf_sim.devices.guard.pulse import Pulse
+from ambf_sim.devices.guard.reopening import Reopening
+from ambf_sim.devices.guard.scheduling import Parent
 from devices import device, is_left_without_force, lean_on_wall, tool, wall, write_devices
 from processes import run, wait_until
 
@@ -125,8 +126,8 @@ def test_a_guard_opens_its_own_device_and_not_the_first_that_is_free(pushing, ha
     rig.close()
     (spec,) = read_devices(write_devices(tmp_path, device(name))).blocks
     (_, other), (driver_name, own) = open_driver(spec), open_driver(spec)
-    claims = list(own._claims)
-    other._shut(), own._shut()
+    claims = list(own.device_claims.held)
+    shut(other), shut(own)
     hardware.desk.is_stepped, second.unit.force[0], count = False, 2.0, first.unit.count
     cutoff = Reopening(spec, driver_name, claims)
     cutoff.prepare()
@@ -244,12 +245,12 @@ def test_a_guard_whose_own_call_never_returns_says_so_and_ends():
 import time
 from multiprocessing import Pipe
 from types import SimpleNamespace as Fake
-from ambf_sim.devices import guard
-guard._TIME_TO_CUT, guard.hurry = 0.2, lambda _: None
+from ambf_sim.devices.guard import main
+main._TIME_TO_CUT, main.hurry = 0.2, lambda _: None
 own, parents = Pipe()
 parents.close()
 cutoff = Fake(prepare=lambda: None, is_exclusive=True, cut=lambda: time.sleep(600))
-guard._guard("Falcon", cutoff, Fake(may_have_force=True), None, own)
+main._guard("Falcon", cutoff, Fake(may_have_force=True), None, own)
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120)
     assert done.returncode == 1 and "its force may still be on" in done.stderr

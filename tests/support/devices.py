@@ -18,11 +18,13 @@ from ambf_client.messages import build
 from ambf_client.transports.connection import Connection, find_simulator
 from ambf_sim.description.devices import read_devices
 from ambf_sim.devices import Reading
+from ambf_sim.devices.driver import shut
 from ambf_sim.devices.drivers.topics import TopicDriver
 from ambf_sim.devices.finding import open_driver
-from ambf_sim.devices.hub import Hub
-from ambf_sim.devices.loop import DeviceLoop, DeviceSettings
-from ambf_sim.devices.shared_buffer import Found, Mail
+from ambf_sim.devices.messages import Found
+from ambf_sim.devices.process.loop import DeviceLoop, DeviceSettings
+from ambf_sim.devices.shared_buffer import SharedBuffers
+from ambf_sim.devices.simulator.hub import Hub
 from processes import wait_until
 from stand_ins.desk import LOG_LENGTH, Desk
 
@@ -156,13 +158,13 @@ class Rig:
 
     def connect(self):
         for index in self._indices or range(len(self._file.blocks)):
-            spec, mail = self._file.blocks[index], Mail()
+            spec, buffers = self._file.blocks[index], SharedBuffers()
             name, driver = open_driver(spec, has_forces=self._settings.has_forces)
             self.drivers.append(driver)
             if name != "openhaptics":
                 driver.start = lambda tick, rate: self._ticking.append(tick)
-            self.hub.add(spec, Found(name, driver.max_force, driver.max_stiffness), mail)
-            self.loops.append(DeviceLoop(spec, self._settings, mail, self.monotonic))
+            self.hub.add(spec, Found(name, driver.max_force, driver.max_stiffness), buffers)
+            self.loops.append(DeviceLoop(spec, self._settings, buffers, self.monotonic))
             self.loops[-1].start(driver)
         self.run(0.01)
 
@@ -197,7 +199,7 @@ class Rig:
 
     def close(self):
         for driver in self.drivers:
-            driver._shut()
+            shut(driver)
 
 
 class Streamed(TopicDriver):

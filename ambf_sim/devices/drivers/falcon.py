@@ -44,7 +44,7 @@ class Falcon(Driver):
                     self._number = number
                     return
                 dhd.dhdClose(number)
-            self._give_up(identity)
+            self.device_claims.give_up(identity)
         raise DeviceError(
             f"the Force Dimension SDK has no free Falcon among its {max(count, 0)} devices. "
             "Plug it in, with its power, and give your user access to the USB device 0403:cb48."

@@ -65,7 +65,8 @@ def _mappings() -> Iterator[str]:
     from glfw.library import glfw
 
     assert glfw
-    for line in re.findall(rb"[0-9a-f]{32},[^\0]*platform:Linux,", Path(glfw._name).read_bytes()):
+    library = Path(glfw._name)
+    for line in re.findall(rb"[0-9a-f]{32},[^\0]*platform:Linux,", library.read_bytes()):
         yield line.decode(errors="replace")
 
 

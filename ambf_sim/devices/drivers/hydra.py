@@ -51,7 +51,8 @@ class Hydra(Driver):
     def open(self) -> None:
         if not (nodes := [self.address] if self.address else _nodes()):
             raise DeviceError("no Razer Hydra (USB 1532:0300) is plugged in.")
-        starts = [int(each.split()[-1]) for each in self._reserved] or _PADDLE_STARTS  # its node may be a new one
+        earlier = self.device_claims.reserved  # its node may be a new one
+        starts = [int(each.split()[-1]) for each in earlier] or _PADDLE_STARTS
         free = ((node, start) for node in nodes for start in starts if self.claim(_identity(node, start)))
         if not (paddle := next(free, None)):
             raise DeviceError("both paddles of the Razer Hydra are in use.")

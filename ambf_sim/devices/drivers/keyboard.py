@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ambf_sim.devices.driver import Driver, Reading
 from ambf_sim.devices.drivers.steering import SteeredHand
-from ambf_sim.devices.shared_buffer import Keys
+from ambf_sim.devices.messages import Keys
 
 _SMOOTHING = 0.03  # s: the mouse is heard only once in a picture
 
@@ -17,7 +17,7 @@ class Keyboard(Driver):
         self._followed: list[float] | None = None
 
     def read(self) -> Reading:
-        self._keys = keys = self._state.keys or self._keys
+        self._keys = keys = self.simulator_state.keys or self._keys
         hand = self._hand
         seconds = hand.steer(keys.rates)
         followed, share = self._followed or keys.travel, seconds / (seconds + _SMOOTHING)

@@ -187,7 +187,7 @@ class Mtm(TopicDriver):
         self._settings = [self._publisher(f"{prefix}/{each}", "std_msgs/Bool") for each in names.settings]
         super().start(tick, rate)
 
-    def _own_cutoff(self) -> ZeroPublisher:
+    def remote_cutoff(self) -> ZeroPublisher:
         return ZeroPublisher(f"{self._prefix}/{self._names.wrench}", self._names.wrench_type, {})
 
     def _send_settings(self, now: float) -> None:

@@ -104,7 +104,7 @@ class OpenHaptics(Driver):
                 return True
             seen["one that is in use" if is_wanted else self._model] = None
             self._hd.hdDisableDevice(handle)
-        self._give_up(identity)
+        self.device_claims.give_up(identity)
         return False
 
     def _read_limits(self) -> None:

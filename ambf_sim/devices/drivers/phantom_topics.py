@@ -89,7 +89,7 @@ class PhantomTopics(TopicDriver):
         self._forces = self._publisher(self._force_topic, self._dialect.force_type)
         super().start(tick, rate)
 
-    def _own_cutoff(self) -> ZeroPublisher:
+    def remote_cutoff(self) -> ZeroPublisher:
         return ZeroPublisher(self._force_topic, self._dialect.force_type, self._other_fields)
 
     def _send(self, force: Vector) -> None:

@@ -19,9 +19,9 @@ class Replay(Driver):
 
     def read(self) -> Reading:
         """Rows that are due are passed over, but none at which a button changes or the hand jumps."""
-        rows, due = self._rows, int(self._times.searchsorted(self._state.simulated_time + 1e-9, "right")) - 1
+        rows, due = self._rows, int(self._times.searchsorted(self.simulator_state.simulated_time + 1e-9, "right")) - 1
         row, before = max(self._shown, 0), self._shown
-        while before >= 0 and row < due and self._state.is_running:
+        while before >= 0 and row < due and self.simulator_state.is_running:
             is_event = rows[row + 1, 10] or rows[row + 1, 8] != rows[row, 8]
             row += not is_event or row == before
             if is_event:

@@ -14,8 +14,8 @@ from ambf_client.messages import message_class
 from ambf_client.topics.choice import ros_node, what_is_missing
 from ambf_client.topics.loopback import confine_rospy
 from ambf_client.topics.node import RosNode
-from ambf_sim.devices.cutoffs import Cutoff
 from ambf_sim.devices.driver import DeviceError
+from ambf_sim.devices.guard.cutoff import Cutoff
 
 TIME_TO_SEND = 0.1  # s
 _dismissed = threading.Event()

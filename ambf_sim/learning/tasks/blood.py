@@ -10,9 +10,8 @@ from scipy.interpolate import LinearNDInterpolator
 from scipy.spatial import KDTree
 
 from ambf_sim.learning.controls import Control, JointControl, SwitchControl
-from ambf_sim.learning.tasks.theatre import TheatreTask, scenery
+from ambf_sim.learning.tasks.theatre import LOOKS, VIEW, TheatreTask, scenery
 from ambf_sim.poses import Array, Numbers, transform
-from ambf_sim.solvers.soft.meshing import with_relief
 
 _STRIDES: dict[str | int, float] = {
     "yaw": 0.015,
@@ -38,8 +37,8 @@ class _BloodTask(TheatreTask):
         {"target": "wound/blood", "color": [[0.3, 0.0, 0.0], [0.7, 0.1, 0.1]]},
         {"target": "wound/blood", "friction": [0.7, 1.3], "viscosity": [0.5, 2], "cohesion": [0.7, 1.3]},
         {"target": "wound/blood", "surface_tension": [0.8, 1.2]},
-        *TheatreTask._LOOKS,
-        TheatreTask._VIEW,
+        *LOOKS,
+        VIEW,
     )
 
     def prepare(self) -> list[Control]:
@@ -67,11 +66,8 @@ class _BloodTask(TheatreTask):
         return self.joints.toward(self._nearer(np.array(self.joints.target), np.asarray(goal)))
 
     def arrange(self, random: np.random.Generator) -> None:
-        stage, size = self.world.scene.stage, self.blood.particle_size
-        before = (state := stage.state())[self.tissue.part]
-        mesh = with_relief(before.mesh, random.uniform(-_BUMP, _BUMP, _BUMPS) * self.scales["dry_wound"])
-        positions = before.positions + mesh.rest - before.mesh.rest
-        stage.set_state({**state, self.tissue.part: before._replace(mesh=mesh, positions=positions)})
+        self.tissue.add_relief(random.uniform(-_BUMP, _BUMP, _BUMPS) * self.scales["dry_wound"])
+        mesh, positions, size = self.tissue.state.mesh, self.tissue.positions, self.blood.particle_size
         normals = np.cross(*(mesh.rest[mesh.faces[:, 1:]] - mesh.rest[mesh.faces[:, :1]]).swapaxes(0, 1))
         top = positions[np.unique(mesh.faces[normals[:, 2] > 0.5 * np.linalg.norm(normals, axis=1)])]
         sites = size * np.mgrid[-16:17, -20:21, :4].reshape(3, -1).T

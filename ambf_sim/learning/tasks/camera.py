@@ -9,7 +9,7 @@ import numpy as np
 
 from ambf_sim.kinematics import ECM
 from ambf_sim.learning.controls import JointControl
-from ambf_sim.learning.tasks.theatre import TheatreTask, scenery
+from ambf_sim.learning.tasks.theatre import LOOKS, TheatreTask, scenery
 from ambf_sim.poses import Array, Numbers, Pose, invert
 
 _HISTORY = 20  # steps
@@ -30,7 +30,7 @@ class CameraTrack(TheatreTask):
     models = ("ecm", *scenery("ball"))
     camera = "ecm/stereo"
     tolerance = 0.04 * math.sqrt(_HISTORY)  # of the root mean square
-    events = ({"target": "target/ball", "color": [[0.5, 0.0, 0.0], [1.0, 1.0, 0.5]]}, *TheatreTask._LOOKS)
+    events = ({"target": "target/ball", "color": [[0.5, 0.0, 0.0], [1.0, 1.0, 0.5]]}, *LOOKS)
 
     def prepare(self) -> list[JointControl]:
         self.ball, self.scope = self.world["target/ball"], self.world["ecm/endoscope"]

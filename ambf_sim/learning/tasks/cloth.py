@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ambf_sim.learning.controls import ToolControl
-from ambf_sim.learning.tasks.theatre import OPEN, TheatreTask, scenery
+from ambf_sim.learning.tasks.theatre import LOOKS, OPEN, VIEW, TheatreTask, scenery
 from ambf_sim.poses import Array, Numbers
 
 _EDGE = 0.04  # m from the middle
@@ -23,8 +23,8 @@ class ClothCut(TheatreTask):
     tolerance = (0.005, 0.005, 0.005, 0.005, 0.005)
     events = (
         {"target": "gauze", "stiffness": [0.8, 1.3], "damping": [0.7, 1.5], "color": [[0.7] * 3, [1.0] * 3]},
-        *TheatreTask._LOOKS,
-        TheatreTask._VIEW,
+        *LOOKS,
+        VIEW,
     )
 
     def prepare(self) -> list[ToolControl]:

@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from ambf_sim.learning.controls import ToolControl
-from ambf_sim.learning.tasks.theatre import OPEN, TheatreTask, about_z, fetch, heading_of, scenery
+from ambf_sim.learning.tasks.theatre import LOOKS, OPEN, VIEW, TheatreTask, about_z, fetch, heading_of, scenery
 from ambf_sim.poses import Array, Numbers, Pose
 
 _RADIUS = 0.01  # m
@@ -22,8 +22,8 @@ class _NeedleTask(TheatreTask):
     models = ("psm", *scenery("needle"))
     events = (
         {"target": "suture/needle", "mass": [0.7, 1.5], "friction": [0.8, 1.25], "color": [[0.5] * 3, [1.0] * 3]},
-        *TheatreTask._LOOKS,
-        TheatreTask._VIEW,
+        *LOOKS,
+        VIEW,
     )
 
     def prepare(self) -> list[ToolControl]:

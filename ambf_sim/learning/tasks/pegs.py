@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from ambf_sim.learning.controls import ToolControl
-from ambf_sim.learning.tasks.theatre import OPEN, TheatreTask, about_z, fetch, heading_of, scenery
+from ambf_sim.learning.tasks.theatre import LOOKS, OPEN, VIEW, TheatreTask, about_z, fetch, heading_of, scenery
 from ambf_sim.poses import Array, Numbers, Pose
 from ambf_sim.scene.bodies.rigid_body import RigidBody
 
@@ -27,8 +27,8 @@ class PegTransfer(TheatreTask):
     events = (
         {"target": "pegs/board", "shift": [0.004, 0.004, 0], "turn": [0, 0, 0.1], "with": ["pegs/block_1"]},
         {"target": "pegs/block_1", "mass": [0.7, 1.5], "friction": [0.8, 1.25], "color": [[0.0] * 3, [1.0] * 3]},
-        *TheatreTask._LOOKS,
-        TheatreTask._VIEW,
+        *LOOKS,
+        VIEW,
     )
 
     def prepare(self) -> list[ToolControl]:

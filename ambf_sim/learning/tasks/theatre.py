@@ -14,6 +14,11 @@ from ambf_sim.learning.task import Task
 from ambf_sim.poses import Array, Numbers, Quaternion
 
 OPEN = 1.0
+LOOKS: tuple[dict[str, Any], ...] = (  # events that change only the pictures
+    {"target": "table/top", "color": [[0.0, 0.2, 0.2], [0.3, 0.6, 0.7]]},
+    {"target": "lamp", "brightness": [0.6, 1.3], "shift": [0.1, 0.1, 0.05]},
+)
+VIEW: dict[str, Any] = {"target": "overview", "shift": [0.005] * 3, "turn": [0.02] * 3, "zoom": [0.95, 1.05]}
 _ALIGNED = (0.0004, 0.04)  # m and rad
 
 
@@ -54,11 +59,6 @@ def fetch(tool: ToolControl, point: Array, heading: float, hover: float) -> Arra
 
 class TheatreTask(Task):
     camera = "overview"
-    _LOOKS: tuple[dict[str, Any], ...] = (
-        {"target": "table/top", "color": [[0.0, 0.2, 0.2], [0.3, 0.6, 0.7]]},
-        {"target": "lamp", "brightness": [0.6, 1.3], "shift": [0.1, 0.1, 0.05]},
-    )
-    _VIEW: dict[str, Any] = {"target": "overview", "shift": [0.005] * 3, "turn": [0.02] * 3, "zoom": [0.95, 1.05]}  # noqa: RUF012
 
     def psm(self, number: int, start: Numbers, floor: float = 0.0008) -> ToolControl:
         return ToolControl(self.world[f"/PSM{number}"], start, (-0.05, -0.065, floor), (0.055, 0.065, 0.06))

@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from ambf_sim.learning.controls import ToolControl
-from ambf_sim.learning.tasks.theatre import OPEN, TheatreTask, about_z, fetch, scenery
+from ambf_sim.learning.tasks.theatre import LOOKS, OPEN, VIEW, TheatreTask, about_z, fetch, scenery
 from ambf_sim.poses import Array, Numbers
 
 _REACH = 0.003  # m from a node, within which closing jaws take hold
@@ -21,8 +21,8 @@ class TissueRetract(TheatreTask):
     events = (
         {"target": "tissue/flap", "stiffness": [0.6, 1.3], "mass": [0.9, 1.2], "damping": [0.7, 1.5]},
         {"target": "tissue/flap", "color": [[0.6, 0.2, 0.2], [1.0, 0.6, 0.5]]},
-        *TheatreTask._LOOKS,
-        TheatreTask._VIEW,
+        *LOOKS,
+        VIEW,
     )
 
     def prepare(self) -> list[ToolControl]:

@@ -11,6 +11,7 @@ from ambf_sim.model.soft_part import SoftPart, SoftState
 from ambf_sim.poses import Array
 from ambf_sim.scene.objects import MatterObject
 from ambf_sim.scene.render_scene import Form
+from ambf_sim.state.journal import command
 
 __all__ = ["SoftBody"]
 
@@ -54,6 +55,15 @@ class SoftBody(MatterObject):
     def mass_lost(self) -> float:
         """By cutting, in kg."""
         return max(round(float(self.part.masses(self.part.mesh).sum() - self.masses.sum()), 12), 0.0)
+
+    @command("relief")
+    def add_relief(self, heights: Array) -> None:
+        """Raise its top by a smooth surface through this grid of heights, in m. It must lie as its file has it."""
+        from ambf_sim.solvers.soft.meshing import with_relief
+
+        before = self.state
+        mesh = with_relief(before.mesh, heights)
+        self.set_state(before._replace(mesh=mesh, positions=before.positions + mesh.rest - before.mesh.rest))
 
     def shown_state(self) -> Form:
         state = self.state

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -143,6 +143,15 @@ class Arm(SceneObject, CrtkArm):
     @property
     def is_ready(self) -> bool:
         return self._state == "ENABLED" and self._is_homed
+
+    @command("aim tool")
+    def aim_tool(self, how: Literal["servo_cp", "move_cp"], pose: Array, jaw_angle: float) -> bool:
+        """A task's action, in any operating state. The jaw's target is a step, whatever the targets before it."""
+        jaw = self.parts.jaw
+        jaw.abandon()
+        for joint in jaw.joints:
+            joint.jump_to(jaw_angle / len(jaw.joints))
+        return self._position(how, pose)
 
     def _position(self, what: str, values: Any) -> bool:
         group = self._jaw() if what.startswith("jaw/") else self.parts.arm

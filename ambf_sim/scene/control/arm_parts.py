@@ -28,12 +28,12 @@ class ArmParts:
         count = len(entry.spec.joints)
         self.arm, self.jaw = JointGroup(joints[:count]), JointGroup(joints[count:])
         self._roster = roster
-        self._stage, self.offsets = stage, (entry.spec.base_location.matrix, entry.spec.tip_location.matrix)
+        self.stage, self.offsets = stage, (entry.spec.base_location.matrix, entry.spec.tip_location.matrix)
 
     @cached_property
     def kinematics(self) -> Kinematics | DvrkArm:
         """A closed form is twenty times quicker, so it is taken if the mechanism has its geometry."""
-        loaded = Kinematics(self._stage, self._roster, self.tip, self.base, self.arm.joints, self.offsets)
+        loaded = Kinematics(self.stage, self._roster, self.tip, self.base, self.arm.joints, self.offsets)
         for known in (each for each in (PSM, ECM) if len(each.limits) == len(self.arm.joints)):
             low, high = np.clip(loaded.limits, *known.limits.T[:, :, None]).T
             probes = np.random.default_rng(0).uniform(0.7 * low + 0.3 * high, 0.3 * low + 0.7 * high, (2, len(low)))
@@ -44,7 +44,7 @@ class ArmParts:
     def frames(self) -> tuple[Array, Array]:
         """The base's and the tip's, in the world."""
         base, tip = (
-            self._stage.coupler.motion(body.part).frame @ offset
+            self.stage.coupler.motion(body.part).frame @ offset
             for body, offset in zip((self.base, self.tip), self.offsets, strict=True)
         )
         return base, tip
@@ -58,7 +58,7 @@ class ArmParts:
         twists = [
             (
                 body.linear_velocity
-                + cross(body.angular_velocity, tip[:3, 3] - self._stage.inertial_pose(body.part)[:3, 3]),
+                + cross(body.angular_velocity, tip[:3, 3] - self.stage.inertial_pose(body.part)[:3, 3]),
                 body.angular_velocity,
             )
             for body in (self.base, self.tip)
@@ -68,7 +68,7 @@ class ArmParts:
 
     def pose_and_jacobian(self) -> tuple[Array, Array]:
         """By the joints. It may be called between the steps of a batch."""
-        self._stage.forget_readings()
+        self.stage.forget_readings()
         positions = np.array([joint.position for joint in self.arm.joints])
         return self.kinematics.pose_and_jacobian(positions)
 
@@ -83,4 +83,4 @@ class ArmParts:
             rows = np.array((group.setpoints(), np.zeros(len(efforts)), efforts))
         if group is self.jaw:
             rows = rows.sum(axis=1, keepdims=True) / ((1,), (1,), (len(group.joints),))
-        return [*rows.tolist(), self._stage.steps * self._stage.timestep]
+        return [*rows.tolist(), self.stage.steps * self.stage.timestep]

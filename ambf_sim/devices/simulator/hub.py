@@ -8,11 +8,12 @@ from collections.abc import Callable
 from typing import Any
 
 from ambf_sim.description.devices import DeviceSpec
-from ambf_sim.devices.binding import target_of
-from ambf_sim.devices.effectors import ArmEffector, BodyEffector, Effector
-from ambf_sim.devices.pairing import Pairing
-from ambf_sim.devices.shared_buffer import Found, Keys, Mail
-from ambf_sim.devices.station import Station
+from ambf_sim.devices.messages import Found, Keys
+from ambf_sim.devices.shared_buffer import SharedBuffers
+from ambf_sim.devices.simulator.binding import target_of
+from ambf_sim.devices.simulator.effectors import ArmEffector, BodyEffector, Effector
+from ambf_sim.devices.simulator.pairing import Pairing
+from ambf_sim.devices.simulator.station import Station
 from ambf_sim.errors import CommandError, listing
 from ambf_sim.poses import NO_TURN
 from ambf_sim.runtime.companion import Companion
@@ -53,7 +54,7 @@ class Hub(Companion):
         self._keys, self._keys_expire, self._free_view = Keys(), 0.0, NO_TURN
         self.requests = {"devices": self._describe, "tune_devices": self._tune, "steer_devices": self._steer}
 
-    def add(self, spec: DeviceSpec, found: Found, mail: Mail) -> str:
+    def add(self, spec: DeviceSpec, found: Found, buffers: SharedBuffers) -> str:
         """Loads its model if need be, and returns the name of what it drives. A failure changes nothing."""
         scene, device = self._world.scene, len(self._stations)
         with self._journal.commands_from(_SOURCE):
@@ -64,7 +65,7 @@ class Hub(Companion):
         else:
             is_first = all(station.target is not target for station in self._stations)
             effector = BodyEffector(scene, spec, device, target, is_first=is_first)
-        self.join(Station(spec, found, mail, effector, Pairing(spec, self._world)))
+        self.join(Station(spec, found, buffers, effector, Pairing(spec, self._world)))
         return target.name
 
     def join(self, station: Station) -> None:

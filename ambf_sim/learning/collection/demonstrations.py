@@ -15,20 +15,20 @@ import numpy as np
 
 from ambf_sim import library
 from ambf_sim.description.devices import DeviceSpec, read_devices
-from ambf_sim.devices.effectors import Effector
-from ambf_sim.devices.hub import Hub
-from ambf_sim.devices.link import Link
-from ambf_sim.devices.loop import DeviceSettings
-from ambf_sim.devices.pairing import Pairing
-from ambf_sim.devices.shared_buffer import Report
-from ambf_sim.devices.station import Station
+from ambf_sim.devices.messages import Report
+from ambf_sim.devices.process.loop import DeviceSettings
+from ambf_sim.devices.simulator.effectors import Effector
+from ambf_sim.devices.simulator.hub import Hub
+from ambf_sim.devices.simulator.link import Link
+from ambf_sim.devices.simulator.pairing import Pairing
+from ambf_sim.devices.simulator.station import Station
 from ambf_sim.errors import AmbfError, CommandError, quote
 from ambf_sim.helpers import has_display
+from ambf_sim.learning.collection.episodes import Job, run_episode
+from ambf_sim.learning.collection.workers import Finished
 from ambf_sim.learning.controls import ToolControl
 from ambf_sim.learning.environment import TaskEnv
-from ambf_sim.learning.episodes import Job, run_episode
 from ambf_sim.learning.window import Window
-from ambf_sim.learning.workers import Finished
 from ambf_sim.poses import Array, Pose
 
 _CLOSED = 0.1  # of a gripper's range
@@ -49,7 +49,7 @@ class _Hand(Effector):
 
     @property
     def _tool(self) -> ToolControl:
-        tool = self._env._scene.controls[self._number]
+        tool = self._env.task_world.controls[self._number]
         assert isinstance(tool, ToolControl)
         return tool
 
@@ -58,7 +58,7 @@ class _Hand(Effector):
         return Pose((x, y, z), (0.0, 0.0, math.sin(heading / 2), math.cos(heading / 2)))
 
     def restart(self) -> Pose:
-        self.target = self._tool._arm
+        self.target = self._tool.driven_arm
         self.hold()
         return self.pose()
 
@@ -83,7 +83,7 @@ def _specs(names: Sequence[str], path: str | os.PathLike[str] | None) -> list[De
 def demonstrated(
     env: TaskEnv, job: Job, indices: Sequence[int], names: Sequence[str], path: str | os.PathLike[str] | None
 ) -> Finished:
-    specs, controls, hub = _specs(names, path), env._scene.controls, Hub(env.world)
+    specs, controls, hub = _specs(names, path), env.task_world.controls, Hub(env.world)
     if not all(isinstance(each, ToolControl) for each in controls):
         raise CommandError(f"input devices can only drive a ToolControl, and {job.spec.id} has other controls.")
     if len(specs) != len(controls):
@@ -98,7 +98,7 @@ def demonstrated(
                 raise AmbfError(f"device {quote(spec.name)} cannot be used: {error}") from None
             if found.driver == "keyboard" and not has_display():
                 raise AmbfError("the keyboard needs a window, and there is no display (DISPLAY is not set).")
-            station = Station(spec, found, link.mail, hand, _StillCameras(spec, env.world))
+            station = Station(spec, found, link.buffers, hand, _StillCameras(spec, env.world))
             station.is_absolute = False
             hub.join(station)
         window = stack.enter_context(contextlib.closing(Window(env.world, hub))) if has_display() else None
@@ -114,7 +114,7 @@ def demonstrated(
             nonlocal due
             hub.after_update()
             if window:
-                env._scene.mark_goal()
+                env.task_world.mark_goal()
                 window.show(env.task.period)
                 if not window.is_open:
                     raise KeyboardInterrupt

@@ -6,9 +6,10 @@ import logging
 from typing import Any
 
 from ambf_sim.description.devices import DeviceSpec
-from ambf_sim.devices.effectors import ArmEffector, Effector
-from ambf_sim.devices.pairing import Pairing
-from ambf_sim.devices.shared_buffer import Found, Keys, Mail, Report, State
+from ambf_sim.devices.messages import Found, Keys, Report, State
+from ambf_sim.devices.shared_buffer import SharedBuffers
+from ambf_sim.devices.simulator.effectors import ArmEffector, Effector
+from ambf_sim.devices.simulator.pairing import Pairing
 from ambf_sim.errors import quote
 from ambf_sim.poses import NO_TURN, ZERO, Pose, Quaternion
 from ambf_sim.scene.objects import SceneObject
@@ -22,8 +23,10 @@ _log = logging.getLogger(__name__)
 
 
 class Station:
-    def __init__(self, spec: DeviceSpec, found: Found, mail: Mail, effector: Effector, pairing: Pairing) -> None:
-        self.spec, self._found, self._mail, self._effector, self._pairing = spec, found, mail, effector, pairing
+    def __init__(
+        self, spec: DeviceSpec, found: Found, buffers: SharedBuffers, effector: Effector, pairing: Pairing
+    ) -> None:
+        self.spec, self._found, self._buffers, self._effector, self._pairing = spec, found, buffers, effector, pairing
         self._most_gain = found.max_stiffness / spec.scaling
         if spec.haptic_gains[0] > self._most_gain and found.max_force:
             problem = f"the device bears {found.max_stiffness:g} N/m, so its haptic gain is cut to {self._most_gain:g}."
@@ -49,11 +52,11 @@ class Station:
     def restart(self) -> None:
         if self._has_effector():
             self._state = State(epoch=self._state.epoch + 1, home=self._effector.restart(), is_homing=True)
-            self._mail.states.post(self._state)
+            self._buffers.states.write(self._state)
 
     def listen(self) -> tuple[int, ...]:
         """Takes the newest report, and returns how often each button of `Buttons` has been pressed since the last."""
-        before, self._report = self._report, self._mail.reports.read()
+        before, self._report = self._report, self._buffers.reports.read()
         if before.presses == self._report.presses:
             return ()
         return tuple(max(new - old, 0) for old, new in zip(before.presses, self._report.presses, strict=True))
@@ -87,12 +90,12 @@ class Station:
             *(now, simulated, True, epoch, self._effector.pose(), home, is_homing, self._view, self._gains),
             *(self.is_absolute, is_driving, keys if self._found.driver == "keyboard" else None),
         )
-        self._mail.states.post(self._state)
+        self._buffers.states.write(self._state)
 
     def stand_still(self) -> None:
         if self._state.is_running:
             self._state = self._state._replace(is_running=False)
-            self._mail.states.post(self._state)
+            self._buffers.states.write(self._state)
 
     def tune(self, what: str, amount: float) -> str:
         """`what` is "gripper", or "linear" or "angular" and then "P", "D" or "haptic gain". Returns the result."""
@@ -113,7 +116,7 @@ class Station:
         return f"{self.spec.name}: {what} {value:.6g}"
 
     def summary(self) -> dict[str, Any]:
-        report, is_there = self._mail.reports.read(), self._has_effector()
+        report, is_there = self._buffers.reports.read(), self._has_effector()
         return {
             "name": self.spec.name,
             "hardware": self.spec.hardware,

@@ -12,13 +12,14 @@ import time
 from multiprocessing.connection import Connection
 
 from ambf_sim.description.devices import DeviceSpec
-from ambf_sim.devices.cutoffs import Reopening
-from ambf_sim.devices.driver import Driver
+from ambf_sim.devices.driver import Driver, shut
 from ambf_sim.devices.finding import describe_failure, open_driver
-from ambf_sim.devices.guarding import Guard
-from ambf_sim.devices.loop import DeviceLoop, DeviceSettings
+from ambf_sim.devices.guard.launcher import Guard
+from ambf_sim.devices.guard.reopening import Reopening
+from ambf_sim.devices.messages import Found
+from ambf_sim.devices.process.loop import DeviceLoop, DeviceSettings
 from ambf_sim.devices.recordings import Recorder
-from ambf_sim.devices.shared_buffer import Found, Mail
+from ambf_sim.devices.shared_buffer import SharedBuffers
 from ambf_sim.errors import quote
 from ambf_sim.helpers import log_to_terminal, on_ending_signals
 
@@ -30,12 +31,12 @@ _log = logging.getLogger("ambf_sim")
 
 
 class Attendant:
-    def __init__(self, connection: Connection, mail: Mail) -> None:
+    def __init__(self, connection: Connection, buffers: SharedBuffers) -> None:
         self._connection = connection
         message: tuple[DeviceSpec, DeviceSettings, frozenset[str] | None] = connection.recv()
         self._spec, self._settings, self._earlier_claims = message  # of the process that this one replaces
         self._started = time.monotonic()
-        self._loop = DeviceLoop(self._spec, self._settings, mail)
+        self._loop = DeviceLoop(self._spec, self._settings, buffers)
         self._is_ending = False
         self._said = ""
         self._reserved: dict[str, int] = {}
@@ -68,7 +69,7 @@ class Attendant:
     def _guard_for(self, name: str, driver: Driver) -> Guard | None:
         if not (self._settings.has_forces and driver.max_force):
             return None
-        return Guard(self._spec.name, driver._own_cutoff() or Reopening(self._spec, name, self._reserved))
+        return Guard(self._spec.name, driver.remote_cutoff() or Reopening(self._spec, name, self._reserved))
 
     def _exit_if_hung(self) -> None:
         """A call that never returns ends only with its process. The simulator starts a new one."""
@@ -96,7 +97,7 @@ class Attendant:
             loop.failure = describe_failure(error)
         finally:
             loop.has_ended.set()
-            driver._shut()
+            shut(driver)
             self._save()
             if guard:
                 guard.dismiss()
@@ -116,9 +117,9 @@ class Attendant:
                 self._loop.recorder = Recorder(self._settings.recordings, self._spec.name)
                 _log.info("Recording %s in %s", quote(self._spec.name), self._loop.recorder.path)
         except Exception:
-            driver._shut()
+            shut(driver)
             raise
-        driver._reserve()
+        driver.device_claims.reserve()
         return name, driver
 
     def run(self) -> None:
@@ -151,7 +152,7 @@ def main() -> None:
     sys.setswitchinterval(0.0002)
     log_to_terminal()
     try:
-        Attendant(Connection(int(sys.argv[1])), Mail(int(sys.argv[2]))).run()
+        Attendant(Connection(int(sys.argv[1])), SharedBuffers(int(sys.argv[2]))).run()
     except (EOFError, ConnectionError):  # the simulator has ended before it began
         os._exit(0)
 

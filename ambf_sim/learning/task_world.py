@@ -10,7 +10,7 @@ from typing import Any
 
 from ambf_sim.errors import CommandError, NameLookupError, listing, quote, suggestion
 from ambf_sim.learning.controls import Control
-from ambf_sim.learning.events import Event
+from ambf_sim.learning.randomisation import Event
 from ambf_sim.learning.task import Task
 from ambf_sim.scene.bodies.mounted import Camera
 from ambf_sim.scene.control.arm import Arm
@@ -18,7 +18,7 @@ from ambf_sim.scene.saving.snapshots import Snapshot
 from ambf_sim.scene.world import World
 
 
-class EpisodeScene:
+class TaskWorld:
     """The World stays the same object, but a new scale loads its models again, and makes a new task."""
 
     task: Task

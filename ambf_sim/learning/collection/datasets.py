@@ -14,8 +14,8 @@ from typing import Any, NoReturn
 
 from ambf_sim import __version__
 from ambf_sim.errors import AmbfError, CommandError, DescriptionError, NameLookupError, listing, quote, suggestion
+from ambf_sim.learning.collection.episodes import Episode
 from ambf_sim.learning.environment import TaskEnv
-from ambf_sim.learning.episodes import Episode
 from ambf_sim.state.archives import Format
 
 VERSION = 1  # of what we add to Minari's metadata

@@ -8,9 +8,9 @@ from collections import defaultdict
 import numpy as np
 
 from ambf_sim.description.devices import DeviceSpec, Servo
-from ambf_sim.devices.grasp_assist import GraspAssist
-from ambf_sim.devices.shared_buffer import Report
-from ambf_sim.devices.triggers import Triggers
+from ambf_sim.devices.messages import Report
+from ambf_sim.devices.simulator.grasp_assist import GraspAssist
+from ambf_sim.devices.simulator.triggers import Triggers
 from ambf_sim.poses import Pose, invert
 from ambf_sim.scene import checks
 from ambf_sim.scene.bodies.joint import Joint

@@ -7,8 +7,8 @@ import os
 import time
 
 from ambf_sim.devices.children import shared_file, start_child
-from ambf_sim.devices.cutoffs import Cutoff
-from ambf_sim.devices.pulse import Pulse
+from ambf_sim.devices.guard.cutoff import Cutoff
+from ambf_sim.devices.guard.pulse import Pulse
 from ambf_sim.helpers import wait_or_kill
 
 _RESTART_INTERVAL = 1.0  # s
@@ -24,7 +24,7 @@ class Guard:
 
     def _start(self) -> None:
         self._started = time.monotonic()
-        self._process, self._connection = start_child("ambf_sim.devices.guard", self._memory, str(os.getpid()))
+        self._process, self._connection = start_child("ambf_sim.devices.guard.main", self._memory, str(os.getpid()))
         self._connection.send(self._orders)
 
     def keep(self) -> None:

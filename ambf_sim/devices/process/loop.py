@@ -11,18 +11,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ambf_sim.description.devices import DeviceSpec
-from ambf_sim.devices.coupling import Coupling
 from ambf_sim.devices.driver import DeviceError, Driver, Reading
 from ambf_sim.devices.finding import describe_failure
-from ambf_sim.devices.limits import Limiter
-from ambf_sim.devices.pulse import Pulse
+from ambf_sim.devices.guard.pulse import STALE, Pulse
+from ambf_sim.devices.messages import Report, State
+from ambf_sim.devices.process.coupling import Coupling
+from ambf_sim.devices.process.limits import Limiter
 from ambf_sim.devices.recordings import Recorder
-from ambf_sim.devices.shared_buffer import Mail, Report, State
+from ambf_sim.devices.shared_buffer import SharedBuffers
 from ambf_sim.poses import NO_TURN, ZERO, Pose
 from ambf_sim.tuple_math import conjugated, inverse, product, scaled, turned
 
-STALE = 0.015  # s without news from the simulator or the device, after which there is no force
-SLOWEST_RATE = 250.0  # Hz at which a tick still comes within 20 ms of the last news
 _AWAY = 0.25  # s without news, after which the hand's motion no longer counts
 _GONE = 2.0  # s without a sample, after which a device counts as unplugged
 _LEVER = 0.05  # m: a torque may change as fast as a force at this distance would make it
@@ -55,11 +54,15 @@ class DeviceLoop:
     """
 
     def __init__(
-        self, spec: DeviceSpec, settings: DeviceSettings, mail: Mail, clock: Callable[[], float] = time.monotonic
+        self,
+        spec: DeviceSpec,
+        settings: DeviceSettings,
+        buffers: SharedBuffers,
+        clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        self._spec, self._settings, self._mail, self._clock = spec, settings, mail, clock
+        self._spec, self._settings, self._buffers, self._clock = spec, settings, buffers, clock
         self._coupling = Coupling(spec)
-        last = mail.reports.read()  # of a process that has died, whose sums this one goes on with
+        last = buffers.reports.read()  # of a process that has died, whose sums this one goes on with
         self._presses, self._coupling.camera = last.presses, last.camera
         self._gripper: float | None = None
         self._held: int | None = None
@@ -90,7 +93,9 @@ class DeviceLoop:
     def report(self, status: str) -> None:
         link = self._coupling
         motion = link.epoch, link.reference, link.velocity, link.spin, self._gripper, link.camera, self._presses
-        self._mail.reports.post(Report(self.ticked, *motion, self._force.output, self._rate, status[:500], self._held))
+        self._buffers.reports.write(
+            Report(self.ticked, *motion, self._force.output, self._rate, status[:500], self._held)
+        )
 
     def _tick(self) -> bool:
         try:
@@ -138,7 +143,7 @@ class DeviceLoop:
         return period if self._settings.has_fixed_step else min(seconds, 2 * period)
 
     def _work(self) -> str:
-        state = self._driver._state = self._mail.states.read()
+        state = self._driver.simulator_state = self._buffers.states.read()
         reading, now = self._driver.read(), self._clock()
         seconds = self._time_step(now)
         if status := self._why_not_follow(reading, state, now):

@@ -10,8 +10,9 @@ import time
 from ambf_sim.description.devices import DeviceSpec
 from ambf_sim.devices.children import shared_file, start_child
 from ambf_sim.devices.driver import DeviceError
-from ambf_sim.devices.loop import DeviceSettings
-from ambf_sim.devices.shared_buffer import SHARED_BYTES, Found, Mail
+from ambf_sim.devices.messages import Found
+from ambf_sim.devices.process.loop import DeviceSettings
+from ambf_sim.devices.shared_buffer import SHARED_BYTES, SharedBuffers
 from ambf_sim.errors import quote
 from ambf_sim.helpers import wait_or_kill
 
@@ -28,14 +29,14 @@ class Link:
         """The process starts now, and `open` tells it to look for its device."""
         self.spec, self._settings, self._environment = spec, settings, environment
         self._memory = shared_file(SHARED_BYTES)
-        self.mail = Mail(self._memory.fileno())
+        self.buffers = SharedBuffers(self._memory.fileno())
         self._is_closing, self._starting = False, threading.Lock()
         self._start()
 
     def _start(self) -> None:
         self._started = time.monotonic()
         self._process, self._connection = start_child(
-            "ambf_sim.devices.process", self._memory, environment=self._environment
+            "ambf_sim.devices.process.main", self._memory, environment=self._environment
         )
 
     def open(self) -> Found:
@@ -58,7 +59,7 @@ class Link:
             if self._is_closing:
                 return
             problem = f"its process has ended with status {status}"
-            self.mail.reports.post(self.mail.reports.read()._replace(status=f"lost: {problem}", rate=0.0))
+            self.buffers.reports.write(self.buffers.reports.read()._replace(status=f"lost: {problem}", rate=0.0))
             _log.warning("device %s: %s. It is started again.", quote(self.spec.name), problem)
             time.sleep(max(self._started + _RESTART_INTERVAL - time.monotonic(), 0.0))
             with self._starting:

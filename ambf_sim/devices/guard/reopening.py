@@ -1,16 +1,16 @@
-"""How a guard takes the force off a device whose own process has hung or died."""
+"""The cutoff that works for any driver: open the device again, and send it zeros."""
 
 from __future__ import annotations
 
 import threading
 import time
-from abc import ABC, abstractmethod
 from collections.abc import Collection
-from typing import ClassVar
 
 from ambf_sim.description.devices import DeviceSpec
-from ambf_sim.devices.driver import Driver
+from ambf_sim.devices.claims import Claims
+from ambf_sim.devices.driver import Driver, shut
 from ambf_sim.devices.finding import make_driver
+from ambf_sim.devices.guard.cutoff import Cutoff
 from ambf_sim.poses import ZERO
 
 _TIME_TO_COME_FREE = 2.0  # s
@@ -19,29 +19,7 @@ _RATE = 1000.0  # Hz
 _ZEROS = 3  # a servo thread sends a tick's force only after the tick
 
 
-class Cutoff(ABC):
-    """It is made in the device's process, and is pickled to be used in the guard's.
-
-    Attributes:
-        is_exclusive: Only one process can have the device, so a hung one has to be killed first.
-    """
-
-    is_exclusive: ClassVar[bool]
-
-    @abstractmethod
-    def prepare(self) -> None:
-        """Do now whatever would take time in `cut`."""
-
-    def is_ready(self) -> bool:
-        return True
-
-    @abstractmethod
-    def cut(self) -> None: ...
-
-
 class Reopening(Cutoff):
-    """Opens the device with a driver of its own, and sends zeros. That works for any driver."""
-
     is_exclusive = True
 
     def __init__(self, spec: DeviceSpec, driver_name: str, claims: Collection[str]) -> None:
@@ -49,7 +27,7 @@ class Reopening(Cutoff):
 
     def _new_driver(self) -> Driver:
         driver = make_driver(self._spec, self._driver_name)
-        driver._may_claim = self._claims  # another device of its kind may be free too
+        driver.device_claims = Claims(allowed=self._claims)  # another device of its kind may be free too
         driver.prepare()
         return driver
 
@@ -88,6 +66,6 @@ def _send_zeros(driver: Driver) -> None:
         driver.start(tick, _RATE)
         has_ended.wait(_TIME_TO_COME_FREE)
     finally:
-        driver._shut()
+        shut(driver)
     if None not in outcomes:
         raise next(filter(None, outcomes), TimeoutError())

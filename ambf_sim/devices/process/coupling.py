@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from ambf_sim.description.devices import DeviceSpec
-from ambf_sim.devices.shared_buffer import State
+from ambf_sim.devices.messages import State
 from ambf_sim.poses import NO_TURN, ZERO, Pose, Quaternion, Vector
 from ambf_sim.tuple_math import conjugated, inverse, minus, plus, product, scaled, turn_between, turn_by, turned
 

@@ -6,6 +6,8 @@ import ctypes
 import math
 import mmap
 
+STALE = 0.015  # s without news from the simulator or the device, after which there is no force
+SLOWEST_RATE = 250.0  # Hz at which a tick still comes within 20 ms of the last news
 _LINGER = 0.1  # s for which a force counts as on after a zero, which may still have been on its way
 
 

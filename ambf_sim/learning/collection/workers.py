@@ -15,8 +15,8 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessP
 from typing import Any
 
 from ambf_sim.errors import AmbfError, CommandError
+from ambf_sim.learning.collection.episodes import Episode, Job, make, policy_for, run_episode
 from ambf_sim.learning.environment import TaskEnv
-from ambf_sim.learning.episodes import Episode, Job, make, policy_for, run_episode
 
 Finished = Generator[tuple[int, Episode], None, None]
 

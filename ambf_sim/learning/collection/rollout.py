@@ -16,10 +16,10 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from ambf_sim.errors import CommandError, listing
-from ambf_sim.learning import workers
-from ambf_sim.learning.datasets import Drafts, Stored, drafting, folder_of
+from ambf_sim.learning.collection import workers
+from ambf_sim.learning.collection.datasets import Drafts, Stored, drafting, folder_of
+from ambf_sim.learning.collection.episodes import Episode, Job, Policy, make, policy_for, run_episode
 from ambf_sim.learning.environment import TaskEnv
-from ambf_sim.learning.episodes import Episode, Job, Policy, make, policy_for, run_episode
 from ambf_sim.scene import checks
 
 __all__ = ["collect", "replay"]
@@ -70,7 +70,7 @@ def _missing(drafts: Drafts, count: int, env: TaskEnv, policy: str | Policy | No
             drafts.refuse(f"has episodes up to number {last}", f"ask for {last + 1} episodes or more")
         observation, _ = env.reset(seed=episode["seed"])
         if policy is not None:
-            once, again = (env._checked(policy_for(env, policy, episode["seed"])(observation)) for _ in range(2))
+            once, again = (env.checked_action(policy_for(env, policy, episode["seed"])(observation)) for _ in range(2))
             if np.array_equal(once, again) and not _is_near(once, episode["actions"][0]):
                 drafts.refuse("was recorded with a policy that acts otherwise", "give that one")
         if not _begins_alike(env, episode):
@@ -120,7 +120,7 @@ def collect(
         drafts = stack.enter_context(drafting(dataset, plan))
         missing = _missing(drafts, count, env, None if devices else policy)
         if devices and missing:
-            from ambf_sim.learning.hands import demonstrated
+            from ambf_sim.learning.collection.demonstrations import demonstrated
 
             finished = demonstrated(env, job, missing, devices, devices_file)
         elif ray is not None and missing:

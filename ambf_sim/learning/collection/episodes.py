@@ -15,7 +15,7 @@ from gymnasium.envs.registration import EnvSpec
 
 from ambf_sim.errors import CommandError, NameLookupError, listing, quote, suggestion
 from ambf_sim.learning.environment import TaskEnv, require_options
-from ambf_sim.learning.streams import stream
+from ambf_sim.learning.random_streams import stream
 from ambf_sim.learning.task import checked_kind
 
 Policy = Callable[[Any], Any]
@@ -69,7 +69,8 @@ def policy_for(env: TaskEnv, policy: str | Policy, seed: int) -> Policy:
         return lambda observation: env.expert_action()
     if policy == "random":
         random = stream(seed, "random policy")
-        return lambda observation: random.uniform(env._low, env._high)
+        space: Any = env.action_space
+        return lambda observation: random.uniform(space.low, space.high)
     try:
         found = pkgutil.resolve_name(policy) if isinstance(policy, str) and ":" in policy else policy
     except (ImportError, AttributeError, ValueError) as error:
@@ -100,11 +101,11 @@ def run_episode(env: TaskEnv, seed: int, policy: Policy, on_reset: Callable[[], 
     """There is one more observation and info than there are actions."""
     observation, info = env.reset(seed=seed)
     on_reset()
-    observations, infos, steps, is_over = [env._last], [info], [], False
+    observations, infos, steps, is_over = [env.last_observation], [info], [], False
     while not is_over:
-        action = env._checked(policy(observation)).astype(np.float32)
+        action = env.checked_action(policy(observation)).astype(np.float32)
         observation, reward, is_terminated, is_truncated, info = env.step(action)
-        observations.append(env._last)  # a copy, which the policy cannot have changed
+        observations.append(env.last_observation)
         infos.append(info)
         steps.append({"actions": action, "rewards": reward, "terminations": is_terminated, "truncations": is_truncated})
         is_over = is_terminated or is_truncated

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ambf_sim.errors import CommandError, listing, quote, suggestion
-from ambf_sim.learning.streams import stream
+from ambf_sim.learning.random_streams import stream
 from ambf_sim.poses import quaternion_of, rotation_from_vector
 from ambf_sim.scene import checks
 from ambf_sim.scene.variations import FACTORS, Variation, checked_trait

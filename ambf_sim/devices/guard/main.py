@@ -13,11 +13,10 @@ import threading
 import time
 from multiprocessing.connection import Connection
 
-from ambf_sim.devices.cutoffs import Cutoff
 from ambf_sim.devices.finding import describe_failure
-from ambf_sim.devices.loop import SLOWEST_RATE, STALE
-from ambf_sim.devices.pulse import Pulse
-from ambf_sim.devices.scheduling import Parent, hurry
+from ambf_sim.devices.guard.cutoff import Cutoff
+from ambf_sim.devices.guard.pulse import SLOWEST_RATE, STALE, Pulse
+from ambf_sim.devices.guard.scheduling import Parent, hurry
 from ambf_sim.errors import quote
 from ambf_sim.helpers import log_to_terminal
 

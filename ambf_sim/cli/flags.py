@@ -168,7 +168,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def known_flags() -> list[str]:
-    flags = _parser()._option_string_actions
+    flags = _parser()._option_string_actions  # noqa: SLF001 - argparse has no public list of them
     return [flag for flag in flags if flag.startswith("--")]
 
 

@@ -23,7 +23,7 @@ from ambf_sim.scene.objects import SceneObject, Site
 from ambf_sim.scene.plugins.user_code import FAILURES, describe_failure
 from ambf_sim.scene.sensors.base import Sensor
 from ambf_sim.scene.variables import Variables
-from ambf_sim.state.journal import command
+from ambf_sim.state.journal import command, commands_of
 
 if TYPE_CHECKING:
     from ambf_sim.scene.world import World
@@ -64,6 +64,9 @@ class Custom(Attached):
             raise TypeError(f"{cls.__name__} cannot have a member `{name}`, which the simulator uses. Rename it")
         if "__init__" in vars(cls):
             raise TypeError(f"{cls.__name__} cannot have an __init__. Set up its state in a method `reset`")
+        for name, method in commands_of(cls).items():  # a recording must repeat all that an override does
+            if (override := vars(cls).get(method.__name__, method)) is not method:
+                setattr(cls, method.__name__, command(name)(override))
 
     def __init__(self, entry: Entry, site: Site) -> None:
         super().__init__(entry, site)

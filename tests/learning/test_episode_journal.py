@@ -37,3 +37,17 @@ def test_a_reset_that_loads_the_models_at_another_scale_replays():
     tape = tape_of("NeedleReach", 2, events=[{"target": "needle", "scale": [0.8, 1.2], "mass": [0.5, 2]}])
     assert tape.commands()["clear"] == 2
     assert tape.first_difference() is None
+
+
+def test_a_vehicle_that_is_measured_and_released_during_a_recording_replays():
+    events = [{"target": "button", "scale": [0.5, 1]}]
+    with gymnasium.make("ambf_sim.learning:ambf/PressButton-v0", vehicle="omni_hexa", events=events) as env:
+        tape = Tape(env.world)
+        env.reset(seed=1)
+        for _ in range(40):
+            env.step(env.expert_action())
+        env.world["rotors"].release()
+        env.world.step(10)
+    assert tape.commands()["measure"] == 1
+    assert tape.first_difference() is None
+    assert tape.first_difference(leaving_out="release inputs") is not None

@@ -17,7 +17,7 @@ import numpy as np
 import psutil
 import pytest
 
-from adf import ROOT
+from adf import ROOT, SUPPORT
 from ambf_sim import AmbfError
 from ambf_sim.learning import collect, replay
 from devices import write_devices
@@ -53,7 +53,7 @@ def reference(tmp_path_factory):
 def gate(tmp_path, monkeypatch, reference):
     (folder := tmp_path / "gate").mkdir()
     monkeypatch.setenv("GATE", str(folder))
-    monkeypatch.setenv("PYTHONPATH", f"{ROOT / 'tests'}:{EXAMPLES}")
+    monkeypatch.setenv("PYTHONPATH", f"{SUPPORT}:{EXAMPLES}", prepend=os.pathsep)
     return folder
 
 

@@ -65,7 +65,7 @@ def _mappings() -> Iterator[str]:
     from glfw.library import glfw
 
     assert glfw
-    library = Path(glfw._name)
+    library = Path(glfw._name)  # noqa: SLF001 - ctypes documents it under this name
     for line in re.findall(rb"[0-9a-f]{32},[^\0]*platform:Linux,", library.read_bytes()):
         yield line.decode(errors="replace")
 

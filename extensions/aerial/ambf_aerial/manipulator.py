@@ -12,7 +12,7 @@ from ambf_aerial.multirotor import Multirotor
 from ambf_aerial.posture import Arm, Posture
 from ambf_aerial.vectors import Array, at_most, rotation_from, turned
 from ambf_sim import CommandError
-from ambf_sim.extend import CustomActuator, Parameter, Port, SettingError
+from ambf_sim.extend import CustomActuator, Parameter, Port, SettingError, command
 from ambf_sim.kinematics import quaternion_of, rotation_vector
 
 _LEASH = (0.5, 1.0)  # m and rad by which steps may lead the tool
@@ -58,6 +58,7 @@ class Manipulator(CustomActuator):
             raise CommandError(f"its 'multirotor' is {self.multirotor.name}, which has another type.")
         self.joints, self.fingers = ([self.find(e["joint"]) for e in self.settings[key]] for key in ("arm", "fingers"))
         self.posture = np.array([each["posture"] for each in self.settings["arm"]])
+        self._measures: Array | None = None  # the tool's frame in the base, flat, and then its Jacobian
         self._known_arm: Arm | None = None
         self._solved: tuple[bytes, Posture] | None = None
 
@@ -66,10 +67,13 @@ class Manipulator(CustomActuator):
         self._is_new = True
 
     def save(self) -> Any:
-        return [self._target, self._is_new, self._has_commanded]
+        return [self._target, self._is_new, self._has_commanded, self._measures]
 
     def restore(self, saved: Any) -> None:
-        self._target, self._is_new, self._has_commanded = saved
+        self._target, self._is_new, self._has_commanded, *rest = saved
+        for measures in rest:  # a snapshot of version 2 has none
+            if self._measures is None or not np.array_equal(measures, self._measures):
+                self._measures, self._known_arm, self._solved = measures, None, None
 
     def act(self) -> None:
         """A reset ends its commands, as it does the vehicle's goal."""
@@ -78,17 +82,27 @@ class Manipulator(CustomActuator):
                 joint.release()
             self._has_commanded = False
 
+    @command("measure")
+    def _measure(self) -> None:
+        """Its rounding depends on where the vehicle is, so snapshots hold the result, and recordings the moment."""
+        own, base = (_placed(each) for each in (self, self.multirotor))
+        inward, tool, jacobian = np.linalg.inv(base), own, np.zeros((6, 0))
+        if self.joints:
+            chain = self.world.kinematics(self.body, self.multirotor.body, offset=own, joints=self.joints)
+            tool, jacobian = chain.forward(self.posture), chain.jacobian(self.posture)
+        rates = np.vstack((inward[:3, :3] @ jacobian[:3], inward[:3, :3] @ jacobian[3:]))
+        self._measures = np.append(inward @ tool, rates)
+
     @property
     def _arm(self) -> Arm:
         if self._known_arm is None:
-            own, base = (_placed(each) for each in (self, self.multirotor))
-            inward, tool, jacobian, limits = np.linalg.inv(base), own, np.zeros((6, 0)), np.zeros((0, 2))
-            if self.joints:
-                chain = self.world.kinematics(self.body, self.multirotor.body, offset=own, joints=self.joints)
-                tool, jacobian, limits = chain.forward(self.posture), chain.jacobian(self.posture), chain.limits
-            rates = np.vstack((inward[:3, :3] @ jacobian[:3], inward[:3, :3] @ jacobian[3:]))
+            if self._measures is None:
+                self._measure()
+            assert self._measures is not None
+            tool, rates = self._measures[:16].reshape(4, 4), self._measures[16:].reshape(6, len(self.joints))
+            limits = np.array([joint.limits for joint in self.joints]).reshape(-1, 2)
             can_tilt = self.settings["can tilt"] and self.multirotor.settings["actuation"] != "under"
-            self._known_arm = Arm(self.posture, limits, inward @ tool, rates, can_tilt=can_tilt)
+            self._known_arm = Arm(self.posture, limits, tool, rates, can_tilt=can_tilt)
         return self._known_arm
 
     @property

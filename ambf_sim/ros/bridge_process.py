@@ -76,8 +76,9 @@ def _ros1_node(name: str, connection: Connection) -> RosNode:
     if not ros_environment.has_ros1():
         raise ClientError(f"rospy was not found; {ros_environment.ROSPY_HINT}")
     for message_type in _AMBF_3_SUMS:
-        either = _EitherSum(message_class(message_type)._md5sum)
-        either.message_type, message_class(message_type)._md5sum = message_type, either
+        kind = message_class(message_type)
+        either = _EitherSum(kind._md5sum)  # noqa: SLF001 - ROS 1's name for it
+        either.message_type, kind._md5sum = message_type, either  # noqa: SLF001 - ROS 1's name for it
     while not ros_environment.master_answers():
         connection.refresh(1.0)
         time.sleep(0.2)

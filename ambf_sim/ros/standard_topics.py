@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from ambf_client import wire
-from ambf_client.messages import build, message_class, stamp
+from ambf_client.messages import build, message_class, stamp, type_of
 from ambf_client.topics.bridge import Feed
 from ambf_client.transports.listing import Listing
 
@@ -27,7 +27,7 @@ def _world(listings: Listings) -> Listing:
 
 def _clock(listings: Listings, stamp_slot: int) -> dict[str, Feed]:
     clock, fastest = message_class("rosgraph_msgs/Clock"), _world(listings).rates[1]
-    return {"/clock": Feed(clock._type, lambda frame: clock(stamp(frame[stamp_slot])), wire.WORLD_ID, [fastest] * 2)}
+    return {"/clock": Feed(type_of(clock), lambda frame: clock(stamp(frame[stamp_slot])), wire.WORLD_ID, [fastest] * 2)}
 
 
 def _tf(listings: Listings, stamp_slot: int) -> dict[str, Feed]:

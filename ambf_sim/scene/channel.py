@@ -74,7 +74,7 @@ class Channel(SceneObject):
         """Keep what others say from now on, until it is heard."""
         self._inboxes.setdefault(self._body(listener).name, [])
 
-    def _check(self, text: Any) -> None:
+    def check_text(self, text: Any) -> None:
         if not isinstance(text, str):
             raise CommandError(f"a message must be text, not {reprlib.repr(text)}.")
         if (size := len(text.encode(errors="surrogatepass"))) > (most := self._settings["size limit"]):
@@ -89,7 +89,7 @@ class Channel(SceneObject):
     @command("say")
     def say(self, speaker: RigidBody | str, text: str) -> bool:
         """False if the rate limit has dropped it."""
-        self._check(text)
+        self.check_text(text)
         body, stage, settings, bodies = (
             self._body(speaker),
             self._stage,

@@ -177,7 +177,7 @@ class CustomSensor(Custom, Sensor):
 
     def __init__(self, entry: Entry, site: Site) -> None:
         super().__init__(entry, site)
-        self._size: int = self._attempt(self._checked_size) or 0
+        self.measurement_size: int = self._attempt(self._checked_size) or 0
 
     def _checked_size(self) -> int:
         if checks.count(self.size, "its size") > _LARGEST_READING:
@@ -190,18 +190,19 @@ class CustomSensor(Custom, Sensor):
 
     def _checked_reading(self) -> Array:
         values = np.array(reading, float).ravel() if (reading := self.read()) is not None else np.zeros(0)
-        if len(values) != self._size:
-            raise CommandError(f"read() gave {len(values)} numbers, but its size is {self._size}.")
+        if len(values) != self.measurement_size:
+            raise CommandError(f"read() gave {len(values)} numbers, but its size is {self.measurement_size}.")
         return values
 
-    def _reading(self) -> Array:
+    def shared_measurement(self) -> Array:
+        """The one array for this step, which must not be changed."""
         self._stage.build()  # a build empties the memo
         if (values := self._stage.memo.get(self)) is None:
             values = self._attempt(self._checked_reading)
-            values = self._stage.memo[self] = np.full(self._size, np.nan) if values is None else values
+            values = self._stage.memo[self] = np.full(self.measurement_size, np.nan) if values is None else values
         return np.asarray(values)
 
     @property
     def measurements(self) -> Array:
         """What `read` gives, as one row. NaN if it has failed."""
-        return self._reading().copy()
+        return self.shared_measurement().copy()

@@ -59,7 +59,7 @@ class Actuator(BaseObject):
         was_actuated = self._cmd.actuate
         self._edit(actuate=False, use_sensor_data=False, sensor_identifier=build("std_msgs/String", ""))
         if was_actuated:  # an `actuate` that follows at once would otherwise replace it unsent
-            self._transport.send_now(self)
+            self._transport.send_now(self.binding)
 
     def is_actuated(self) -> bool:
         """Whether it holds a body, or is on. An emitter whose pool is empty is not."""
@@ -67,22 +67,22 @@ class Actuator(BaseObject):
 
     def command(self, name: str, values: Any) -> None:
         """Give numbers to an input of a package's actuator, or let go of it with None."""
-        size = self._transport.open_input(self, name)
+        size = self._transport.open_input(self.binding, name)
         numbers = [] if values is None else finite(np.array(values, object).ravel(), size, f"{name} for {self._name}")
-        if self._inputs and not self._is_timing:  # each one counts, and in this order
-            self._transport.send_now(self)
+        if self.binding.inputs and not self.binding.is_timing:  # each one counts, and in this order
+            self._transport.send_now(self.binding)
         with self._transport.lock:
             self._begin_edit()
-            self._inputs[name] = numbers
+            self.binding.inputs[name] = numbers
 
     def read(self, name: str) -> Any:
         """An output of such an actuator, as an array."""
-        reading = self._transport.output(self, name)
+        reading = self._transport.output(self.binding, name)
         return np.array(reading.numbers, float).reshape(shape_of(reading.dimensions))
 
     def get_labels(self, name: str, axis: int = 0) -> list[str]:
         """What an output's numbers stand for, along one axis. Empty if they have no labels."""
-        dimensions = self._transport.output(self, name).dimensions
+        dimensions = self._transport.output(self.binding, name).dimensions
         if axis not in range(len(dimensions)):
             raise ClientError(f"the axes of {name} are {list(range(len(dimensions)))}, not {axis!r}.")
         labels = dimensions[axis]
@@ -92,7 +92,7 @@ class Actuator(BaseObject):
         own = self._field("type").data
         if own not in types:
             raise ClientError(f"{self._name} is an actuator of type {own}, not {' or '.join(types)}.")
-        return self._transport.amount(self, name)
+        return self._transport.amount(self.binding, name)
 
     def get_volume(self) -> float:
         """That an emitter or suction has moved since the last reset, in m^3."""

@@ -36,4 +36,6 @@ class Camera(BaseObject):
             "effects": bool(effects),
         }
         sides = None if size is None else [int(side) for side in finite(size, 2, "a width and a height")]
-        return self._transport.picture(self, {**wanted, "size": sides, "eye": None if eye is None else str(eye)})
+        return self._transport.picture(
+            self.binding, {**wanted, "size": sides, "eye": None if eye is None else str(eye)}
+        )

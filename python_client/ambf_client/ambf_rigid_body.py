@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Sequence
 
-from .commands import FORCE, NO_COMMAND, POSITION, VELOCITY, BodyCommand
+from .commands import FORCE, POSITION, VELOCITY
 from .errors import CommandRefused
 from .handle import finite
 from .jointed import JointedBody
@@ -22,7 +22,6 @@ class RigidBody(JointedBody):
     def __init__(self, *arguments: Any, **named: Any) -> None:
         super().__init__(*arguments, **named)
         self._has_twist_command = False
-        self._sent = NO_COMMAND
 
     def _pose_mode(self) -> dict[str, Any]:
         return {"cartesian_cmd_type": POSITION}
@@ -127,14 +126,3 @@ class RigidBody(JointedBody):
         with self._transport.lock:
             self._resize(req_len if compress_cmd_array else max(req_len, len(self._cmd.joint_cmds)))
         return True
-
-    def _take_changes(self) -> dict[str, Any]:
-        command = BodyCommand.of(self._cmd)
-        changes = command.changes_since(self._sent, self._touched)
-        if self._touched and command.cartesian[0] == FORCE and any(command.cartesian[1]):
-            changes["wrench_timeout"] = min(
-                self._time_out, 1e9
-            )  # the simulator times it, so that lock-step repeats exactly
-        self._sent = command
-        self._touched.clear()
-        return changes

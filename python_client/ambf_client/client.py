@@ -40,7 +40,7 @@ from .transports.local_socket import SocketTransport
 from .transports.topics import TopicTransport, published_objects
 
 _HANDLES: dict[str, Any] = {
-    kind._kind: kind
+    kind.__name__: kind
     for kind in (World, RigidBody, Object, Camera, Light, Sensor, ContactSensor, GhostObject, Actuator, Vehicle)
 }
 _LAST_WORDS = 1.0  # s for which handles still work after ROS has shut down
@@ -121,7 +121,7 @@ class Client:
     def _discover(self, transport: Transport) -> None:
         self._objects_dict = {
             name: self._objects_dict[name]
-            if name in self._objects_dict and transport.knows(self._objects_dict[name])
+            if name in self._objects_dict and transport.knows(self._objects_dict[name].binding)
             else self._new_handle(name, kind)
             for name, kind in transport.discover().items()
             if kind in _HANDLES
@@ -129,7 +129,7 @@ class Client:
 
     def _new_handle(self, name: str, kind: str) -> Handle:
         handle: Handle = _HANDLES[kind](name)
-        self._connected().attach(handle)
+        handle.attach(self._connected())
         return handle
 
     def _connected(self) -> Transport:
@@ -217,8 +217,8 @@ class Client:
                 if transport.is_lost:
                     return
                 for handle in active:
-                    handle._check_watchdog()
-                transport.publish(active, is_tick=is_tick)
+                    handle.check_watchdog()
+                transport.publish([handle.binding for handle in active], is_tick=is_tick)
             except SimulatorLost:
                 transport.is_lost = True
             except Exception as error:  # a script has put something unsendable in a `_cmd`; the other handles go on
@@ -265,7 +265,7 @@ class Client:
                 return None
             a_name = mapped if mapped and any(mapped in name for name in names) else a_name
         world = self.get_world_handle()
-        matches = [world._topic] if world and a_name == "World" else _matches(a_name, names)
+        matches = [world.binding.topic] if world and a_name == "World" else _matches(a_name, names)
         if len(matches) > 1:
             print(f"WARNING! {a_name!r} matches several objects; give more of the name: {matches}")
         elif not matches:
@@ -291,21 +291,26 @@ class Client:
     def get_world_handle(self) -> Any:
         return next((handle for handle in self._objects_dict.values() if isinstance(handle, World)), None)
 
+    def _world_binding(self) -> Any:
+        return getattr(self.get_world_handle(), "binding", None)
+
+    def _call(self, request: str, **arguments: Any) -> Any:
+        return self._connected().call(self._world_binding(), request, **arguments)
+
     def get_arm_names(self) -> list[str]:
-        return list(self._connected().call(self.get_world_handle(), "arms"))
+        return list(self._call("arms"))
 
     def get_arm(self, name: str) -> RemoteArm:
         """The CRTK interface of the arm with this name, or of the only one whose name contains it."""
-        world = self.get_world_handle()
-        return RemoteArm(self._connected().call(world, "read_arm", name=str(name))["name"], world)
+        return RemoteArm(self._call("read_arm", name=str(name))["name"], self._connected(), self.get_world_handle())
 
     def get_matter_names(self) -> list[str]:
         """Of the soft bodies, the fluids, and the objects of other packages' kinds."""
-        return list(self._connected().call(self.get_world_handle(), "matter_names"))
+        return list(self._call("matter_names"))
 
     def get_matter(self, name: str) -> Matter:
         """The one with this name, or the only one whose name contains it."""
-        return Matter(functools.partial(self._connected().call, self.get_world_handle()), str(name))
+        return Matter(functools.partial(self._connected().call, self._world_binding()), str(name))
 
     def get_common_namespace(self) -> str:
         return os.path.commonprefix([f"{name}/State" for name in self._objects_dict])  # noqa: RUF071

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Collection, NamedTuple
 
-from .messages import fields_of, flatten
+from .messages import fields_of, flatten, type_of
 
 FORCE, POSITION, VELOCITY = range(3)
 LEAVE_ALONE = -1  # as a joint's command type
@@ -49,7 +49,7 @@ NO_COMMAND = BodyCommand((FORCE, [0.0] * 6), [])
 def plain_fields(message: Any) -> dict[str, Any]:
     """Any other kind's command, whole, without its header."""
     plain: dict[str, Any] = {}
-    for field in fields_of(message._type):
+    for field in fields_of(type_of(type(message))):
         value = getattr(message, field.name)
         if field.type.startswith("geometry_msgs"):
             plain[field.name] = [float(number) for number in flatten(value)]

@@ -7,8 +7,9 @@ from typing import Any, Sequence
 
 import numpy as np
 
+from .ambf_world import World
 from .errors import CommandRefused
-from .handle import Handle
+from .transports.base import Transport
 
 _OPEN, _SQUEEZED = 1.0471975511965976, -0.3490658503988659  # rad: the dVRK's 60 and -20 degrees
 _POLL = 0.005  # s
@@ -33,7 +34,7 @@ class _Joints:
     _arm: CrtkArm
 
     def _joint_state(self, what: str) -> tuple[Any, Any, Any, float]:
-        positions, velocities, efforts, now = self._arm._read(self._prefix + what)
+        positions, velocities, efforts, now = self._arm.read_topic(self._prefix + what)
         return np.array(positions), np.array(velocities), np.array(efforts), now
 
     def measured_js(self) -> tuple[Any, Any, Any, float]:
@@ -51,14 +52,14 @@ class _Joints:
 
     def servo_jp(self, positions: Sequence[float]) -> bool:
         """Aim the joints there at once. False if that is beyond a limit, where they then stop."""
-        return self._arm._command(self._prefix + "servo_jp", positions)
+        return self._arm.command_topic(self._prefix + "servo_jp", positions)
 
     def move_jp(self, positions: Sequence[float]) -> Move:
         """Go there smoothly."""
-        return Move(self._arm, self._arm._command(self._prefix + "move_jp", positions))
+        return Move(self._arm, self._arm.command_topic(self._prefix + "move_jp", positions))
 
     def servo_jf(self, efforts: Sequence[float]) -> None:
-        self._arm._command(self._prefix + "servo_jf", efforts)
+        self._arm.command_topic(self._prefix + "servo_jf", efforts)
 
 
 class Wrenches:
@@ -68,14 +69,14 @@ class Wrenches:
         self._arm, self._frame = arm, frame
 
     def jacobian(self) -> Any:
-        return np.array(self._arm._read(f"{self._frame}/jacobian"))
+        return np.array(self._arm.read_topic(f"{self._frame}/jacobian"))
 
     def measured_cf(self) -> Any:
         """What the motors' efforts amount to."""
-        return np.array(self._arm._read(f"{self._frame}/measured_cf"))
+        return np.array(self._arm.read_topic(f"{self._frame}/measured_cf"))
 
     def servo_cf(self, wrench: Sequence[float]) -> None:
-        self._arm._command(f"{self._frame}/servo_cf", wrench)
+        self._arm.command_topic(f"{self._frame}/servo_cf", wrench)
 
 
 class Jaw(_Joints):
@@ -103,10 +104,12 @@ def _matrix(pose: Any) -> Any:
 class CrtkArm(_Joints):
     """Poses are 4 x 4 transforms of the tip in the arm's base frame. Commands hold until they are replaced."""
 
-    def _read(self, what: str) -> Any:
+    def read_topic(self, what: str) -> Any:
+        """By the name of its CRTK topic, such as "jaw/measured_js", as plain lists."""
         raise NotImplementedError
 
-    def _command(self, what: str, values: Any) -> bool:
+    def command_topic(self, what: str, values: Any) -> bool:
+        """By the name of its CRTK topic. False if the goal is out of reach."""
         raise NotImplementedError
 
     def _pass_time(self) -> float:
@@ -131,53 +134,53 @@ class CrtkArm(_Joints):
 
     @property
     def joint_names(self) -> list[str]:
-        return list(self._read("joint_names"))
+        return list(self.read_topic("joint_names"))
 
     def measured_cp(self) -> Any:
-        return np.array(self._read("measured_cp"))
+        return np.array(self.read_topic("measured_cp"))
 
     def measured_cv(self) -> Any:
         """Linear, then angular velocity, in the base's axes."""
-        return np.array(self._read("measured_cv"))
+        return np.array(self.read_topic("measured_cv"))
 
     def setpoint_cp(self) -> Any:
-        return np.array(self._read("setpoint_cp"))
+        return np.array(self.read_topic("setpoint_cp"))
 
     def servo_cp(self, pose: Any) -> bool:
         """Aim the tip there at once. False if that is out of reach; it then goes as near as it can."""
-        return self._command("servo_cp", _matrix(pose))
+        return self.command_topic("servo_cp", _matrix(pose))
 
     def move_cp(self, pose: Any) -> Move:
         """Go there smoothly. The path is straight for the joints, not for the tip."""
-        return Move(self, self._command("move_cp", _matrix(pose)))
+        return Move(self, self.command_topic("move_cp", _matrix(pose)))
 
     def servo_jr(self, changes: Sequence[float]) -> bool:
-        return self._command("servo_jr", changes)
+        return self.command_topic("servo_jr", changes)
 
     def move_jr(self, changes: Sequence[float]) -> Move:
-        return Move(self, self._command("move_jr", changes))
+        return Move(self, self.command_topic("move_jr", changes))
 
     def hold(self) -> None:
         """Stop where it is."""
-        self._command("hold", None)
+        self.command_topic("hold", None)
 
     def free(self) -> None:
         """No efforts, and gravity compensation."""
-        self._command("free", None)
+        self.command_topic("free", None)
 
     def use_gravity_compensation(self, gravity_compensation: bool) -> None:
-        self._command("use_gravity_compensation", gravity_compensation)
+        self.command_topic("use_gravity_compensation", gravity_compensation)
 
     def body_set_cf_orientation_absolute(self, absolute: bool) -> None:
         """Whether `body.servo_cf` is in the base's axes."""
-        self._command("body/set_cf_orientation_absolute", absolute)
+        self.command_topic("body/set_cf_orientation_absolute", absolute)
 
     def trajectory_j_set_ratio(self, ratio: float) -> None:
         """Slows later moves."""
-        self._command("trajectory_j/set_ratio", ratio)
+        self.command_topic("trajectory_j/set_ratio", ratio)
 
     def is_busy(self) -> bool:
-        return bool(self._read("operating_state")[2])
+        return bool(self.read_topic("operating_state")[2])
 
     def wait_for_busy(self, is_busy: bool = False, *, timeout: float | None = 30.0) -> bool:
         """Until the arm and its jaw have ended their moves, or begun one. False if `timeout` seconds are not enough."""
@@ -189,7 +192,7 @@ class CrtkArm(_Joints):
         return True
 
     def operating_state(self) -> str:
-        return str(self._read("operating_state")[0])
+        return str(self.read_topic("operating_state")[0])
 
     def is_enabled(self) -> bool:
         return self.operating_state() == "ENABLED"
@@ -198,10 +201,10 @@ class CrtkArm(_Joints):
         return self.operating_state() == "DISABLED"
 
     def is_homed(self) -> bool:
-        return bool(self._read("operating_state")[1])
+        return bool(self.read_topic("operating_state")[1])
 
     def state_command(self, state: str) -> bool:
-        return self._command("state_command", state)
+        return self.command_topic("state_command", state)
 
     def enable(self, timeout: float = 0.0) -> bool:
         return self.state_command("enable")
@@ -218,19 +221,19 @@ class CrtkArm(_Joints):
 
 
 class RemoteArm(CrtkArm):
-    def __init__(self, name: str, world: Handle) -> None:
-        self.name, self._world = name, world
+    def __init__(self, name: str, transport: Transport, world: World) -> None:
+        self.name, self._transport, self._world = name, transport, world
 
     def __repr__(self) -> str:
         return f"<Arm {self.name}>"
 
     def _call(self, request: str, **arguments: Any) -> Any:
-        return self._world._transport.call(self._world, request, **arguments)
+        return self._transport.call(self._world.binding, request, **arguments)
 
-    def _read(self, what: str) -> Any:
+    def read_topic(self, what: str) -> Any:
         return self._call("read_arm", name=self.name, wanted=[what])[what]
 
-    def _command(self, what: str, values: Any) -> bool:
+    def command_topic(self, what: str, values: Any) -> bool:
         try:
             plain = values if values is None or isinstance(values, str) else np.asarray(values, float).tolist()
         except (TypeError, ValueError):
@@ -238,11 +241,11 @@ class RemoteArm(CrtkArm):
         return bool(self._call("command_arm", name=self.name, command=what, values=plain))
 
     def _pass_time(self) -> float:
-        if getattr(self._world, "_is_agent", False):
-            before = self._world._field("sim_time")
+        if self._world.has_claim:
+            before = self._world.get_sim_time()
             self._call("end_turn")
-            return float(self._world._field("sim_time") - before)
-        if self._world._lock_step_time() is not None:
+            return self._world.get_sim_time() - before
+        if self._transport.lock_step_time() is not None:
             return float(self._call("step", count=1))
         time.sleep(_POLL)
         return _POLL

@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 import contextlib
-import copy
 import time
 from typing import Any, Iterable, Iterator
 
 from . import commands
 from .errors import ClientError, CommandRefused
-from .messages import message_class
 from .transports.base import Transport
+from .transports.binding import Binding
 from .watch_dog import WatchDog
 
 LARGEST_NUMBER = 1e12
-
-_COMMAND_STATE = ("_cmd", "_sent", "_touched", "_ever_touched", "_deadline", "_lock_step_deadline", "_inputs")
 
 
 def finite(values: Iterable[Any], count: int | None, what: str) -> list[float]:
@@ -37,6 +34,7 @@ class Handle(WatchDog):
 
     Attributes:
         pub_flag: False stops sending this handle's command, so the simulator's watchdog releases it.
+        binding: For the client's own use.
     """
 
     _kind = "Object"
@@ -44,26 +42,33 @@ class Handle(WatchDog):
     def __init__(self, a_name: str, time_out: float) -> None:
         super().__init__(time_out)
         self.pub_flag = True
-        self._name = self._topic = a_name
-        self._active = self._is_timing = False
+        self._name, self._active = a_name, False
         self._transport = Transport()
-        self._cmd = message_class(f"ambf_msgs/{self._kind}Cmd")()
-        self._received = message_class(f"ambf_msgs/{self._kind}State")()
-        self._received_at = 0.0
-        self._touched: set[int] = set()
-        self._ever_touched: set[int] = set()
-        self._inputs: dict[str, list[float]] = {}  # the unsent ones
-        self._sent: Any = commands.plain_fields(self._cmd)
+        self.binding = Binding(a_name, self._kind, self)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self._name}>"
 
+    def attach(self, transport: Transport) -> None:
+        """The client does this for the handles that it makes."""
+        self._transport = transport
+        transport.attach(self.binding)
+
+    @property
+    def _cmd(self) -> Any:
+        """AMBF's name, as is `_state`. Scripts use both."""
+        return self.binding.command
+
+    @_cmd.setter
+    def _cmd(self, command: Any) -> None:
+        self.binding.command = command
+
     @property
     def _state(self) -> Any:
-        return self._transport.state(self)
+        return self._transport.state(self.binding)
 
     def _field(self, name: str) -> Any:
-        return self._transport.field(self, name)
+        return self._transport.field(self.binding, name)
 
     def _lock_step_time(self) -> float | None:
         return self._transport.lock_step_time()
@@ -86,31 +91,33 @@ class Handle(WatchDog):
         """What this handle is told within the block holds for so many simulated seconds. Then the earlier returns."""
         if (duration := finite([seconds], 1, "a duration")[0]) <= 0:
             raise CommandRefused(f"a duration must be above 0 s, not {seconds!r}.")
-        if not self._transport.can_time or self._is_timing or self._kind == "World":
+        if not self._transport.can_time or self.binding.is_timing or self._kind == "World":
             raise ClientError("a timed command needs an object's handle on the simulator's socket, and cannot nest.")
         with self._transport.lock:
-            self._transport.send_now(self)
-            before, self._is_timing = {name: copy.deepcopy(getattr(self, name)) for name in _COMMAND_STATE}, True
+            self._transport.send_now(self.binding)
+            before, deadlines = self.binding.begin_timing(), (self._deadline, self._lock_step_deadline)
         try:
             yield
-            self._transport.send_timed(self, duration)
+            self._transport.send_timed(self.binding, duration)
         finally:
             with self._transport.lock:
-                vars(self).update(before, _is_timing=False)
+                self.binding.end_timing(before)
+                self._deadline, self._lock_step_deadline = deadlines
 
     def ros_cb(self, data: Any) -> None:
-        self._received, self._received_at = data, time.monotonic()
+        self.binding.received, self.binding.received_at = data, time.monotonic()
 
     def run_publisher(self) -> None:
         """One publishing tick. The client's own thread does this for every active handle."""
-        self._check_watchdog()
-        self._transport.publish([self] if self.pub_flag else [], is_tick=True)
+        self.check_watchdog()
+        self._transport.publish([self.binding] if self.pub_flag else [], is_tick=True)
 
-    def _check_watchdog(self) -> None:
+    def check_watchdog(self) -> None:
+        """If it has expired, the command is edited as this kind of object needs."""
         if self.is_wd_expired():
             with self._transport.lock:
                 if self.is_wd_expired():
-                    self._deadline = None
+                    self.disarm_wd()
                     self._on_expiry()
 
     def _on_expiry(self) -> None:
@@ -118,10 +125,10 @@ class Handle(WatchDog):
 
     def _begin_edit(self, *parts: int) -> None:
         """To be called under the transport's lock, once the new values have been checked."""
-        self._transport.editing(self)
-        self._check_watchdog()
-        self._touched.update(parts)
-        self._ever_touched.update(parts)
+        self._transport.editing(self.binding)
+        self.check_watchdog()
+        self.binding.touched.update(parts)
+        self.binding.ever_touched.update(parts)
         self._active = True
         self.acknowledge_wd()
 
@@ -132,12 +139,3 @@ class Handle(WatchDog):
             self._begin_edit(commands.CARTESIAN)
             for name, value in fields.items():
                 setattr(self._cmd, name, value)
-
-    def _take_changes(self) -> dict[str, Any]:
-        """What the socket has not yet been told."""
-        fields = commands.plain_fields(self._cmd)
-        is_new = bool(self._touched) or fields != self._sent
-        self._sent = fields
-        self._touched.clear()
-        inputs, self._inputs = self._inputs, {}
-        return {**(fields if is_new else {}), **({"inputs": inputs} if inputs else {})}

@@ -63,7 +63,7 @@ class JointedBody(BaseObject):
         return build("geometry_msgs/Vector3", self._wrench_command()[3:])
 
     def _wrench_command(self) -> list[float]:
-        self._check_watchdog()
+        self.check_watchdog()
         return flatten(self._cmd.wrench)
 
     def set_force(self, fx: float, fy: float, fz: float) -> None:

@@ -9,7 +9,7 @@ import re
 import socket
 import sys
 from functools import lru_cache
-from typing import Sequence
+from typing import Any, Sequence
 from urllib.parse import urlsplit
 
 from .errors import ClientError
@@ -83,7 +83,8 @@ def _do_without_netifaces() -> None:
     try:
         importlib.import_module("netifaces")
     except ImportError:
-        importlib.import_module("rosgraph.network")._local_addrs = ["127.0.0.1"]  # type: ignore[attr-defined]
+        network: Any = importlib.import_module("rosgraph.network")
+        network._local_addrs = ["127.0.0.1"]  # noqa: SLF001 - rosgraph has no setting for its cache
 
 
 def domain_id() -> int:

@@ -22,6 +22,14 @@ class WatchDog:
         """Counts from the next acknowledgement."""
         self._time_out = time_out
 
+    @property
+    def time_out(self) -> float:
+        return self._time_out
+
+    def disarm_wd(self) -> None:
+        """Until the next acknowledgement."""
+        self._deadline = None
+
     def acknowledge_wd(self) -> None:
         simulated = self._lock_step_time()
         self._deadline = time.monotonic() + self._time_out

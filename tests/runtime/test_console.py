@@ -70,7 +70,7 @@ def test_the_log_goes_to_a_file_and_a_client_in_place_of_the_terminal(start, mod
     world.forward_log()
     world.load_model(model_file({"a": body(colour="red")}))
     wait_until(lambda: caplog.records, "the record")
-    assert re.fullmatch(r"0.007 warning scene.world: .*'colour': unknown key.*\n", log.read_text())
+    assert re.fullmatch(r"0.007 warning scene.scene: .*'colour': unknown key.*\n", log.read_text())
     (record,) = caplog.records
     assert (record.levelno, record.sim_time) == (logging.WARNING, 0.007) and "colour" not in simulator.log
     with pytest.raises(CommandRefused, match=r"cannot write the log to .*: Is a directory"):
@@ -172,7 +172,7 @@ def test_no_line_stops_the_simulator(start, workshop, tmp_path):
         line = " ".join((name, *(draw.choice(kind) for kind in kinds[:count])))
         line = f"parent {draw.choice(paths)} {draw.choice(paths)}" if name == "parent" else line
         try:
-            world._transport.call(world, "complete", line=line)
+            world._transport.call(world.binding, "complete", line=line)
             world.console(line)
             done += 1
         except CommandRefused:

@@ -129,7 +129,7 @@ def test_goal_reached_is_false_for_a_move_that_is_cut_short_or_out_of_reach(worl
     ):
         move = arm.move_jp(goal)
         world.step(10), then(), move.wait()
-        assert arm._read("goal_reached") == is_reached
+        assert arm.read_topic("goal_reached") == is_reached
 
 
 def test_the_suction_tool_reaches_poses_without_roll():

@@ -216,7 +216,7 @@ class Agents:
 
     def say(self, client: object, arguments: dict[str, Any]) -> None:
         robot, channel = self._agent(client).robots[0], self._channel(arguments.get("channel"))
-        channel._check(text := arguments.get("text", ""))
+        channel.check_text(text := arguments.get("text", ""))
 
         def speak() -> None:
             try:

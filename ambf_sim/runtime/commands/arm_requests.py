@@ -28,11 +28,11 @@ def arm_requests(world: World, require_control: Callable[[object, Arm], None]) -
         arm, wanted = named(arguments), arguments.get("wanted", [])
         if not isinstance(wanted, list):
             raise CommandError("the readings of an arm must be a list of names.")
-        return {"name": arm.name, "time": world.time} | {str(what): arm._read(str(what)) for what in wanted}
+        return {"name": arm.name, "time": world.time} | {str(what): arm.read_topic(str(what)) for what in wanted}
 
     def command(peer: object, arguments: dict[str, Any]) -> bool:
         require_control(peer, arm := named(arguments))
-        return arm._command(str(arguments.get("command")), arguments.get("values"))
+        return arm.command_topic(str(arguments.get("command")), arguments.get("values"))
 
     def listed(peer: object, arguments: dict[str, Any]) -> dict[str, Any]:
         return {name: [arm.joint_names, bool(arm.parts.jaw.joints)] for name, arm in arms().items()}

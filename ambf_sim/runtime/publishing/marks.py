@@ -74,12 +74,12 @@ def _actuator(actuator: Actuator, length: float) -> Marks:
     frame, held = actuator.world_frame(), actuator.held
     yield ACTIVE if held else IDLE, moved(frame, _crosses(np.zeros(3), max(actuator.mark_size, length / 10)))
     if isinstance(held, RigidBody):
-        yield ACTIVE, np.array([(frame[:3, 3], actuator._stage.inertial_pose(held.part)[:3, 3])])
+        yield ACTIVE, np.array([(frame[:3, 3], actuator.centre_of_held())])
 
 
 @marks_of.register
 def _blade(blade: Blade, length: float) -> Marks:
-    corners = np.array(((-1, 0, -1), (1, 0, -1), (1, 0, 1), (-1, 0, 1))) * np.insert(blade._half, 1, 0)
+    corners = np.array(((-1, 0, -1), (1, 0, -1), (1, 0, 1), (-1, 0, 1))) * np.insert(blade.half_size, 1, 0)
     yield (
         ACTIVE if blade.is_actuated else IDLE,
         moved(blade.world_frame(), np.stack((corners, np.roll(corners, 1, axis=0)), axis=1)),
@@ -88,7 +88,7 @@ def _blade(blade: Blade, length: float) -> Marks:
 
 @marks_of.register
 def _needle(needle: Needle, length: float) -> Marks:
-    yield IDLE, moved(needle.world_frame(), np.stack((needle._path[:-1], needle._path[1:]), axis=1))
+    yield IDLE, moved(needle.world_frame(), np.stack((needle.local_path[:-1], needle.local_path[1:]), axis=1))
     yield ACTIVE, _crosses(needle.track, length / 20)
 
 

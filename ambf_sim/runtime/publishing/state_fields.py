@@ -134,9 +134,9 @@ def sensor_fields(sensor: Sensor, layout: FrameLayout) -> Fields:
         case ForceTorqueSensor():
             return _numbers(sensor, layout, layout.add(lambda: sensor.wrench, 6))
         case Imu():
-            return _numbers(sensor, layout, layout.add(sensor._reading, 10), noise=sensor.noise[:2])
+            return _numbers(sensor, layout, layout.add(sensor.measurement, 10), noise=sensor.noise[:2])
         case CustomSensor():
-            return _numbers(sensor, layout, layout.add(sensor._reading, sensor._size))
+            return _numbers(sensor, layout, layout.add(sensor.shared_measurement, sensor.measurement_size))
     return _posed("Sensor", sensor, layout)
 
 

@@ -111,6 +111,11 @@ class Actuator(Switched):
         self._require_free()
         self.request(target, None)
 
+    def centre_of_held(self) -> Array:
+        """The centre of mass of the rigid body that it holds, in the world."""
+        assert isinstance(self.held, RigidBody)
+        return self._stage.inertial_pose(self.held.part)[:3, 3]
+
     def _require_free(self) -> None:
         if self.held:
             raise CommandError(f"{self.name} already holds {self.held.name}. Release it first.")

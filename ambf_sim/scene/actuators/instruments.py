@@ -61,7 +61,7 @@ class Blade(Instrument):
     def __init__(self, entry: Entry, site: Site) -> None:
         super().__init__(entry, site)
         assert isinstance(entry.spec, BladeSpec)
-        self._half, self._is_always_on = np.array(entry.spec.size) / 2, entry.spec.is_always_on
+        self.half_size, self._is_always_on = np.array(entry.spec.size) / 2, entry.spec.is_always_on
         self._jaw = site.contents.joints[entry.ends[1]] if entry.spec.closing else None
         self._is_on = False
         self._sides: dict[str, Any] = {}
@@ -85,7 +85,7 @@ class Blade(Instrument):
         names = {each.part: each.name for each in self._soft_bodies()}
         known = {part: self._sides.get(name, ()) for part, name in names.items()}
         sides = {part: each for part, each in known.items() if len(each) == len(part.mesh.cells) > 0}
-        solver.cut(Stroke(self.world_frame(), -self._half, self._half), sides)
+        solver.cut(Stroke(self.world_frame(), -self.half_size, self.half_size), sides)
         self._sides = {names[part]: each for part, each in sides.items()}
 
     def save_state(self) -> BladeState:
@@ -123,7 +123,7 @@ class Needle(Instrument):
     def __init__(self, entry: Entry, site: Site) -> None:
         super().__init__(entry, site)
         assert isinstance(entry.spec, NeedleSpec)
-        self._path = np.array(entry.spec.path)
+        self.local_path = np.array(entry.spec.path)
         self._law = entry.spec.puncture_force, entry.spec.friction
         self._stitch: Stitch | None = None
         self._restored: Sequence[SavedHole] = ()
@@ -162,6 +162,6 @@ class Needle(Instrument):
         parts, before, self._stitch = {each.name: each.part for each in self._soft_bodies()}, self._stitch, None
         if parts:
             holes = before.present() if before else [(parts.get(name), *rest) for name, *rest in self._restored]
-            path = moved(self.carrier_part.origin @ self.local_pose.matrix, self._path)
+            path = moved(self.carrier_part.origin @ self.local_pose.matrix, self.local_path)
             self._stitch = self._soft_bodies()[0].solver.stitches.add(self.carrier_part, path, *self._law, holes)
         self._restored = ()

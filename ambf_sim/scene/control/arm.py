@@ -96,7 +96,7 @@ class Arm(SceneObject, CrtkArm):
         efforts = [joint.motor_effort for joint in self.parts.arm.joints]
         return np.linalg.lstsq(self._forces.jacobian(frame).T, efforts, rcond=1e-9)[0].astype(float)
 
-    def _read(self, what: str) -> Any:
+    def read_topic(self, what: str) -> Any:
         self.require_in_world()
         if what not in self._readings:
             raise CommandError(f"an arm has no reading {quote(what)}; it has {listing(self._readings)}.")
@@ -126,7 +126,7 @@ class Arm(SceneObject, CrtkArm):
         }
 
     @command("crtk")
-    def _command(self, what: str, values: Any) -> bool:
+    def command_topic(self, what: str, values: Any) -> bool:
         self.require_in_world()
         if (action := self._settings.get(what) or self._motions.get(what)) is None:
             raise CommandError(f"an arm has no command {quote(what)}; it has {listing(self._motions)}.")

@@ -32,22 +32,23 @@ class Imu(Sensor):
     @property
     def acceleration(self) -> Array:
         """Over the last step, less gravity: 9.81 upwards at rest, and zero in free fall."""
-        return self._reading()[:3]
+        return self.measurement()[:3]
 
     @property
     def angular_velocity(self) -> Array:
-        return self._reading()[3:6]
+        return self.measurement()[3:6]
 
     @property
     def orientation(self) -> Array:
         """Of the sensor in the world, without noise: x, y, z, w."""
-        return self._reading()[6:]
+        return self.measurement()[6:]
 
     def _velocity(self) -> Array:
         motion = self._stage.coupler.motion(self.carrier_part)
         return motion.velocity_at(moved(motion.frame, np.array(self.local_pose.position)))
 
-    def _reading(self) -> Array:
+    def measurement(self) -> Array:
+        """Acceleration, angular velocity and orientation, as its State has them."""
         stage, axes = self._stage, self.world_frame()[:3, :3]
         gain = np.zeros(3) if self._velocity_before is None else self._velocity() - self._velocity_before
         felt = gain / stage.timestep - (self.carrier_part.gravity or stage.gravity)

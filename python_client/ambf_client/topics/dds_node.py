@@ -151,10 +151,10 @@ class _Participant:
 
     def _dispatch(self) -> None:
         while not self._is_closed:
-            # The public `wait` does not say which triggers are ready.
             tokens = (ctypes.c_void_p * max(len(self._actions), 1))()
             pointer = ctypes.cast(tokens, ctypes.POINTER(ctypes.c_void_p))
-            count = self._waitset._waitset_wait(self._waitset._ref, pointer, len(tokens), _WAIT)
+            wait, own = self._waitset._waitset_wait, self._waitset._ref  # noqa: SLF001 - `wait` hides which are ready
+            count = wait(own, pointer, len(tokens), _WAIT)
             for token in tokens[: max(count, 0)]:
                 if found := self._actions.get(token or 0):
                     found[1]()

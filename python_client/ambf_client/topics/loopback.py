@@ -69,9 +69,9 @@ def confine_rospy() -> None:
     from rospy.impl.masterslave import ROSHandler
 
     os.environ["ROS_HOSTNAME"] = "127.0.0.1"
-    connect = ROSHandler._connect_topic
+    connect = ROSHandler._connect_topic  # noqa: SLF001 - rospy has no hook for this
 
     def connect_if_local(handler: Any, topic: str, uri: str) -> Any:
         return connect(handler, topic, uri) if _is_on_this_machine(uri) else (0, "it is on another machine", 0)
 
-    ROSHandler._connect_topic = connect_if_local
+    ROSHandler._connect_topic = connect_if_local  # noqa: SLF001 - rospy has no hook for this

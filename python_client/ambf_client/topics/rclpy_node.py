@@ -19,6 +19,7 @@ from rclpy.time import Time
 from .. import messages, ros_environment
 from ..conversion import converted, in_ros2_form
 from ..errors import ClientError
+from ..messages import type_of
 from .node import Callback, End, Publisher, RosNode, legal_node_name
 
 _built_class = lru_cache(maxsize=None)(messages.installed_class)
@@ -47,7 +48,7 @@ class _End:
 
     def publish(self, message: Any) -> None:
         is_ours = isinstance(message, messages.PlainMessage)
-        self._native.publish(converted(message._type, message, _make) if is_ours else message)
+        self._native.publish(converted(type_of(type(message)), message, _make) if is_ours else message)
 
     def get_num_connections(self) -> int:
         return self._count(self.name) if rclpy.ok() else 0
@@ -90,13 +91,13 @@ class RclpyNode(RosNode):
 
     def _native_class(self, message_class: Any) -> Any:
         is_ours = issubclass(message_class, messages.PlainMessage)
-        return _built_class(message_class._type) if is_ours else message_class
+        return _built_class(type_of(message_class)) if is_ours else message_class
 
     def _without_build(self, message_class: Any) -> RosNode:
         if not ros_environment.has_dds():
             raise ClientError(
-                f"{message_class._type} has not been built for rclpy. Build the package that `ambf messages` writes, "
-                f"or: {ros_environment.DDS_HINT}"
+                f"{type_of(message_class)} has not been built for rclpy. "
+                f"Build the package that `ambf messages` writes, or: {ros_environment.DDS_HINT}"
             )
         from .dds_node import DdsNode
 
@@ -113,7 +114,7 @@ class RclpyNode(RosNode):
             return self._without_build(message_class).subscriber(topic, message_class, callback, depth, latch)
 
         def deliver(message: Any) -> None:
-            callback(message if native is message_class else converted(message_class._type, message), "")
+            callback(message if native is message_class else converted(type_of(message_class), message), "")
 
         made = self._node.create_subscription(native, topic, deliver, _qos(depth, latch))
         return _End(made, self._node.count_publishers, self._node.destroy_subscription)

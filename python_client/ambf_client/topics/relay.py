@@ -10,6 +10,7 @@ from typing import Any
 from .. import wire
 from ..commands import LEAVE_ALONE, NO_COMMAND, VELOCITY, BodyCommand, plain_fields
 from ..handle import LARGEST_NUMBER
+from ..messages import type_of
 from ..transports.connection import Connection
 
 _TOUCH_INTERVAL = 0.01  # s: a repeated command reaches the simulator no more often than this
@@ -24,7 +25,7 @@ class _Sender:
 
     def changes(self, message: Any, port: str) -> dict[str, Any]:
         """Only what differs from the last message is passed on, so repeating a command overrides nobody."""
-        if port or message._type != "ambf_msgs/RigidBodyCmd":
+        if port or type_of(type(message)) != "ambf_msgs/RigidBodyCmd":
             fields = {"inputs": {port: list(map(float, message.data))}} if port else plain_fields(message)
             last, self.last = self.last, fields
             return self.last if self.last != last else {}

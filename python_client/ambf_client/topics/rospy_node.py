@@ -80,7 +80,7 @@ class RospyNode(RosNode):
 
     def subscriber(self, topic: str, message_class: Any, callback: Callback, depth: int, latch: bool = False) -> End:
         def deliver(message: Any) -> None:
-            callback(message, message._connection_header.get("callerid", ""))
+            callback(message, message._connection_header.get("callerid", ""))  # noqa: SLF001 - rospy's name
 
         with _any_name():
             made: End = self._rospy.Subscriber(topic, message_class, deliver, queue_size=depth, tcp_nodelay=True)
@@ -91,7 +91,7 @@ class RospyNode(RosNode):
 
     def from_bytes(self, data: bytes) -> Any:
         message = self._rospy.AnyMsg()
-        message._buff = data
+        message._buff = data  # noqa: SLF001 - where an AnyMsg keeps its bytes
         return message
 
     def service_client(self, name: str, service_class: Any) -> Any:

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import threading
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..errors import ClientError
-
-if TYPE_CHECKING:
-    from ..handle import Handle
-    from ..picture import Picture
-    from ..ports import Reading
+from ..picture import Picture
+from ..ports import Reading
+from .binding import Binding
 
 
 class Transport:
@@ -31,27 +29,27 @@ class Transport:
         """The kind of each object, such as "RigidBody", by name."""
         return {}
 
-    def attach(self, handle: Handle) -> None:
-        handle._transport = self
+    def attach(self, binding: Binding) -> None:
+        """Called once for each handle, before anything else."""
 
-    def knows(self, handle: Handle) -> bool:
+    def knows(self, binding: Binding) -> bool:
         """Whether the handle's object is still the one that has its name."""
         return True
 
-    def state(self, handle: Handle) -> Any:
-        return handle._received
+    def state(self, binding: Binding) -> Any:
+        return binding.received
 
-    def field(self, handle: Handle, name: str) -> Any:
-        return getattr(self.state(handle), name)
+    def field(self, binding: Binding, name: str) -> Any:
+        return getattr(self.state(binding), name)
 
-    def amount(self, handle: Handle, name: str) -> float:
+    def amount(self, binding: Binding, name: str) -> float:
         """One of a nozzle's numbers that its State has no field for."""
         raise ClientError("this needs a handle from a connected Client.")
 
-    def output(self, handle: Handle, name: str) -> Reading:
+    def output(self, binding: Binding, name: str) -> Reading:
         raise ClientError("this needs a handle from a connected Client.")
 
-    def open_input(self, handle: Handle, name: str) -> int | None:
+    def open_input(self, binding: Binding, name: str) -> int | None:
         """Called before an input is set. Returns how many numbers it takes, if that is known."""
         return None
 
@@ -59,23 +57,23 @@ class Transport:
         """Simulated time while in lock-step, when watchdogs count that instead of the wall clock."""
         return None
 
-    def editing(self, handle: Handle) -> None:
+    def editing(self, binding: Binding) -> None:
         """Called under `lock` before a stored command is changed."""
 
-    def publish(self, handles: list[Handle], *, is_tick: bool) -> None:
-        """Send what has been edited. At a tick, also keep the commands of `handles` alive."""
+    def publish(self, bindings: list[Binding], *, is_tick: bool) -> None:
+        """Send what has been edited. At a tick, also keep the commands of `bindings` alive."""
 
-    def send_now(self, handle: Handle) -> None:
+    def send_now(self, binding: Binding) -> None:
         """Send a handle's command at once."""
 
-    def send_timed(self, handle: Handle, seconds: float) -> None:
+    def send_timed(self, binding: Binding, seconds: float) -> None:
         """Send a handle's changes as a command that ends by itself."""
 
-    def call(self, world: Handle, request: str, **arguments: Any) -> Any:
+    def call(self, world: Binding, request: str, **arguments: Any) -> Any:
         raise ClientError(f"'{request}' needs a handle from a connected Client.")
 
-    def picture(self, camera: Handle, wanted: dict[str, Any]) -> Picture:
-        raise ClientError(f"capture() needs the simulator's socket. Over ROS, subscribe to {camera._topic}/ImageData.")
+    def picture(self, camera: Binding, wanted: dict[str, Any]) -> Picture:
+        raise ClientError(f"capture() needs the simulator's socket. Over ROS, subscribe to {camera.topic}/ImageData.")
 
     def close(self) -> None:
         self.is_lost = True

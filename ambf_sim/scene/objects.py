@@ -55,9 +55,11 @@ class SceneObject(Commanded):
     Attributes:
         node_number: From 1, and never used twice in a World.
         state_record: The type of what `save_state` returns.
+        hidden_commands: The names of those of its own that no client may give.
     """
 
     state_record: ClassVar[type | None] = None
+    hidden_commands: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, entry: Entry, site: Site) -> None:
         self.scene_entry = entry

@@ -107,6 +107,7 @@ IN_PROCESS = """
     from ambf_sim import World
 
     with World() as world:
+        world.load_launch("launch/launch.yaml")
         world.load({model!r})
         world["bank"].gather({points})
         picture = world["eye"].capture(size=(160, 120))

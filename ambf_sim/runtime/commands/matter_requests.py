@@ -32,7 +32,7 @@ def _is_matter(each: SceneObject) -> bool:
 
 def _own_commands(each: SceneObject) -> list[str]:
     """Without those that every object of its sort has, which are for the simulator alone."""
-    return sorted(commands_of(type(each)).keys() - commands_of(MatterObject).keys())
+    return sorted(commands_of(type(each)).keys() - commands_of(MatterObject).keys() - set(each.hidden_commands))
 
 
 def _leaves(record: Any, prefix: str = "") -> Iterator[tuple[str, str, Any]]:

@@ -21,6 +21,7 @@ class SoftBody(MatterObject):
 
     part: SoftPart
     state: SoftState
+    hidden_commands = ("relief",)
 
     @property
     def positions(self) -> Array:

@@ -1,0 +1,52 @@
+"""Whom the journal names for the commands that come through the socket."""
+
+import contextlib
+import threading
+
+from ambf_client import Client
+from ambf_client.transports.connection import Connection, find_simulator
+from ambf_sim import World
+from ambf_sim.runtime.loop import LoopSettings
+from ambf_sim.runtime.service import Service
+from ambf_sim.runtime.transport.endpoint import listening
+from journals import Tape
+
+
+@contextlib.contextmanager
+def serving(world, endpoint):
+    with listening(endpoint) as listener:
+        service = Service(world, listener, LoopSettings(starts_in_lock_step=True))
+        (thread := threading.Thread(target=service.run)).start()
+        try:
+            yield
+        finally:
+            service.stop()
+            thread.join()
+
+
+def test_each_way_in_has_its_own_source(socket_folder):
+    endpoint = socket_folder / "sources.sock"
+    with World() as world:
+        world.load("psm")
+        world.load("four_bar")
+        tape, link = Tape(world), next(each for each in world.bodies.values() if each.mass)
+        with serving(world, endpoint), Client(endpoint=endpoint) as client:
+            remote = client.get_world_handle()
+            client.get_obj_handle("four_bar/frame").set_joint_pos(0, 0.1)
+            client.get_arm(client.get_arm_names()[0]).hold()
+            remote.console("set seed 3")
+            with contextlib.closing(Connection(*find_simulator(endpoint), print)) as viewer:
+                viewer.call("pull", {"body": link.node_number, "point": [0, 0, 0], "target": [0, 0, 1]})
+                viewer.send({"role": "viewer"})
+                viewer.call("load", {"path": "car"})
+            remote.step(2)
+            remote.reset()
+    sources = {event.command: event.source for event in tape.events}
+    assert {name: sources.pop(name) for name in ("crtk", "seed", "pull", "let go", "change")} == {
+        "crtk": "crtk",
+        "seed": "console",
+        "pull": "viewer",
+        "let go": "viewer",
+        "change": "viewer",
+    }
+    assert "reset" in sources and len(sources) > 1 and set(sources.values()) == {"client"}

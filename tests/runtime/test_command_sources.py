@@ -41,12 +41,12 @@ def test_each_way_in_has_its_own_source(socket_folder):
                 viewer.call("load", {"path": "car"})
             remote.step(2)
             remote.reset()
-    sources = {event.command: event.source for event in tape.events}
-    assert {name: sources.pop(name) for name in ("crtk", "seed", "pull", "let go", "change")} == {
-        "crtk": "crtk",
-        "seed": "console",
-        "pull": "viewer",
-        "let go": "viewer",
-        "change": "viewer",
+    given = {(event.source, event.command) for event in tape.events}
+    expected = {
+        "client": ("set", "release", "reset"),
+        "crtk": ("crtk",),
+        "console": ("seed",),
+        "viewer": ("pull", "let go", "change"),
     }
-    assert "reset" in sources and len(sources) > 1 and set(sources.values()) == {"client"}
+    for source, commands in expected.items():
+        assert {each for each in given if each[1] in commands} == {(source, command) for command in commands}

@@ -25,6 +25,7 @@ from ambf_sim.scene.plugins.hooks import Model
 from ambf_sim.scene.plugins.plugin import Plugin
 from ambf_sim.scene.render_scene import Drops, Rods
 from ambf_sim.solvers.coupler import Coupler
+from ambf_sim.solvers.kernels.tables import Row, Table
 from ambf_sim.solvers.protocol import Solver
 from ambf_sim.state.journal import command
 from ambf_sim.state.schema import Field
@@ -50,9 +51,11 @@ __all__ = [
     "Port",
     "RayHit",
     "Rods",
+    "Row",
     "SettingError",
     "SimplePart",
     "Solver",
+    "Table",
     "Touch",
     "Translation",
     "Value",

@@ -113,7 +113,7 @@ def setting_of(world, fluid, width: float, depth: float) -> Setting:
     """For a tank with a corner at the origin, of a body's usual friction."""
     solver, liquid = next(iter(world.fluids.values())).solver, fluid.part.spec.liquid
     planes = np.array([(0, 0, 1, 0), (1, 0, 0, 0), (-1, 0, 0, width), (0, 1, 0, 0), (0, -1, 0, depth)])
-    attraction, pace = solver.flow.kinds["attraction"][0], solver.flow.status[["sound", "longest_lap"]][0]
+    attraction, pace = solver.arrays.liquids["attraction"][0], solver.arrays.status[["sound", "longest_lap"]][0]
     return Setting(
         fluid.particle_size, liquid.density, liquid.viscosity, attraction, liquid.friction / 2, *pace, planes
     )

@@ -1,1 +1,1 @@
-"""What is simulated, as pure data and mathematics, with no engine."""
+"""What is simulated, as pure data and mathematics, with no solver."""

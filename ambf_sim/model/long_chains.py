@@ -1,4 +1,4 @@
-"""Finding the long chains of small round links, such as threads, that Bullet is slow at. This calls no engine."""
+"""Finding the long chains of small round links, such as threads, that Bullet is slow at. This calls no solver."""
 
 from __future__ import annotations
 

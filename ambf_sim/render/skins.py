@@ -43,7 +43,7 @@ def _bound(corners: Array, mesh: SoftMesh, faces: Indices) -> tuple[Array, Indic
     """Each corner with the nearest face's nodes and their weights. A triangle over a cut is trimmed back."""
     from trimesh import triangles
 
-    from ambf_sim.solvers.soft.searching import Search
+    from ambf_sim.solvers.soft.meshes.searching import Search
 
     search, rows = Search.of(mesh.rest, faces), corners.reshape(-1, corners.shape[2]).copy()
     nodes, weights = search.nearest(rows[:, :3])

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ambf_sim.model.mechanisms import BodyPart
 from ambf_sim.poses import Array, rotations_of
 from ambf_sim.solvers.coupler import Coupler
+from ambf_sim.solvers.kernels.records import Proxies
+from ambf_sim.solvers.kernels.tables import Bools
 
 _LOOK_AHEAD = 30  # steps: half as many again as there are between two reviews
 _FIXED = 1e3  # times its own mass, for a body that is fixed to a static one
@@ -23,7 +25,7 @@ class Regions(NamedTuple):
     boxes: Array
     margins: Array
     speeds: Array
-    meets: Any
+    meets: Bools
 
 
 class NearBodies:
@@ -50,7 +52,7 @@ class NearBodies:
         """Whether a static body has begun to move since the last review."""
         return len(self._rigid.bodies.moved) != len(self.exchange.moved)
 
-    def review(self, proxies: Any, regions: Regions, reading: Array, tied: Collection[BodyPart]) -> None:
+    def review(self, proxies: Proxies, regions: Regions, reading: Array, tied: Collection[BodyPart]) -> None:
         own, step, boxes = reading[self._rows], self._timestep, regions.boxes
         axes = rotations_of(own[:, 3:7])
         # Each region's box against each rigid one's, along the world's axes and then along the rigid body's.
@@ -73,7 +75,7 @@ class NearBodies:
             proxies["is_known"] &= proxies["is_near"]
         self._weigh(proxies, chosen)
 
-    def _weigh(self, proxies: Any, bodies: Sequence[BodyPart]) -> None:
+    def _weigh(self, proxies: Proxies, bodies: Sequence[BodyPart]) -> None:
         """A body also has some of the mass of what it is fixed or welded to."""
         holders = {each.held: each.holder for each in self._rigid.bodies.constraints if each.holder}
         for body in (body for body in bodies if body.spec.mass):

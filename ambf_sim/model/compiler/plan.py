@@ -69,7 +69,7 @@ class Link:
 
     @cached_property
     def poses(self) -> tuple[Pose, Pose]:
-        """`origin` and `body_frame`, which every build of an engine needs."""
+        """`origin` and `body_frame`, which every new solver needs."""
         return Pose.of(self.origin), Pose.of(self.body_frame)
 
     @property

@@ -2,7 +2,7 @@
 
 Joints of a spanning forest become links, so they cannot come apart. A joint that closes a loop becomes links too,
 ending in a twin of one of its bodies, which is welded or geared to the original. Every joint therefore has the same
-motors, limits and springs wherever the loop is cut. Nothing here calls the engine.
+motors, limits and springs wherever the loop is cut. Nothing here calls a solver.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ from ambf_sim.model.compiler.plan import Edge, Link, Plan, Weld
 from ambf_sim.model.partition import Partition
 from ambf_sim.poses import IDENTITY, ZERO, Array, invert
 
-# pybullet's messages hold 128 coordinates for a multibody. Its base takes 7, and the engine adds one link.
+# Bullet's messages hold 128 coordinates for a multibody. Its base takes 7, and the solver adds one link.
 MAX_TREE_SIZE = 120
 _LONGEST_CHAIN = 10
 _MANY_BRANCHES = 6

@@ -77,7 +77,7 @@ class Blade(Instrument):
         self._is_on = True
 
     def _act(self, solver: SoftSolver) -> None:
-        from ambf_sim.solvers.soft.cutting import Stroke
+        from ambf_sim.solvers.soft.meshes.cutting import Stroke
 
         if not self.is_actuated:
             self._sides = {}

@@ -63,7 +63,7 @@ class Nozzle(Switched):
 
     def _record(self) -> Any:
         assert self._seat
-        return self._seat[0].flow.nozzles[self._seat[1]]
+        return self._seat[0].arrays.nozzles[self._seat[1]]
 
     def _tally(self) -> tuple[int, float]:
         if self._seat:

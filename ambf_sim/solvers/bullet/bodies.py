@@ -1,4 +1,4 @@
-"""The bodies of a running engine, one at a time: reading, pushing and placing them."""
+"""The bodies of the running solver, one at a time: reading, pushing and placing them."""
 
 from __future__ import annotations
 

@@ -51,7 +51,7 @@ class Address(NamedTuple):
 
 
 class Bullet:
-    """One connection to the engine."""
+    """One connection to Bullet."""
 
     def __init__(self, timestep: float) -> None:
         self.timestep = timestep

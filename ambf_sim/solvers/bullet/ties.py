@@ -1,4 +1,4 @@
-"""Constraints that come and go while the engine runs: an actuator's weld, and the mouse's pull."""
+"""Constraints that come and go while the solver runs: an actuator's weld, and the mouse's pull."""
 
 from __future__ import annotations
 

@@ -21,8 +21,8 @@ from ambf_sim.geometry.surfaces import distinct
 from ambf_sim.model.soft_mesh import Indices
 from ambf_sim.model.soft_part import SoftPart, is_inside
 from ambf_sim.poses import Array, invert, moved
-from ambf_sim.solvers.soft.searching import Search
-from ambf_sim.solvers.soft.tetrahedra import enclosed_volume
+from ambf_sim.solvers.soft.meshes.searching import Search
+from ambf_sim.solvers.soft.meshes.tetrahedra import enclosed_volume
 
 Test = Callable[[Array], Any]  # which of these points it holds
 

@@ -6,9 +6,9 @@ import math
 from collections.abc import Iterator, Sequence
 
 from ambf_sim.description.specs.fluids import FluidSpec
-from ambf_sim.solvers.fluid.kernels.entries import MOST_ROUNDS, STRIDE
 from ambf_sim.solvers.fluid.kernels.forces import MOST_SMOOTHING
 from ambf_sim.solvers.fluid.kernels.smoothing import SPREAD
+from ambf_sim.solvers.fluid.kernels.step import MOST_ROUNDS, STRIDE
 
 LONGEST_STEP = 0.004  # s
 

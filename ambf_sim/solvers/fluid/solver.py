@@ -15,15 +15,16 @@ from ambf_sim.poses import ZERO, Array, rotations_of
 from ambf_sim.solvers.coupler import Coupler
 from ambf_sim.solvers.fluid import pace, second_thread
 from ambf_sim.solvers.fluid.fluid_part import FluidPart, FluidState
-from ambf_sim.solvers.fluid.kernels import records, work_sharing
-from ambf_sim.solvers.fluid.kernels.entries import advance
-from ambf_sim.solvers.fluid.kernels.records import Solids
-from ambf_sim.solvers.fluid.layout import flow_of, with_room
+from ambf_sim.solvers.fluid.kernels import work_sharing
+from ambf_sim.solvers.fluid.kernels.records import CarrierRow, NozzleRow, Solids
+from ambf_sim.solvers.fluid.kernels.step import advance
+from ambf_sim.solvers.fluid.layout import arrays_of, with_room
 from ambf_sim.solvers.kernels.loading import load_kernels
-from ambf_sim.solvers.kernels.records import Scene
+from ambf_sim.solvers.kernels.records import NearProxies, Proxies
 from ambf_sim.solvers.near_bodies import NearBodies, Regions
 from ambf_sim.solvers.protocol import Solver
-from ambf_sim.solvers.soft.assembly import Assembly
+from ambf_sim.solvers.soft.kernels.records import SoftArrays
+from ambf_sim.solvers.soft.layout.assembly import Assembly
 from ambf_sim.solvers.soft.solver import SoftSolver
 
 _FEWEST_TO_SHARE = 600  # particles: with fewer, waking a second thread costs what it saves
@@ -32,8 +33,8 @@ _FORESIGHT = 0.05  # s
 _OPEN_COUNTERS = (np.arange(work_sharing.COUNTERS) == work_sharing.IS_OPEN).astype(np.int64)
 
 
-def _solids_of(scene: Scene, proxies: Any, near: Any) -> Solids:
-    return Solids(proxies, near, *(getattr(scene, name) for name in Solids._fields[2:]))
+def _solids_of(soft_arrays: SoftArrays, proxies: Proxies, near: NearProxies) -> Solids:
+    return Solids(proxies, near, *(getattr(soft_arrays, name) for name in Solids._fields[2:]))
 
 
 def _is_sheet(part: SoftPart) -> bool:
@@ -42,9 +43,9 @@ def _is_sheet(part: SoftPart) -> bool:
 
 
 def _exercise() -> None:
-    scene = Assembly({}, [], ZERO, 1.0).scene
-    solids = _solids_of(scene, scene.proxies, np.zeros(0, np.int64))
-    advance(flow_of({}, [], [], scene, ZERO), solids, np.zeros((0, 13)), np.zeros((0, 6)), (1.0, 1.0), 1)
+    soft_arrays = Assembly({}, [], ZERO, 1.0).arrays
+    solids = _solids_of(soft_arrays, soft_arrays.proxies, np.zeros(0, np.int64))
+    advance(arrays_of({}, [], [], soft_arrays, ZERO), solids, np.zeros((0, 13)), np.zeros((0, 6)), (1.0, 1.0), 1)
 
 
 def prepare_kernels() -> None:
@@ -62,10 +63,10 @@ class FluidSolver(Solver):
         has_sheets = any(isinstance(each, SoftPart) and _is_sheet(each) for each in soft.places)
         self.stride = max(math.floor(pace.LONGEST_STEP / (2 if has_sheets else 1) / self._timestep + 1e-9), 1)
         self._lead, self._wait = min(max(state.lead for state in states.values()), self.stride - 1), 0
-        self._proxies, self._near_bodies = soft.scene.proxies.copy(), NearBodies(coupler, soft.proxy_of)
+        self._proxies, self._near_bodies = soft.arrays.proxies.copy(), NearBodies(coupler, soft.proxy_of)
         self._proxies["is_known"] = 0
-        self.flow = flow_of(states, list(filter(None, soft.proxy_of)), list(soft.places), soft.scene, gravity)
-        self._status, self._cores = self.flow.status[0], second_thread.core_count()
+        self.arrays = arrays_of(states, list(filter(None, soft.proxy_of)), list(soft.places), soft.arrays, gravity)
+        self._status, self._cores = self.arrays.status[0], second_thread.core_count()
         self._carriers: list[BodyPart] = []
         self._reading: Array | None = None
         self._status["bottom"] = math.inf
@@ -77,29 +78,29 @@ class FluidSolver(Solver):
         prepare_kernels()
 
     def add_nozzle(self, carrier: BodyPart, frame: Array, fields: Mapping[str, Any]) -> int:
-        """`frame` is in the carrier's inertial frame. Returns its row in `flow.nozzles`."""
-        nozzle = np.zeros(1, records.NOZZLE)
+        """`frame` is in the carrier's inertial frame. Returns its row in `arrays.nozzles`."""
+        nozzle = NozzleRow.zeros(1)
         nozzle["proxy"], nozzle["pose"] = self._soft.proxy_of[carrier], frame[:3].T
         for name, value in fields.items():
             nozzle[name] = value
         self._carriers.append(carrier)
-        nozzles = np.concatenate((self.flow.nozzles, nozzle), dtype=nozzle.dtype)
+        nozzles = NozzleRow.joined((self.arrays.nozzles, nozzle))
         unborn = (nozzles["most"] - nozzles["count"])[nozzles["is_suction"] == 0].clip(0).sum()
-        self.flow = with_room(self.flow._replace(nozzles=nozzles), int(self._status["count"] + unborn))
+        self.arrays = with_room(self.arrays._replace(nozzles=nozzles), int(self._status["count"] + unborn))
         return len(nozzles) - 1
 
     def _mouths(self, reading: Array) -> Array:
         """Where the nozzles are."""
         rows = reading[[self._rigid.body_rows[each] for each in self._carriers]]
         frames = np.reshape([each.frame for each in self._carriers], (-1, 4, 4))
-        local = (frames[:, :3, :3] @ self.flow.nozzles["pose"][:, 3, :, None])[..., 0] + frames[:, :3, 3]
+        local = (frames[:, :3, :3] @ self.arrays.nozzles["pose"][:, 3, :, None])[..., 0] + frames[:, :3, 3]
         mouths: Array = rows[:, :3] + (rotations_of(rows[:, 3:7]) @ local[..., None])[..., 0]
         return mouths
 
     def _find_bottom(self, reading: Array) -> None:
         """How far down the lowest is of all that could hold fluid or give it."""
         down, rows = self._status["down"], self._rigid.body_rows
-        points = [self._soft.scene.x, self._mouths(reading), *(part.lattice for part in self.parts)]
+        points = [self._soft.arrays.positions, self._mouths(reading), *(part.lattice for part in self.parts)]
         depths = [(each @ down).max(initial=-math.inf) for each in points]
         for body in (body for body in rows if body.solid):
             assert body.solid
@@ -118,7 +119,7 @@ class FluidSolver(Solver):
         self._reading = bodies
 
     def _choose_bodies(self, reading: Array) -> None:
-        status, nozzles = self._status, self.flow.nozzles
+        status, nozzles = self._status, self.arrays.nozzles
         if not self._has_bottom or self._nears_bottom():  # what holds it may have sunk
             self._has_bottom = True
             self._find_bottom(reading)
@@ -128,16 +129,15 @@ class FluidSolver(Solver):
             boxes += list(np.tile(self._mouths(reading)[emitters], 2))
             speeds += list(nozzles["rate"][emitters] / (nozzles["disc"][emitters] * status["size"] ** 2))
         margins = np.full(len(boxes), 2 * status["size"] + nozzles["radius"].max(initial=0))
-        regions = Regions(
-            np.reshape(boxes, (-1, 6)), margins, np.array(speeds), self.flow.meets_rigid.any(axis=1)[None]
-        )
+        meets = np.atleast_2d(self.arrays.meets_rigid.any(axis=1))
+        regions = Regions(np.reshape(boxes, (-1, 6)), margins, np.array(speeds), meets)
         self._near_bodies.review(self._proxies, regions, reading, self._carriers)
         self._reading = None
 
     def _follow_cuts(self) -> None:
-        if len(self.flow.nodes) != len(self._soft.scene.x):
-            self.flow = self.flow._replace(nodes=np.zeros(len(self._soft.scene.x), records.CARRIER))
-        self._forces, self._proxies["tree"] = self.flow.nodes["force"], self._soft.scene.proxies["tree"]
+        if len(self.arrays.nodes) != len(self._soft.arrays.positions):
+            self.arrays = self.arrays._replace(nodes=CarrierRow.zeros(len(self._soft.arrays.positions)))
+        self._forces, self._proxies["tree"] = self.arrays.nodes["force"], self._soft.arrays.proxies["tree"]
 
     def _advance(self) -> None:
         if self._near_bodies.is_stale or not self._has_bottom:
@@ -145,14 +145,13 @@ class FluidSolver(Solver):
         if self._reading is not None:
             self._choose_bodies(self._reading)
         self._follow_cuts()
-        exchange, times = (
-            self._near_bodies.exchange,
-            (self.stride * self._timestep, (self.stride - self._lead) * self._timestep),
-        )
+        exchange = self._near_bodies.exchange
+        times = self.stride * self._timestep, (self.stride - self._lead) * self._timestep
         exchange.read()
-        solids = _solids_of(self._soft.scene, self._proxies, self._near_bodies.near)
-        flow = self.flow._replace(counters=_OPEN_COUNTERS.copy())  # a helper that comes late finds its own step over
-        job = functools.partial(advance, flow, solids, exchange.readings, exchange.impulses, times)
+        solids = _solids_of(self._soft.arrays, self._proxies, self._near_bodies.near)
+        # A thread that comes late to help finds its own step over.
+        arrays = self.arrays._replace(counters=_OPEN_COUNTERS.copy())
+        job = functools.partial(advance, arrays, solids, exchange.readings, exchange.impulses, times)
         if self._cores > 1 and self._status["count"] >= _FEWEST_TO_SHARE:
             second_thread.ask_for_help(functools.partial(job, 1))
         job(0)
@@ -165,20 +164,21 @@ class FluidSolver(Solver):
             self._advance()
         self._lead = self._wait = self._wait - 1
         self._near_bodies.exchange.push()
-        if 0 < len(self._forces) == len(self._soft.scene.x):  # a cut renumbers the nodes
-            self._soft.scene.external[: len(self._forces)] += self._forces
+        if 0 < len(self._forces) == len(self._soft.arrays.positions):  # a cut renumbers the nodes
+            self._soft.arrays.external_forces[: len(self._forces)] += self._forces
 
     def loads(self) -> Iterator[tuple[BodyPart, Array]]:
         return self._near_bodies.exchange.loads()
 
     def counts_of(self, part: FluidPart) -> tuple[int, int, int, int]:
-        kind = self.flow.kinds[self.parts.index(part)]
-        return self._starts[part], int(kind["emitted"]), int(kind["removed"]), int(kind["lost"])
+        liquid = self.arrays.liquids[self.parts.index(part)]
+        return self._starts[part], int(liquid["emitted"]), int(liquid["removed"]), int(liquid["lost"])
 
     def rows_of(self, part: FluidPart) -> Any:
-        return np.flatnonzero(self.flow.owners[: self._status["count"]] == self.parts.index(part))
+        return np.flatnonzero(self.arrays.owners[: self._status["count"]] == self.parts.index(part))
 
     def state_of(self, member: FluidPart) -> FluidState:
-        flow, own, keys = self.flow, self.rows_of(member), tuple(each.key for each in self.parts)
+        arrays, own, keys = self.arrays, self.rows_of(member), tuple(each.key for each in self.parts)
         sound = float(self._status["sound"])
-        return FluidState(flow.x[own], flow.v[own], flow.shares[own], keys, self.counts_of(member), sound, self._lead)
+        particles = arrays.positions[own], arrays.velocities[own], arrays.shares[own]
+        return FluidState(*particles, keys, self.counts_of(member), sound, self._lead)

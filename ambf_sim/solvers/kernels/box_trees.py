@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from ambf_sim.solvers.kernels.compiling import helper
-from ambf_sim.solvers.kernels.vectors import V, add, row, sub
+from ambf_sim.solvers.kernels.records import BodyRow, Boxes, FeatureRow, Features, Positions
+from ambf_sim.solvers.kernels.vectors import Vec3, add, row, sub
 
 
 @helper
@@ -17,7 +16,7 @@ def after(at: int) -> int:
 
 
 @helper
-def find(boxes: Any, tree: int, leaves: int, at: int, low: V, high: V) -> int:
+def find(boxes: Boxes, tree: int, leaves: int, at: int, low: Vec3, high: Vec3) -> int:
     """The first leaf from the node `at` on that overlaps this box; 0 if there is none."""
     while at:
         box = boxes[tree + at]
@@ -38,7 +37,7 @@ def find(boxes: Any, tree: int, leaves: int, at: int, low: V, high: V) -> int:
 
 
 @helper
-def find_along(boxes: Any, tree: int, leaves: int, at: int, start: V, line: V, padding: float) -> int:
+def find_along(boxes: Boxes, tree: int, leaves: int, at: int, start: Vec3, line: Vec3, padding: float) -> int:
     """The same for the segment from `start` to `start` + `line`."""
     while at:
         box, enter, leave = boxes[tree + at], 0.0, 1.0
@@ -59,22 +58,22 @@ def find_along(boxes: Any, tree: int, leaves: int, at: int, start: V, line: V, p
 
 
 @helper
-def bounds(a: V, b: V, c: V, padding: float) -> tuple[V, V]:
+def bounds(a: Vec3, b: Vec3, c: Vec3, padding: float) -> tuple[Vec3, Vec3]:
     low = min(a[0], min(b[0], c[0])), min(a[1], min(b[1], c[1])), min(a[2], min(b[2], c[2]))
     high = max(a[0], max(b[0], c[0])), max(a[1], max(b[1], c[1])), max(a[2], max(b[2], c[2]))
     return sub(low, (padding, padding, padding)), add(high, (padding, padding, padding))
 
 
 @helper
-def corners(x: Any, feature: Any) -> tuple[V, V, V]:
-    return row(x, feature.nodes[0]), row(x, feature.nodes[1]), row(x, feature.nodes[2])
+def corners(positions: Positions, feature: FeatureRow) -> tuple[Vec3, Vec3, Vec3]:
+    return row(positions, feature.nodes[0]), row(positions, feature.nodes[1]), row(positions, feature.nodes[2])
 
 
 @helper
-def refit(boxes: Any, body: Any, features: Any, x: Any) -> None:
+def refit(boxes: Boxes, body: BodyRow, features: Features, positions: Positions) -> None:
     tree, first = body.tree, body.features[0]
     for index in range(first, body.features[1]):
-        a, b, c = corners(x, features[index])
+        a, b, c = corners(positions, features[index])
         (low, high), box = bounds(a, b, c, 0.0), boxes[tree + body.leaves + index - first]
         box[0], box[1], box[2] = low
         box[3], box[4], box[5] = high

@@ -26,9 +26,13 @@ def stage(function: F) -> F:
 
 
 def kernel(function: F, *, releases_gil: bool = False) -> F:
-    """Called from Python, and kept in the cache. It may call those of this folder, and of its own sub-folders."""
+    """Called from Python, and kept in the cache.
+
+    It may use what is in this folder, in its own, and in the packages below its own. A change in any of those files
+    has it compiled again.
+    """
     options = _OPTIONS | {"no_cfunc_wrapper": True, "nogil": releases_gil}
-    below = sorted(path.parent for path in Path(function.__code__.co_filename).parent.glob("*/__init__.py"))
+    below = sorted(path.parent for path in Path(function.__code__.co_filename).parent.glob("*/**/__init__.py"))
     return cached_kernel(function, options, [Path(__file__).parent, *below])
 
 

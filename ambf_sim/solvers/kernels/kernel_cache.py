@@ -15,7 +15,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import caching, compiler, serialize
+from numba.core import caching, serialize
 from numpy.typing import NDArray
 
 from ambf_sim.geometry import cache
@@ -43,8 +43,8 @@ def _digest_of_sources(folder: Path) -> str:
     return cache.key_of(*(path.read_bytes() for path in sorted(folder.glob("*.py"))))
 
 
-class _KernelCache(caching.NullCache):  # type: ignore[misc]
-    """Has an entry for each signature and processor."""
+class _KernelCache(caching.NullCache, caching.CompileResultCacheImpl):  # type: ignore[misc]
+    """Has an entry for each signature and processor. Its second base turns compiled code into data, and back."""
 
     def __init__(self, identity: object) -> None:
         self._identity = identity
@@ -59,11 +59,11 @@ class _KernelCache(caching.NullCache):  # type: ignore[misc]
             if (stored := cache.read(key, "code")) is None:
                 return None
             _code_by_key[key] = stored["code"]
-        return compiler.CompileResult._rebuild(context, *pickle.loads(_code_by_key[key].data))
+        return self.rebuild(context, pickle.loads(_code_by_key[key].data))
 
     def save_overload(self, signature: Any, result: Any) -> None:
         if not result.library.has_dynamic_globals:  # those are addresses in this process
-            keep({self._key(signature, result.codegen): np.frombuffer(serialize.dumps(result._reduce()), np.uint8)})
+            keep({self._key(signature, result.codegen): np.frombuffer(serialize.dumps(self.reduce(result)), np.uint8)})
 
 
 def cached_kernel(function: F, options: dict[str, Any], other_folders: Sequence[Path] = ()) -> F:

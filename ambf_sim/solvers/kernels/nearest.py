@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import math
-from typing import Any
 
 from ambf_sim.solvers.kernels.compiling import helper, stage
-from ambf_sim.solvers.kernels.records import BOX, CYLINDER, HULL
+from ambf_sim.solvers.kernels.records import BOX, CYLINDER, HULL, PiecePlanes, PiecePoints, PieceRow, Simplex
 from ambf_sim.solvers.kernels.vectors import (
     NIL,
     TINY,
-    V,
+    Vec3,
     cross,
     dot,
     get,
@@ -29,13 +28,13 @@ _TOUCHING = 1e-20  # m^2
 
 
 @helper
-def on_segment(p: V, a: V, b: V) -> float:
+def on_segment(p: Vec3, a: Vec3, b: Vec3) -> float:
     line = sub(b, a)
     return min(max(dot(sub(p, a), line) / (dot(line, line) + TINY), 0.0), 1.0)
 
 
 @stage
-def on_triangle(p: V, a: V, b: V, c: V) -> V:
+def on_triangle(p: Vec3, a: Vec3, b: Vec3, c: Vec3) -> Vec3:
     """The weights of the nearest point. The triangle may have collapsed."""
     ab, ac, ap = sub(b, a), sub(c, a), sub(p, a)
     normal = cross(ab, ac)
@@ -56,7 +55,7 @@ def on_triangle(p: V, a: V, b: V, c: V) -> V:
 
 
 @stage
-def between_segments(a: V, b: V, c: V, d: V) -> tuple[float, float]:
+def between_segments(a: Vec3, b: Vec3, c: Vec3, d: Vec3) -> tuple[float, float]:
     """How far along each the nearest points are. Parallel segments meet at the first one's middle."""
     first, second, offset = sub(b, a), sub(d, c), sub(a, c)
     aa, bb, ab = dot(first, first), dot(second, second), dot(first, second)
@@ -68,7 +67,7 @@ def between_segments(a: V, b: V, c: V, d: V) -> tuple[float, float]:
 
 
 @helper
-def through_triangle(start: V, line: V, a: V, b: V, c: V) -> tuple[float, V]:
+def through_triangle(start: Vec3, line: Vec3, a: Vec3, b: Vec3, c: Vec3) -> tuple[float, Vec3]:
     """The fraction of `line` at which it meets the triangle, or infinity; and the weights there."""
     ab, ac, offset = sub(b, a), sub(c, a), sub(start, a)
     side, up = cross(line, ac), cross(offset, ab)
@@ -81,7 +80,7 @@ def through_triangle(start: V, line: V, a: V, b: V, c: V) -> tuple[float, V]:
 
 
 @helper
-def support(piece: Any, points: Any, direction: V) -> V:
+def support(piece: PieceRow, points: PiecePoints, direction: Vec3) -> Vec3:
     """The point of a piece's core that is farthest in this direction, in the piece's frame."""
     x, y, z = get(piece.half)
     if piece.kind == BOX:
@@ -98,7 +97,7 @@ def support(piece: Any, points: Any, direction: V) -> V:
 
 
 @stage
-def _shrink(simplex: Any, count: int) -> int:
+def _shrink(simplex: Simplex, count: int) -> int:
     """Keeps the corners of the simplex that are nearest the origin; 0 if it holds the origin.
 
     A row is a corner, which of the feature's points it came from, and its weight.
@@ -129,7 +128,9 @@ def _shrink(simplex: Any, count: int) -> int:
 
 
 @stage
-def to_feature(piece: Any, points: Any, a: V, b: V, c: V, guess: V, most: float, simplex: Any) -> tuple[float, V, V]:
+def to_feature(
+    piece: PieceRow, points: PiecePoints, a: Vec3, b: Vec3, c: Vec3, guess: Vec3, most: float, simplex: Simplex
+) -> tuple[float, Vec3, Vec3]:
     """From a piece's core to a triangle, by Gilbert, Johnson and Keerthi: distance, direction, the triangle's weights.
 
     The distance is 0 if they overlap. One that is known to be over `most` may be returned too small, but over that.
@@ -162,7 +163,7 @@ def to_feature(piece: Any, points: Any, a: V, b: V, c: V, guess: V, most: float,
 
 
 @helper
-def _to_box(p: V, half: V) -> tuple[float, V]:
+def _to_box(p: Vec3, half: Vec3) -> tuple[float, Vec3]:
     x, y, z = abs(p[0]) - half[0], abs(p[1]) - half[1], abs(p[2]) - half[2]
     deepest = max(x, max(y, z))
     if deepest > 0:
@@ -174,7 +175,9 @@ def _to_box(p: V, half: V) -> tuple[float, V]:
 
 
 @stage
-def to_point(piece: Any, points: Any, planes: Any, p: V, most: float, simplex: Any) -> tuple[float, V]:
+def to_point(
+    piece: PieceRow, points: PiecePoints, planes: PiecePlanes, p: Vec3, most: float, simplex: Simplex
+) -> tuple[float, Vec3]:
     """The signed distance from a piece's core, and its direction. Past `most`, any plane that parts them will do."""
     if piece.kind == BOX:
         return _to_box(p, get(piece.half))

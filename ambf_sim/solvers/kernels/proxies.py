@@ -1,18 +1,17 @@
-"""Rigid bodies, as the deformable solver sees them.
+"""Rigid bodies, as the soft and the fluid solver see them.
 
 The rigid solver moves them. Here each is a free body of about the right mass, which is expected to accelerate as it
-last did unless the soft bodies' push on it changes. A wrong mass then delays a change of force, but biases no steady
-one.
+last did unless this solver's push on it changes. A wrong mass then delays a change of force, but biases no steady one.
 """
 
 from __future__ import annotations
 
-from typing import Any
-
 from ambf_sim.solvers.kernels.compiling import helper, stage
+from ambf_sim.solvers.kernels.records import Displacement, Impulse, ProxyRow
+from ambf_sim.solvers.kernels.tables import Floats, Twist
 from ambf_sim.solvers.kernels.vectors import (
     NIL,
-    V,
+    Vec3,
     add,
     add_to_row,
     angles_of,
@@ -39,30 +38,28 @@ _LONGEST_SWEEP = 0.02  # m, and ten times that in rad: a static body that is pla
 
 
 @helper
-def mobility(proxy: Any, force: V, torque: V) -> float:
+def mobility(proxy: ProxyRow, force: Vec3, torque: Vec3) -> float:
     return float(proxy.inverse_mass * dot(force, force) + dot(torque, turn(proxy.inverse_inertia, torque)))
 
 
 @helper
-def give_impulse(proxy: Any, force: V, torque: V, time: float) -> None:
+def give_impulse(proxy: ProxyRow, force: Vec3, torque: Vec3, time: float) -> None:
     add_to_row(proxy.impulse, 0, force, time)
     add_to_row(proxy.impulse, 1, torque, time)
 
 
 @helper
-def add_response(proxy: Any, twist: Any, impulse: Any, scale: float) -> None:
+def add_response(proxy: ProxyRow, twist: Twist, impulse: Impulse, scale: float) -> None:
     add_to_row(twist, 0, row(impulse, 0), scale * proxy.inverse_mass)
     add_to_row(twist, 1, turn(proxy.inverse_inertia, row(impulse, 1)), scale)
 
 
 @stage
-def take_reading(proxy: Any, reading: Any, step: float) -> None:
-    """`reading` is a pose, and a twist in Bullet's units. A static body is swept from its last pose to the new one."""
+def take_reading(proxy: ProxyRow, reading: Floats, step: float) -> None:
+    """`reading` is a row of `Readings`. A static body is swept from its last pose to the new one."""
     centre, turned = get(reading), (reading[3], reading[4], reading[5], reading[6])
-    linear, angular = (
-        (reading[7], reading[8], reading[9]),
-        (reading[10], reading[11], reading[12]),
-    )
+    linear = (reading[7], reading[8], reading[9])
+    angular = (reading[10], reading[11], reading[12])
     if proxy.is_known and not proxy.inverse_mass:
         last = mad(get(proxy.centre), row(proxy.twist, 0), step)
         last_turn = turned_by(quaternion(proxy.quaternion), mul(row(proxy.twist, 1), step))
@@ -89,5 +86,5 @@ def take_reading(proxy: Any, reading: Any, step: float) -> None:
 
 
 @helper
-def at_lever(twist: Any, lever: V) -> V:
+def at_lever(twist: Twist | Displacement, lever: Vec3) -> Vec3:
     return add(row(twist, 0), cross(row(twist, 1), lever))

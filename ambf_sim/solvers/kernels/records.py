@@ -1,147 +1,147 @@
-"""The arrays that the kernels work on."""
+"""The arrays that both the soft and the fluid kernels read: rigid bodies, and the surfaces of soft ones."""
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Annotated
 
 import numpy as np
 
+from ambf_sim.solvers.kernels.tables import (
+    Acceleration,
+    Flag,
+    Floats,
+    Ints,
+    Length,
+    Mass,
+    Orientation,
+    Point,
+    Pressure,
+    Rotation,
+    Row,
+    Span,
+    Speed,
+    Table,
+    Twist,
+)
+from ambf_sim.state.schema import Field
+
 ROUNDED, BALL, BOX, CYLINDER, HULL = range(5)  # a piece: up to three points with a radius, or what the name says
-TOUCH, TIE, SLIDE, TRACK = range(4)  # a contact: one-sided; fixed; fixed along its normal; fixed across it
-FIRM, LIMIT, GRIP, FRICTION = range(4)  # a row: two-sided; one-sided; a contact's normal; friction
 WORLD = 0  # the proxy that never moves
 
-
-def record(floats: str = "", integers: str = "", **arrays: Any) -> np.dtype[Any]:
-    """Each of `arrays` is a shape of floats, or a type and a shape."""
-    fields: list[Any] = [(name, "f8") for name in floats.split()] + [(name, "i8") for name in integers.split()]
-    for name, layout in arrays.items():
-        is_typed = isinstance(layout, tuple) and isinstance(layout[0], str)
-        fields.append((name, *layout) if is_typed else (name, "f8", layout))
-    return np.dtype(fields, align=True)
+ProxyIndex = Annotated[int, Field(rows_of="proxies")]
+TreeStart = Annotated[int, Field(rows_of="boxes")]  # the row before the root; see `box_trees`
+Impulse = Annotated[Floats, Field((2, 3), "N s, N m s")]
+Displacement = Annotated[Floats, Field((2, 3), "m, rad")]
 
 
-# A soft body or a chain. Each pair of integers is a range in one of the scene's arrays.
-BODY = record(
-    "radius edge friction damping drag pressure gas firmness inflation rest_volume rest_area matching link_stiffness "
-    "viscosity mass crush burden loose_burden speed spread drift odometer",
-    "iterations tree leaves is_chain is_solid has_faces self_gap",
-    **dict.fromkeys(("nodes", "features", "tets", "panels", "hinges", "springs"), ("i8", 2)),
-    gravity=3,
-    turn=4,
-)
-# `metric` is the shear modulus times the rest volume and the inverse of the edges' Gram matrix, upper triangle only.
-ELEMENT = record("inverse_size shear bulk rest_stiffness", nodes=("u4", 4), metric=6)
-HINGE = record("stiffness rest", nodes=("u4", 4), weights=4)
-SPRING = record("rest_squared", nodes=("u4", 2))
-# A surface triangle, or a segment with its second node twice. `owns` has bits for the nodes and edges it answers for.
-FEATURE = record("due", "size owns ignores is_buried", nodes=("u4", 3))
-# What detection knows of a node. The rest of it is in plain arrays.
-MARK = record("distance due crowd pinch_mass strength", "stamp link pressed_by", local=3, normal=3, outward=3, press=3)
-# A convex part of a rigid body, in the body's inertial frame.
-PIECE = record("radius", "kind", axes=(3, 3), centre=3, half=3, points=("i8", 2), planes=("i8", 2))
-# A rigid body as this solver sees it. Rows of the twists and impulses are linear, then angular.
-PROXY = record(
-    "inverse_mass own_mass loose_mass friction crowd load",
-    "first_piece piece_count tree leaves is_known is_near",
-    centre=3,
-    quaternion=4,
-    axes=(3, 3),
-    inverse_moments=3,
-    inverse_inertia=(3, 3),
-    **dict.fromkeys(
-        ("twist", "gain", "impulse", "last_impulse", "chain_impulse", "velocity", "moved", "stepped"), (2, 3)
-    ),
-)
-# The weighted nodes, less the point `lever` from the proxy's centre, are `gap` along `normal` and `slip` across it.
-# Only one between sheets has a `thickness`.
-CONTACT = record(
-    "gap friction limit strength rate pushed scale thickness",
-    "kind count proxy key has_link",
-    nodes=("u4", 6),
-    weights=6,
-    **dict.fromkeys(("normal", "lever", "slip", "rubbed", "force", "last"), 3),
-)
-# Weighted nodes held at `point` of a proxy; with a `direction`, only along that.
-PIN = record("", "count proxy", nodes=("u4", 4), weights=4, point=3, direction=3)
-# A segment of the line that a needle and its thread pass along: `ends` in a proxy's frame, or else two nodes.
-GUIDE = record("", "proxy", ends=(2, 3), nodes=("u4", 2))
-# A point of tissue that a guide in the range `guides` runs through. `guide` is -1 once it has slipped off.
-HOLE = record("limit", "guide key", nodes=("u4", 4), weights=4, guides=("i8", 2))
-LINK = record(
-    "mass linear_decay angular_decay firmness",
-    "node body",
-    centre=3,
-    quaternion=4,
-    moments=3,
-    gravity=3,
-    twist=(2, 3),
-    load=(2, 3),
-    ends=(2, 3),
-)
-# From the link `first`, or with -1 from the proxy, to the link `second`. The angles are about x, y and z.
-JOINT = record(
-    "stretching effort goal approach speed most_effort angle rate",
-    "first second proxy is_isotropic is_swapped",
-    pivots=(2, 3),
-    frames=(2, 4),
-    forces=6,
-    **dict.fromkeys(("stiffness", "damping", "rest", "low", "high"), 3),
-)
-MEMORY = record("scale", "key tick", force=3, normal=3)  # of a contact in the last step
-# One scalar force on one or two links: `scale` (bias - damping jacobian . velocities).
-ROW = record("bias damping scale force limit", "kind first second owner part", jacobian=12, direction=(2, 3))
-STATUS = record("rest_rate excess", "contacts tick mask overflow stamp is_pinching joint_rows")
+class BodyRow(Row):
+    """A soft body or a long chain."""
+
+    radius: Length  # how far its surface stands off its nodes
+    edge_length: Length  # a typical one
+    friction: float
+    damping: Annotated[float, Field(unit="1/s")]  # of the motion that is not rigid
+    drag: Annotated[float, Field(unit="1/s")]  # of all motion
+    pressure: Pressure  # inside, over that outside
+    gas_energy: Annotated[float, Field(unit="J")]  # pressure times volume: AMBF's kPR
+    volume_stiffness: Annotated[float, Field(unit="Pa/m^3")]  # AMBF's kVC
+    inflation: float  # the volume that it is held at, over that at rest; 0 for none
+    rest_volume: Annotated[float, Field(unit="m^3")]
+    rest_area: Annotated[float, Field(unit="m^2")]
+    shape_matching: float  # AMBF's kMT
+    link_stiffness: float  # of its springs: AMBF's kLST
+    viscoelasticity: float  # how much stiffer it is to sudden motion
+    mass: Mass
+    crush: float  # of its worst tetrahedron: 0 for not at all, and 1 for flat
+    tied_mass: Mass  # of a chain, with the rigid bodies that it is tied to
+    hanging_mass: Mass  # of a chain, with the rigid bodies that hang freely from it
+    speed: Speed  # of its fastest node
+    spread: Speed  # the most by which a node's velocity differs from the mean
+    drift: Length  # the farthest that a node has moved since its tree was fitted
+    odometer: Length  # the sum of `spread` over time, which bounds how much its nodes have closed on each other
+    iterations: int  # over its springs, in a millisecond
+    tree: TreeStart
+    leaves: int  # of its tree
+    is_chain: Flag  # made of rigid links, as a thread also is
+    is_solid: Flag  # filled with tetrahedra
+    has_faces: Flag
+    self_gap: int  # nodes along a chain, within which it does not touch itself
+    nodes: Span
+    features: Span
+    tets: Span  # of the elements
+    triangles: Span  # of the elements
+    hinges: Span
+    springs: Span
+    gravity: Acceleration
+    fitted_rotation: Orientation  # from the rest shape, as shape matching last found it
 
 
-class Scene(NamedTuple):
-    """Everything that a step reads and writes. The first group has a row for each node."""
+class FeatureRow(Row):
+    """What collides: a surface triangle, or a segment with its second node twice."""
 
-    x: Any
-    v: Any
-    rest: Any
-    start: Any
-    before: Any
-    ahead: Any
-    force: Any
-    external: Any
-    fitted: Any
-    strides: Any
-    lag: Any
-    kept: Any
-    mass: Any
-    own_w: Any
-    w: Any
-    excess: Any
-    marks: Any
-    by_piece: Any  # a body's nodes sorted by piece, each with the row at which its piece ends
+    due: Length  # the body's `odometer` at which it must next look for that body
+    size: int  # 2 or 3 nodes
+    owns: int  # bits for the three corners, and then the three edges, that it answers for
+    ignores: ProxyIndex  # a rigid body that it passes through
+    is_buried: Flag  # a thread's segment that is inside tissue
+    nodes: Annotated[Ints, Field((3,), dtype=np.uint32, rows_of="nodes")]
 
-    bodies: Any
-    elements: Any
-    hinges: Any
-    springs: Any
-    features: Any
-    boxes: Any
 
-    proxies: Any
-    pieces: Any
-    points: Any
-    planes: Any
-    meets_rigid: Any
-    meets_soft: Any
+class PieceRow(Row):
+    """A convex part of a rigid body: a core, and all within `radius` of that."""
 
-    pins: Any
-    guides: Any
-    holes: Any
-    contacts: Any
-    older: Any
+    radius: Length
+    kind: int  # ROUNDED, BALL, BOX, CYLINDER or HULL
+    axes: Rotation  # from its own frame to the body's inertial frame
+    centre: Point  # in the body's inertial frame
+    half: Point  # the half extents of a box's or a cylinder's core
+    points: Span
+    planes: Span
 
-    links: Any
-    joints: Any
-    rows: Any
-    matrix: Any
-    profile: Any
-    solution: Any
 
-    scratch: Any
-    status: Any
+class ProxyRow(Row):
+    """A rigid body as a compiled solver sees it, in world axes and about its centre of mass. See `proxies`."""
+
+    inverse_mass: Annotated[float, Field(unit="1/kg")]  # with some of what it is fixed to; 0 if it is static
+    own_mass: Mass  # infinite if it is static
+    loose_mass: Mass  # of its mechanism, if nothing holds that; or else 0
+    friction: float
+    crowd: float  # how many of the chains' joints and contacts share it in this step
+    load: Mass  # of the nodes that press on it
+    first_piece: Annotated[int, Field(rows_of="pieces")]
+    piece_count: int
+    tree: TreeStart
+    leaves: int  # of its tree
+    is_known: Flag  # it was also read in the last step
+    is_near: Flag  # it is read in each step
+    centre: Point
+    quaternion: Orientation  # of its inertial frame
+    axes: Rotation  # the same
+    inverse_moments: Annotated[Floats, Field((3,), "1/(kg m^2)")]  # about its own axes
+    inverse_inertia: Annotated[Floats, Field((3, 3), "1/(kg m^2)")]
+    twist: Twist  # as it was read
+    gain: Twist  # what it is expected to gain in this step
+    impulse: Impulse  # from this solver, so far in this step
+    last_impulse: Impulse  # in the last step
+    chain_impulse: Impulse  # the chains' part of `impulse`
+    velocity: Twist  # as expected by now
+    moved: Displacement  # so far in this step
+    stepped: Displacement  # in this sub-step
+
+
+Positions = Annotated[Floats, Field(("nodes", 3), "m")]
+Velocities = Annotated[Floats, Field(("nodes", 3), "m/s")]
+Masses = Annotated[Floats, Field(("nodes",), "kg")]
+InverseMasses = Annotated[Floats, Field(("nodes",), "1/kg")]
+
+Bodies = Annotated[Table[BodyRow], Field(("bodies",), dtype=BodyRow.dtype)]
+Features = Annotated[Table[FeatureRow], Field(("features",), dtype=FeatureRow.dtype)]
+Proxies = Annotated[Table[ProxyRow], Field(("proxies",), dtype=ProxyRow.dtype)]
+Pieces = Annotated[Table[PieceRow], Field(("pieces",), dtype=PieceRow.dtype)]
+PiecePoints = Annotated[Floats, Field(("points", 3), "m")]  # each in its piece's frame
+PiecePlanes = Annotated[Floats, Field(("planes", 4), "1, 1, 1, m")]  # an outward normal, and the origin's height
+Boxes = Annotated[Floats, Field(("boxes", 6), "m")]  # the low corner and the high one, for every tree
+Simplex = Annotated[Floats, Field((5, 5), "m or 1")]  # room for `nearest.to_feature` to work in
+
+NearProxies = Annotated[Ints, Field(("near",), dtype=np.int64, rows_of="proxies")]
+Readings = Annotated[Floats, Field(("near", 13))]  # of each inertial frame: position, quaternion and twist

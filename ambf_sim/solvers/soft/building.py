@@ -15,9 +15,8 @@ from ambf_sim.model.mechanisms import BodyPart
 from ambf_sim.model.soft_mesh import Indices, SoftMesh
 from ambf_sim.model.soft_part import Pin, SoftPart, is_inside
 from ambf_sim.poses import IDENTITY, Array, Pose, Vector, invert, moved, vector
-from ambf_sim.solvers.soft.meshing import mesh_of
-from ambf_sim.solvers.soft.pace import slowness
-from ambf_sim.solvers.soft.units import unit_doubts
+from ambf_sim.solvers.soft.load_checks import slowness, unit_doubts
+from ambf_sim.solvers.soft.meshes.meshing import mesh_of
 
 
 def _extent(mesh: SoftMesh) -> str:

@@ -1,4 +1,4 @@
-"""A long chain's links and joints, offering what Bullet's do."""
+"""A long chain's links and joints, offering what the rigid solver's do."""
 
 from __future__ import annotations
 
@@ -11,22 +11,23 @@ from ambf_sim.model.mechanisms import BodyPart, JointPart
 from ambf_sim.model.readings import Motion
 from ambf_sim.poses import IDENTITY, ZERO, Array, Pose, Vector, rotation_of, transform, vector
 from ambf_sim.solvers.handles import Hand
-from ambf_sim.solvers.kernels.records import FRICTION
-from ambf_sim.solvers.soft.links import new_joints
+from ambf_sim.solvers.kernels.tables import Table
+from ambf_sim.solvers.soft.kernels.records import FRICTION, JointRow
+from ambf_sim.solvers.soft.layout.links import new_joints
 from ambf_sim.solvers.soft.system import SoftSystem
 
 
 class LinkHand(Hand):
     def __init__(self, system: SoftSystem, index: int, body: BodyPart, step: float) -> None:
-        super().__init__(body, vector(system.scene.links["gravity"][index]), step)
+        super().__init__(body, vector(system.arrays.links["gravity"][index]), step)
         self._system, self._index = system, index
 
     def _state(self) -> tuple[Any, Any, Any, Any]:
-        link = self._system.scene.links[self._index]
+        link = self._system.arrays.links[self._index]
         return link["centre"], link["quaternion"], link["twist"][0], link["twist"][1]
 
     def push(self, force: Array, torque: Array) -> None:
-        self._system.scene.links["load"][self._index] += force, torque
+        self._system.arrays.links["load"][self._index] += force, torque
 
     def drag(self, velocity: Array, spin: Array, linear_damping: float, angular_damping: float) -> None:
         """Each damper is the implicit one for the link alone."""
@@ -36,18 +37,18 @@ class LinkHand(Hand):
 
 
 class LinkDrive:
-    """As Bullet's `Drive`, for a joint that turns about its z."""
+    """Drives a chain's joint, which turns about its z."""
 
     def __init__(self, system: SoftSystem, index: int, joint: JointPart) -> None:
         self._system, self._index, self._spring = system, index, joint.freedoms[0]
         self._command: tuple[float, Vector] = 0.0, ZERO
 
     def state(self) -> tuple[float, float]:
-        joint = self._system.scene.joints[self._index]
+        joint = self._system.arrays.joints[self._index]
         return float(joint["angle"]), float(joint["rate"])
 
     def _set(self, effort: float, servo: Vector = ZERO, motor: tuple[float, ...] = (0.0,) * 4) -> None:
-        joint, spring, (target, stiffness, damping) = self._system.scene.joints[self._index], self._spring, servo
+        joint, spring, (target, stiffness, damping) = self._system.arrays.joints[self._index], self._spring, servo
         self._command = effort, servo
         joint["goal"], joint["approach"], joint["speed"], joint["most_effort"] = motor
         joint["stiffness"][2], joint["damping"][2] = spring.stiffness + stiffness, spring.damping + damping
@@ -82,7 +83,7 @@ class LinkTie:
         self._index, self._point, self._is_rigid = chain.bodies.index(held), point, is_rigid
         self.holder, self.pose = holder, Pose()
 
-    def joint(self) -> Any:
+    def joint(self) -> Table[JointRow]:
         joint = new_joints(1)
         joint["second"], joint["pivots"], joint["is_isotropic"] = self._index, (self.pose.position, self._point), True
         joint["frames"][0, 0] = self.pose.quaternion
@@ -118,7 +119,7 @@ class ChainBodies:
         ]
 
     def body_rows(self) -> Array:
-        links = self._system.scene.links
+        links = self._system.arrays.links
         rows: Array = np.hstack((links["centre"], links["quaternion"], links["twist"].reshape(-1, 6)))[self._links]
         for row, origin in self._shifted:
             x, y, z, qx, qy, qz, qw = rows[row, :7].tolist()
@@ -126,21 +127,21 @@ class ChainBodies:
         return rows
 
     def joint_rows(self) -> Array:
-        joints = self._system.scene.joints
+        joints = self._system.arrays.joints
         rows: Array = np.column_stack((joints["angle"], joints["rate"]))[self._joints] * self._has_position
         return rows
 
     def efforts(self) -> Array:
-        scene = self._system.scene
-        rows = scene.rows[: scene.status[0]["joint_rows"]]
-        motors = rows[rows["kind"] == FRICTION]  # a motor is a row of limited force
-        efforts: Array = np.bincount(motors["owner"], motors["force"], len(scene.joints))[self._joints].astype(float)
+        arrays = self._system.arrays
+        of_joints = arrays.constraints[: arrays.status[0]["joint_constraints"]]
+        motors = of_joints[of_joints["kind"] == FRICTION]  # a motor is a constraint of limited force
+        efforts: Array = np.bincount(motors["owner"], motors["force"], len(arrays.joints))[self._joints].astype(float)
         for row, drive in self._drive_rows:
             efforts[row] += drive.commanded_effort() if drive.is_commanded else 0.0
         return efforts
 
     def motion(self, body: BodyPart) -> Motion:
-        link = self._system.scene.links[self.bodies[body]]
+        link = self._system.arrays.links[self.bodies[body]]
         inertial = transform(rotation_of(link["quaternion"]), link["centre"])
         return Motion(inertial @ body.origin, inertial[:3, 3], *link["twist"].copy())
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -12,9 +11,10 @@ from ambf_sim.model.mechanisms import BodyPart
 from ambf_sim.model.soft_part import Pin, SoftPart
 from ambf_sim.poses import ZERO, Array, Pose, invert, moved, rotation_of, vector
 from ambf_sim.solvers.handles import closing_velocity
-from ambf_sim.solvers.soft.assembly import Member
 from ambf_sim.solvers.soft.chain_bodies import LinkTie
 from ambf_sim.solvers.soft.kernels.fem.integrator import CORRECTION
+from ambf_sim.solvers.soft.kernels.records import JointRow
+from ambf_sim.solvers.soft.layout.assembly import SoftMember
 from ambf_sim.solvers.soft.system import SoftSystem
 
 _FASTEST = 1.0  # m/s
@@ -23,7 +23,7 @@ _MOST_STRETCH = (1.5, 2.0)  # of the edges at a pulled node: where the pull star
 
 
 class Hold:
-    def __init__(self, system: SoftSystem, member: Member, ties: Sequence[Any]) -> None:
+    def __init__(self, system: SoftSystem, member: SoftMember, ties: Sequence[Pin | LinkTie]) -> None:
         self._system, self._member = system, member
         system.ties[self] = member, ties
         system.retie()
@@ -38,7 +38,8 @@ def pins_near(
 ) -> tuple[Pin, ...]:
     """They keep the nearest triangle, or the nearest point of a thread, where it now is in `frame`."""
     (nodes,), (weights,) = system.search(part).nearest(point[None])
-    places, own = moved(invert(frame), system.scene.x[nodes]), (nodes - system.places[part].nodes.start).tolist()
+    places = moved(invert(frame), system.arrays.positions[nodes])
+    own = (nodes - system.places[part].nodes.start).tolist()
     if part.kind == "thread":
         shares = float(weights[0]), float(1 - weights[0])
         return (Pin((own[0] // 2, own[0] // 2 + 1), shares, holder, vector(weights @ places)),)
@@ -54,14 +55,14 @@ class LinkWeld(Hold):
         super().__init__(system, chain, [self._tie])
 
     def move(self, pose: Pose) -> None:
-        self._tie.pose, (joint,) = pose, self._system.records_of(self)
+        self._tie.pose, (joint,) = pose, self._system.rows_of(self)
         joint["pivots"][0], joint["frames"][0] = pose
 
 
-def _draw_link(system: SoftSystem, joint: Any, target: Array) -> None:
-    link, step = system.scene.links[joint["second"]], system.timestep
+def _draw_link(system: SoftSystem, joint: JointRow, target: Array) -> None:
+    link, step = system.arrays.links[joint["second"]], system.timestep
     here = link["centre"] + rotation_of(link["quaternion"]) @ joint["pivots"][1]
-    joint["stretching"] = _DAMPING * system.scene.bodies["mass"][link["body"]] / (2 * step)
+    joint["stretching"] = _DAMPING * system.arrays.bodies["mass"][link["body"]] / (2 * step)
     joint["pivots"][0] = here + 2 * step * closing_velocity(target - here, step, _FASTEST)
 
 
@@ -73,7 +74,7 @@ class LinkPull(Hold):
         self.target = target
 
     def apply(self) -> None:
-        _draw_link(self._system, self._system.records_of(self)[0], self.target)
+        _draw_link(self._system, self._system.rows_of(self)[0], self.target)
 
 
 class SoftPull(Hold):
@@ -88,14 +89,16 @@ class SoftPull(Hold):
         self._edges = edges[np.isin(edges, self._nodes).any(axis=1)]
 
     def apply(self) -> None:
-        system, step, pins = self._system, self._system.timestep, self._system.records_of(self)
+        system, step, pins = self._system, self._system.timestep, self._system.rows_of(self)
         if self._part.kind == "thread":
             _draw_link(system, pins[0], self.target - self._offset)
             return
-        x, rest = (each[system.places[self._part].nodes] for each in (system.scene.x, system.scene.rest))
-        now, at_rest = (np.linalg.norm(each[self._edges[:, 0]] - each[self._edges[:, 1]], axis=1) for each in (x, rest))
-        velocity = closing_velocity(self.target - self._offset - x[self._nodes].mean(axis=0), step, _FASTEST)
-        outwards = x[self._nodes].mean(axis=0) - x[self._edges].mean(axis=(0, 1))
+        nodes, (first, second) = system.places[self._part].nodes, self._edges.T
+        positions, rest = system.arrays.positions[nodes], system.arrays.rest_positions[nodes]
+        now, at_rest = (np.linalg.norm(each[first] - each[second], axis=1) for each in (positions, rest))
+        middle = positions[self._nodes].mean(axis=0)
+        velocity = closing_velocity(self.target - self._offset - middle, step, _FASTEST)
+        outwards = middle - positions[self._edges].mean(axis=(0, 1))
         if velocity @ outwards > 0:
             velocity *= np.interp((now / at_rest).max(), _MOST_STRETCH, (1, 0))
-        pins["point"] = x[self._nodes] + velocity * (step / CORRECTION)
+        pins["point"] = positions[self._nodes] + velocity * (step / CORRECTION)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import Any
 
 import numpy as np
 
@@ -13,7 +12,8 @@ from ambf_sim.model.members import Part
 from ambf_sim.model.readings import RESTING_GAP, Hits, Motion, RayHit, Touch
 from ambf_sim.model.soft_part import SoftPart
 from ambf_sim.poses import Array, transform, vector
-from ambf_sim.solvers.kernels import records
+from ambf_sim.solvers.kernels.tables import Table
+from ambf_sim.solvers.soft.kernels.records import TOUCH, ContactRow
 from ambf_sim.solvers.soft.system import SoftSystem
 
 _MOST_FORCES = 300
@@ -30,42 +30,38 @@ class Sensing:
 
     def nearer(self, hits: Hits) -> dict[int, RayHit]:
         found, fractions = {}, hits.fractions.copy()
+        first_features = self._system.arrays.bodies["features"][:, 0]
         for (member, place), first in zip(self._system.places.items(), self._firsts, strict=True):
             rows = self._system.search(member).cast(hits.starts, hits.ends)
             for ray in np.flatnonzero(rows[:, 0] < fractions).tolist():
                 fractions[ray], feature, *normal, _ = rows[ray].tolist()
-                link = (
-                    int(feature) - self._system.scene.bodies["features"][place.body, 0]
-                    if isinstance(member, Chain)
-                    else 0
-                )
+                link = feature - first_features[place.body] if isinstance(member, Chain) else 0
                 found[ray] = RayHit(fractions[ray], self._parts[first + int(link)], normal)
         return found
 
     def surface(self, part: SoftPart, points: Array) -> tuple[Motion, float]:
         """Its frame is carried along by the nodes there."""
-        scene, (nodes, weights) = self._system.scene, self._system.search(part).nearest(points)
-        rest = (
-            np.repeat(part.mesh.rest, 2, axis=0)[1:-1][nodes - self._system.places[part].nodes.start]
-            if part.kind == "thread"
-            else scene.rest[nodes]
-        )
-        shift, velocity = (
-            (each * weights[..., None]).sum(axis=1).mean(axis=0) for each in (scene.x[nodes] - rest, scene.v[nodes])
-        )
-        return Motion(transform(None, shift), points.mean(axis=0), velocity, np.zeros(3)), float(scene.w[nodes].max())
+        arrays, (nodes, weights) = self._system.arrays, self._system.search(part).nearest(points)
+        if part.kind == "thread":
+            rest = np.repeat(part.mesh.rest, 2, axis=0)[1:-1][nodes - self._system.places[part].nodes.start]
+        else:
+            rest = arrays.rest_positions[nodes]
+        at_nodes = arrays.positions[nodes] - rest, arrays.velocities[nodes]
+        shift, velocity = ((each * weights[..., None]).sum(axis=1).mean(axis=0) for each in at_nodes)
+        motion = Motion(transform(None, shift), points.mean(axis=0), velocity, np.zeros(3))
+        return motion, float(arrays.inverse_masses[nodes].max())
 
     def push_at(self, part: SoftPart, points: Array, forces: Array) -> None:
-        scene, (nodes, weights) = self._system.scene, self._system.search(part).nearest(points)
+        arrays, (nodes, weights) = self._system.arrays, self._system.search(part).nearest(points)
         if part.kind == "thread":
-            np.add.at(scene.links["load"][:, 0], scene.marks["link"][nodes[:, 0]], forces)
+            np.add.at(arrays.links["load"][:, 0], arrays.collision_nodes["link"][nodes[:, 0]], forces)
         else:
-            np.add.at(scene.external, nodes, weights[..., None] * forces[:, None])
+            np.add.at(arrays.external_forces, nodes, weights[..., None] * forces[:, None])
 
-    def _touching(self) -> Any:
-        scene = self._system.scene
-        contacts = scene.contacts[: scene.status["contacts"][0]]
-        return contacts[contacts["kind"] == records.TOUCH]
+    def _touching(self) -> Table[ContactRow]:
+        arrays = self._system.arrays
+        contacts = arrays.contacts[: arrays.status["contacts"][0]]
+        return contacts[np.flatnonzero(contacts["kind"] == TOUCH)]
 
     def _part_at(self, node: int) -> Part:
         for (member, place), first in zip(self._system.places.items(), self._firsts, strict=True):
@@ -80,7 +76,7 @@ class Sensing:
             (contacts["proxy"] == proxy) & (contacts["force"].any(axis=1) | (contacts["gap"] <= within + RESTING_GAP))
         ]
         for each in contacts[np.argsort(contacts["gap"], kind="stable")]:
-            point = each["lever"] + self._system.scene.proxies["centre"][proxy]
+            point = each["lever"] + self._system.arrays.proxies["centre"][proxy]
             touch = Touch(vector(point), vector(-each["normal"]), float(each["gap"]), vector(-each["force"]))
             found[self._part_at(int(each["nodes"][0]))].append(touch)
         return dict(found)
@@ -90,4 +86,4 @@ class Sensing:
         sizes = (contacts["force"] * contacts["normal"]).sum(axis=1)
         order = np.argsort(-sizes)[: min((sizes > 0).sum(), _MOST_FORCES)]
         upwards = contacts["normal"][order] * np.copysign(sizes[order], contacts["normal"][order, 2])[:, None]
-        return list(np.hstack((self._system.scene.x[contacts["nodes"][order, 0]], upwards)).tolist())
+        return list(np.hstack((self._system.arrays.positions[contacts["nodes"][order, 0]], upwards)).tolist())

@@ -16,10 +16,11 @@ from ambf_sim.poses import Array, Pose, cross
 from ambf_sim.solvers.coupler import Coupler
 from ambf_sim.solvers.handles import Attachment, Hand, HoldPoint, Pulling, Welding
 from ambf_sim.solvers.protocol import Solver
-from ambf_sim.solvers.soft import holding, searching, system
-from ambf_sim.solvers.soft.assembly import Member, States
+from ambf_sim.solvers.soft import holding, system
 from ambf_sim.solvers.soft.chain_bodies import ChainBodies
-from ambf_sim.solvers.soft.cutting import Stroke, cut
+from ambf_sim.solvers.soft.layout.assembly import SoftMember, States
+from ambf_sim.solvers.soft.meshes import searching
+from ambf_sim.solvers.soft.meshes.cutting import Stroke, cut
 from ambf_sim.solvers.soft.sensing import Sensing
 from ambf_sim.solvers.soft.suturing import Stitches
 
@@ -48,14 +49,14 @@ class SoftSolver(Solver):
     def step(self) -> None:
         self.system.step()
 
-    def state_of(self, member: Member) -> ChainState | SoftState:
+    def state_of(self, member: SoftMember) -> ChainState | SoftState:
         return self.system.any_state(member)
 
     def review(self, bodies: Array) -> None:
         if not self.is_idle:
             self.system.review(bodies)
 
-    def diverged(self) -> Member | None:
+    def diverged(self) -> SoftMember | None:
         return self.system.diverged()
 
     def cut(self, stroke: Stroke, sides: dict[SoftPart, Any]) -> None:

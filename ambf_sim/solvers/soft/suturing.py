@@ -12,7 +12,8 @@ import numpy as np
 from ambf_sim.model.mechanisms import BodyPart
 from ambf_sim.model.soft_part import SoftPart
 from ambf_sim.poses import Array, moved, transform
-from ambf_sim.solvers.kernels import records
+from ambf_sim.solvers.kernels.tables import Table
+from ambf_sim.solvers.soft.kernels.records import GuideRow, HoleRow
 from ambf_sim.solvers.soft.system import SoftSystem
 
 _SPACING = 0.5  # of an edge, between holes
@@ -49,43 +50,39 @@ class Stitch:
         )
         self._thread = next(threads, None)
 
-    def guides(self) -> Any:
-        guides = np.zeros(len(self._path) - 1, records.GUIDE)
-        guides["proxy"], guides["ends"] = (
-            self._system.proxy_of[self.body],
-            np.stack((self._path[:-1], self._path[1:]), axis=1),
-        )
+    def guides(self) -> Table[GuideRow]:
+        guides = GuideRow.zeros(len(self._path) - 1)
+        guides["proxy"] = self._system.proxy_of[self.body]
+        guides["ends"] = np.stack((self._path[:-1], self._path[1:]), axis=1)
         if not self._thread:
             return guides
         nodes = self._system.places[self._thread[0]].nodes
-        following = np.zeros((nodes.stop - nodes.start) // 2, records.GUIDE)
+        following = GuideRow.zeros((nodes.stop - nodes.start) // 2)
         following["nodes"] = np.arange(nodes.start, nodes.stop)[:: -1 if self._thread[1] else 1].reshape(-1, 2)
-        return np.concatenate((guides, following), dtype=records.GUIDE)
+        return GuideRow.joined((guides, following))
 
-    def _nodes(self, tissue: SoftPart, cell: Any) -> Any:
+    def _nodes(self, tissue: SoftPart, cell: int | slice) -> Any:
         return self._system.mesh_of(tissue).cells[cell] + self._system.places[tissue].nodes.start
 
     def present(self) -> tuple[Hole, ...]:
         """With the guides that they have slid to, and without those that have come off."""
-        guides = (self._system.scene.holes["guide"][self._first_hole :] - self._first_guide).tolist()
+        guides = (self._system.arrays.holes["guide"][self._first_hole :] - self._first_guide).tolist()
         return tuple(hole._replace(guide=guide) for hole, guide in zip(self.holes, guides, strict=False) if guide >= 0)
 
     def _place(self, hole: Hole) -> Array:
-        place: Array = hole.weights @ self._system.scene.x[self._nodes(hole.tissue, hole.cell)]
+        place: Array = hole.weights @ self._system.arrays.positions[self._nodes(hole.tissue, hole.cell)]
         return place
 
     def track(self) -> Array:
         return np.reshape([self._place(hole) for hole in self.present()], (-1, 3))
 
-    def records(self, first_guide: int, first_hole: int) -> tuple[Any, Any]:
+    def rows(self, first_guide: int, first_hole: int) -> tuple[Table[GuideRow], Table[HoleRow]]:
         self._first_guide, self._first_hole = first_guide, first_hole
-        guides, holes = self.guides(), np.zeros(len(self.holes), records.HOLE)
+        guides, holes = self.guides(), HoleRow.zeros(len(self.holes))
         for row, hole in zip(holes, self.holes, strict=True):
-            row["nodes"], row["weights"], row["guide"] = (
-                self._nodes(hole.tissue, hole.cell),
-                hole.weights,
-                first_guide + hole.guide,
-            )
+            row["nodes"] = self._nodes(hole.tissue, hole.cell)
+            row["weights"] = hole.weights
+            row["guide"] = first_guide + hole.guide
             row["key"] = hash(hole[1:3]) % 2**30
         holes["limit"] = self._friction * self._lengths()
         holes["guides"] = first_guide, first_guide + len(guides)
@@ -104,38 +101,39 @@ class Stitch:
 
     def set_contacts(self) -> None:
         """What is inside the tissue must not be pushed out of it."""
-        system, scene = self._system, self._system.scene
+        system, arrays = self._system, self._system.arrays
         for tissue in self._tissues:
             place = system.places[tissue].body, system.proxy_of[self.body]
-            scene.meets_rigid[place] = system.may_meet[place] and not self.is_in(tissue)
+            arrays.meets_rigid[place] = system.may_meet[place] and not self.is_in(tissue)
         if self._thread:
             thread, is_reversed = self._thread
-            buried = scene.features["is_buried"][slice(*scene.bodies[system.places[thread].body]["features"])]
+            buried = arrays.features["is_buried"][slice(*arrays.bodies[system.places[thread].body]["features"])]
             buried = buried[:: -1 if is_reversed else 1]
             buried[:] = 0
             for older, newer in itertools.pairwise((*self.holes, *self.holes[-1:])):
                 first, last = (hole.guide - len(self._path) + 1 for hole in (newer, older))
-                is_inside = (
-                    math.dist(self._place(older), self._place(newer)) < 3 * _SPACING * older.tissue.mesh.edge_length
-                )
-                is_inside &= (last - first - 1) * thread.mesh.edge_length < 3 * _SPACING * older.tissue.mesh.edge_length
+                longest = 3 * _SPACING * older.tissue.mesh.edge_length
+                is_inside = math.dist(self._place(older), self._place(newer)) < longest
+                is_inside &= (last - first - 1) * thread.mesh.edge_length < longest
                 buried[max(first if is_inside else last, 0) : max(last + 1, 0)] = 1
 
     def _is_punctured(self, tissue: SoftPart, tip: Array, forwards: Array) -> bool:
-        scene, nodes = self._system.scene, self._system.places[tissue].nodes
-        contacts, proxy = scene.contacts[: scene.status["contacts"][0]], self._system.proxy_of[self.body]
+        arrays, nodes = self._system.arrays, self._system.places[tissue].nodes
+        contacts, proxy = arrays.contacts[: arrays.status["contacts"][0]], self._system.proxy_of[self.body]
         contacts = contacts[contacts["proxy"] == proxy]
         contacts = contacts[(contacts["nodes"][:, 0] >= nodes.start) & (contacts["nodes"][:, 0] < nodes.stop)]
-        distances = np.linalg.norm(contacts["lever"] + scene.proxies["centre"][proxy] - tip, axis=1)
+        distances = np.linalg.norm(contacts["lever"] + arrays.proxies["centre"][proxy] - tip, axis=1)
         return bool(
             contacts["force"][distances < _SPACING * tissue.mesh.edge_length].sum(axis=0) @ forwards > self._force
         )
 
     def _hole_at(self, tissue: SoftPart, point: Array, leeway: float) -> Hole | None:
         """`leeway` is how far outside its cell the point may be, as a weight."""
-        x, nodes = self._system.scene.x, self._nodes(tissue, slice(None))
-        cells = np.flatnonzero((np.abs(x - point).max(axis=1) < 1.5 * tissue.mesh.edge_length)[nodes].any(axis=1))
-        corners = x[nodes[cells]]
+        positions, nodes = self._system.arrays.positions, self._nodes(tissue, slice(None))
+        cells = np.flatnonzero(
+            (np.abs(positions - point).max(axis=1) < 1.5 * tissue.mesh.edge_length)[nodes].any(axis=1)
+        )
+        corners = positions[nodes[cells]]
         edges = (corners[:, 1:] - corners[:, :1]).transpose(0, 2, 1)
         cells, corners, edges = (each[np.linalg.det(edges) > 0] for each in (cells, corners, edges))
         weights = np.linalg.solve(edges, (point - corners[:, 0])[..., None])[..., 0]
@@ -155,14 +153,12 @@ class Stitch:
 
     def advance(self) -> None:
         """Adds the holes that the tip has made."""
-        scene = self._system.scene
-        proxy = scene.proxies[self._system.proxy_of[self.body]]
+        arrays = self._system.arrays
+        proxy = arrays.proxies[self._system.proxy_of[self.body]]
         tip, behind = moved(transform(proxy["axes"], proxy["centre"]), self._path[:2])
         for tissue in self._tissues if proxy["is_known"] else ():
-            box, spacing = (
-                scene.boxes[scene.bodies["tree"][self._system.places[tissue].body] + 1],
-                tissue.mesh.edge_length * _SPACING,
-            )
+            box = arrays.boxes[arrays.bodies["tree"][self._system.places[tissue].body] + 1]
+            spacing = tissue.mesh.edge_length * _SPACING
             if ((tip < box[:3] - spacing) | (tip > box[3:] + spacing)).any():
                 continue
             if self.is_in(tissue):
@@ -175,7 +171,7 @@ class Stitch:
 
 
 class Stitches:
-    """All of one solver's."""
+    """Those of all the needles in a world."""
 
     def __init__(self, system: SoftSystem) -> None:
         self._system = system
@@ -196,16 +192,15 @@ class Stitches:
             stitch.holes = stitch.present()
 
     def lay_out(self) -> None:
-        guides, holes = [self._system.scene.guides[:0]], [self._system.scene.holes[:0]]
+        guides: list[Table[GuideRow]] = []
+        holes: list[Table[HoleRow]] = []
         for stitch in self._all:
-            own_guides, own_holes = stitch.records(sum(map(len, guides)), sum(map(len, holes)))
+            own_guides, own_holes = stitch.rows(sum(map(len, guides)), sum(map(len, holes)))
             guides.append(own_guides)
             holes.append(own_holes)
             self._system.guided.add(stitch.body)
             stitch.set_contacts()
-        self._system.scene = self._system.scene._replace(
-            guides=np.concatenate(guides, dtype=records.GUIDE), holes=np.concatenate(holes, dtype=records.HOLE)
-        )
+        self._system.arrays = self._system.arrays._replace(guides=GuideRow.joined(guides), holes=HoleRow.joined(holes))
 
     def update(self, stitch: Stitch) -> None:
         before = [each.holes for each in self._all]

@@ -13,11 +13,12 @@ from ambf_musculoskeletal.kernels.step import evaluate
 from ambf_musculoskeletal.kernels.tables import Curves, Pose, Tables
 from ambf_musculoskeletal.model import Coordinate, Frame, Model, Point
 from ambf_musculoskeletal.skeleton import Link, Skeleton
+from ambf_sim.extend import Row, Table
 
 
-def _table(kind: Any, rows: Iterable[Mapping[str, Any]]) -> Any:
+def _table(kind: type[Row], rows: Iterable[Mapping[str, Any]]) -> Table[Row]:
     rows = list(rows)
-    table = np.zeros(len(rows), kind)
+    table = kind.zeros(len(rows))
     for record, row in zip(table, rows, strict=True):
         for key, value in row.items():
             record[key] = value
@@ -51,14 +52,15 @@ class Anatomy:
         }
         self._curves: dict[Curve, int] = {}
         records = (
-            _table(tables.COORDINATE, map(self._coordinate, sorted(model.coordinates.values(), key=_depth))),
-            _table(tables.LINK, (self._link(link, links) for link in links)),
-            _table(tables.POINT, (self._point(point) for path in self.paths for point in path.points)),
-            _table(tables.WRAP, self._wraps()),
-            _table(tables.PATH, self._paths()),
-            _table(tables.BUSHING, self._bushings()),
+            _table(tables.CoordinateRow, map(self._coordinate, sorted(model.coordinates.values(), key=_depth))),
+            _table(tables.LinkRow, (self._link(link, links) for link in links)),
+            _table(tables.PointRow, (self._point(point) for path in self.paths for point in path.points)),
+            _table(tables.WrapRow, self._wraps()),
+            _table(tables.PathRow, self._paths()),
+            _table(tables.BushingRow, self._bushings()),
             _table(
-                tables.LIMIT, ({"coordinate": self.numbers[each.coordinate], **each.numbers} for each in model.limits)
+                tables.LimitRow,
+                ({"coordinate": self.numbers[each.coordinate], **each.numbers} for each in model.limits),
             ),
         )
         gears = np.array([links[link] for link in skeleton.moving], np.int64)
@@ -86,7 +88,7 @@ class Anatomy:
             screws=np.zeros((links, 2, 3)),
             lengths=np.zeros(len(own.paths)),
             gradients=np.zeros((len(own.paths), len(self.free))),
-            nodes=np.zeros(points + 2 * wraps, tables.NODE),
+            nodes=tables.NodeRow.zeros(points + 2 * wraps),
             arcs=np.zeros((wraps + 1, tables.ARC_POINTS, 3)),
             trace=np.zeros((points + tables.ARC_POINTS * wraps + 1, 4)),
         )

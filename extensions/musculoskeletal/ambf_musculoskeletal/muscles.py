@@ -129,8 +129,8 @@ class Muscles(CustomActuator):
         return body
 
     def prepare(self) -> None:
-        self._engine_joints = [self.find(each) for each in self._anatomy.joints]
-        self._joint_set = self.world.joint_set(self._engine_joints) if self._engine_joints else None
+        self._world_joints = [self.find(each) for each in self._anatomy.joints]
+        self._joint_set = self.world.joint_set(self._world_joints) if self._world_joints else None
         self._is_loose = True  # a mechanism that is compiled anew has its followers on straight lines
 
     def reset(self) -> None:
@@ -144,7 +144,7 @@ class Muscles(CustomActuator):
         self._motion.fibres[:], self._is_new, self._is_loose = saved
 
     def _listen(self) -> Motion:
-        """Takes in the engine's state, and the excitations."""
+        """Takes in the world's state, and the excitations."""
         motion, anatomy, is_new, is_loose = self._motion, self._anatomy, self._is_new, self._is_loose
         self._is_new = self._is_loose = False
         if is_new:
@@ -165,14 +165,14 @@ class Muscles(CustomActuator):
         return motion
 
     def _impose(self) -> None:
-        """Gives the engine the motion's coordinates. In a loop, the preferred ones have their way."""
+        """Gives the world the motion's coordinates. In a loop, the preferred ones have their way."""
         if not self._joint_set:
             return
         self._motion.update()
         names = [each.name for each in self._anatomy.free]
         first = [names.index(name) for name in self._preferred if name in names]
-        order = first + [row for row in range(len(self._engine_joints)) if row not in first]
-        joints = self.world.joint_set([self._engine_joints[row] for row in order]) if first else self._joint_set
+        order = first + [row for row in range(len(self._world_joints)) if row not in first]
+        joints = self.world.joint_set([self._world_joints[row] for row in order]) if first else self._joint_set
         joints.place(self._motion.joints[step.POSITION, order], self._motion.joints[step.VELOCITY, order])
 
     def receive(self, name: str, values: Array) -> None:
@@ -197,7 +197,7 @@ class Muscles(CustomActuator):
         (motion := self._listen()).advance(self.world.timestep)
         if self._joint_set:
             self._joint_set.push(motion.joints[step.EFFORT])
-            if len(self._engine_joints) > len(motion.free):
+            if len(self._world_joints) > len(motion.free):
                 self._joint_set.set_gears(motion.joints[step.MULTIPLIER], motion.joints[step.OFFSET])
 
     def report(self, name: str) -> Any:

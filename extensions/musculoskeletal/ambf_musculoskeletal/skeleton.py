@@ -1,4 +1,4 @@
-"""The joints as a tree of links with one axis each, which both the engine and the kernels are given.
+"""The joints as a tree of links with one axis each, which both the world and the kernels are given.
 
 For each free coordinate, one link that is linear in it is its master. Any other that it moves follows through a gear.
 """

@@ -1,4 +1,4 @@
-"""Loops, odd topologies and large trees, running in the engine."""
+"""Loops, odd topologies and large trees, running in the rigid solver."""
 
 import math
 

@@ -19,7 +19,7 @@ def test_a_cubic_lattice_has_the_kernels_known_density_which_is_made_the_rest_de
     world = build({}, gravity=NO_GRAVITY, fluids={"w": water((-0.007,) * 3, (0.007,) * 3, **BARE)})
     before = fluid(world).positions
     world.step()
-    drops = next(iter(world.fluids.values())).solver.flow.drops
+    drops = next(iter(world.fluids.values())).solver.arrays.particles
     inner = drops["density"][np.abs(drops["start"]).max(axis=1) < 0.005]
     assert len(inner) == 125 and inner.astype(float) * smoothing.LATTICE_DENSITY == pytest.approx(1.009775, abs=1e-6)
     assert fluid(world).positions == pytest.approx(before, abs=1e-8)

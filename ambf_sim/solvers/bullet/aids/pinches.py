@@ -55,7 +55,7 @@ class _Squeeze(NamedTuple):
 
 
 class Pinches:
-    """`state` outlives the engine, and is kept up to date."""
+    """`state` outlives the solver, and is kept up to date."""
 
     def __init__(self, bodies: Bodies, rows: Mapping[BodyPart, int], state: MutableMapping[BodyPart, Pinch]) -> None:
         self._bodies, self._rows, self._state = bodies, rows, state
@@ -153,7 +153,7 @@ class Pinches:
             )
 
     def apply(self) -> None:
-        """Before each step. A new engine has no contacts yet, and goes on as the last one left off."""
+        """Before each step. A new solver has no contacts yet, and goes on as the last one left off."""
         for body in self._touched() if self._has_contacts else ():
             if body in self._light:
                 old = self._state.get(body, Pinch())

@@ -19,7 +19,7 @@ _EASING = 0.95  # of a boost, in a step
 
 
 class Stalls:
-    """`boosts` outlives the engine, and is kept up to date."""
+    """`boosts` outlives the solver, and is kept up to date."""
 
     def __init__(
         self, bullet: Bullet, drives: Mapping[JointPart, Drive], boosts: MutableMapping[JointPart, float]
@@ -47,7 +47,7 @@ class Stalls:
                 self._boosts.update((joint, 0.0) for joint in active if self._drives[joint].is_stalled())
 
     def apply(self) -> None:
-        """Before each step, after the controllers. A new engine goes on as the last one left off."""
+        """Before each step, after the controllers. A new solver goes on as the last one left off."""
         depths = {number: self._depth(number) for number in {self._drives[each].address.body for each in self._boosts}}
         for joint, boost in list(self._boosts.items()):
             drive = self._drives[joint]

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from ambf_sim.solvers.fluid.kernels.carriers import velocity_of
 from ambf_sim.solvers.fluid.kernels.neighbours import in_particles, middle_of
 from ambf_sim.solvers.fluid.kernels.nozzles import suction_at
-from ambf_sim.solvers.fluid.kernels.records import BLENDED, Flow, Solids
+from ambf_sim.solvers.fluid.kernels.records import BLENDED, FluidArrays, FluidStatus, Solids, WallRow
 from ambf_sim.solvers.fluid.kernels.simd import WIDTH, gather, lanes, root, smaller, total
 from ambf_sim.solvers.fluid.kernels.smoothing import (
     SHELL,
@@ -20,7 +18,8 @@ from ambf_sim.solvers.fluid.kernels.smoothing import (
     wall_weight,
 )
 from ambf_sim.solvers.kernels.compiling import helper, stage
-from ambf_sim.solvers.kernels.vectors import NIL, V, add, dot, get, mad, mul, put, put_row, row, sub
+from ambf_sim.solvers.kernels.records import Simplex
+from ambf_sim.solvers.kernels.vectors import NIL, Vec3, add, dot, get, mad, mul, put, put_row, row, sub
 
 MOST_SMOOTHING = 0.8  # of the difference from its neighbours' velocity, that a particle may lose in a lap
 
@@ -30,71 +29,71 @@ _MOST_MIXING = 0.3  # in a round, so that no share overshoots even where the flu
 
 
 @helper
-def look_ahead(flow: Flow, index: int) -> None:
-    status, drop = flow.status[0], flow.drops[index]
-    ahead = mad(add(get(drop.start), get(drop.moved)), get(drop.velocity), _LEAD * status.lap)
-    put_row(flow.aheads, index, in_particles(status, ahead))
-    put_row(flow.motions, index, get(drop.velocity))
+def look_ahead(arrays: FluidArrays, index: int) -> None:
+    status, particle = arrays.status[0], arrays.particles[index]
+    ahead = mad(add(get(particle.start), get(particle.moved)), get(particle.velocity), _LEAD * status.lap)
+    put_row(arrays.lookaheads, index, in_particles(status, ahead))
+    put_row(arrays.motions, index, get(particle.velocity))
 
 
 @stage
-def take_up(flow: Flow, first: int, last: int) -> None:
+def take_up(arrays: FluidArrays, first: int, last: int) -> None:
     """From the state, with the traits of each particle's blend."""
-    status = flow.status[0]
+    status = arrays.status[0]
     for index in range(first, last):
-        drop, source = flow.drops[index], flow.order[index]
-        kind, middle = flow.kinds[flow.owners[source]], middle_of(flow, source)
-        drop.owner, drop.lightness = flow.owners[source], status.least_density / kind.density
-        drop.viscosity = drop.tension = drop.cohesion = drop.friction = 0.0
-        for fluid, each in enumerate(flow.kinds):
-            share = flow.shares[source, fluid]
-            drop.viscosity += share * each.viscosity
-            drop.tension += share * each.attraction
-            drop.cohesion += share * each.cohesion
-            drop.friction += share * each.friction
-            flow.blends[fluid // BLENDED, index, fluid % BLENDED] = share
-            flow.blends[fluid // BLENDED, index, 3] = kind.mixing
-        put(drop.start, row(flow.x, source))
-        put(drop.velocity, row(flow.v, source))
-        put(drop.moved, NIL)
-        look_ahead(flow, index)
+        particle, source = arrays.particles[index], arrays.order[index]
+        liquid, middle = arrays.liquids[arrays.owners[source]], middle_of(arrays, source)
+        particle.owner, particle.lightness = arrays.owners[source], status.least_density / liquid.density
+        particle.viscosity = particle.tension = particle.cohesion = particle.friction = 0.0
+        for fluid, each in enumerate(arrays.liquids):
+            share = arrays.shares[source, fluid]
+            particle.viscosity += share * each.viscosity
+            particle.tension += share * each.attraction
+            particle.cohesion += share * each.cohesion
+            particle.friction += share * each.friction
+            arrays.blends[fluid // BLENDED, index, fluid % BLENDED] = share
+            arrays.blends[fluid // BLENDED, index, 3] = liquid.mixing
+        put(particle.start, row(arrays.positions, source))
+        put(particle.velocity, row(arrays.velocities, source))
+        put(particle.moved, NIL)
+        look_ahead(arrays, index)
         least = _CALMING * status.least_density * status.size * status.sound
-        flow.motions[index, 3] = min(max(drop.viscosity, least), _thickest(status))
-        flow.columns[0, index], flow.columns[1, index], flow.columns[2, index] = middle
+        arrays.motions[index, 3] = min(max(particle.viscosity, least), _thickest(status))
+        arrays.midpoints[0, index], arrays.midpoints[1, index], arrays.midpoints[2, index] = middle
 
 
 @helper
-def _thickest(status: Any) -> float:
+def _thickest(status: FluidStatus) -> float:
     return float(MOST_SMOOTHING * SPREAD * status.least_density * status.size**2 / (2 * status.lap))
 
 
 @stage
-def find_surface(flow: Flow, first: int, last: int) -> None:
+def find_surface(arrays: FluidArrays, first: int, last: int) -> None:
     """A particle attracts by as much as it lacks neighbours. Inside, attraction would only make the fluid jam."""
-    aheads, neighbours, size = flow.aheads, flow.neighbours, flow.status[0].size
+    lookaheads, neighbours, size = arrays.lookaheads, arrays.neighbours, arrays.status[0].size
     for index in range(first, last):
-        drop, (x, y, z), weights = flow.drops[index], row(aheads, index), lanes(0.0)
-        for at in range(drop.first, drop.last if drop.tension else 0, WIDTH):
-            a, b, c, _ = gather(aheads, neighbours, at)
+        particle, (x, y, z), weights = arrays.particles[index], row(lookaheads, index), lanes(0.0)
+        for at in range(particle.first, particle.last if particle.tension else 0, WIDTH):
+            a, b, c, _ = gather(lookaheads, neighbours, at)
             weights += shell_weight(closeness(a - x, b - y, c - z))
         company = SHELL * total(weights)
-        for place in range(drop.walls):
-            company += flow.walls[index, place].share * wall_weight(flow.walls[index, place].distance / size)
-        drop.attraction = drop.tension * min(max(2 * (1 - company), 0.0), 1.0)
+        for place in range(particle.walls):
+            company += arrays.walls[index, place].share * wall_weight(arrays.walls[index, place].distance / size)
+        particle.attraction = particle.tension * min(max(2 * (1 - company), 0.0), 1.0)
     for index in range(first, last):
-        aheads[index, 3] = flow.drops[index].attraction
+        lookaheads[index, 3] = arrays.particles[index].attraction
 
 
 @helper
-def _among_neighbours(flow: Flow, index: int) -> V:
+def _among_neighbours(arrays: FluidArrays, index: int) -> Vec3:
     """Force for each volume."""
-    drop, size, neighbours = flow.drops[index], flow.status[0].size, flow.neighbours
-    (x, y, z), (u, v, w) = row(flow.aheads, index), row(flow.motions, index)
-    own_attraction, own_viscosity = flow.aheads[index, 3], flow.motions[index, 3]
+    particle, size, neighbours = arrays.particles[index], arrays.status[0].size, arrays.neighbours
+    (x, y, z), (u, v, w) = row(arrays.lookaheads, index), row(arrays.motions, index)
+    own_attraction, own_viscosity = arrays.lookaheads[index, 3], arrays.motions[index, 3]
     p = q = r = lanes(0.0)
-    for at in range(drop.first, drop.last, WIDTH):
-        a, b, c, attraction = gather(flow.aheads, neighbours, at)
-        i, j, k, viscosity = gather(flow.motions, neighbours, at)
+    for at in range(particle.first, particle.last, WIDTH):
+        a, b, c, attraction = gather(arrays.lookaheads, neighbours, at)
+        i, j, k, viscosity = gather(arrays.motions, neighbours, at)
         a, b, c = a - x, b - y, c - z
         near = closeness(a, b, c)
         drag = near * near * near * (viscosity + own_viscosity) * (WEIGHT / (SPREAD * size**2))
@@ -104,44 +103,47 @@ def _among_neighbours(flow: Flow, index: int) -> V:
 
 
 @helper
-def _from_wall(flow: Flow, index: int, wall: Any) -> V:
+def _from_wall(arrays: FluidArrays, index: int, wall: WallRow) -> Vec3:
     """The same from its mirror image, which moves the other way."""
-    status, drop, normal = flow.status[0], flow.drops[index], get(wall.normal)
-    slip = sub(get(drop.velocity), velocity_of(flow, wall))
-    viscosity, gap = min(drop.viscosity, _thickest(status)), wall.distance / status.size
+    status, particle, normal = arrays.status[0], arrays.particles[index], get(wall.normal)
+    slip = sub(get(particle.velocity), velocity_of(arrays, wall))
+    viscosity, gap = min(particle.viscosity, _thickest(status)), wall.distance / status.size
     drag = mul(mad(slip, normal, -dot(slip, normal)), -4 * viscosity * wall_weight(gap) / (SPREAD * status.size**2))
-    return mul(mad(drag, normal, -2 * drop.attraction * wall_slope(gap) / status.size), wall.share)
+    return mul(mad(drag, normal, -2 * particle.attraction * wall_slope(gap) / status.size), wall.share)
 
 
 @stage
-def find_accelerations(flow: Flow, solids: Solids, first: int, last: int, scratch: Any) -> None:
+def find_accelerations(arrays: FluidArrays, solids: Solids, first: int, last: int, simplex: Simplex) -> None:
     for index in range(first, last):
-        drop = flow.drops[index]
-        volume = drop.lightness * flow.status[0].per_density
-        acceleration = mad(get(flow.kinds[drop.owner].gravity), _among_neighbours(flow, index), volume)
-        for place in range(drop.walls):
-            wall = flow.walls[index, place]
-            put(wall.pull, mul(_from_wall(flow, index, wall), volume))
+        particle = arrays.particles[index]
+        volume = particle.lightness * arrays.status[0].per_density
+        acceleration = mad(get(arrays.liquids[particle.owner].gravity), _among_neighbours(arrays, index), volume)
+        for place in range(particle.walls):
+            wall = arrays.walls[index, place]
+            put(wall.pull, mul(_from_wall(arrays, index, wall), volume))
             acceleration = add(acceleration, get(wall.pull))
-        put(drop.acceleration, add(acceleration, suction_at(flow, solids, get(drop.start), drop.owner, scratch)))
+        suction = suction_at(arrays, solids, get(particle.start), particle.owner, simplex)
+        put(particle.acceleration, add(acceleration, suction))
 
 
 @stage
-def mix_shares(flow: Flow, first: int, last: int) -> None:
+def mix_shares(arrays: FluidArrays, first: int, last: int) -> None:
     """Each of a pair gains exactly what the other loses. Fluid that is still does not mix."""
-    status, neighbours, count, present = flow.status[0], flow.neighbours, len(flow.kinds), 0
-    for kind in flow.kinds:
-        present += kind.is_present
-    for group in range(len(flow.blends) if present > 1 else 0):
-        blends = flow.blends[group]
+    status, neighbours, count, present = arrays.status[0], arrays.neighbours, len(arrays.liquids), 0
+    for liquid in arrays.liquids:
+        present += liquid.is_present
+    for group in range(len(arrays.blends) if present > 1 else 0):
+        blends = arrays.blends[group]
         for index in range(first, last):
-            drop, (x, y, z), (u, v, w) = flow.drops[index], row(flow.aheads, index), row(flow.motions, index)
+            particle = arrays.particles[index]
+            (x, y, z) = row(arrays.lookaheads, index)
+            (u, v, w) = row(arrays.motions, index)
             (e, f, g), own = row(blends, index), blends[index, 3]
             p = q = r = lanes(0.0)
-            for at in range(drop.first, drop.last, WIDTH):
-                a, b, c, _ = gather(flow.aheads, neighbours, at)
+            for at in range(particle.first, particle.last, WIDTH):
+                a, b, c, _ = gather(arrays.lookaheads, neighbours, at)
                 near = closeness(a - x, b - y, c - z)
-                a, b, c, _ = gather(flow.motions, neighbours, at)
+                a, b, c, _ = gather(arrays.motions, neighbours, at)
                 a, b, c = a - u, b - v, c - w
                 i, j, k, mixing = gather(blends, neighbours, at)
                 rate = root(a * a + b * b + c * c) * smaller(mixing, own) * (status.span / status.size)
@@ -149,4 +151,4 @@ def mix_shares(flow: Flow, first: int, last: int) -> None:
                 p, q, r = p + rate * (i - e), q + rate * (j - f), r + rate * (k - g)
             gains = mul((total(p), total(q), total(r)), WEIGHT)
             for fluid in range(BLENDED * group, min(BLENDED * (group + 1), count)):
-                flow.shares[flow.order[index], fluid] += gains[fluid % BLENDED]
+                arrays.shares[arrays.order[index], fluid] += gains[fluid % BLENDED]

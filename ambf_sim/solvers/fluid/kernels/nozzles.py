@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
-from typing import Any
 
 from ambf_sim.solvers.fluid.kernels.line_of_sight import is_hidden
-from ambf_sim.solvers.fluid.kernels.records import Flow, Solids
+from ambf_sim.solvers.fluid.kernels.records import FluidArrays, Solids
 from ambf_sim.solvers.kernels.compiling import helper, stage
+from ambf_sim.solvers.kernels.records import Simplex
 from ambf_sim.solvers.kernels.vectors import (
     NIL,
-    V,
+    Vec3,
     add,
     cross,
     dot,
@@ -30,13 +30,11 @@ _WOBBLE = 0.03  # particles, or a stream of single ones would pile up into a pil
 
 
 @stage
-def place_nozzles(flow: Flow, solids: Solids) -> None:
-    for nozzle in flow.nozzles:
-        axes, linear, angular = (
-            solids.proxies[nozzle.proxy].axes,
-            flow.halves[nozzle.proxy, 0],
-            flow.halves[nozzle.proxy, 1],
-        )
+def place_nozzles(arrays: FluidArrays, solids: Solids) -> None:
+    for nozzle in arrays.nozzles:
+        axes = solids.proxies[nozzle.proxy].axes
+        linear = arrays.proxy_halves[nozzle.proxy, 0]
+        angular = arrays.proxy_halves[nozzle.proxy, 1]
         for part in range(4):
             turned = turn(axes, row(nozzle.pose, part))
             put_row(nozzle.placed, part, add(turned, cross(get(angular.moved), turned)))
@@ -45,37 +43,37 @@ def place_nozzles(flow: Flow, solids: Solids) -> None:
 
 
 @helper
-def suction_at(flow: Flow, solids: Solids, point: V, fluid: int, scratch: Any) -> V:
+def suction_at(arrays: FluidArrays, solids: Solids, point: Vec3, fluid: int, simplex: Simplex) -> Vec3:
     acceleration = NIL
-    for nozzle in flow.nozzles:
+    for nozzle in arrays.nozzles:
         if nozzle.is_on and nozzle.is_suction:
             way = sub(point, row(nozzle.placed, 3))
             distance = norm(way)
             is_ahead = 0 < distance < nozzle.range and dot(way, row(nozzle.placed, 2)) >= nozzle.cosine * distance
-            if is_ahead and not is_hidden(flow, solids, nozzle, point, fluid, scratch):
+            if is_ahead and not is_hidden(arrays, solids, nozzle, point, fluid, simplex):
                 strength = nozzle.strength * (nozzle.range / max(distance, nozzle.radius) - 1)
                 acceleration = mad(acceleration, way, -strength / distance)
     return acceleration
 
 
 @helper
-def _bear(flow: Flow, fluid: int, position: V, velocity: V) -> None:
-    status = flow.status[0]
-    put_row(flow.x, status.count, position)
-    put_row(flow.v, status.count, velocity)
-    for other in range(len(flow.kinds)):
-        flow.shares[status.count, other] = other == fluid
-    flow.owners[status.count] = fluid
-    flow.kinds[fluid].emitted += 1
-    flow.kinds[fluid].is_present = 1
+def _bear(arrays: FluidArrays, fluid: int, position: Vec3, velocity: Vec3) -> None:
+    status = arrays.status[0]
+    put_row(arrays.positions, status.count, position)
+    put_row(arrays.velocities, status.count, velocity)
+    for other in range(len(arrays.liquids)):
+        arrays.shares[status.count, other] = other == fluid
+    arrays.owners[status.count] = fluid
+    arrays.liquids[fluid].emitted += 1
+    arrays.liquids[fluid].is_present = 1
     status.count += 1
 
 
 @stage
-def emit(flow: Flow) -> None:
+def emit(arrays: FluidArrays) -> None:
     """In discs, a particle apart along the stream."""
-    status = flow.status[0]
-    for nozzle in flow.nozzles:
+    status = arrays.status[0]
+    for nozzle in arrays.nozzles:
         if nozzle.is_on and not nozzle.is_suction:
             speed = nozzle.rate / (nozzle.disc * status.size**2)
             velocity = mad(get(nozzle.velocity), row(nozzle.placed, 2), speed)
@@ -87,16 +85,17 @@ def emit(flow: Flow) -> None:
                     angle = _GOLDEN_ANGLE * nozzle.count
                     radius = status.size * (math.sqrt((place + 0.5) / math.pi) if nozzle.disc > 1 else _WOBBLE)
                     position = mad(centre, row(nozzle.placed, 0), radius * math.cos(angle))
-                    _bear(flow, nozzle.fluid, mad(position, row(nozzle.placed, 1), radius * math.sin(angle)), velocity)
+                    position = mad(position, row(nozzle.placed, 1), radius * math.sin(angle))
+                    _bear(arrays, nozzle.fluid, position, velocity)
                     nozzle.count += 1
 
 
 @helper
-def _is_sucked_up(flow: Flow, solids: Solids, point: V, fluid: int) -> bool:
-    for nozzle in flow.nozzles:
+def _is_sucked_up(arrays: FluidArrays, solids: Solids, point: Vec3, fluid: int) -> bool:
+    for nozzle in arrays.nozzles:
         way = sub(point, row(nozzle.placed, 3))
         is_near = nozzle.is_on and nozzle.is_suction and nozzle.credit >= 1 and dot(way, way) < nozzle.radius**2
-        if is_near and not is_hidden(flow, solids, nozzle, point, fluid, flow.scratch[0]):
+        if is_near and not is_hidden(arrays, solids, nozzle, point, fluid, arrays.simplices[0]):
             nozzle.credit -= 1
             nozzle.count += 1
             return True
@@ -104,24 +103,24 @@ def _is_sucked_up(flow: Flow, solids: Solids, point: V, fluid: int) -> bool:
 
 
 @stage
-def drain(flow: Flow, solids: Solids) -> None:
+def drain(arrays: FluidArrays, solids: Solids) -> None:
     """The rest keep their order."""
-    status, x, kept = flow.status[0], flow.x, 0
-    for nozzle in flow.nozzles:
+    status, positions, kept = arrays.status[0], arrays.positions, 0
+    for nozzle in arrays.nozzles:
         if nozzle.is_suction:
             nozzle.credit = min(nozzle.credit, 1.0) + nozzle.rate * status.span / status.size**3
     for source in range(status.count):
-        point = row(x, source)
+        point = row(positions, source)
         if not (dot(point, point) < _FARTHEST**2 and dot(point, get(status.down)) < status.bottom):
-            flow.kinds[flow.owners[source]].lost += 1
-        elif _is_sucked_up(flow, solids, point, flow.owners[source]):
-            flow.kinds[flow.owners[source]].removed += 1
+            arrays.liquids[arrays.owners[source]].lost += 1
+        elif _is_sucked_up(arrays, solids, point, arrays.owners[source]):
+            arrays.liquids[arrays.owners[source]].removed += 1
         else:
             if kept < source:
-                put_row(x, kept, point)
-                put_row(flow.v, kept, row(flow.v, source))
-                flow.owners[kept] = flow.owners[source]
-                for fluid in range(len(flow.kinds)):
-                    flow.shares[kept, fluid] = flow.shares[source, fluid]
+                put_row(positions, kept, point)
+                put_row(arrays.velocities, kept, row(arrays.velocities, source))
+                arrays.owners[kept] = arrays.owners[source]
+                for fluid in range(len(arrays.liquids)):
+                    arrays.shares[kept, fluid] = arrays.shares[source, fluid]
             kept += 1
     status.count = kept

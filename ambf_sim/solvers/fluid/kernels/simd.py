@@ -17,8 +17,9 @@ from numba.core.types.containers import StarArgTuple, UniTuple
 from numba.extending import intrinsic, overload, register_model
 
 WIDTH = 8
+Lanes = Any  # `WIDTH` float32, which exist only in compiled code
 # For each mask, the lanes that it has, and then the rest.
-CHOSEN = np.argsort(~np.arange(2**WIDTH)[:, None] >> np.arange(WIDTH) & 1, axis=1, kind="stable").astype(np.uint32)
+LANE_ORDERS = np.argsort(~np.arange(2**WIDTH)[:, None] >> np.arange(WIDTH) & 1, axis=1, kind="stable").astype(np.uint32)
 
 _FLOAT, _INDEX = ir.FloatType(), ir.IntType(32)
 _FLOATS, _INDICES = ir.VectorType(_FLOAT, WIDTH), ir.VectorType(_INDEX, WIDTH)
@@ -146,9 +147,9 @@ def below(builder: Any, a: Any, b: Any) -> Any:
 
 
 @instruction(types.int64, None, types.int64, None, types.int64, types.uint32)
-def append(builder: Any, indices: Any, at: Any, chosen: Any, mask: Any, first: Any) -> Any:
+def append(builder: Any, indices: Any, at: Any, lane_orders: Any, mask: Any, first: Any) -> Any:
     """Writes `first` plus each lane of the mask, and returns where they end. It spoils a whole row's width."""
-    row = builder.load(_pointer(builder, chosen, builder.mul(mask, mask.type(WIDTH)), _INDICES), align=4)
+    row = builder.load(_pointer(builder, lane_orders, builder.mul(mask, mask.type(WIDTH)), _INDICES), align=4)
     builder.store(builder.add(row, _repeated(builder, first)), _pointer(builder, indices, at, _INDICES), align=4)
     return builder.add(at, builder.ctpop(mask))
 

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import itertools
 import math
-from typing import Any
 
-from ambf_sim.solvers.fluid.kernels.simd import larger, root
+from ambf_sim.solvers.fluid.kernels.simd import Lanes, larger, root
 from ambf_sim.solvers.kernels.compiling import helper
 
 REACH = 2.0
@@ -27,13 +26,13 @@ LAYER = _CROWDING * WEIGHT * sum((4 - each) ** 3 for each in (1, *[2] * 4, *[3] 
 
 
 @helper
-def closeness(x: Any, y: Any, z: Any) -> Any:
+def closeness(x: Lanes, y: Lanes, z: Lanes) -> Lanes:
     """Its cube times `WEIGHT` is the poly6 kernel."""
     return larger(4.0 - (x * x + y * y + z * z), 0.0)
 
 
 @helper
-def spike(x: Any, y: Any, z: Any) -> Any:
+def spike(x: Lanes, y: Lanes, z: Lanes) -> Lanes:
     """Times `SPIKE`, the spiky kernel's gradient over distance."""
     distance = root(x * x + y * y + z * z + 1e-12)
     rest = larger(2.0 - distance, 0.0)
@@ -41,13 +40,13 @@ def spike(x: Any, y: Any, z: Any) -> Any:
 
 
 @helper
-def shell_weight(near: Any) -> Any:
+def shell_weight(near: Lanes) -> Lanes:
     """Of a `closeness`, and to be multiplied by `SHELL`. It is flat on top, so that nothing is gained by pairing up."""
     return near * near * (1.0 - near * (1 / 6))
 
 
 @helper
-def shell_slope(near: Any) -> Any:
+def shell_slope(near: Lanes) -> Lanes:
     """Its gradient over distance."""
     return near * (4.0 - near)
 

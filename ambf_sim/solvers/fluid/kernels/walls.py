@@ -7,16 +7,25 @@ from typing import Any
 import numpy as np
 
 from ambf_sim.solvers.fluid.kernels.neighbours import in_particles
-from ambf_sim.solvers.fluid.kernels.records import MOST_WALLS, Flow, Solids
-from ambf_sim.solvers.fluid.kernels.simd import WIDTH, below, larger, load
+from ambf_sim.solvers.fluid.kernels.records import (
+    MOST_WALLS,
+    FluidArrays,
+    FluidStatus,
+    Midpoints,
+    ParticleRow,
+    Solids,
+    WallRow,
+)
+from ambf_sim.solvers.fluid.kernels.simd import WIDTH, Lanes, below, larger, load
 from ambf_sim.solvers.fluid.kernels.smoothing import WALL_REACH, wall_weight
 from ambf_sim.solvers.kernels.box_trees import after, bounds, find
 from ambf_sim.solvers.kernels.compiling import helper, stage
 from ambf_sim.solvers.kernels.nearest import on_triangle, to_point
-from ambf_sim.solvers.kernels.records import ROUNDED, WORLD
+from ambf_sim.solvers.kernels.records import ROUNDED, WORLD, ProxyRow, Simplex
+from ambf_sim.solvers.kernels.tables import Bools, Grid, Table
 from ambf_sim.solvers.kernels.vectors import (
     NIL,
-    V,
+    Vec3,
     add,
     cross,
     dot,
@@ -37,40 +46,48 @@ _FLUSH = 0.02  # particles: a point that rises less than this over a wall is par
 _NO_NODES = (np.uint32(0),) * 3
 _LONGEST_GROUP, _WIDEST_GROUP = 12.0, 3.0  # particles
 
+# Some particles in a row: the arrays, where they start and end in those, and how far they may reach.
+_Group = tuple[Table[ParticleRow], Grid[WallRow], Midpoints, FluidStatus, int, int, float]
+_Found = tuple[float, float, Vec3, Vec3, Vec3]  # a wall's distance, gap, normal, point and weights
+_Carrier = tuple[Any, ...]  # a wall's proxy, nodes, is_moving, is_firm and friction
+_Triangle = tuple[Vec3, Vec3, Vec3, Vec3, float, int | np.int64]  # corners, velocity, radius, and whether of a solid
+
 
 @helper
-def _is_covered(point: V, by: V, normal: V, size: float) -> bool:
+def _is_covered(point: Vec3, by: Vec3, normal: Vec3, size: float) -> bool:
     return dot(sub(point, by), normal) < _FLUSH * size
 
 
 @stage
-def _make_room(drop: Any, walls: Any, distance: float, point: V, normal: V, size: float) -> int:
+def _make_room(
+    particle: ParticleRow, walls: Table[WallRow], distance: float, point: Vec3, normal: Vec3, size: float
+) -> int:
     """The place for a new wall, in order of distance; -1 if it adds nothing. Those that it covers are dropped."""
     place = 0
-    while place < drop.walls and walls[place].distance <= distance:
+    while place < particle.walls and walls[place].distance <= distance:
         if _is_covered(point, get(walls[place].point), get(walls[place].normal), size):
             return -1
         place += 1
     if place == MOST_WALLS:
         return -1
     kept = place
-    for other in range(place, drop.walls):
+    for other in range(place, particle.walls):
         if not _is_covered(get(walls[other].point), point, normal, size):
             walls[kept] = walls[other]
             kept += 1
-    drop.walls = min(kept + 1, MOST_WALLS)
-    for other in range(drop.walls - 1, place, -1):
+    particle.walls = min(kept + 1, MOST_WALLS)
+    for other in range(particle.walls - 1, place, -1):
         walls[other] = walls[other - 1]
     return place
 
 
 @helper
-def _offer(drop: Any, walls: Any, found: Any, carrier: Any, size: float) -> None:
+def _offer(particle: ParticleRow, walls: Table[WallRow], found: _Found, carrier: _Carrier, size: float) -> None:
     (distance, gap, normal, point, weights), (proxy, nodes, is_moving, is_firm, friction) = found, carrier
-    place = _make_room(drop, walls, distance, point, normal, size)
+    place = _make_room(particle, walls, distance, point, normal, size)
     if place >= 0:
         wall = walls[place]
-        wall.distance, wall.gap, wall.friction = distance, gap, friction * drop.friction
+        wall.distance, wall.gap, wall.friction = distance, gap, friction * particle.friction
         wall.proxy, wall.is_moving, wall.is_firm = proxy, is_moving, is_firm
         put(wall.normal, normal)
         put(wall.point, point)
@@ -79,46 +96,49 @@ def _offer(drop: Any, walls: Any, found: Any, carrier: Any, size: float) -> None
 
 
 @helper
-def _heights(points: Any, status: Any, through: V, normal: V) -> Any:
+def _heights(points: tuple[Lanes, Lanes, Lanes], status: FluidStatus, through: Vec3, normal: Vec3) -> Lanes:
     """Over a plane, in particles."""
     x, y, z = points
     return x * normal[0] + y * normal[1] + z * normal[2] - dot(in_particles(status, through), normal)
 
 
 @stage
-def _meet_triangle(group: Any, triangle: Any, carrier: Any, meets: Any) -> None:
+def _meet_triangle(group: _Group, triangle: _Triangle, carrier: _Carrier, meets: Bools) -> None:
     """A solid's triangle faces outwards. Any other has the particle on the side that it is on."""
-    (drops, walls, columns, status, first, last, farthest), (a, b, c, velocity, radius, is_solid) = group, triangle
+    (particles, walls, midpoints, status, first, last, farthest) = group
+    (a, b, c, velocity, radius, is_solid) = triangle
     outward, margin = unit(cross(sub(b, a), sub(c, a))), radius + status.span * norm(velocity)
     ab, bc, ca = unit(cross(sub(b, a), outward)), unit(cross(sub(c, b), outward)), unit(cross(sub(a, c), outward))
     for at in range(first, last, WIDTH):
-        points = load(columns[0], at), load(columns[1], at), load(columns[2], at)
+        points = load(midpoints[0], at), load(midpoints[1], at), load(midpoints[2], at)
         height, aside = _heights(points, status, a, outward), larger(_heights(points, status, a, ab), 0.0)
         aside = larger(aside, larger(_heights(points, status, b, bc), _heights(points, status, c, ca)))
         likely = below(height * height + aside * aside, ((farthest + margin) * status.per_size) ** 2)
         for index in range(at, min(at + WIDTH, last) if likely else at):
-            drop = drops[index]
-            if not (likely >> (index - at) & 1 and meets[drop.owner]):
+            particle = particles[index]
+            if not (likely >> (index - at) & 1 and meets[particle.owner]):
                 continue
-            weights = on_triangle(get(drop.start), a, b, c)
-            offset = sub(get(drop.start), mix(a, b, c, weights))
+            weights = on_triangle(get(particle.start), a, b, c)
+            offset = sub(get(particle.start), mix(a, b, c, weights))
             distance = norm(offset)
-            if distance <= drop.reach + margin:
+            if distance <= particle.reach + margin:
                 side = -1.0 if is_solid and dot(offset, outward) < -0.7 * distance else 1.0
                 normal, gap = mul(offset, side / distance) if distance > 1e-12 else outward, side * distance - radius
-                found = distance - radius, gap, normal, mad(get(drop.start), normal, -gap), weights
-                _offer(drop, walls[index], found, carrier, status.size)
+                found = distance - radius, gap, normal, mad(get(particle.start), normal, -gap), weights
+                _offer(particle, walls[index], found, carrier, status.size)
 
 
 @helper
-def _in_world(proxy: Any, centre: V, local: V) -> V:
+def _in_world(proxy: ProxyRow, centre: Vec3, local: Vec3) -> Vec3:
     return add(centre, turn(proxy.axes, local))
 
 
 @helper
-def _meet_rigid(flow: Flow, solids: Solids, group: Any, box: Any, number: int, scratch: Any) -> None:
-    proxy, (drops, walls, _, status, first, last, _), (middle, half) = solids.proxies[number], group, box
-    linear, angular, meets = flow.halves[number, 0], flow.halves[number, 1], flow.meets_rigid[number]
+def _meet_rigid(
+    arrays: FluidArrays, solids: Solids, group: _Group, box: tuple[Vec3, Vec3], number: int, simplex: Simplex
+) -> None:
+    proxy, (particles, walls, _, status, first, last, _), (middle, half) = solids.proxies[number], group, box
+    linear, angular, meets = arrays.proxy_halves[number, 0], arrays.proxy_halves[number, 1], arrays.meets_rigid[number]
     lever = sub(middle, get(proxy.centre))
     centre = add(add(get(proxy.centre), get(linear.moved)), cross(get(angular.moved), lever))
     velocity = add(get(linear.velocity), cross(get(angular.velocity), lever))
@@ -142,19 +162,19 @@ def _meet_rigid(flow: Flow, solids: Solids, group: Any, box: Any, number: int, s
             continue
         origin = _in_world(proxy, centre, get(piece.centre))
         for index in range(first, last):
-            drop = drops[index]
-            start, most = get(drop.start), drop.reach + margin + piece.radius
+            particle = particles[index]
+            start, most = get(particle.start), particle.reach + margin + piece.radius
             place = unturn(piece.axes, unturn(axes, sub(start, origin)))
-            distance, normal = to_point(piece, solids.points, solids.planes, place, most, scratch)
-            if distance <= most and meets[drop.owner]:
+            distance, normal = to_point(piece, solids.points, solids.planes, place, most, simplex)
+            if distance <= most and meets[particle.owner]:
                 normal, gap = turn(axes, turn(piece.axes, normal)), distance - piece.radius
                 found = gap, gap, normal, mad(start, normal, -gap), NIL
-                _offer(drop, walls[index], found, carrier, status.size)
+                _offer(particle, walls[index], found, carrier, status.size)
 
 
 @helper
-def _meet_soft(flow: Flow, solids: Solids, group: Any, box: Any, number: int) -> None:
-    body, status, (middle, half) = solids.bodies[number], flow.status[0], box
+def _meet_soft(arrays: FluidArrays, solids: Solids, group: _Group, box: tuple[Vec3, Vec3], number: int) -> None:
+    body, status, (middle, half) = solids.bodies[number], arrays.status[0], box
     margin = body.radius + body.drift + status.stray + status.span * body.speed
     low, high = bounds(sub(middle, half), add(middle, half), middle, margin)
     leaf = find(solids.boxes, body.tree, body.leaves, 1, low, high)
@@ -163,48 +183,48 @@ def _meet_soft(flow: Flow, solids: Solids, group: Any, box: Any, number: int) ->
         leaf = find(solids.boxes, body.tree, body.leaves, after(leaf), low, high)
         if feature.size == 3:
             nodes = feature.nodes[0], feature.nodes[1], feature.nodes[2]
-            p, q, r = flow.nodes[nodes[0]], flow.nodes[nodes[1]], flow.nodes[nodes[2]]
+            p, q, r = arrays.nodes[nodes[0]], arrays.nodes[nodes[1]], arrays.nodes[nodes[2]]
             velocity = mul(add(add(get(p.velocity), get(q.velocity)), get(r.velocity)), 1 / 3)
             triangle = get(p.place), get(q.place), get(r.place), velocity, body.radius, body.is_solid
             carrier = np.int64(WORLD), nodes, np.bool_(True), np.bool_(True), body.friction
-            _meet_triangle(group, triangle, carrier, flow.meets_soft[number])
+            _meet_triangle(group, triangle, carrier, arrays.meets_soft[number])
 
 
 @helper
-def _share_out(drop: Any, walls: Any, size: float) -> None:
+def _share_out(particle: ParticleRow, walls: Table[WallRow], size: float) -> None:
     """Walls that face the same way, or meet in a corner, must not count the same space twice."""
-    for place in range(drop.walls):
+    for place in range(particle.walls):
         wall = walls[place]
         wall.share, wall.distance = 1.0, wall.gap
-        for other in range(drop.walls):
+        for other in range(particle.walls):
             alike = dot(get(wall.normal), get(walls[other].normal))
             wall.share *= 1 - (1 - abs(alike)) * wall_weight(walls[other].gap / size) / 2
             wall.share *= 1 - max(alike, 0.0) * (other < place)
 
 
 @stage
-def find_walls(flow: Flow, solids: Solids, first: int, last: int, scratch: Any) -> None:
+def find_walls(arrays: FluidArrays, solids: Solids, first: int, last: int, simplex: Simplex) -> None:
     """The particles of a few cells in a row go down the trees together."""
-    status, drops = flow.status[0], flow.drops
+    status, particles = arrays.status[0], arrays.particles
     while first < last:
-        end, low, high, speed = first, get(drops[first].start), get(drops[first].start), 0.0
+        end, low, high, speed = first, get(particles[first].start), get(particles[first].start), 0.0
         while end < last:
-            drop = drops[end]
-            x, y, z = mul(sub(get(drop.start), get(drops[first].start)), status.per_size)
+            particle = particles[end]
+            x, y, z = mul(sub(get(particle.start), get(particles[first].start)), status.per_size)
             if max(abs(x) / _LONGEST_GROUP, max(abs(y), abs(z)) / _WIDEST_GROUP) > 1:
                 break
-            drop.walls, drop.reach = 0, WALL_REACH * status.size + status.span * norm(get(drop.velocity))
-            (low, high), speed = bounds(low, high, get(drop.start), 0.0), max(speed, norm(get(drop.velocity)))
+            particle.walls, particle.reach = 0, WALL_REACH * status.size + status.span * norm(get(particle.velocity))
+            (low, high), speed = bounds(low, high, get(particle.start), 0.0), max(speed, norm(get(particle.velocity)))
             end += 1
         reach = WALL_REACH * status.size + status.span * speed
         box = mul(add(low, high), 0.5), mad((reach, reach, reach), sub(high, low), 0.5)
-        group = drops, flow.walls, flow.columns, status, first, end, reach + status.span * speed / 2
+        group = particles, arrays.walls, arrays.midpoints, status, first, end, reach + status.span * speed / 2
         for number in solids.near:
             if solids.proxies[number].piece_count:
-                _meet_rigid(flow, solids, group, box, number, scratch)
+                _meet_rigid(arrays, solids, group, box, number, simplex)
         for number in range(len(solids.bodies)):
             if solids.bodies[number].has_faces:
-                _meet_soft(flow, solids, group, box, number)
+                _meet_soft(arrays, solids, group, box, number)
         for index in range(first, end):
-            _share_out(drops[index], flow.walls[index], status.size)
+            _share_out(particles[index], arrays.walls[index], status.size)
         first = end

@@ -5,17 +5,21 @@ No chunk reads what another writes in the same pass, so the result does not depe
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Annotated, Any
 
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 
 from ambf_sim.solvers.fluid.kernels.simd import instruction
 from ambf_sim.solvers.kernels.compiling import helper
+from ambf_sim.solvers.kernels.tables import Ints
+from ambf_sim.state.schema import Field
 
 # Places in an array of counters, a cache line apart. The first three only rise.
 OFFERED, TAKEN, DONE, IS_OPEN, FROM_FIRST, FROM_LAST = range(8, 56, 8)
 COUNTERS = 64
+Counters = Annotated[Ints, Field((COUNTERS,), dtype=np.int64)]
 
 _PATIENCE = 2000  # looks before a waiting thread offers its core to others
 
@@ -38,12 +42,12 @@ def _claim(builder: Any, counters: Any, which: Any, ticket: Any) -> Any:
 
 @instruction(types.int32, types.int64)
 def _yield(builder: Any, unused: Any) -> Any:
-    kind = ir.FunctionType(ir.IntType(32), [])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, "sched_yield"), [])
+    liquid = ir.FunctionType(ir.IntType(32), [])
+    return builder.call(cgutils.get_or_insert_function(builder.module, liquid, "sched_yield"), [])
 
 
 @helper
-def take(counters: Any, thread: int) -> int:
+def take(counters: Counters, thread: int) -> int:
     """A chunk; -1 if there is none. The threads start from opposite ends, so each finds most of its own in cache."""
     while True:
         ticket = read(counters, TAKEN)
@@ -54,7 +58,7 @@ def take(counters: Any, thread: int) -> int:
 
 
 @helper
-def offer(counters: Any, chunks: int) -> None:
+def offer(counters: Counters, chunks: int) -> None:
     counters[FROM_FIRST], counters[FROM_LAST] = 0, chunks - 1
     increase(counters, OFFERED, chunks)
 

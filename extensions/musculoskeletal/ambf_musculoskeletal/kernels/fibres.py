@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import math
-from typing import Any
 
-from ambf_musculoskeletal.kernels.tables import CONSTANT, MILLARD, SLACK_SPRING, SPRING, Curves
+from ambf_musculoskeletal.kernels.tables import CONSTANT, MILLARD, SLACK_SPRING, SPRING, Curves, PathRow
 from ambf_musculoskeletal.kernels.vectors import curve_at, inner
 
 _TOE_STRAIN, _TOE_FORCE = 0.60861554, 0.33
 
 
 @inner
-def _by_length(muscle: Any, curves: Curves, fibre: float) -> tuple[float, float]:
+def _by_length(muscle: PathRow, curves: Curves, fibre: float) -> tuple[float, float]:
     """Active and passive."""
     ratio = fibre / muscle.optimal_length
     if muscle.law == MILLARD:
@@ -22,12 +21,12 @@ def _by_length(muscle: Any, curves: Curves, fibre: float) -> tuple[float, float]
 
 
 @inner
-def _along_tendon(muscle: Any, fibre: float) -> float:
+def _along_tendon(muscle: PathRow, fibre: float) -> float:
     return math.sqrt(fibre**2 - muscle.width**2)
 
 
 @inner
-def _tendon(muscle: Any, curves: Curves, length: float, fibre: float) -> float:
+def _tendon(muscle: PathRow, curves: Curves, length: float, fibre: float) -> float:
     strain = (length - _along_tendon(muscle, fibre)) / muscle.slack_length - 1
     if muscle.law == MILLARD:
         return curve_at(curves, muscle.tendon, 1 + strain)[0]
@@ -38,7 +37,7 @@ def _tendon(muscle: Any, curves: Curves, length: float, fibre: float) -> float:
 
 
 @inner
-def _by_speed(muscle: Any, curves: Curves, activation: float, speed: float) -> float:
+def _by_speed(muscle: PathRow, curves: Curves, activation: float, speed: float) -> float:
     """For Thelen's, this is his law for the speed turned round, with its straight ends."""
     if muscle.law == MILLARD:
         return curve_at(curves, muscle.velocity, speed)[0]
@@ -57,7 +56,7 @@ def _by_speed(muscle: Any, curves: Curves, activation: float, speed: float) -> f
 
 
 @inner
-def _pull(muscle: Any, curves: Curves, activation: float, fibre: float, speed: float) -> float:
+def _pull(muscle: PathRow, curves: Curves, activation: float, fibre: float, speed: float) -> float:
     """Of the fibre, along the tendon."""
     active, passive = _by_length(muscle, curves, fibre)
     force = (
@@ -70,14 +69,14 @@ def _pull(muscle: Any, curves: Curves, activation: float, fibre: float, speed: f
 
 @inner
 def _excess(
-    muscle: Any, curves: Curves, activation: float, length: float, fibre: float, before: float, pace: float
+    muscle: PathRow, curves: Curves, activation: float, length: float, fibre: float, before: float, pace: float
 ) -> float:
     speed = (fibre - before) * pace / muscle.top_speed
     return _pull(muscle, curves, activation, fibre, speed) - _tendon(muscle, curves, length, fibre)
 
 
 @inner
-def balanced(muscle: Any, curves: Curves, activation: float, length: float, before: float, pace: float) -> float:
+def balanced(muscle: PathRow, curves: Curves, activation: float, length: float, before: float, pace: float) -> float:
     """The fibre's length after a backward Euler step of 1 / `pace` seconds from `before`. With a pace of 0, at rest."""
     if muscle.law >= CONSTANT:
         return 0.0
@@ -104,7 +103,7 @@ def balanced(muscle: Any, curves: Curves, activation: float, length: float, befo
 
 
 @inner
-def activated(muscle: Any, activation: float, excitation: float, timestep: float) -> float:
+def activated(muscle: PathRow, activation: float, excitation: float, timestep: float) -> float:
     """As in OpenSim, it falls towards an excitation of 0, and stops at its least."""
     excitation, least = min(max(excitation, 0.0), 1.0), float(muscle.least_activation)
     if muscle.is_instant:
@@ -115,7 +114,7 @@ def activated(muscle: Any, activation: float, excitation: float, timestep: float
 
 
 @inner
-def tension(path: Any, curves: Curves, activation: float, fibre: float, length: float, rate: float) -> float:
+def tension(path: PathRow, curves: Curves, activation: float, fibre: float, length: float, rate: float) -> float:
     """In N."""
     if path.law == SPRING:
         force = length - path.slack_length

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import math
-from typing import Any
 
-from ambf_musculoskeletal.kernels.tables import FIXED, SLIDE, TURN, Pose, Tables
+from ambf_musculoskeletal.kernels.tables import FIXED, SLIDE, TURN, Efforts, Links, Pose, Speeds, Tables, Values
 from ambf_musculoskeletal.kernels.vectors import (
     Vector,
     column,
@@ -25,7 +24,7 @@ from ambf_musculoskeletal.kernels.vectors import (
 
 
 @inner
-def follow(tables: Tables, free: Any, speeds: Any, ahead: float, pose: Pose) -> None:
+def follow(tables: Tables, free: Values, speeds: Speeds, ahead: float, pose: Pose) -> None:
     """Every coordinate and every link's travel, as they will be in `ahead` seconds."""
     values, travels = pose.values, pose.travels
     for each in tables.coordinates:
@@ -63,7 +62,9 @@ def place_links(tables: Tables, pose: Pose) -> None:
 
 
 @inner
-def add_wrench(links: Any, pose: Pose, link: int, point: Vector, force: Vector, torque: Vector, efforts: Any) -> None:
+def add_wrench(
+    links: Links, pose: Pose, link: int, point: Vector, force: Vector, torque: Vector, efforts: Efforts
+) -> None:
     screws, travels = pose.screws, pose.travels
     while link > 0:
         motion = links[link].motion
@@ -74,7 +75,7 @@ def add_wrench(links: Any, pose: Pose, link: int, point: Vector, force: Vector, 
 
 
 @inner
-def velocity_of(links: Any, pose: Pose, link: int, point: Vector, speeds: Any) -> tuple[Vector, Vector]:
+def velocity_of(links: Links, pose: Pose, link: int, point: Vector, speeds: Speeds) -> tuple[Vector, Vector]:
     """Linear and angular."""
     linear = angular = (0.0, 0.0, 0.0)
     while link > 0:

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import math
-from typing import Any
 
 from ambf_musculoskeletal.kernels.links import add_wrench, velocity_of
-from ambf_musculoskeletal.kernels.tables import Pose
+from ambf_musculoskeletal.kernels.tables import BushingRow, Efforts, LimitRow, Links, Pose, Speeds
 from ambf_musculoskeletal.kernels.vectors import (
     Vector,
     column,
@@ -34,7 +33,7 @@ def _eased(x: float) -> float:
 
 
 @inner
-def add_limit(limit: Any, pose: Pose, speeds: Any, efforts: Any) -> None:
+def add_limit(limit: LimitRow, pose: Pose, speeds: Speeds, efforts: Efforts) -> None:
     value, rate, root = vector(pose.values[limit.coordinate])
     if root >= 0:
         over, under = value - limit.upper_limit, limit.lower_limit - value
@@ -44,12 +43,12 @@ def add_limit(limit: Any, pose: Pose, speeds: Any, efforts: Any) -> None:
 
 
 @inner
-def _in_first(bushing: Any, pose: Pose, direction: Vector) -> Vector:
+def _in_first(bushing: BushingRow, pose: Pose, direction: Vector) -> Vector:
     return turned_back(bushing.first_frame, turned_back(pose.frames[bushing.first], direction))
 
 
 @inner
-def add_bushing(bushing: Any, links: Any, pose: Pose, speeds: Any, efforts: Any) -> None:
+def add_bushing(bushing: BushingRow, links: Links, pose: Pose, speeds: Speeds, efforts: Efforts) -> None:
     first, second, rows = pose.frames[bushing.first], pose.frames[bushing.second], bushing.rows
     point = placed(second, origin(bushing.second_frame))
     x = _in_first(bushing, pose, turned(second, column(bushing.second_frame, whole(0))))

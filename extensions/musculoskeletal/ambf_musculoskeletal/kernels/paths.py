@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import math
-from typing import Any
 
 from ambf_musculoskeletal.kernels.links import add_wrench
-from ambf_musculoskeletal.kernels.tables import ARC_POINTS, Pose, Tables
+from ambf_musculoskeletal.kernels.tables import ARC_POINTS, Gradient, NodeRow, Nodes, PointRow, Pose, Tables
 from ambf_musculoskeletal.kernels.vectors import (
     Vector,
     column,
@@ -32,7 +31,7 @@ _LEEWAY = 1e-5  # at the ends of a conditional point's range
 
 
 @inner
-def _mover(tables: Tables, pose: Pose, point: Any, axis: int) -> tuple[float, float]:
+def _mover(tables: Tables, pose: Pose, point: PointRow, axis: int) -> tuple[float, float]:
     """A moving point's place along one axis, and its rate by the root of the coordinate that drives it."""
     curve, driver = point.curves[axis], point.drivers[axis]
     if curve < 0:
@@ -45,7 +44,7 @@ def _mover(tables: Tables, pose: Pose, point: Any, axis: int) -> tuple[float, fl
 
 
 @inner
-def place_of(tables: Tables, pose: Pose, point: Any) -> Vector:
+def place_of(tables: Tables, pose: Pose, point: PointRow) -> Vector:
     own = (
         _mover(tables, pose, point, whole(0))[0],
         _mover(tables, pose, point, whole(1))[0],
@@ -55,13 +54,13 @@ def place_of(tables: Tables, pose: Pose, point: Any) -> Vector:
 
 
 @inner
-def _set_node(node: Any, link: int, point: int, wrap: int, order: int, arc: float, place: Vector) -> None:
+def _set_node(node: NodeRow, link: int, point: int, wrap: int, order: int, arc: float, place: Vector) -> None:
     node.link, node.point, node.wrap, node.order, node.arc = link, point, wrap, order, arc
     store(node.place, place)
 
 
 @inner
-def _move_node(nodes: Any, source: int, target: int) -> None:
+def _move_node(nodes: Nodes, source: int, target: int) -> None:
     old = nodes[source]
     _set_node(nodes[target], old.link, old.point, old.wrap, old.order, old.arc, vector(old.place))
 
@@ -115,7 +114,7 @@ def _rewrap(tables: Tables, pose: Pose, number: int, count: int) -> int:
 
 
 @inner
-def _length(nodes: Any, count: int) -> float:
+def _length(nodes: Nodes, count: int) -> float:
     total = 0.0
     for index in range(count - 1):
         here = nodes[index]
@@ -124,7 +123,7 @@ def _length(nodes: Any, count: int) -> float:
 
 
 @inner
-def _pull(tables: Tables, pose: Pose, node: Any, direction: Vector, is_shared: bool, gradient: Any) -> None:
+def _pull(tables: Tables, pose: Pose, node: NodeRow, direction: Vector, is_shared: bool, gradient: Gradient) -> None:
     """Where it touches an obstacle may slide, but that changes no length."""
     if not is_shared:
         add_wrench(tables.links, pose, node.link, vector(node.place), direction, (0.0, 0.0, 0.0), gradient)

@@ -2,24 +2,35 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Annotated
 
 from ambf_musculoskeletal.kernels.fibres import activated, balanced, tension
 from ambf_musculoskeletal.kernels.links import follow, place_links
 from ambf_musculoskeletal.kernels.passive import add_bushing, add_limit
 from ambf_musculoskeletal.kernels.paths import measure_paths
-from ambf_musculoskeletal.kernels.tables import CONSTANT, Pose, Tables
+from ambf_musculoskeletal.kernels.tables import CONSTANT, Floats, Pose, Speeds, Tables, Values
 from ambf_musculoskeletal.kernels.vectors import kernel
+from ambf_sim.extend import Field
 
 EXCITATION, ACTIVATION, FIBRE, TENSION = range(4)  # the rows of `fibres`
 POSITION, VELOCITY, EFFORT, MULTIPLIER, OFFSET = range(5)  # the rows of `joints`
 
+Fibres = Annotated[Floats, Field((4, "paths"), "1, 1, m, N")]
+Joints = Annotated[Floats, Field((5, "joints"))]
+
 
 @kernel
 def evaluate(
-    tables: Tables, pose: Pose, free: Any, speeds: Any, fibres: Any, joints: Any, timestep: float, settles: bool
+    tables: Tables,
+    pose: Pose,
+    free: Values,
+    speeds: Speeds,
+    fibres: Fibres,
+    joints: Joints,
+    timestep: float,
+    settles: bool,
 ) -> None:
-    """Fills `pose`, the tensions, and all that the engine's joints need. With a `timestep`, the muscles then advance.
+    """Fills `pose`, the tensions, and all that the world's joints need. With a `timestep`, the muscles then advance.
 
     If it `settles`, each fibre first takes the length at which it rests.
     """

@@ -1,10 +1,13 @@
-"""The records that the kernels read, and the arrays that they fill. Frames are 3 x 4, in the ground's frame."""
+"""The tables that the kernels read, and the arrays that they fill. An index of -1 means none."""
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
+
+from ambf_sim.extend import Field, Row, Table
 
 FIXED, SLIDE, TURN = range(3)
 CYLINDER, SPHERE, ELLIPSOID, TORUS = range(4)
@@ -13,61 +16,168 @@ SHAPES = {"cylinder": CYLINDER, "sphere": SPHERE, "ellipsoid": ELLIPSOID, "torus
 LAWS = {"thelen": THELEN, "millard": MILLARD, "constant": CONSTANT, "spring": SPRING, "slack spring": SLACK_SPRING}
 ARC_POINTS = 7
 
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Length = Annotated[float, Field(unit="m")]
+Value = Annotated[float, Field(unit="rad or m")]  # of a coordinate
+Transform = Annotated[Floats, Field((3, 4), "1, 1, 1, m")]
+LinkIndex = Annotated[int, Field(rows_of="links")]
+CurveIndex = Annotated[int, Field(rows_of="curves")]
+CoordinateIndex = Annotated[int, Field(rows_of="coordinates")]
 
-def _record(whole: str, real: str, **arrays: tuple[Any, ...]) -> np.dtype[Any]:
-    fields: list[Any] = [(name, np.int64) for name in whole.split()] + [(name, float) for name in real.split()]
-    return np.dtype(fields + [(name, *kind) for name, kind in arrays.items()])
+
+class CoordinateRow(Row):
+    """It is free, or follows another, or is locked."""
+
+    number: CoordinateIndex  # its row in the pose's `values`
+    leader: CoordinateIndex
+    curve: CurveIndex  # from the leader's value to its own
+    root: Annotated[int, Field(rows_of="roots")]  # its place among the free ones
+    value: Value  # if it is locked
 
 
-_FRAME, _VECTOR, _THREE = (float, (3, 4)), (float, (3,)), (np.int64, (3,))
+class LinkRow(Row):
+    parent: LinkIndex
+    motion: int  # FIXED, SLIDE or TURN
+    coordinate: CoordinateIndex
+    curve: CurveIndex  # from the coordinate's value to its travel
+    axis: Annotated[Floats, Field((3,))]
+    before: Transform  # of the axis's frame, in the parent's
+    after: Transform  # of its own frame, in the axis's
 
-# An index of -1 means none. A curve is the row of `spans` that gives its first and last piece.
-COORDINATE = _record("number leader curve root", "value")
-LINK = _record("parent motion coordinate curve", "", axis=_VECTOR, before=_FRAME, after=_FRAME)
-POINT = _record("link condition", "low high", frame=_FRAME, curves=_THREE, drivers=_THREE, ranges=(float, (3, 2)))
-WRAP = _record("link shape first last", "", frame=_FRAME, size=_VECTOR, side=_VECTOR)
-PATH = _record(
-    "law first_point last_point first_wrap last_wrap active velocity passive tendon is_rigid is_instant",
-    "strength optimal_length slack_length width shortest top_speed least_activation first_activation "
-    "rise_time fall_time damping active_shape passive_shape muscle_strain tendon_strain "
-    "velocity_shape eccentric_force straight_from",
-)
-BUSHING = _record("first second", "", first_frame=_FRAME, second_frame=_FRAME, rows=(float, (4, 3)))
-LIMIT = _record("coordinate", "upper_limit lower_limit upper_stiffness lower_stiffness damping transition")
-NODE = _record("link point wrap order", "arc", place=_VECTOR)
+
+class PointRow(Row):
+    """A point of a path. One that moves has a curve for each axis of its frame."""
+
+    link: LinkIndex
+    condition: CoordinateIndex  # it is on the path only while this is from `low` to `high`
+    low: Value
+    high: Value
+    frame: Transform  # in the link's
+    curves: Annotated[Ints, Field((3,), dtype=np.int64, rows_of="curves")]
+    drivers: Annotated[Ints, Field((3,), dtype=np.int64, rows_of="coordinates")]
+    ranges: Annotated[Floats, Field((3, 2), "rad or m")]  # of the drivers
+
+
+class WrapRow(Row):
+    """An obstacle that one path wraps around, between its points `first` and `last`."""
+
+    link: LinkIndex
+    shape: int  # one of SHAPES
+    first: int
+    last: int
+    frame: Transform  # in the link's
+    size: Annotated[Floats, Field((3,), "m")]
+    side: Annotated[Floats, Field((3,))]  # on which the path must pass; zero for either
+
+
+class PathRow(Row):
+    """A muscle, or another force along a path. Millard's muscle has curves, and Thelen's the last seven numbers."""
+
+    law: int  # one of LAWS
+    first_point: int
+    last_point: int  # the one after its last
+    first_wrap: int
+    last_wrap: int  # likewise
+    active: CurveIndex  # force by the fibre's length
+    velocity: CurveIndex  # force by the fibre's speed
+    passive: CurveIndex  # force by the fibre's length
+    tendon: CurveIndex  # force by the tendon's length
+    is_rigid: int  # its tendon does not stretch
+    is_instant: int  # its activation is its excitation
+    strength: Annotated[float, Field(unit="N or N/m")]  # the most isometric force, or a spring's stiffness
+    optimal_length: Length  # of the fibre
+    slack_length: Length  # of the tendon, or of a spring
+    width: Length  # across the tendon, which the fibre keeps as its pennation changes
+    shortest: Length  # of the fibre
+    top_speed: Annotated[float, Field(unit="m/s")]  # of the fibre
+    least_activation: float
+    first_activation: float
+    rise_time: Annotated[float, Field(unit="s")]  # of the activation
+    fall_time: Annotated[float, Field(unit="s")]
+    damping: Annotated[float, Field(unit="1 or s/m")]  # of the fibre, or of a spring
+    active_shape: float
+    passive_shape: float
+    muscle_strain: float  # at which the passive force is the strength
+    tendon_strain: float  # at which the tendon's force is the strength
+    velocity_shape: float
+    eccentric_force: float  # the most while it is lengthened, over the strength
+    straight_from: float  # the share of that past which the law is a straight line
+
+
+class BushingRow(Row):
+    first: LinkIndex
+    second: LinkIndex
+    first_frame: Transform  # in its link's
+    second_frame: Transform
+    rows: Annotated[Floats, Field((4, 3), "N/m, N s/m, N m/rad, N m s/rad")]  # stiffness and damping, for each axis
+
+
+class LimitRow(Row):
+    coordinate: CoordinateIndex
+    upper_limit: Value
+    lower_limit: Value
+    upper_stiffness: Annotated[float, Field(unit="N m/rad or N/m")]
+    lower_stiffness: Annotated[float, Field(unit="N m/rad or N/m")]
+    damping: Annotated[float, Field(unit="N m s/rad or N s/m")]
+    transition: Value  # past a limit, over which its force sets in
+
+
+class NodeRow(Row):
+    """Where the path that is being measured bends: at one of its points, or on meeting or leaving an obstacle."""
+
+    link: LinkIndex
+    point: Annotated[int, Field(rows_of="points")]
+    wrap: Annotated[int, Field(rows_of="wraps")]
+    order: int  # the place in the path of the last point so far
+    arc: Length  # along the obstacle to the next node; negative if the way there is straight
+    place: Annotated[Floats, Field((3,), "m")]
+
+
+Links = Annotated[Table[LinkRow], Field(("links",), dtype=LinkRow.dtype)]
+Nodes = Annotated[Table[NodeRow], Field(("nodes",), dtype=NodeRow.dtype)]
+Arc = Annotated[Floats, Field((ARC_POINTS, 3), "m")]
+# Each of these has a number for each free coordinate.
+Values = Annotated[Floats, Field(("roots",), "rad or m")]
+Speeds = Annotated[Floats, Field(("roots",), "rad/s or m/s")]
+Efforts = Annotated[Floats, Field(("roots",), "N m or N")]
+Gradient = Annotated[Floats, Field(("roots",), "m/rad or 1")]
 
 
 class Curves(NamedTuple):
-    """A row of `pieces` is an origin and then rising coefficients."""
+    """Polynomials in pieces."""
 
-    spans: Any
-    pieces: Any
+    spans: Annotated[Ints, Field(("curves", 2), dtype=np.int64, rows_of="pieces")]  # the first and the last
+    pieces: Annotated[Floats, Field(("pieces", "terms"))]  # an origin, and then rising coefficients
 
 
 class Tables(NamedTuple):
-    """Leaders come before the coordinates that follow them. `gears` has the link of each of the engine's joints."""
+    """Leaders come before the coordinates that follow them."""
 
     curves: Curves
-    coordinates: Any
-    links: Any
-    points: Any
-    wraps: Any
-    paths: Any
-    bushings: Any
-    limits: Any
-    gears: Any
-    paces: Any  # of each master, for a unit of its coordinate
+    coordinates: Annotated[Table[CoordinateRow], Field(("coordinates",), dtype=CoordinateRow.dtype)]
+    links: Links
+    points: Annotated[Table[PointRow], Field(("points",), dtype=PointRow.dtype)]
+    wraps: Annotated[Table[WrapRow], Field(("wraps",), dtype=WrapRow.dtype)]
+    paths: Annotated[Table[PathRow], Field(("paths",), dtype=PathRow.dtype)]
+    bushings: Annotated[Table[BushingRow], Field(("bushings",), dtype=BushingRow.dtype)]
+    limits: Annotated[Table[LimitRow], Field(("limits",), dtype=LimitRow.dtype)]
+    gears: Annotated[Ints, Field(("joints",), dtype=np.int64, rows_of="links")]  # of each of the world's joints
+    paces: Annotated[Floats, Field(("roots",))]  # of each master, for a unit of its coordinate
 
 
 class Pose(NamedTuple):
-    """What follows from the free coordinates. A rate is by the root's, and a root is an index among the free ones."""
+    """What follows from the free coordinates, in the ground's frame.
 
-    values: Any  # of each coordinate: its value, rate and root
-    travels: Any  # of each link: the same
-    frames: Any
-    screws: Any  # of each link: its axis, and a point on that
-    lengths: Any
-    gradients: Any  # of each path's length
-    nodes: Any
-    arcs: Any
-    trace: Any  # rows of x, y, z and the path's number, up to one of -1
+    A rate is by the root's, and a root is an index among the free ones.
+    """
+
+    values: Annotated[Floats, Field(("coordinates", 3))]  # value, rate and root
+    travels: Annotated[Floats, Field(("links", 3))]  # the same
+    frames: Annotated[Floats, Field(("links", 3, 4), "1, 1, 1, m")]
+    screws: Annotated[Floats, Field(("links", 2, 3), "1, m")]  # an axis, and a point on it
+    lengths: Annotated[Floats, Field(("paths",), "m")]
+    gradients: Annotated[Floats, Field(("paths", "roots"), "m/rad or 1")]  # of the lengths
+    nodes: Nodes
+    arcs: Annotated[Floats, Field(("arcs", ARC_POINTS, 3), "m")]  # one for each wrap, and one for trials
+    trace: Annotated[Floats, Field(("traced", 4), "m, m, m, 1")]  # a point and its path's number, up to one of -1

@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 
+from ambf_musculoskeletal.kernels.tables import Curves, Floats, Transform
 from ambf_sim.extend import cached_kernel
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -29,12 +30,12 @@ def inner(function: F) -> F:
 
 
 @inner
-def vector(row: Any) -> Vector:
+def vector(row: Floats) -> Vector:
     return row[0], row[1], row[2]
 
 
 @inner
-def store(row: Any, a: Vector) -> None:
+def store(row: Floats, a: Vector) -> None:
     row[0], row[1], row[2] = a
 
 
@@ -86,12 +87,12 @@ def across(a: Vector) -> Vector:
 
 
 @inner
-def column(frame: Any, index: int) -> Vector:
+def column(frame: Transform, index: int) -> Vector:
     return frame[0, index], frame[1, index], frame[2, index]
 
 
 @inner
-def turned(frame: Any, a: Vector) -> Vector:
+def turned(frame: Transform, a: Vector) -> Vector:
     return (
         frame[0, 0] * a[0] + frame[0, 1] * a[1] + frame[0, 2] * a[2],
         frame[1, 0] * a[0] + frame[1, 1] * a[1] + frame[1, 2] * a[2],
@@ -100,7 +101,7 @@ def turned(frame: Any, a: Vector) -> Vector:
 
 
 @inner
-def turned_back(frame: Any, a: Vector) -> Vector:
+def turned_back(frame: Transform, a: Vector) -> Vector:
     return (
         frame[0, 0] * a[0] + frame[1, 0] * a[1] + frame[2, 0] * a[2],
         frame[0, 1] * a[0] + frame[1, 1] * a[1] + frame[2, 1] * a[2],
@@ -109,22 +110,22 @@ def turned_back(frame: Any, a: Vector) -> Vector:
 
 
 @inner
-def origin(frame: Any) -> Vector:
+def origin(frame: Transform) -> Vector:
     return frame[0, 3], frame[1, 3], frame[2, 3]
 
 
 @inner
-def placed(frame: Any, a: Vector) -> Vector:
+def placed(frame: Transform, a: Vector) -> Vector:
     return plus(origin(frame), turned(frame, a), 1.0)
 
 
 @inner
-def seen_from(frame: Any, a: Vector) -> Vector:
+def seen_from(frame: Transform, a: Vector) -> Vector:
     return turned_back(frame, minus(a, origin(frame)))
 
 
 @inner
-def curve_at(curves: Any, curve: int, x: float) -> tuple[float, float]:
+def curve_at(curves: Curves, curve: int, x: float) -> tuple[float, float]:
     """The value and the slope."""
     pieces, low, high = curves.pieces, curves.spans[curve, 0], curves.spans[curve, 1]
     while low < high:

@@ -7,9 +7,8 @@ whether the straight way cuts through. Nothing is kept between steps, so a lengt
 from __future__ import annotations
 
 import math
-from typing import Any
 
-from ambf_musculoskeletal.kernels.tables import ARC_POINTS, CYLINDER, ELLIPSOID, SPHERE
+from ambf_musculoskeletal.kernels.tables import ARC_POINTS, CYLINDER, ELLIPSOID, SPHERE, Arc, WrapRow
 from ambf_musculoskeletal.kernels.vectors import (
     Vector,
     across,
@@ -38,7 +37,7 @@ Wrap = tuple[float, bool]
 
 @inner
 def _around_axis(
-    start: Vector, end: Vector, centre: Vector, axis: Vector, radius: float, side: Vector, arc: Any
+    start: Vector, end: Vector, centre: Vector, axis: Vector, radius: float, side: Vector, arc: Arc
 ) -> Wrap:
     """A helix on an endless cylinder."""
     a, b = minus(start, centre), minus(end, centre)
@@ -77,7 +76,7 @@ def _cuts_ball(a: Vector, b: Vector) -> bool:
 
 
 @inner
-def _through_torus(start: Vector, end: Vector, tube: float, ring: float, arc: Any) -> Wrap:
+def _through_torus(start: Vector, end: Vector, tube: float, ring: float, arc: Arc) -> Wrap:
     """Around the cylinder that is tangent to the ring where the path touches, on the side of the hole."""
     way, best, angle = minus(end, start), math.inf, 0.0
     for index in range(36):
@@ -119,7 +118,7 @@ def _slide(place: Vector, heading: Vector, squeeze: Vector, step: float) -> tupl
 
 
 @inner
-def _shoot(start: Vector, end: Vector, radii: Vector, angle: float, arc: Any) -> tuple[float, float]:
+def _shoot(start: Vector, end: Vector, radii: Vector, angle: float, arc: Arc) -> tuple[float, float]:
     """From the horizon at this angle until the end is in sight: by how much that lies aside, and the length gone."""
     shrink = (1 / radii[0], 1 / radii[1], 1 / radii[2])
     eye, squeeze = product(start, shrink), product(shrink, shrink)
@@ -141,7 +140,7 @@ def _shoot(start: Vector, end: Vector, radii: Vector, angle: float, arc: Any) ->
 
 
 @inner
-def _fill_geodesic(start: Vector, radii: Vector, length: float, arc: Any) -> None:
+def _fill_geodesic(start: Vector, radii: Vector, length: float, arc: Arc) -> None:
     squeeze, place = (radii[0] ** -2, radii[1] ** -2, radii[2] ** -2), vector(arc[0])
     heading = unit(minus(place, start))
     for index in range(1, ARC_POINTS - 1):
@@ -151,7 +150,7 @@ def _fill_geodesic(start: Vector, radii: Vector, length: float, arc: Any) -> Non
 
 
 @inner
-def _nearest_geodesic(start: Vector, end: Vector, radii: Vector, arc: Any) -> float:
+def _nearest_geodesic(start: Vector, end: Vector, radii: Vector, arc: Arc) -> float:
     """The one that the straight way bends into, if a path would rest there. That is so for all but deep wraps."""
     shrink = (1 / radii[0], 1 / radii[1], 1 / radii[2])
     eye, goal = product(start, shrink), product(end, shrink)
@@ -172,7 +171,7 @@ def _nearest_geodesic(start: Vector, end: Vector, radii: Vector, arc: Any) -> fl
 
 
 @inner
-def _around_ellipsoid(start: Vector, end: Vector, radii: Vector, side: Vector, arc: Any) -> Wrap:
+def _around_ellipsoid(start: Vector, end: Vector, radii: Vector, side: Vector, arc: Arc) -> Wrap:
     """Of all geodesics between the two horizons, the shortest that rests on that side; or else one not far from it."""
     shrink = (1 / radii[0], 1 / radii[1], 1 / radii[2])
     if not _cuts_ball(product(start, shrink), product(end, shrink)):
@@ -208,7 +207,7 @@ def _around_ellipsoid(start: Vector, end: Vector, radii: Vector, side: Vector, a
 
 
 @inner
-def wrap_around(obstacle: Any, start: Vector, end: Vector, arc: Any) -> Wrap:
+def wrap_around(obstacle: WrapRow, start: Vector, end: Vector, arc: Arc) -> Wrap:
     sizes, side = vector(obstacle.size), vector(obstacle.side)
     if obstacle.shape == CYLINDER:
         found = _around_axis(start, end, _NOWHERE, (0.0, 0.0, 1.0), sizes[0], side, arc)

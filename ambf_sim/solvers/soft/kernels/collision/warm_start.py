@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from ambf_sim.solvers.kernels.compiling import helper, stage
-from ambf_sim.solvers.kernels.records import Scene
 from ambf_sim.solvers.kernels.vectors import dot, get, mul, put
+from ambf_sim.solvers.soft.kernels.records import ContactCache, SoftArrays, SoftStatus
 
 
 @helper
@@ -15,7 +13,7 @@ def mixed(key: int, more: int) -> int:
 
 
 @helper
-def _slot(table: Any, status: Any, key: int) -> int:
+def _slot(table: ContactCache, status: SoftStatus, key: int) -> int:
     """That of the key, or the free one where it belongs."""
     at = mixed(key ^ (key >> 29), 0) >> 16 & status.mask
     while table[at].tick == status.tick and table[at].key != key:
@@ -24,30 +22,30 @@ def _slot(table: Any, status: Any, key: int) -> int:
 
 
 @stage
-def recall(scene: Scene) -> None:
-    status, table = scene.status[0], scene.older
+def recall(arrays: SoftArrays) -> None:
+    status, table = arrays.status[0], arrays.contact_cache
     for index in range(status.contacts if status.tick else 0):
-        contact = scene.contacts[index]
-        older = table[_slot(table, status, contact.key)]
-        if older.tick == status.tick:
-            contact.scale = older.scale
-            put(contact.last, get(older.force))
+        contact = arrays.contacts[index]
+        cached = table[_slot(table, status, contact.key)]
+        if cached.tick == status.tick:
+            contact.scale = cached.scale
+            put(contact.last_force, get(cached.force))
             # A sheet has no inside to tell that something has just passed through it.
-            if contact.thickness and contact.count == 4 and dot(get(older.normal), get(contact.normal)) < -0.5:
+            if contact.thickness and contact.count == 4 and dot(get(cached.normal), get(contact.normal)) < -0.5:
                 put(contact.normal, mul(get(contact.normal), -1.0))
                 contact.gap = -contact.gap - 2 * contact.thickness
 
 
 @stage
-def remember(scene: Scene) -> None:
-    status, table = scene.status[0], scene.older
+def remember(arrays: SoftArrays) -> None:
+    status, table = arrays.status[0], arrays.contact_cache
     status.tick, status.mask = status.tick + 1, 15
     while status.mask < 2 * status.contacts:
         status.mask = 2 * status.mask + 1
     for index in range(status.contacts):
-        contact = scene.contacts[index]
-        if contact.has_link or contact.thickness or dot(get(contact.last), get(contact.last)):
-            older = table[_slot(table, status, contact.key)]
-            older.tick, older.key, older.scale = status.tick, contact.key, contact.scale
-            put(older.force, get(contact.last))
-            put(older.normal, get(contact.normal))
+        contact = arrays.contacts[index]
+        if contact.has_link or contact.thickness or dot(get(contact.last_force), get(contact.last_force)):
+            cached = table[_slot(table, status, contact.key)]
+            cached.tick, cached.key, cached.scale = status.tick, contact.key, contact.scale
+            put(cached.force, get(contact.last_force))
+            put(cached.normal, get(contact.normal))

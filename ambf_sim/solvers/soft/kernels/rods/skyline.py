@@ -7,31 +7,32 @@ self-contact lengthens only the rows that it touches.
 from __future__ import annotations
 
 import math
-from typing import Any
 
 import numpy as np
 
 from ambf_sim.solvers.kernels.compiling import helper, stage
+from ambf_sim.solvers.kernels.tables import Floats
+from ambf_sim.solvers.soft.kernels.records import LinkTwists, SkylineMatrix, SkylineProfile
 
 Six = tuple[float, float, float, float, float, float]
 _1, _2, _3, _4, _5 = np.arange(1, 6, dtype=np.uint64)  # an unsigned index is not tested for being negative
 
 
 @helper
-def origin(profile: Any, link: int, line: int) -> int:
+def origin(profile: SkylineProfile, link: int, line: int) -> int:
     """Add a column's number to this to get the place of an entry of that row."""
     first = profile[link, 0]
     return int(profile[link, 1] + line * 6 * (link - first + 1) - 6 * first)
 
 
 @helper
-def _six(values: Any, start: int) -> Six:
+def _six(values: Floats, start: int) -> Six:
     at = np.uint64(start)
     return values[at], values[at + _1], values[at + _2], values[at + _3], values[at + _4], values[at + _5]
 
 
 @helper
-def _put_six(values: Any, start: int, six: Six) -> None:
+def _put_six(values: Floats, start: int, six: Six) -> None:
     at = np.uint64(start)
     values[at], values[at + _1], values[at + _2], values[at + _3], values[at + _4], values[at + _5] = six
 
@@ -48,7 +49,14 @@ def _dot(a: Six, b: Six) -> float:
 
 @helper
 def add_outer(
-    matrix: Any, profile: Any, link: int, other: int, jacobian: Any, own: int, theirs: int, scale: float
+    matrix: SkylineMatrix,
+    profile: SkylineProfile,
+    link: int,
+    other: int,
+    jacobian: Floats,
+    own: int,
+    theirs: int,
+    scale: float,
 ) -> None:
     weights, columns = _six(jacobian, own), _six(jacobian, theirs)
     start, width = origin(profile, link, 0) + 6 * other, 6 * (link - profile[link, 0] + 1)
@@ -60,7 +68,7 @@ def add_outer(
 
 
 @helper
-def _less_products(six: Six, matrix: Any, own: int, other: int, width: int, first: int, last: int) -> Six:
+def _less_products(six: Six, matrix: SkylineMatrix, own: int, other: int, width: int, first: int, last: int) -> Six:
     """`six`, less the products of a row with six others, over these blocks."""
     for block in range(first, last):
         row, at = _six(matrix, own + 6 * block), other + 6 * block
@@ -77,7 +85,7 @@ def _less_products(six: Six, matrix: Any, own: int, other: int, width: int, firs
 
 
 @helper
-def _substituted(six: Six, matrix: Any, start: int, width: int) -> Six:
+def _substituted(six: Six, matrix: SkylineMatrix, start: int, width: int) -> Six:
     """Through the triangle of a diagonal block that is finished."""
     p, q, r = _six(matrix, start + width), _six(matrix, start + 2 * width), _six(matrix, start + 3 * width)
     s, t = _six(matrix, start + 4 * width), _six(matrix, start + 5 * width)
@@ -90,7 +98,7 @@ def _substituted(six: Six, matrix: Any, start: int, width: int) -> Six:
 
 
 @helper
-def _factor_block(matrix: Any, start: int, width: int, least: float) -> None:
+def _factor_block(matrix: SkylineMatrix, start: int, width: int, least: float) -> None:
     for i in range(6):
         own = start + i * width
         for j in range(i + 1):
@@ -101,7 +109,7 @@ def _factor_block(matrix: Any, start: int, width: int, least: float) -> None:
 
 
 @stage
-def solve(matrix: Any, profile: Any, values: Any) -> None:
+def solve(matrix: SkylineMatrix, profile: SkylineProfile, values: LinkTwists) -> None:
     """By Cholesky's method, in place. The diagonal is left holding reciprocals."""
     for link in range(len(profile)):
         first, top, width = profile[link, 0], origin(profile, link, 0), 6 * (link - profile[link, 0] + 1)

@@ -1,4 +1,4 @@
-"""Saying at load what a material will cost, from the time that sound takes to cross its thinnest cell."""
+"""What is said of a material at load: that its numbers are probably not in SI units, and that it will be slow."""
 
 from __future__ import annotations
 
@@ -9,13 +9,39 @@ import numpy as np
 
 from ambf_sim.errors import DescriptionError
 from ambf_sim.model.soft_part import SoftPart
-from ambf_sim.solvers.soft.tetrahedra import least_heights
+from ambf_sim.solvers.soft.meshes.tetrahedra import least_heights
 
+_LARGEST = 5.0  # m
+_LIGHTEST = 20.0  # kg/m^3
+_GRAVITY = 9.81
 _MOST_SUBSTEPS = 5_000  # in a millisecond
 _CELL_TIME = 30e-9  # s, for one cell in one sub-step on an ordinary core
 
 
+def unit_doubts(part: SoftPart) -> Iterator[str]:
+    if not (matter := part.spec.matter):
+        return
+    size, describe = float(np.ptp(part.mesh.rest, axis=0).max()), matter.origin.describe
+    modulus, _, density = matter.elasticity
+    if density < _LIGHTEST:
+        yield describe(f"a 'density' of {density:g} kg/m^3 is hardly above air's. Water has 1000.")
+    if matter.kind == "thread":
+        if matter.thickness > size:
+            yield describe(f"it is {matter.thickness:g} m thick and {size:.3g} m long. Its 'radius' is in m.")
+    elif size > _LARGEST:
+        yield describe(f"it is {size:.3g} m across. If its numbers are millimetres, give the body 'scale: 0.001'.")
+    elif matter.kind == "tissue" and density * _GRAVITY * size > 20 * modulus:
+        yield describe(
+            f"its weight would crush it. 'youngs modulus' is in Pa, so {modulus:g} kPa is {modulus * 1e3:g}."
+        )
+    if matter.pressure * size > 8 * modulus * matter.thickness:
+        yield describe(
+            f"a 'pressure' of {matter.pressure:g} Pa would burst it. Give only what it has over the outside's."
+        )
+
+
 def _substeps_per_second(part: SoftPart) -> float:
+    """From the time that sound takes to cross its thinnest cell."""
     matter, (modulus, ratio, density) = part.spec.matter, part.elasticities.T
     assert matter
     heights = least_heights(part.mesh.rest, part.mesh.cells)

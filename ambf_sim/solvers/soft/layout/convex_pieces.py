@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -11,55 +11,53 @@ from ambf_sim.description.specs.shapes import Primitive
 from ambf_sim.geometry.primitives import box_corners, frame_of, half_extents
 from ambf_sim.model.mechanisms import BodyPart
 from ambf_sim.poses import Array, moved
-from ambf_sim.solvers.kernels import records
-from ambf_sim.solvers.soft.searching import tree_of, tree_order
+from ambf_sim.solvers.kernels.records import BALL, BOX, CYLINDER, HULL, ROUNDED, PieceRow
+from ambf_sim.solvers.kernels.tables import Table
+from ambf_sim.solvers.soft.meshes.searching import tree_of, tree_order
 
 
-class Pieces(NamedTuple):
+class ConvexPieces(NamedTuple):
     """In the body's inertial frame. The pieces' ranges count from the first of these points and planes."""
 
-    pieces: Any
+    pieces: Table[PieceRow]
     points: Array
     planes: Array
     boxes: Array
 
 
-_known: WeakKeyDictionary[BodyPart, Pieces] = WeakKeyDictionary()
+_known: WeakKeyDictionary[BodyPart, ConvexPieces] = WeakKeyDictionary()
 _NO_PLANES = np.zeros((0, 4))
 
 
-def _piece(kind: int, radius: float, frame: Array | None = None, half: Any = 0.0) -> Any:
-    piece, frame = np.zeros(1, records.PIECE), np.eye(4) if frame is None else frame
+def _piece(kind: int, radius: float, frame: Array | None = None, half: Array | float = 0.0) -> Table[PieceRow]:
+    piece, frame = PieceRow.zeros(1), np.eye(4) if frame is None else frame
     piece["kind"], piece["radius"], piece["half"] = kind, radius, half
     piece["axes"], piece["centre"] = frame[:3, :3], frame[:3, 3]
     return piece
 
 
-def _primitive(shape: Primitive, inward: Array) -> tuple[Any, Array]:
+def _primitive(shape: Primitive, inward: Array) -> tuple[Table[PieceRow], Array]:
     half, frame = half_extents(shape), inward @ frame_of(shape)
     if shape.kind in ("sphere", "capsule"):
-        return _piece(records.BALL if shape.kind == "sphere" else records.ROUNDED, shape.radius, frame), np.outer(
-            (-1, 1), (0, 0, half[2] - shape.radius)
-        )
+        ends = np.outer((-1, 1), (0, 0, half[2] - shape.radius))
+        return _piece(BALL if shape.kind == "sphere" else ROUNDED, shape.radius, frame), ends
     rounding = min(0.3 * half.min(), 3e-4)  # cores that stay apart are quick and exact to measure
-    return _piece(records.BOX if shape.kind == "box" else records.CYLINDER, rounding, frame, half - rounding), np.zeros(
-        (0, 3)
-    )
+    return _piece(BOX if shape.kind == "box" else CYLINDER, rounding, frame, half - rounding), np.zeros((0, 3))
 
 
-def _hull(points: Array, margin: float) -> tuple[Any, Array, Array]:
+def _hull(points: Array, margin: float) -> tuple[Table[PieceRow], Array, Array]:
     from scipy.spatial import ConvexHull, QhullError
 
     if len(points) <= 3:
-        return _piece(records.ROUNDED, margin), points, _NO_PLANES
+        return _piece(ROUNDED, margin), points, _NO_PLANES
     try:
         hull = ConvexHull(points)
     except QhullError:  # flat
         hull = ConvexHull(points, qhull_options="QJ")
-    return _piece(records.HULL, margin), points[hull.vertices], np.unique(hull.equations.round(10), axis=0)
+    return _piece(HULL, margin), points[hull.vertices], np.unique(hull.equations.round(10), axis=0)
 
 
-def _make(body: BodyPart) -> Pieces:
+def _make(body: BodyPart) -> ConvexPieces:
     solid, inward = body.solid, body.origin
     assert solid
     parts = [(*_primitive(shape, inward), _NO_PLANES) for shape in solid.primitives]
@@ -68,8 +66,8 @@ def _make(body: BodyPart) -> Pieces:
         each[1] for each in parts[len(solid.primitives) :]
     ]
     triangles = np.zeros((0, 3, 3)) if solid.triangles is None else moved(inward, solid.triangles)
-    pieces = np.concatenate(
-        [*(each[0] for each in parts), np.repeat(_piece(records.ROUNDED, solid.margin), len(triangles))]
+    pieces = PieceRow.joined(
+        [*(each[0] for each in parts), _piece(ROUNDED, solid.margin)[np.zeros(len(triangles), int)]]
     )
     for field, counts in (
         ("points", [len(each[1]) for each in parts] + [3] * len(triangles)),
@@ -86,7 +84,7 @@ def _make(body: BodyPart) -> Pieces:
     )
     order = tree_order((lows + highs) / 2)
     points = np.concatenate([*(each[1] for each in parts), triangles.reshape(-1, 3)])
-    return Pieces(
+    return ConvexPieces(
         pieces[order],
         points,
         np.concatenate([_NO_PLANES, *(each[2] for each in parts)]),
@@ -94,7 +92,7 @@ def _make(body: BodyPart) -> Pieces:
     )
 
 
-def pieces_of(body: BodyPart) -> Pieces:
+def pieces_of(body: BodyPart) -> ConvexPieces:
     if body not in _known:
         _known[body] = _make(body)
     return _known[body]

@@ -3,16 +3,27 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import Annotated
+
+import numpy as np
 
 from ambf_sim.solvers.kernels.box_trees import after, bounds, corners, find, find_along
 from ambf_sim.solvers.kernels.compiling import helper, kernel
 from ambf_sim.solvers.kernels.nearest import between_segments, on_triangle, through_triangle
-from ambf_sim.solvers.kernels.vectors import NIL, TINY, V, cross, dot, mad, mix, mul, norm, put_row, row, sub, unit
+from ambf_sim.solvers.kernels.records import BodyRow, Boxes, Features, Positions
+from ambf_sim.solvers.kernels.tables import Floats, Ints
+from ambf_sim.solvers.kernels.vectors import NIL, TINY, Vec3, cross, dot, mad, mix, mul, norm, put_row, row, sub, unit
+from ambf_sim.state.schema import Field
+
+Points = Annotated[Floats, Field(("queries", 3), "m")]
+SkippedNodes = Annotated[Ints, Field(("queries", 2), dtype=np.int64, rows_of="nodes")]
+RayHits = Annotated[Floats, Field(("queries", 6))]  # fraction, feature, normal, and how many features are crossed
+FeatureIndices = Annotated[Ints, Field(("queries",), dtype=np.int64, rows_of="features")]
+Weights = Annotated[Floats, Field(("queries", 3))]  # of a feature's nodes
 
 
 @helper
-def _through_capsule(start: V, line: V, a: V, b: V, radius: float) -> tuple[float, V]:
+def _through_capsule(start: Vec3, line: Vec3, a: Vec3, b: Vec3, radius: float) -> tuple[float, Vec3]:
     """Walks back from the nearest approach to the surface. A ray that starts inside misses."""
     fraction, t = between_segments(start, mad(start, line, 1.0), a, b)
     if norm(sub(mad(start, line, fraction), mad(a, sub(b, a), t))) >= radius:
@@ -32,15 +43,24 @@ def _through_capsule(start: V, line: V, a: V, b: V, radius: float) -> tuple[floa
 
 
 @kernel
-def cast_rays(boxes: Any, body: Any, features: Any, x: Any, starts: Any, ends: Any, skipped: Any, hits: Any) -> None:
-    """Improves rows of fraction, feature and normal, and counts crossings. A ray ignores its `skipped` nodes' faces."""
+def cast_rays(
+    boxes: Boxes,
+    body: BodyRow,
+    features: Features,
+    positions: Positions,
+    starts: Points,
+    ends: Points,
+    skipped: SkippedNodes,
+    hits: RayHits,
+) -> None:
+    """Keeps the nearer of each ray's hit and the one that it has. A ray ignores its `skipped` nodes' faces."""
     for ray in range(len(starts)):
         start, line, padding = row(starts, ray), sub(row(ends, ray), row(starts, ray)), body.drift + body.radius
         at = find_along(boxes, body.tree, body.leaves, 1, start, line, padding)
         while at:
             index = body.features[0] + at - body.leaves
             feature, at = features[index], find_along(boxes, body.tree, body.leaves, after(at), start, line, padding)
-            a, b, c = corners(x, feature)
+            a, b, c = corners(positions, feature)
             if feature.size == 2:
                 fraction, normal = _through_capsule(start, line, a, b, body.radius)
             else:
@@ -54,16 +74,24 @@ def cast_rays(boxes: Any, body: Any, features: Any, x: Any, starts: Any, ends: A
 
 
 @kernel
-def nearest_features(boxes: Any, body: Any, features: Any, x: Any, points: Any, indices: Any, weights: Any) -> None:
+def nearest_features(
+    boxes: Boxes,
+    body: BodyRow,
+    features: Features,
+    positions: Positions,
+    points: Points,
+    indices: FeatureIndices,
+    weights: Weights,
+) -> None:
     for number in range(len(points)):
-        p, best, reach = row(points, number), math.inf, body.edge + TINY
+        p, best, reach = row(points, number), math.inf, body.edge_length + TINY
         while best > reach and reach < 1e12:
             reach = min(2 * reach, best)
             low, high = bounds(p, p, p, reach + body.drift)
             at = find(boxes, body.tree, body.leaves, 1, low, high)
             while at:
                 index = body.features[0] + at - body.leaves
-                a, b, c = corners(x, features[index])
+                a, b, c = corners(positions, features[index])
                 found = on_triangle(p, a, b, c)
                 distance = norm(sub(mix(a, b, c, found), p))
                 if distance < best:

@@ -8,8 +8,10 @@ import numpy as np
 
 from ambf_sim.model.soft_mesh import Indices
 from ambf_sim.poses import Array
-from ambf_sim.solvers.kernels import queries, records
 from ambf_sim.solvers.kernels.loading import load_kernels
+from ambf_sim.solvers.kernels.records import BodyRow, FeatureRow
+from ambf_sim.solvers.kernels.tables import Table
+from ambf_sim.solvers.soft.kernels import queries
 
 _EMPTY = np.repeat((1e30, -1e30), 3)
 
@@ -44,7 +46,7 @@ def tree_of(lows: Array, highs: Array) -> Array:
 
 def _exercise() -> None:
     nothing = np.zeros((0, 3))
-    search = Search(np.zeros((0, 6)), np.zeros(1, records.BODY)[0], np.zeros(0, records.FEATURE), nothing)
+    search = Search(np.zeros((0, 6)), BodyRow.zeros(1)[0], FeatureRow.zeros(0), nothing)
     search.cast(nothing, nothing)
     search.nearest(nothing)
 
@@ -56,7 +58,7 @@ def prepare() -> None:
 class Search:
     """Against one body's features, where they now are."""
 
-    def __init__(self, boxes: Array, body: Any, features: Any, points: Array) -> None:
+    def __init__(self, boxes: Array, body: BodyRow, features: Table[FeatureRow], points: Array) -> None:
         self._tree = boxes, body, features, points
         self._features, self._points = features, points
 
@@ -64,10 +66,10 @@ class Search:
     def of(cls, points: Array, triangles: Indices) -> Search:
         prepare()
         triangles = triangles[tree_order(points[triangles].mean(axis=1))]
-        features, body = np.zeros(len(triangles), records.FEATURE), np.zeros(1, records.BODY)
+        features, body = FeatureRow.zeros(len(triangles)), BodyRow.zeros(1)
         features["nodes"], features["size"] = triangles, 3
         body["features"], body["leaves"] = (0, len(triangles)), leaves_for(len(triangles))
-        body["edge"] = np.ptp(points, axis=0).max() / 100
+        body["edge_length"] = np.ptp(points, axis=0).max() / 100
         boxes = tree_of(points[triangles].min(axis=1), points[triangles].max(axis=1))
         return cls(boxes, body[0], features, np.ascontiguousarray(points, float))
 

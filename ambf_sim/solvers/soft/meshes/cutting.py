@@ -10,7 +10,7 @@ import numpy as np
 from ambf_sim.model.soft_mesh import SIDES, Indices, SoftMesh, components, edges_of
 from ambf_sim.model.soft_part import SoftPart, SoftState
 from ambf_sim.poses import Array, invert, moved
-from ambf_sim.solvers.soft.tetrahedra import guarded, least_heights
+from ambf_sim.solvers.soft.meshes.tetrahedra import guarded, least_heights
 
 _FLATTEST = 0.5  # of a cell's least height before any cut
 
@@ -63,10 +63,8 @@ def _onto_plane(part: SoftPart, state: SoftState, nodes: Indices, frame: Array) 
     steepness = rises / np.linalg.norm(np.diff(state.positions[edges], axis=1)[:, 0], axis=1)
     order = np.argsort(steepness)[np.sort(steepness) > 0.6]
     towards, fractions = np.arange(len(heights)), np.zeros(len(heights))
-    towards[edges[order, 0]], fractions[edges[order, 0]] = (
-        edges[order, 1],
-        np.abs(heights[edges[order, 0]]) / rises[order],
-    )
+    towards[edges[order, 0]] = edges[order, 1]
+    fractions[edges[order, 0]] = np.abs(heights[edges[order, 0]]) / rises[order]
     least = _FLATTEST * least_heights(part.mesh.rest, part.mesh.cells)
     fractions *= guarded(mesh.rest, mesh.cells, (mesh.rest[towards] - mesh.rest) * fractions[:, None], least)
     rest, positions, velocities = (

@@ -14,7 +14,7 @@ from ambf_sim.geometry import cache
 from ambf_sim.geometry.meshes import MeshError
 from ambf_sim.model.soft_mesh import SIDES, Indices, SoftMesh, edges_of, shared_sides, sizes_of
 from ambf_sim.poses import Array
-from ambf_sim.solvers.soft.searching import Search
+from ambf_sim.solvers.soft.meshes.searching import Search
 
 MAX_TETRAHEDRA = 200_000
 

@@ -13,13 +13,14 @@ from ambf_sim.model.long_chains import STATE_COLUMNS, Chain, core_of
 from ambf_sim.model.mechanisms import JointPart
 from ambf_sim.model.soft_part import Pin, SoftPart
 from ambf_sim.poses import NO_TURN, Array, Pose, Z, cross, quaternion_of, rotation_about
-from ambf_sim.solvers.kernels import records
+from ambf_sim.solvers.kernels.tables import Table
+from ambf_sim.solvers.soft.kernels.records import JointRow, LinkRow
 
 _FIRM = 1e4  # times mass / step
 
 
-def new_joints(count: int) -> Any:
-    joints = np.zeros(count, records.JOINT)
+def new_joints(count: int) -> Table[JointRow]:
+    joints = JointRow.zeros(count)
     joints["first"], joints["frames"], joints["low"], joints["high"] = -1, NO_TURN, -np.inf, np.inf
     return joints
 
@@ -41,17 +42,17 @@ def thread_state(part: SoftPart) -> Array:
     return state
 
 
-def thread_links(part: SoftPart, step: float) -> tuple[Any, Any]:
+def thread_links(part: SoftPart, step: float) -> tuple[Table[LinkRow], Table[JointRow]]:
     """It is straight at rest, whatever path it starts along."""
     matter, radius = part.spec.matter, part.radius
     assert matter
     lengths, (modulus, ratio, density) = np.linalg.norm(np.diff(part.mesh.rest, axis=0), axis=1), matter.elasticity
-    links, joints, area = np.zeros(len(lengths), records.LINK), new_joints(len(lengths) - 1), math.pi * radius**2
+    links, joints, area = LinkRow.zeros(len(lengths)), new_joints(len(lengths) - 1), math.pi * radius**2
     links["mass"], links["ends"][..., 2] = density * area * lengths, np.outer(lengths, (-0.5, 0.5))
     across = lengths**2 / 12 + radius**2 / 4
     links["moments"] = links["mass"][:, None] * np.column_stack((across, across, across))
     links["linear_decay"] = links["angular_decay"] = math.exp(-matter.drag * step)
-    links["firmness"] = np.maximum(_FIRM * links["mass"] / step, step * modulus * area / lengths)
+    links["contact_damping"] = np.maximum(_FIRM * links["mass"] / step, step * modulus * area / lengths)
     spans = (lengths[1:] + lengths[:-1]) / 2
     joints["first"], joints["second"] = np.arange(len(spans)), np.arange(len(spans)) + 1
     joints["pivots"] = np.stack((links["ends"][:-1, 1], links["ends"][1:, 0]), axis=1)
@@ -60,17 +61,15 @@ def thread_links(part: SoftPart, step: float) -> tuple[Any, Any]:
     return links, joints
 
 
-def thread_pin(part: SoftPart, links: Any, pin: Pin) -> Any:
+def thread_pin(part: SoftPart, links: Table[LinkRow], pin: Pin) -> Table[JointRow]:
     """Its nodes are one, or the two ends of a segment."""
     place = float(np.dot(pin.nodes, pin.weights))
     index, joint, matter = min(int(place), len(links) - 1), new_joints(1), part.spec.matter
     assert matter
     (start, end), length = links["ends"][index], 2 * links["ends"][index, 1, 2]
-    joint["second"], joint["pivots"], joint["is_isotropic"] = (
-        index,
-        (pin.point, start + (end - start) * (place - index)),
-        True,
-    )
+    joint["second"] = index
+    joint["pivots"] = (pin.point, start + (end - start) * (place - index))
+    joint["is_isotropic"] = True
     joint["stretching"] = 2 * matter.elasticity.youngs_modulus * math.pi * part.radius**2 / length
     if pin.is_clamped:
         holder = Pose(quaternion=pin.holder_turn)
@@ -81,17 +80,17 @@ def thread_pin(part: SoftPart, links: Any, pin: Pin) -> Any:
     return joint
 
 
-def chain_links(chain: Chain, step: float) -> Any:
-    links = np.zeros(len(chain.bodies), records.LINK)
+def chain_links(chain: Chain, step: float) -> Table[LinkRow]:
+    links = LinkRow.zeros(len(chain.bodies))
     for link, body in zip(links, chain.bodies, strict=True):
         link["mass"], link["moments"], link["ends"] = body.spec.mass, body.moments, core_of(body)[0]
         link["linear_decay"] = (1 - body.spec.linear_damping) ** step
         link["angular_decay"] = (1 - body.spec.angular_damping) ** step
-    links["firmness"] = _FIRM * links["mass"] / step
+    links["contact_damping"] = _FIRM * links["mass"] / step
     return links
 
 
-def chain_joints(chain: Chain, parts: Sequence[JointPart]) -> Any:
+def chain_joints(chain: Chain, parts: Sequence[JointPart]) -> Table[JointRow]:
     """Where a joint's child is outside the chain, the two sides change places; see `is_swapped`."""
     joints, numbers = new_joints(len(parts)), {body: index for index, body in enumerate(chain.bodies)}
     for joint, part in zip(joints, parts, strict=True):

@@ -17,7 +17,7 @@ from ambf_sim.geometry.primitives import frame_of, half_extents
 from ambf_sim.geometry.surfaces import distinct, primitive_triangles
 from ambf_sim.model.soft_mesh import Indices, SoftMesh, sizes_of
 from ambf_sim.poses import Array, moved
-from ambf_sim.solvers.soft.tetrahedra import enclosed_volume, fill
+from ambf_sim.solvers.soft.meshes.tetrahedra import enclosed_volume, fill
 
 MAX_NODES = 50_000  # of a surface that is simulated as it is
 
@@ -145,10 +145,8 @@ def with_relief(mesh: SoftMesh, heights: Array) -> SoftMesh:
 
     rest, (rows, columns), extent = mesh.rest.copy(), heights.shape, np.ptp(mesh.rest, axis=0)
     x, y, z = ((rest - rest.min(axis=0)) / extent).T
-    grid, degrees = (
-        (np.linspace(0, 1, rows), np.linspace(0, 1, columns)),
-        {"kx": min(rows - 1, 3), "ky": min(columns - 1, 3)},
-    )
+    grid = (np.linspace(0, 1, rows), np.linspace(0, 1, columns))
+    degrees = {"kx": min(rows - 1, 3), "ky": min(columns - 1, 3)}
     rises = RectBivariateSpline(*grid, heights, **degrees).ev(y, x)
     rest[:, 2] += z * rises
     if rises.min() < -_DEEPEST_RELIEF * extent[2] or sizes_of(rest, mesh.cells).min() <= 0:

@@ -1,9 +1,8 @@
-"""A mesh's material as the kernels' records. Node numbers are the body's own."""
+"""A mesh's material as rows of the kernels' tables. Node numbers are the body's own."""
 
 from __future__ import annotations
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -11,14 +10,16 @@ from ambf_sim.description.specs.joints import AMBF_STEP
 from ambf_sim.model.soft_mesh import SIDES, Indices, SoftMesh, sizes_of
 from ambf_sim.model.soft_part import SoftPart
 from ambf_sim.poses import Array
-from ambf_sim.solvers.kernels import records
+from ambf_sim.solvers.kernels.records import BodyRow
+from ambf_sim.solvers.kernels.tables import Table
+from ambf_sim.solvers.soft.kernels.records import ElementRow, HingeRow, SpringRow
 
 _STRENGTH = 6.0  # times the geometric mean of Young's modulus and the modulus under confinement
 
 
-def elements_of(part: SoftPart, mesh: SoftMesh) -> Any:
+def elements_of(part: SoftPart, mesh: SoftMesh) -> Table[ElementRow]:
     matter, corners = part.spec.matter, mesh.cells.shape[1]
-    elements = np.zeros(len(mesh.cells) if matter else 0, records.ELEMENT)
+    elements = ElementRow.zeros(len(mesh.cells) if matter else 0)
     if matter:
         modulus, ratio, _ = part.elasticities.T
         shear = modulus / (2 * (1 + ratio))
@@ -26,10 +27,8 @@ def elements_of(part: SoftPart, mesh: SoftMesh) -> Any:
         edges, sizes = mesh.rest[mesh.cells[:, 1:]] - mesh.rest[mesh.cells[:, :1]], sizes_of(mesh.rest, mesh.cells)
         inverse, volumes = np.linalg.inv(edges @ edges.transpose(0, 2, 1)), sizes * (matter.thickness or 1.0)
         upper = inverse[(slice(None), *np.triu_indices(corners - 1))]
-        elements["nodes"][:, :corners], elements["metric"][:, : upper.shape[1]] = (
-            mesh.cells,
-            upper * (shear * volumes)[:, None],
-        )
+        elements["nodes"][:, :corners] = mesh.cells
+        elements["metric"][:, : upper.shape[1]] = upper * (shear * volumes)[:, None]
         elements["inverse_size"] = 1 / (sizes * math.factorial(corners - 1))
         elements["shear"], elements["bulk"] = shear * volumes, (lame + shear) * volumes
         elements["rest_stiffness"] = elements["bulk"] * (np.trace(inverse, axis1=1, axis2=2) + inverse.sum(axis=(1, 2)))
@@ -51,19 +50,17 @@ def _cotangents(points: Array, at: Indices, first: Indices, second: Indices) -> 
     return cotangents
 
 
-def hinges_of(part: SoftPart, mesh: SoftMesh) -> Any:
+def hinges_of(part: SoftPart, mesh: SoftMesh) -> Table[HingeRow]:
     """Bergou and others' quadratic bending, with a rest value for surfaces that are curved."""
     matter = part.spec.matter
     if not (matter and matter.kind == "cloth" and matter.bending):
-        return np.zeros(0, records.HINGE)
+        return HingeRow.zeros(0)
     pairs, points = mesh.sides[0], mesh.rest
     (a, b), (c, d) = mesh.cells[:, SIDES[3]].reshape(-1, 2)[pairs[:, 0]].T, mesh.cells.ravel()[pairs].T
     ac, ad, bc, bd = (_cotangents(points, at, along, wing) for at, along in ((a, b), (b, a)) for wing in (c, d))
-    hinges = np.zeros(len(pairs), records.HINGE)
-    hinges["nodes"], hinges["weights"] = (
-        np.column_stack((a, b, c, d)),
-        np.column_stack((bc + bd, ac + ad, -ac - bc, -ad - bd)),
-    )
+    hinges = HingeRow.zeros(len(pairs))
+    hinges["nodes"] = np.column_stack((a, b, c, d))
+    hinges["weights"] = np.column_stack((bc + bd, ac + ad, -ac - bc, -ad - bd))
     stiffer = part.elasticities[pairs // 3, 0].mean(axis=1) / matter.elasticity.youngs_modulus
     hinges["stiffness"] = matter.bending * stiffer / sizes_of(points, mesh.cells)[pairs // 3].sum(axis=1)
     rest = np.linalg.norm((points[hinges["nodes"]] * hinges["weights"][..., None]).sum(axis=1), axis=1)
@@ -84,28 +81,28 @@ def _within(mesh: SoftMesh, distance: int) -> Indices:
     return pairs
 
 
-def springs_of(part: SoftPart, mesh: SoftMesh) -> Any:
+def springs_of(part: SoftPart, mesh: SoftMesh) -> Table[SpringRow]:
     if part.spec.matter:
-        return np.zeros(0, records.SPRING)
+        return SpringRow.zeros(0)
     distance = int(part.spec.config.get("bending constraint", 0))
     pairs = np.concatenate((mesh.edges, _within(mesh, distance))) if distance >= 2 else mesh.edges
     pairs = pairs[np.random.default_rng(0).permutation(len(pairs))]  # neighbours in a row would wait for each other
-    springs = np.zeros(len(pairs), records.SPRING)
+    springs = SpringRow.zeros(len(pairs))
     springs["nodes"], springs["rest_squared"] = pairs, (np.diff(mesh.rest[pairs], axis=1)[:, 0] ** 2).sum(axis=1)
     return springs
 
 
-def fill_body(body: Any, part: SoftPart, mesh: SoftMesh) -> None:
+def fill_body(body: BodyRow, part: SoftPart, mesh: SoftMesh) -> None:
     matter, config = part.spec.matter, part.spec.config
     is_whole = len(mesh.rest) == len(part.mesh.rest)  # a cut lets the gas out
     body["rest_volume"] = np.linalg.det(mesh.rest[mesh.faces] - mesh.rest[0]).sum() / 6
     body["rest_area"] = sizes_of(mesh.rest, mesh.faces).sum()
     if matter:
         body["damping"], body["drag"] = matter.damping, matter.drag
-        body["viscosity"] = matter.viscoelasticity
+        body["viscoelasticity"] = matter.viscoelasticity
         body["pressure"], body["inflation"] = matter.pressure * is_whole, matter.inflation * is_whole
     else:
         body["link_stiffness"], body["iterations"] = config.get("kLST", 1.0), config.get("piterations", 1)
         body["drag"] = -math.log(max(1 - config.get("kDP", 0.0), 1e-9)) / AMBF_STEP
-        for field, key in (("matching", "kMT"), ("gas", "kPR"), ("firmness", "kVC")):
+        for field, key in (("shape_matching", "kMT"), ("gas_energy", "kPR"), ("volume_stiffness", "kVC")):
             body[field] = config.get(key, 0.0) * is_whole * bool(len(mesh.faces) or key == "kMT")

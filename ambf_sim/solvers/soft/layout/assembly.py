@@ -14,28 +14,48 @@ from ambf_sim.model.mechanisms import BodyPart
 from ambf_sim.model.soft_mesh import Indices
 from ambf_sim.model.soft_part import SoftPart, SoftState
 from ambf_sim.poses import NO_TURN, Array, Quaternion, Vector, quaternion_of
-from ambf_sim.solvers.kernels import records
-from ambf_sim.solvers.kernels.records import Scene
-from ambf_sim.solvers.soft import materials
-from ambf_sim.solvers.soft.convex_pieces import pieces_of
-from ambf_sim.solvers.soft.links import chain_joints, chain_links, thread_links, thread_state
-from ambf_sim.solvers.soft.searching import leaves_for, tree_of, tree_order
+from ambf_sim.solvers.kernels.records import BodyRow, FeatureRow, PieceRow, ProxyRow
+from ambf_sim.solvers.kernels.tables import Table
+from ambf_sim.solvers.soft.kernels.records import (
+    CachedContact,
+    CollisionNode,
+    ConstraintRow,
+    ContactRow,
+    ElementRow,
+    GuideRow,
+    HingeRow,
+    HoleRow,
+    JointRow,
+    LinkRow,
+    PinRow,
+    SoftArrays,
+    SoftStatus,
+    SpringRow,
+)
+from ambf_sim.solvers.soft.layout import materials
+from ambf_sim.solvers.soft.layout.convex_pieces import pieces_of
+from ambf_sim.solvers.soft.layout.links import chain_joints, chain_links, thread_links, thread_state
+from ambf_sim.solvers.soft.meshes.searching import leaves_for, tree_of, tree_order
 
-Member = SoftPart | Chain
-States = Mapping[Member, Any]  # a `SoftState`, or a chain's rows of link states
+SoftMember = SoftPart | Chain
+States = Mapping[SoftMember, Any]  # a `SoftState` or a `ChainState`
 
 _USUAL_LINKS = 500  # up to this many, the matrix starts large enough for each to touch any other
 _SEGMENT_OWNS = (1, 0, 0, 1, 0, 0)
-_EMPTY = {
-    **dict.fromkeys(("x", "v", "rest", "lag", "points"), np.zeros((0, 3))),
-    "mass": np.zeros(0),
-    "by_piece": np.zeros((0, 2), np.int64),
+_WORKSPACE = ("step_starts", "substep_starts", "lookaheads", "forces", "external_forces")
+_EMPTY: dict[str, Any] = {
+    **dict.fromkeys(("positions", "velocities", "rest_positions", "lag", "points"), np.zeros((0, 3))),
+    "masses": np.zeros(0),
+    "by_component": np.zeros((0, 2), np.int64),
     "planes": np.zeros((0, 4)),
     "boxes": np.zeros((0, 6)),
-    **{
-        name: np.zeros(0, getattr(records, name[:-1].upper()))
-        for name in ("elements", "hinges", "springs", "features", "pieces", "links", "joints")
-    },
+    "elements": ElementRow.zeros(0),
+    "hinges": HingeRow.zeros(0),
+    "springs": SpringRow.zeros(0),
+    "features": FeatureRow.zeros(0),
+    "pieces": PieceRow.zeros(0),
+    "links": LinkRow.zeros(0),
+    "joints": JointRow.zeros(0),
 }
 
 
@@ -61,12 +81,12 @@ def _best_turn(rest: Array, positions: Array) -> Quaternion:
     return quaternion_of(left * (1, 1, np.linalg.det(left @ right)) @ right)
 
 
-def _traits(member: Member) -> tuple[frozenset[int], object]:
+def _traits(member: SoftMember) -> tuple[frozenset[int], object]:
     first = member if isinstance(member, SoftPart) else member.bodies[0]
     return first.spec.groups, first.family
 
 
-def _may_meet(member: Member, other: Member | BodyPart) -> bool:
+def _may_meet(member: SoftMember, other: SoftMember | BodyPart) -> bool:
     groups, family = _traits(member)
     their_groups, their_family = (other.spec.groups, other.family) if isinstance(other, BodyPart) else _traits(other)
     if isinstance(member, SoftPart):
@@ -79,53 +99,52 @@ def _may_meet(member: Member, other: Member | BodyPart) -> bool:
 
 
 class Assembly:
-    """`rigid` are the bodies in Bullet that these may touch or be tied to. Each has the proxy after its index."""
+    """`rigid` are the rigid solver's bodies that these may touch or be tied to. Each has the proxy after its index."""
 
     def __init__(self, states: States, rigid: Sequence[BodyPart], gravity: Vector, step: float) -> None:
         self._gravity, self._step = gravity, step
         self._parts: dict[str, list[Any]] = defaultdict(list)
         self._lengths: dict[str, int] = defaultdict(int)
-        self._bodies = np.zeros(len(states), records.BODY)
+        self._bodies = BodyRow.zeros(len(states))
         self.proxy_of: dict[BodyPart | None, int] = {body: index for index, body in enumerate((None, *rigid))}
-        self.places: dict[Member, Place] = {}
+        self.places: dict[SoftMember, Place] = {}
         for index, (member, state) in enumerate(states.items()):
-            starts = [self._lengths[name] for name in ("x", "links", "joints")]
+            starts = {name: self._lengths[name] for name in ("positions", "links", "joints")}
             self._add(self._bodies[index], index, member, state)
-            spans = (
-                slice(start, self._lengths[name]) for start, name in zip(starts, ("x", "links", "joints"), strict=True)
-            )
-            self.places[member] = Place(index, *spans)
-        self.scene = self._scene(list(states), rigid)
+            self.places[member] = Place(index, *(slice(start, self._lengths[name]) for name, start in starts.items()))
+        self.arrays = self._arrays(list(states), rigid)
 
     def _append(self, name: str, rows: Any) -> tuple[int, int]:
         self._parts[name].append(rows)
         self._lengths[name] += len(rows)
         return self._lengths[name] - len(rows), self._lengths[name]
 
-    def _add_nodes(self, body: Any, positions: Array, velocities: Array, rest: Array, masses: Array) -> None:
-        for name, values in (("x", positions), ("v", velocities), ("rest", rest), ("lag", 0 * rest), ("mass", masses)):
-            body["nodes"] = self._append(name, values)
-        body["mass"] = masses.sum()
+    def _add_nodes(self, body: BodyRow, positions: Array, velocities: Array, rest: Array, masses: Array) -> None:
+        body["nodes"], body["mass"] = self._append("positions", positions), masses.sum()
+        self._append("velocities", velocities)
+        self._append("rest_positions", rest)
+        self._append("lag", 0 * rest)
+        self._append("masses", masses)
         self._append("strength", np.full(len(masses), 1e30))
-        self._append("by_piece", np.zeros((len(masses), 2), np.int64))
+        self._append("by_component", np.zeros((len(masses), 2), np.int64))
 
-    def _add_features(self, body: Any, nodes: Indices, sizes: Any, owned: Any) -> None:
+    def _add_features(self, body: BodyRow, nodes: Indices, sizes: Indices | int, owned: Indices) -> None:
         """`owned` says which corners, and then which edges, are the first to name theirs."""
-        features = np.zeros(len(nodes), records.FEATURE)
-        features["nodes"], features["size"], features["owns"] = (
-            nodes + body["nodes"][0],
-            sizes,
-            owned @ 2 ** np.arange(owned.shape[1]),
-        )
+        features = FeatureRow.zeros(len(nodes))
+        features["nodes"] = nodes + body["nodes"][0]
+        features["size"] = sizes
+        features["owns"] = owned @ 2 ** np.arange(owned.shape[1])
         body["features"], body["leaves"] = self._append("features", features), leaves_for(len(nodes))
         body["tree"] = self._append("boxes", tree_of(np.zeros((len(nodes), 3)), np.zeros((len(nodes), 3))))[0]
         body["has_faces"] = (features["size"] == 3).any()
 
-    def _add(self, body: Any, index: int, member: Member, state: Any) -> None:
+    def _add(self, body: BodyRow, index: int, member: SoftMember, state: Any) -> None:
         if isinstance(member, Chain):
             self._add_chain(body, index, member, state.links)
             return
-        body["radius"], body["edge"], body["friction"] = member.radius, member.mesh.edge_length, member.spec.friction
+        body["radius"] = member.radius
+        body["edge_length"] = member.mesh.edge_length
+        body["friction"] = member.spec.friction
         if member.kind == "thread":
             links, joints = thread_links(member, self._step)
             links["gravity"] = member.gravity or self._gravity
@@ -133,7 +152,7 @@ class Assembly:
         else:
             self._add_mesh(body, member, state)
 
-    def _add_mesh(self, body: Any, part: SoftPart, state: SoftState) -> None:
+    def _add_mesh(self, body: BodyRow, part: SoftPart, state: SoftState) -> None:
         mesh = state.mesh
         self._add_nodes(body, state.positions, state.velocities, mesh.rest, part.masses(mesh))
         if mesh.is_solid:
@@ -142,12 +161,12 @@ class Assembly:
             self._parts["lag"][-1] = state.lag
         order = np.argsort(mesh.pieces, kind="stable")
         ends = np.cumsum(np.bincount(mesh.pieces))[mesh.pieces[order]]
-        self._parts["by_piece"][-1] = np.column_stack((order, ends)) + body["nodes"][0]
+        self._parts["by_component"][-1] = np.column_stack((order, ends)) + body["nodes"][0]
         materials.fill_body(body, part, mesh)
-        body["turn"] = _best_turn(mesh.rest, state.positions) if body["matching"] else NO_TURN
+        body["fitted_rotation"] = _best_turn(mesh.rest, state.positions) if body["shape_matching"] else NO_TURN
         body["gravity"], body["is_solid"] = part.gravity or self._gravity, mesh.is_solid
         for field, name, rows in (
-            ("tets" if mesh.is_solid else "panels", "elements", materials.elements_of(part, mesh)),
+            ("tets" if mesh.is_solid else "triangles", "elements", materials.elements_of(part, mesh)),
             ("hinges", "hinges", materials.hinges_of(part, mesh)),
             ("springs", "springs", materials.springs_of(part, mesh)),
         ):
@@ -160,12 +179,12 @@ class Assembly:
         owned[:, :3], owned[: len(mesh.faces), 3:] = _firsts(nodes), _firsts(edges)
         self._add_features(body, nodes[order], 3 - (nodes[:, 1] == nodes[:, 2])[order], owned[order])
 
-    def _add_chain(self, body: Any, index: int, chain: Chain, state: Array) -> None:
+    def _add_chain(self, body: BodyRow, index: int, chain: Chain, state: Array) -> None:
         links, joints = chain_links(chain, self._step), chain_joints(chain, (*chain.joints, *chain.ends))
         links["gravity"] = [each.gravity or self._gravity for each in chain.bodies]
         body["radius"] = np.mean([core_of(each)[1] for each in chain.bodies])
         body["friction"] = chain.bodies[0].spec.friction
-        body["edge"] = max(
+        body["edge_length"] = max(
             np.linalg.norm(joints["pivots"][: len(chain.joints)], axis=2).sum(axis=1).mean(), body["radius"]
         )
         for joint, part in zip(joints[len(chain.joints) :], chain.ends, strict=True):
@@ -175,30 +194,28 @@ class Assembly:
         for joint, part in zip(joints[len(chain.joints) :], chain.ends, strict=True):
             self._parts["features"][-1]["ignores"][joint["second"]] = joint["proxy"] * part.spec.ignores_collision
 
-    def _add_links(self, body: Any, index: int, links: Any, joints: Any, state: Array) -> None:
+    def _add_links(
+        self, body: BodyRow, index: int, links: Table[LinkRow], joints: Table[JointRow], state: Array
+    ) -> None:
         count, first = len(links), self._lengths["links"]
         unset = np.zeros((2 * count, 3))
         self._add_nodes(body, unset, unset, unset, np.repeat(links["mass"] / 2, 2))
         links["node"], links["body"] = body["nodes"][0] + 2 * np.arange(count), index
-        links["centre"], links["quaternion"], links["twist"] = (
-            state[:, :3],
-            state[:, 3:7],
-            state[:, 7:13].reshape(-1, 2, 3),
-        )
+        links["centre"] = state[:, :3]
+        links["quaternion"] = state[:, 3:7]
+        links["twist"] = state[:, 7:13].reshape(-1, 2, 3)
         joints["forces"][: count - 1, :3] = state[1:, 13:]
-        joints["first"], joints["second"] = (
-            np.where(joints["first"] < 0, -1, joints["first"] + first),
-            joints["second"] + first,
-        )
+        joints["first"] = np.where(joints["first"] < 0, -1, joints["first"] + first)
+        joints["second"] = joints["second"] + first
         self._append("links", links)
         self._append("joints", joints)
         owned = np.tile(_SEGMENT_OWNS, (count, 1))
         owned[-1, 1] = 1
         self._add_features(body, 2 * np.arange(count)[:, None] + (0, 1, 1), 2, owned)
-        body["is_chain"], body["self_gap"] = True, 2 * math.ceil(math.pi * body["radius"] / body["edge"] + 0.2)
+        body["is_chain"], body["self_gap"] = True, 2 * math.ceil(math.pi * body["radius"] / body["edge_length"] + 0.2)
 
-    def _proxies(self, rigid: Sequence[BodyPart]) -> Any:
-        proxies = np.zeros(len(rigid) + 1, records.PROXY)
+    def _proxies(self, rigid: Sequence[BodyPart]) -> Table[ProxyRow]:
+        proxies = ProxyRow.zeros(len(rigid) + 1)
         proxies["quaternion"], proxies["axes"] = NO_TURN, np.eye(3)
         for proxy, body in zip(proxies[1:], rigid, strict=True):
             proxy["friction"], proxy["own_mass"] = body.spec.friction, body.spec.mass or math.inf
@@ -211,40 +228,41 @@ class Assembly:
                 proxy["tree"], proxy["leaves"] = self._append("boxes", boxes)[0], len(boxes) // 2
         return proxies
 
-    def _scene(self, members: Sequence[Member], rigid: Sequence[BodyPart]) -> Scene:
+    def _arrays(self, members: Sequence[SoftMember], rigid: Sequence[BodyPart]) -> SoftArrays:
         proxies = self._proxies(rigid)
-        arrays = {
+        arrays: dict[str, Any] = {
             name: np.concatenate([empty, *self._parts[name]], dtype=empty.dtype) for name, empty in _EMPTY.items()
         }
-        count, links = len(arrays["x"]), arrays["links"]
-        marks = np.zeros(count, records.MARK)
-        marks["link"], marks["strength"] = -1, np.concatenate([np.zeros(0), *self._parts["strength"]])
-        marks["link"][links["node"]] = marks["link"][links["node"] + 1] = np.arange(len(links))
-        arrays |= {name: np.zeros((count, 3)) for name in ("start", "before", "ahead", "force", "external")}
+        count, links = len(arrays["positions"]), arrays["links"]
+        collision_nodes = CollisionNode.zeros(count)
+        collision_nodes["link"] = -1
+        collision_nodes["strength"] = np.concatenate([np.zeros(0), *self._parts["strength"]])
+        collision_nodes["link"][links["node"]] = collision_nodes["link"][links["node"] + 1] = np.arange(len(links))
+        arrays |= {name: np.zeros((count, 3)) for name in _WORKSPACE}
         meets_rigid = [[False, *(bool(body.solid) and _may_meet(each, body) for body in rigid)] for each in members]
         meets_soft = [[_may_meet(each, other) and _may_meet(other, each) for other in members] for each in members]
-        return Scene(
+        return SoftArrays(
             **arrays,
-            fitted=np.full((count, 3), 1e30),
-            strides=np.repeat(arrays["v"][:, None], 2, axis=1),
-            kept=np.zeros((count, 2, 3)),
-            own_w=1 / arrays["mass"],
-            w=1 / arrays["mass"],
-            excess=np.zeros(count),
-            marks=marks,
+            fitted_positions=np.full((count, 3), 1e30),
+            mean_velocities=np.repeat(arrays["velocities"][:, None], 2, axis=1),
+            rollback=np.zeros((count, 2, 3)),
+            own_inverse_masses=1 / arrays["masses"],
+            inverse_masses=1 / arrays["masses"],
+            stiffening=np.zeros(count),
+            collision_nodes=collision_nodes,
             bodies=self._bodies,
             proxies=proxies,
             meets_rigid=np.array(meets_rigid, bool).reshape(-1, len(proxies)),
             meets_soft=np.array(meets_soft, bool).reshape(len(members), len(members)),
-            pins=np.zeros(0, records.PIN),
-            guides=np.zeros(0, records.GUIDE),
-            holes=np.zeros(0, records.HOLE),
-            contacts=np.zeros(1024 + 8 * count, records.CONTACT),
-            older=np.zeros(4 * (1024 + 8 * count), records.MEMORY),
-            rows=np.zeros(120 * len(links), records.ROW),
+            pins=PinRow.zeros(0),
+            guides=GuideRow.zeros(0),
+            holes=HoleRow.zeros(0),
+            contacts=ContactRow.zeros(1024 + 8 * count),
+            contact_cache=CachedContact.zeros(4 * (1024 + 8 * count)),
+            constraints=ConstraintRow.zeros(120 * len(links)),
             matrix=np.zeros(18 * len(links) * (min(len(links), _USUAL_LINKS) + 1)),
             profile=np.zeros((len(links), 2), np.int64),
             solution=np.zeros(6 * len(links)),
-            scratch=np.zeros((5, 5)),
-            status=np.zeros(1, records.STATUS),
+            simplex=np.zeros((5, 5)),
+            status=SoftStatus.zeros(1),
         )

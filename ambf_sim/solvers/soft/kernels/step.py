@@ -1,0 +1,123 @@
+"""One step of all soft bodies and chains, which is the call that Python makes."""
+
+from __future__ import annotations
+
+import math
+from typing import Annotated
+
+from ambf_sim.solvers.kernels.box_trees import refit
+from ambf_sim.solvers.kernels.compiling import kernel, stage
+from ambf_sim.solvers.kernels.proxies import take_reading
+from ambf_sim.solvers.kernels.records import Bodies, BodyRow, NearProxies, Readings
+from ambf_sim.solvers.kernels.tables import Floats
+from ambf_sim.solvers.kernels.vectors import NIL, dot, mad, put_row, row, sub
+from ambf_sim.solvers.soft.kernels.collision.soft_rigid import find_rigid_contacts
+from ambf_sim.solvers.soft.kernels.collision.soft_soft import (
+    add_holes,
+    add_pins,
+    find_crossing_edges,
+    find_nodes_on_faces,
+)
+from ambf_sim.solvers.soft.kernels.collision.warm_start import recall, remember
+from ambf_sim.solvers.soft.kernels.fem.elasticity import add_elastic_forces
+from ambf_sim.solvers.soft.kernels.fem.integrator import step_meshes
+from ambf_sim.solvers.soft.kernels.records import SoftArrays
+from ambf_sim.solvers.soft.kernels.rods.constraints import measure_joints
+from ambf_sim.solvers.soft.kernels.rods.integrator import place_nodes, step_chains
+from ambf_sim.state.schema import Field
+
+FASTEST = 300.0  # m/s
+_LOOSEST_FIT = 0.25  # of an edge: how far nodes may drift before their tree is fitted anew
+
+Impulses = Annotated[Floats, Field(("near", 6), "N s, N s, N s, N m s, N m s, N m s")]
+
+
+@stage
+def _survey(arrays: SoftArrays, body: BodyRow, step: float) -> None:
+    """Notes how fast a body is, and how far its nodes may get from its tree and from each other."""
+    mean, speed, drift, spread, count = NIL, 0.0, 0.0, 0.0, body.nodes[1] - body.nodes[0]
+    for node in range(body.nodes[0], body.nodes[1]):
+        velocity = row(arrays.velocities, node)
+        offset = sub(row(arrays.positions, node), row(arrays.fitted_positions, node))
+        mean = mad(mean, velocity, 1 / count)
+        speed = max(dot(velocity, velocity), speed)
+        drift = max(drift, dot(offset, offset))
+    for node in range(body.nodes[0], body.nodes[1]):
+        offset = sub(row(arrays.velocities, node), mean)
+        spread = max(spread, dot(offset, offset))
+    body.speed, body.drift = math.sqrt(speed), math.sqrt(drift)
+    body.speed = body.speed if math.isfinite(mean[0] + mean[1] + mean[2]) else math.inf
+    body.spread = math.sqrt(spread)
+    body.odometer += 1.2 * step * body.spread
+    if not body.drift < _LOOSEST_FIT * body.edge_length:
+        refit(arrays.boxes, body, arrays.features, arrays.positions)
+        body.drift = 0.0
+        for node in range(body.nodes[0], body.nodes[1]):
+            put_row(arrays.fitted_positions, node, row(arrays.positions, node))
+
+
+@stage
+def _find_contacts(arrays: SoftArrays, near: NearProxies, step: float) -> None:
+    bodies, boxes = arrays.bodies, arrays.boxes
+    arrays.status[0].contacts = 0
+    for first in range(len(bodies)):
+        body = bodies[first]
+        for second in range(len(bodies)):
+            other, apart = bodies[second], -math.inf
+            for axis in range(3):
+                apart = max(apart, boxes[body.tree + 1, axis] - boxes[other.tree + 1, axis + 3])
+                apart = max(apart, boxes[other.tree + 1, axis] - boxes[body.tree + 1, axis + 3])
+            reach = body.radius + other.radius + body.edge_length + other.edge_length
+            reach += 2 * step * (body.speed + other.speed)
+            if arrays.meets_soft[first, second] and apart < reach:
+                if other.has_faces:
+                    find_nodes_on_faces(arrays, first, second, step)
+                if not body.is_solid:
+                    find_crossing_edges(arrays, first, second, step)
+        for proxy in near:
+            if arrays.meets_rigid[first, proxy]:
+                find_rigid_contacts(arrays, first, proxy, step)
+    room = max(len(arrays.contacts) - len(arrays.pins) - 2 * len(arrays.holes) - 1, 0)
+    if arrays.status[0].contacts > room:  # what is held must not be what is left out
+        arrays.status[0].contacts, arrays.status[0].overflow = room, 1
+    add_holes(arrays)
+    add_pins(arrays)
+
+
+@stage
+def _is_sound(bodies: Bodies) -> bool:
+    """What has blown up would touch everything, and take for ever."""
+    is_sound = True
+    for body in bodies:
+        is_sound &= body.speed < FASTEST
+    return is_sound
+
+
+@kernel
+def advance(arrays: SoftArrays, near: NearProxies, readings: Readings, impulses: Impulses, step: float) -> bool:
+    """One step; with a `step` of 0, only what follows from the state. Returns whether an array was too small.
+
+    `readings` and `impulses` have a row for each of the proxies `near`.
+    """
+    if step and _is_sound(arrays.bodies):
+        for index in range(len(near)):
+            take_reading(arrays.proxies[near[index]], readings[index], step)
+        _find_contacts(arrays, near, step)
+        recall(arrays)
+        if len(arrays.links):
+            step_chains(arrays, step)
+        if 2 * len(arrays.links) < len(arrays.positions):
+            step_meshes(arrays, step)
+        remember(arrays)
+        for index in range(len(near)):
+            proxy = arrays.proxies[near[index]]
+            for axis in range(6):
+                impulses[index, axis] = proxy.impulse[axis // 3, axis % 3]
+    elif not step:
+        for body in arrays.bodies:
+            add_elastic_forces(arrays, body, arrays.lookaheads, True)
+    place_nodes(arrays)
+    measure_joints(arrays, step)
+    for body in arrays.bodies:
+        _survey(arrays, body, step)
+    return bool(arrays.status[0].overflow)

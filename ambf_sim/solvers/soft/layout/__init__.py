@@ -1,0 +1,1 @@
+"""Laying parts out in the kernels' arrays."""

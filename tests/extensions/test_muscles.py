@@ -13,6 +13,7 @@ from scipy.spatial.transform import Rotation
 import ros
 from adf import ROOT, G
 from ambf_sim import AmbfError, CommandError, DescriptionError, NameLookupError, OutputFile, World, library
+from declarations import misfits
 from osim import document, joint, members, path, tag
 from pictures import camera
 from processes import run
@@ -294,6 +295,14 @@ def test_a_damaged_file_loads_or_is_refused_and_one_saved_otherwise_reads_the_sa
             loaded += 1
             assert np.isfinite(world["muscles"].read("forces")).all(), (place, junk)
     assert 20 < loaded < 100
+
+
+def test_the_kernels_arrays_are_as_declared():
+    with World() as world:
+        world.load("human_arm")
+        world.step(10)
+        muscles = world["muscles"]
+        assert not misfits(muscles._anatomy.tables, muscles._motion.pose)
 
 
 def test_mistakes_name_the_fix():

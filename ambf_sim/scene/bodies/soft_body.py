@@ -60,7 +60,7 @@ class SoftBody(MatterObject):
     @command("relief")
     def add_relief(self, heights: Array) -> None:
         """Raise its top by a smooth surface through this grid of heights, in m. It must lie as its file has it."""
-        from ambf_sim.solvers.soft.meshing import with_relief
+        from ambf_sim.solvers.soft.meshes.meshing import with_relief
 
         before = self.state
         mesh = with_relief(before.mesh, heights)

@@ -73,5 +73,5 @@ def cached_kernel(function: F, options: dict[str, Any], other_folders: Sequence[
         sources = [_digest_of_sources(folder) for folder in (source.parent, *other_folders)]
         settings = {name: sorted(value) if isinstance(value, set) else value for name, value in options.items()}
         name = function.__module__, function.__qualname__, function.__code__.co_firstlineno
-        kernel._cache = _KernelCache((name, sources, settings))
+        kernel._cache = _KernelCache((name, sources, settings))  # noqa: SLF001 - numba has no way to be given a cache
     return cast("F", kernel)

@@ -123,16 +123,14 @@ class Stitch:
         contacts = contacts[contacts["proxy"] == proxy]
         contacts = contacts[(contacts["nodes"][:, 0] >= nodes.start) & (contacts["nodes"][:, 0] < nodes.stop)]
         distances = np.linalg.norm(contacts["lever"] + arrays.proxies["centre"][proxy] - tip, axis=1)
-        return bool(
-            contacts["force"][distances < _SPACING * tissue.mesh.edge_length].sum(axis=0) @ forwards > self._force
-        )
+        at_tip = contacts["force"][distances < _SPACING * tissue.mesh.edge_length]
+        return bool(at_tip.sum(axis=0) @ forwards > self._force)
 
     def _hole_at(self, tissue: SoftPart, point: Array, leeway: float) -> Hole | None:
         """`leeway` is how far outside its cell the point may be, as a weight."""
         positions, nodes = self._system.arrays.positions, self._nodes(tissue, slice(None))
-        cells = np.flatnonzero(
-            (np.abs(positions - point).max(axis=1) < 1.5 * tissue.mesh.edge_length)[nodes].any(axis=1)
-        )
+        is_near = np.abs(positions - point).max(axis=1) < 1.5 * tissue.mesh.edge_length
+        cells = np.flatnonzero(is_near[nodes].any(axis=1))
         corners = positions[nodes[cells]]
         edges = (corners[:, 1:] - corners[:, :1]).transpose(0, 2, 1)
         cells, corners, edges = (each[np.linalg.det(edges) > 0] for each in (cells, corners, edges))

@@ -119,10 +119,10 @@ def test_a_snapshot_has_the_fluid_its_mixing_and_the_pools(world, tmp_path):
 
 def test_a_snapshot_whose_arrays_do_not_fit_is_refused(world):
     saved = world.snapshot()
-    tank, blood, saline = saved.coordinates
+    tank, blood, saline = saved.members
     for change in ({"shares": blood.shares[1:]}, {"velocities": blood.velocities * np.nan}, {"lead": -1}):
         with pytest.raises(CommandError, match="damaged"):
-            world.restore(Snapshot(**vars(saved) | {"coordinates": (tank, blood._replace(**change), saline)}))
+            world.restore(Snapshot(**vars(saved) | {"members": (tank, blood._replace(**change), saline)}))
 
 
 def test_a_snapshot_of_version_2_opens_whole():

@@ -150,7 +150,7 @@ def test_a_flat_cut_through_a_round_organ_is_drawn_flat_and_leaves_no_crumb(buil
     knife = body(0, (0.003, 0.002, 0), (0, 0, angle))
     world = build({"knife": knife}, gravity=NO_GRAVITY, soft_bodies={"organ": organ}, actuators={"edge": blade})
     world.step(5)
-    form = soft(world, "organ")._form()
+    (form,) = world.scene.drawing.forms().values()
     opened = Skin(form.uncut, form.mesh, [], 1.0, 0.0).surfaces(form.positions)[-1].vertices[:, :3]
     assert soft(world, "organ").pieces.max() == 1
     assert np.abs((opened - (0.003, 0.002, 0)) @ (-np.sin(angle), np.cos(angle), 0)).max() < 2e-4

@@ -117,12 +117,13 @@ def test_a_snapshot_has_the_fluid_its_mixing_and_the_pools(world, tmp_path):
     assert 0 < world["blood"].share_of("saline").max() < 1 and world["blood"].colors[:, 1].min() > 0.8
 
 
-def test_a_snapshot_whose_arrays_do_not_fit_is_refused(world):
+def test_a_snapshot_whose_arrays_do_not_fit_is_refused(world, tmp_path):
     saved = world.snapshot()
     tank, blood, saline = saved.members
     for change in ({"shares": blood.shares[1:]}, {"velocities": blood.velocities * np.nan}, {"lead": -1}):
+        Snapshot(**vars(saved) | {"members": (tank, blood._replace(**change), saline)}).save(tmp_path / "wrong")
         with pytest.raises(CommandError, match="damaged"):
-            world.restore(Snapshot(**vars(saved) | {"members": (tank, blood._replace(**change), saline)}))
+            world.restore(tmp_path / "wrong")
 
 
 def test_a_snapshot_of_version_2_opens_whole():

@@ -129,4 +129,11 @@ DEVICES = Registry(
     },
 )
 PLUGINS = Registry("plugin", "ambf_sim.plugins", {})
-SERVICES = Registry("service", "ambf_sim.services", {"photography": "ambf_sim.render.photography:photograph"})
+SERVICES = Registry(
+    "service",
+    "ambf_sim.services",
+    {
+        "photography": "ambf_sim.render.photography:photograph",
+        "recording": "ambf_sim.recording.in_process:record_world",
+    },
+)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import functools
-import importlib.util
 import math
 import threading
 import time
@@ -12,18 +11,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from ambf_sim.cli import loading
 from ambf_sim.cli.flags import number_between
 from ambf_sim.errors import AmbfError
 from ambf_sim.helpers import on_ending_signals
 from ambf_sim.outputs import OutputFile, write_together
+from ambf_sim.recording.formats.base import require_extra
 
 _MOST_PANELS = 32
 _NAMESPACE_HELP = "of several simulators, the one that was started with this --ns"
-
-
-def require_extra() -> None:
-    if missing := [name for name in ("rosbags", "mcap", "matplotlib") if importlib.util.find_spec(name) is None]:
-        raise AmbfError(f"bags need {', '.join(missing)}: pip install 'ambf-sim[bags]'")
 
 
 def _take_signals() -> Callable[[], bool]:
@@ -36,11 +32,14 @@ def _take_signals() -> Callable[[], bool]:
 def _record(options: argparse.Namespace) -> int:
     require_extra()
     from ambf_sim.recording.recorder import record
+    from ambf_sim.runtime.publishing.feed import Wanted
 
-    if not options.file and len(options.objects) > 1 and options.objects[-1].lower().endswith((".bag", ".mcap")):
-        options.file = Path(options.objects.pop())
+    for names in (options.objects, options.cameras):
+        if not options.file and len(names) > 1 and names[-1].lower().endswith((".bag", ".mcap")):
+            options.file = Path(names.pop())
     path = options.file or Path(time.strftime("ambf-%Y-%m-%d-%H-%M-%S.bag"))
-    record(path, options.ns, options.objects, options.duration, options.force, _take_signals)
+    wanted = Wanted.checked(options.objects, options.rate, options.duration)
+    record(path, options.ns, wanted, (options.cameras, options.picture_rate), options.force, _take_signals)
     return 0
 
 
@@ -50,6 +49,17 @@ def _play(options: argparse.Namespace) -> int:
 
     play(options.bag, options.ns, None if options.lock_step else options.rate, options.remap)
     return 0
+
+
+def replay(options: argparse.Namespace, path: Path) -> int:
+    require_extra()
+    from ambf_sim.recording.replay import Replay
+
+    loading.import_plugins(options)
+    with Replay(path) as run:
+        verdict = run.run()
+    print(verdict.text)
+    return int(not verdict.is_same)
 
 
 def _plot_outputs(options: argparse.Namespace) -> tuple[OutputFile | None, OutputFile | None]:
@@ -103,8 +113,18 @@ def add_commands(commands: Any) -> None:
     parser.set_defaults(run=_record)
     add = parser.add_argument
     add("file", nargs="?", type=Path, metavar="FILE", help="ends in .bag or .mcap (default: ambf-DATE-TIME.bag)")
-    add("--objects", nargs="+", default=[], metavar="NAME", help="only those whose names contain one of these")
+    add(
+        "--objects",
+        nargs="+",
+        default=[],
+        metavar="NAME",
+        help="only those whose names contain one of these, and no models",
+    )
     add("--duration", type=number_between(0, 1e12), default=math.inf, metavar="SECONDS", help="of simulated time")
+    hertz = number_between(1e-3, 1e6)
+    add("--rate", type=hertz, default=100.0, metavar="HZ", help="of tissue, fluid and what is drawn (default: 100)")
+    add("--cameras", nargs="+", default=[], metavar="NAME", help="write these cameras' pictures too")
+    add("--picture-rate", type=hertz, default=25.0, metavar="HZ", help="the most pictures a second (default: 25)")
     add("--force", action="store_true", help="replace the file if it exists")
     add("--ns", metavar="PREFIX", help=_NAMESPACE_HELP)
 

@@ -40,7 +40,7 @@ def _indices(text: str) -> list[int]:
         raise argparse.ArgumentTypeError(f"expected indices such as 0,2,3, not {text!r}. For a file, use -a") from None
 
 
-def _words(text: str) -> list[str]:
+def words(text: str) -> list[str]:
     return [part.strip() for part in text.split(",") if part.strip()]
 
 
@@ -62,7 +62,7 @@ def _assignment(text: str) -> list[str]:
 
 
 def add_plugin_flags(add: Callable[..., object]) -> None:
-    add("--plugins", type=_words, action="extend", default=[], metavar="A,B", help="Python files or installed plugins")
+    add("--plugins", type=words, action="extend", default=[], metavar="A,B", help="Python files or installed plugins")
     add("--allow-plugins", action="store_true", help="run the Python files that models name as their plugins")
 
 
@@ -108,7 +108,7 @@ def add_model_flags(parser: argparse.ArgumentParser) -> None:
 
 def _add_device_flags(parser: argparse.ArgumentParser) -> None:
     add, rate = parser.add_argument_group("input devices").add_argument, number_between(1, 10_000)
-    add("-i", "--load_devices", type=_words, default=[], metavar="I,J", help="numbers or names from `ambf devices`")
+    add("-i", "--load_devices", type=words, default=[], metavar="I,J", help="numbers or names from `ambf devices`")
     add("-n", "--ndevs", type=int, default=0, metavar="N", help="the first N of them, unless -i is given")
     add("-e", "--enableforces", type=_boolean, default=False, metavar="0|1", help="allow force feedback (default: 0)")
     add("-d", "--htx_frequency", type=rate, default=1000.0, metavar="HZ", help="of each device's loop (default: 1000)")

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import argparse
-import functools
 import importlib.util
 import itertools
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,8 +17,7 @@ from ambf_sim.errors import AmbfError
 from ambf_sim.outputs import OutputFile
 
 if TYPE_CHECKING:
-    from ambf_sim.poses import Array
-    from ambf_sim.scene.render_scene import Forms
+    from ambf_sim.render.studio import Sight
     from ambf_sim.scene.world import World
 
 _USUAL_SIZE = (1280, 960)
@@ -34,44 +32,60 @@ def _size(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2])
 
 
-def _run(world: World, start: float, duration: float, interval: float) -> Iterator[tuple[Array, Forms]]:
+def _run(world: World, start: float, duration: float, interval: float) -> Iterator[Sight]:
+    from ambf_sim.render.studio import Sight
+
+    drawing = world.scene.drawing
     for frame in range(int(duration / interval + 1e-9) + 1):
         world.step(round((start + frame * interval - world.time) / world.timestep))
-        yield (
-            world.scene.drawing.render_scene.world_poses(world.scene.drawing.local_poses()),
-            world.scene.drawing.forms(),
-        )
+        yield Sight.of(drawing, drawing.local_poses(), drawing.forms())
 
 
-def _moments(
-    world: World, options: argparse.Namespace, check_count: Callable[[int], None], *, is_still: bool
-) -> list[tuple[Array, Forms]]:
-    interval, duration = 1 / options.fps, 0.0 if is_still else options.duration
-    if options.bag:
-        from ambf_sim.cli.bags import require_extra
-
-        require_extra()
-        from ambf_sim.render.recorded import poses_in_bag
-
-        first = round(options.time / interval)
-        last = first + 1 + (_MOST_FRAMES if duration is None else int(duration / interval + 1e-9))
-        moments = list(itertools.islice(poses_in_bag(world, options.bag, interval), first, last))
-        if not moments:
-            raise AmbfError(f"{options.bag} ends before --time {options.time:g}.")
-        check_count(len(moments))
-        return [(poses, {}) for poses in moments]
+def _simulated(world: World, options: argparse.Namespace, duration: float | None) -> tuple[Iterator[Sight], int]:
+    """With their number."""
     duration = _USUAL_DURATION if duration is None else duration
-    if duration / interval > _MOST_FRAMES:
+    if duration * options.fps > _MOST_FRAMES:
         raise AmbfError(f"a video has at most {_MOST_FRAMES:,} frames. Lower --duration or --fps.")
-    check_count(int(duration / interval + 1e-9) + 1)
-    return list(_run(world, options.time, duration, interval))
+    return _run(world, options.time, duration, 1 / options.fps), int(duration * options.fps + 1e-9) + 1
+
+
+def _recorded(world: World, options: argparse.Namespace, duration: float | None, *, is_its_own: bool) -> list[Sight]:
+    from ambf_sim.render.playback import sights_in_recording
+    from ambf_sim.render.recorded import sights_in_bag
+
+    read = sights_in_recording if is_its_own else sights_in_bag
+    count = 1 + (_MOST_FRAMES if duration is None else int(duration * options.fps + 1e-9))
+    every = read(world, options.bag, 1 / options.fps, round(options.time * options.fps))
+    if not (sights := list(itertools.islice(every, count))):
+        raise AmbfError(f"{options.bag} ends before --time {options.time:g}.")
+    return sights
+
+
+def _recordings_world(options: argparse.Namespace) -> World | None:
+    """Unless models are given, or it has none."""
+    from ambf_sim.recording.formats.base import require_extra
+
+    require_extra()
+    from ambf_sim.render.playback import own_world
+
+    are_given = options.load_multibody_files or options.load_multibodies is not None or options.launch_file
+    return None if are_given else own_world(options.bag)
+
+
+def _camera(wanted: str, sights: Sequence[Sight]) -> tuple[str, tuple[int, int]]:
+    """Its public name and its resolution."""
+    from ambf_sim.scene import checks
+
+    specs = {name: spec for sight in sights[::-1] for name, (spec, _) in sight.cameras.items()}
+    name = checks.look_up(wanted, {name: name for name in specs}, "a camera")
+    if not all(name in sight.cameras for sight in sights):
+        raise AmbfError(f"{name} is in the world for only a part of that time. Choose it with --time and --duration.")
+    return name, specs[name].image.resolution
 
 
 def _render(options: argparse.Namespace) -> int:
     from ambf_sim.render import studio
     from ambf_sim.render.photography import checked_size
-    from ambf_sim.scene import checks
-    from ambf_sim.scene.bodies.mounted import Camera
     from ambf_sim.scene.world import World
 
     suffix = options.output.suffix.lower()
@@ -88,24 +102,30 @@ def _render(options: argparse.Namespace) -> int:
     is_simulated = not options.bag and (options.time > 0 or not is_still)
     size = checked_size(options.size) if options.size else None
     hulls, plugins = options.hulls or not is_simulated, loading.import_plugins(options)
-    with World(hulls=hulls, namespace=options.ns, allow_plugins=options.allow_plugins) as world:
-        with world.scene.plugins.loading():
-            world.load_launch(loading.launch_file(options))
-            loading.load_models(world, options)
-            loading.add_plugins(world, plugins)
-        cameras = {name: each for name, each in world.scene.roster.named.items() if isinstance(each, Camera)}
-        camera: Any = checks.look_up(options.camera, cameras, "a camera") if options.camera else None
-        usual = camera._spec.image.resolution if camera else _USUAL_SIZE if is_still else _USUAL_VIDEO_SIZE
+    own = _recordings_world(options) if options.bag else None
+    with own or World(hulls=hulls, namespace=options.ns, allow_plugins=options.allow_plugins) as world:
+        if not own:
+            with world.scene.plugins.loading():
+                world.load_launch(loading.launch_file(options))
+                loading.load_models(world, options)
+                loading.add_plugins(world, plugins)
+        duration, drawing = 0.0 if is_still else options.duration, world.scene.drawing
+        if options.bag:
+            known = _recorded(world, options, duration, is_its_own=bool(own))
+            sights, count = iter(known), len(known)
+        else:
+            known = [studio.Sight.of(drawing, drawing.local_poses(), {})]
+            sights, count = _simulated(world, options, duration)
+        usual = _USUAL_SIZE if is_still else _USUAL_VIDEO_SIZE
+        camera, usual = _camera(options.camera, known) if options.camera else (None, usual)
         shot = studio.Shot(
             size=size or usual,
-            camera=world.scene.drawing.objects.index(camera) if camera else None,
+            camera=camera,
             angles=(math.radians(options.azimuth), math.radians(options.elevation)),
-            lowers_floor=not is_simulated and loading.launch_file(options) == library.LAUNCH_FILE,
+            lowers_floor=not (is_simulated or own) and loading.launch_file(options) == library.LAUNCH_FILE,
         )
-        moments = _moments(world, options, functools.partial(studio.check_length, suffix, shot), is_still=is_still)
-        framed = moments[:: max(len(moments) // 20, 1)]
-        images = studio.pictures(world.scene.drawing.render_scene, moments, framed, shot, is_still=is_still)
-        studio.write(images, output, options.fps)
+        studio.check_length(suffix, shot, count)
+        studio.write(studio.pictures(list(sights), shot, is_still=is_still), output, options.fps)
     if not output.is_stream:
         print(f"Wrote {options.output}")
     return 0
@@ -127,4 +147,4 @@ def add_command(commands: Any) -> None:
     add("--time", type=seconds, default=0.0, metavar="SECONDS", help="of the picture, or of the video's start")
     add("--duration", type=seconds, metavar="SECONDS", help="of a video (default: 3, or the whole bag)")
     add("--fps", type=flags.number_between(1, 240), default=25.0, metavar="RATE", help="default: 25")
-    add("--bag", type=Path, metavar="FILE", help="take the poses from this bag, and simulate nothing")
+    add("--bag", type=Path, metavar="FILE", help="draw this recording or bag, and simulate nothing")

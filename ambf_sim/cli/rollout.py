@@ -13,6 +13,7 @@ from typing import Any
 
 import yaml
 
+from ambf_sim.cli import bags, flags
 from ambf_sim.errors import AmbfError
 
 _log = logging.getLogger("ambf_sim")
@@ -73,6 +74,13 @@ def _rollout(options: argparse.Namespace) -> int:
 
 
 def _replay(options: argparse.Namespace) -> int:
+    path = Path(options.dataset)
+    if path.is_file() or (path.suffix.lower() in (".bag", ".mcap") and not path.is_dir()):
+        if options.episode or options.task or options.window:
+            raise AmbfError("--episode, --task and --window are for datasets. To see a recording: ambf render --bag")
+        return bags.replay(options, path)
+    if options.plugins:
+        raise AmbfError("--plugins is for recordings. For a dataset of a task of your own, use --task.")
     _prepare(options.task)
     from ambf_sim.learning import replay
 
@@ -99,10 +107,15 @@ def add_commands(commands: Any) -> None:
     add("--ray", metavar="ADDRESS", help="of a running Ray cluster: HOST:PORT, or auto")
     add("-i", "--load_devices", metavar="I,J", help="record from these input devices, one for each tool")
     add("--input_devices_file", type=Path, metavar="FILE", help="default: the bundled one")
-    parser = commands.add_parser("replay", help="run a dataset's actions again, and check that all comes out the same")
+    parser = commands.add_parser(
+        "replay", help="simulate a recording or a dataset again, and check that all comes out the same"
+    )
     parser.set_defaults(run=_replay)
     add = parser.add_argument
-    add("dataset", metavar="DATASET", help="its name, or its folder")
+    add("dataset", metavar="BAG|DATASET", help="a .bag or .mcap file; or a dataset's name, or its folder")
+    add(
+        "--plugins", type=flags.words, action="extend", default=[], metavar="A,B", help="files with a recording's types"
+    )
     add("--episode", type=int, action="append", metavar="I", help="only this one; may be repeated")
     add("--task", metavar="MODULE:NAME", help="for a task of your own")
     add("--window", action="store_true", help="watch it, in real time")

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from ambf_client import ports, wire
+from ambf_client import CommandRefused, ports, wire
 from ambf_client.commands import FORCE, POSITION
 from ambf_client.conversion import converted
 from ambf_client.topics.names import RESET_ENDINGS, names_by_base
@@ -18,8 +18,12 @@ from ambf_client.topics.relay import Relay
 from ambf_client.transports.connection import Connection
 from ambf_client.transports.listing import Listing
 from ambf_sim.errors import listing, quote
+from ambf_sim.recording import events
 from ambf_sim.recording.formats.base import BagError, Channel, Entry
+from ambf_sim.recording.formats.message_types import EVENT
 from ambf_sim.recording.formats.reading import decoder, read_bag
+from ambf_sim.recording.opening import blaming
+from ambf_sim.recording.requests import Request, is_left_out, request_for
 from ambf_sim.runtime.transport.attaching import log_notice, wait_for_simulator
 
 _HEARTBEAT = 0.1  # s of wall time
@@ -45,16 +49,27 @@ def _ending_of(channel: Channel) -> str:
     return next((ending for ending in _ENDINGS if channel.topic.endswith(ending)), "")
 
 
-def _commands_in(path: Path) -> tuple[list[Entry], int, int]:
-    """In the order of time, with the times at which the whole bag starts and ends."""
-    commands, start, end = [], math.inf, 0
+def _commands_in(path: Path) -> tuple[list[tuple[int, Entry | Request]], int, int]:
+    """In the order of their times, with the times at which the whole bag starts and ends."""
+    commands: list[tuple[int, Entry | Request]] = []
+    start, end, left_out = math.inf, 0, 0
     for entry in read_bag(path):
         start, end = min(start, entry.time), max(end, entry.time)
         if _ending_of(entry.channel):
-            commands.append(entry)
+            commands.append((entry.time, entry))
+        elif entry.channel.type == EVENT:
+            with blaming(path, "a command"):
+                request = request_for(recorded := events.decode(entry))
+            if request:
+                commands.append((entry.time, request))
+            else:
+                left_out += is_left_out(recorded)
+    if left_out:
+        what = "loads, moves, messages, and those of devices and the viewer"
+        _log.warning("%s commands are not played, such as %s. `ambf replay` repeats them.", f"{left_out:,}", what)
     if not commands:
         raise BagError(f"{path} holds no commands: none of its topics ends in /Command.")
-    return sorted(commands, key=lambda entry: entry.time), int(start), end
+    return sorted(commands, key=lambda command: command[0]), int(start), end
 
 
 class _Player:
@@ -65,6 +80,7 @@ class _Player:
         catalogue = connection.view[0]
         self._objects = {base: catalogue[name] for base, name in names_by_base(catalogue).items()}
         self._relays: dict[int, Relay] = {}
+        self._arms, self._borrowed = set(connection.call("arms", {})), set[str]()
         self._said: set[str] = set()
         self._now = self._start = self._span = 0.0
 
@@ -73,10 +89,12 @@ class _Player:
             self._said.add(text)
             _log.warning("%s", text)
 
+    def _remapped(self, name: str) -> str:
+        name = "/" + name.lstrip("/")
+        return next((new + name[len(old) :] for old, new in self._remaps if name.startswith(old)), name)
+
     def _target(self, channel: Channel) -> tuple[Listing | None, str]:
-        topic = "/" + channel.topic.lstrip("/")
-        topic = next((new + topic[len(old) :] for old, new in self._remaps if topic.startswith(old)), topic)
-        ending = _ending_of(channel)
+        topic, ending = self._remapped(channel.topic), _ending_of(channel)
         return self._objects.get(topic.removesuffix(ending)), ending
 
     def _action(self, channel: Channel, sender: str) -> Callable[[bytes], Any] | None:
@@ -101,8 +119,27 @@ class _Player:
 
         return send
 
-    def actions(self, channels: Iterable[Channel]) -> dict[Channel, Callable[[bytes], Any]]:
-        actions, strangers = {}, []
+    def ask(self, request: Request) -> None:
+        call, arguments = request
+        if call != "set_variable":
+            arguments = arguments | {"name": self._remapped(arguments["name"])}
+        if call == "command_arm" and arguments["name"] not in self._arms:
+            return
+        try:
+            if call == "command_arm" and arguments["name"] not in self._borrowed:
+                self._connection.call("borrow_arm", {"name": arguments["name"]})
+                self._borrowed.add(arguments["name"])
+            self._connection.call(call, arguments)
+        except (CommandRefused, TypeError) as error:
+            self._warn_once(f"a command is skipped: {error}")
+
+    def actions(
+        self, channels: Iterable[Channel], requests: Sequence[Request]
+    ) -> dict[Channel, Callable[[bytes], Any]]:
+        """It also says what the simulator lacks."""
+        arms = dict.fromkeys(each.arguments["name"] for each in requests if each.call == "command_arm")
+        actions, strangers = {}, [name for name in arms if self._remapped(name) not in self._arms]
+        has_arms = len(strangers) < len(arms)
         for number, channel in enumerate(channels):
             if action := self._action(channel, f"bag {number}"):
                 actions[channel] = action
@@ -112,7 +149,7 @@ class _Player:
             f"the simulator has no object for {listing(dict.fromkeys(strangers))}. "
             "Load the models that the bag was recorded with, or use --remap OLD=NEW."
         )
-        if not actions:
+        if strangers and not (actions or has_arms):
             raise BagError(problem)
         if strangers:
             _log.warning("%s", problem)
@@ -157,12 +194,16 @@ def play(path: Path, namespace: str | None, rate: float | None, remaps: Sequence
     commands, start, end = _commands_in(path)
     with contextlib.closing(Connection(*wait_for_simulator(namespace), log_notice)) as connection:
         player = _Player(connection, rate, remaps)
-        actions = player.actions(dict.fromkeys(entry.channel for entry in commands))
-        commands = [entry for entry in commands if entry.channel in actions]
+        channels = dict.fromkeys(each.channel for _, each in commands if isinstance(each, Entry))
+        actions = player.actions(channels, [each for _, each in commands if isinstance(each, Request)])
+        commands = [(at, each) for at, each in commands if isinstance(each, Request) or each.channel in actions]
         player.begin()
         _log.info("Playing %s commands over %.3f s.", f"{len(commands):,}", (end - start) / 1e9)
-        for channel, moment, data in commands:
+        for moment, command in commands:
             player.pass_time_until((moment - start) / 1e9)
-            actions[channel](data)
+            if isinstance(command, Request):
+                player.ask(command)
+            else:
+                actions[command.channel](command.data)
         player.pass_time_until((end - start) / 1e9)
         connection.refresh(1.0)  # brings any refusal of the last commands

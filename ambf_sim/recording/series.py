@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import dataclasses
+import itertools
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,9 @@ import numpy as np
 from ambf_client.messages import ROS2_FIELD_NAMES
 from ambf_client.topics.names import legal_name
 from ambf_sim.errors import listing, quote, suggestion
-from ambf_sim.recording.formats.base import BagError, Entry
+from ambf_sim.recording.formats import message_types
+from ambf_sim.recording.formats.base import BagError, Channel, Entry
+from ambf_sim.recording.formats.message_types import SHOWN
 from ambf_sim.recording.formats.reading import decoder, read_bag
 
 _MOST_SERIES = 256  # for one field
@@ -86,7 +89,7 @@ def _numbers(message: Any, path: str) -> Iterator[tuple[str, float]]:
                 raise BagError(f"has no joint {quote(index)}.{suggestion(index, labels)} There are {listing(labels)}.")
             if (place := labels.index(index) if labels else int(index)) >= len(value):
                 return
-            value = value[place].item() if isinstance(value, np.ndarray) else value[place]
+            value = value[place].item() if isinstance(value[place], np.generic) else value[place]
     yield from _leaves(value, owner, name)
 
 
@@ -119,6 +122,33 @@ def _choose_topic(name: str, topics: Collection[str]) -> str:
     raise BagError(f"no topic's name contains {quote(name)}.{hint} The bag has {listing(topics, _as_topic(name))}.")
 
 
+def _shown_field(name: str, path: str, topics: Collection[str]) -> tuple[str, str] | None:
+    """If the request is for a field of a shown record: its topic, and the indices that follow its name."""
+    field_name, bracket, indices = path.partition("[")
+    ending = SHOWN + field_name.replace(".", "/")
+    owners = {f"{topic.removesuffix(ending)}/State": topic for topic in topics if topic.endswith(ending)}
+    if not any(text in owner for text in _spellings(name) for owner in owners):
+        return None
+    return owners[_choose_topic(name, owners)], bracket + indices
+
+
+def _require_no_shown_record(name: str, path: str, topics: Collection[str]) -> None:
+    """For a request that names no field of one."""
+    own = [topic for topic in topics if any(text in topic for text in _spellings(name))]
+    if own and SHOWN not in name and all(SHOWN in topic for topic in own):
+        fields = dict.fromkeys(topic.rpartition(SHOWN)[2].replace("/", ".") for topic in own)
+        wanted = path.partition("[")[0]
+        raise BagError(f"{name} has no field {quote(wanted)}.{suggestion(wanted, fields)} There are {listing(fields)}.")
+
+
+def _shown_decoder(channel: Channel) -> Callable[[bytes], Any]:
+    def decode(data: bytes) -> Any:
+        value = message_types.decode_value(Entry(channel, 0, data))
+        return np.zeros(0) if isinstance(value, bytes) else value if value.ndim else value.item()
+
+    return decode
+
+
 def _split(request: str) -> tuple[str, str]:
     match = re.fullmatch(rf"(.+?):({_PATH.pattern})", request)
     if not match:
@@ -128,13 +158,19 @@ def _split(request: str) -> tuple[str, str]:
     return match[1], match[2]
 
 
-def _selection(topic: str, path: str, entries: Sequence[Entry], start: int) -> Selection:
-    decoders = {channel: decoder(channel) for channel in {entry.channel for entry in entries}}
+def _selection(name: str, path: str, kept: Mapping[str, list[Entry] | None], start: int) -> Selection:
+    if shown := _shown_field(name, path, kept):
+        entries, topic, steps = kept[shown[0]] or [], shown[0].rpartition(SHOWN)[0], shown[1]
+    else:
+        _require_no_shown_record(name, path, kept)
+        topic = _choose_topic(name, kept)
+        entries, steps = kept[topic] or [], path
+    decoders = {each: (_shown_decoder if shown else decoder)(each) for each in {entry.channel for entry in entries}}
     series: defaultdict[str, Series] = defaultdict(Series)
     for channel, time, data in sorted(entries, key=lambda entry: entry.time):
         message = decoders[channel](data)
         try:
-            for label, number in _numbers(message, path):
+            for label, number in _numbers(message, steps):
                 series[label].times.append(time - start)
                 series[label].values.append(number)
         except BagError as error:
@@ -158,11 +194,7 @@ def select(path: Path, requests: Sequence[str]) -> list[Selection]:
             kept[topic] = [] if any(text in topic for text in texts) else None
         if (entries := kept[topic]) is not None:
             entries.append(entry)
-    topics = [_choose_topic(name, kept) for name, _ in wanted]
-    return [
-        _selection(topic, field_path, kept[topic] or [], int(start))
-        for topic, (_, field_path) in zip(topics, wanted, strict=True)
-    ]
+    return [_selection(name, field_path, kept, int(start)) for name, field_path in wanted]
 
 
 def describe(path: Path) -> Iterator[str]:
@@ -171,9 +203,11 @@ def describe(path: Path) -> Iterator[str]:
     start, end = math.inf, 0
     for entry in read_bag(path):
         counts[entry.channel.topic, entry.channel.type] += 1
-        samples[entry.channel.type] = entry
+        if SHOWN not in entry.channel.topic:
+            samples[entry.channel.type] = entry
         start, end = min(start, entry.time), max(end, entry.time)
     yield f"{path}: {counts.total():,} messages over {(end - start) / 1e9:.3f} s"
+    shown = {topic: count for (topic, _), count in sorted(counts.items()) if SHOWN in topic}
     for name, (channel, _, data) in sorted(samples.items()):
         try:
             message = decoder(channel)(data)
@@ -184,4 +218,9 @@ def describe(path: Path) -> Iterator[str]:
         except BagError as error:
             fields = [str(error)]
         yield f"  {name}: {', '.join(fields) or 'no numbers'}"
-        yield from (f"    {count:>9,}  {topic}" for (topic, kind), count in sorted(counts.items()) if kind == name)
+        own = {topic: count for (topic, kind), count in sorted(counts.items()) if kind == name and topic not in shown}
+        yield from (f"    {count:>9,}  {topic}" for topic, count in own.items())
+    for base, topics in itertools.groupby(list(shown), lambda topic: topic.rpartition(SHOWN)[0]):
+        own = {topic: shown[topic] for topic in topics}
+        yield f"  {base}: {', '.join(topic.rpartition(SHOWN)[2].replace('/', '.') for topic in own)}"
+        yield f"    {max(own.values()):>9,}  {base}{SHOWN}..."

@@ -1,8 +1,10 @@
-"""The poses of a world's objects over time, as a bag has them."""
+"""What there is to see in any bag, of models that have been loaded from their files."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import functools
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +15,11 @@ from ambf_sim.errors import AmbfError
 from ambf_sim.model.mechanisms import JointPart
 from ambf_sim.poses import Array, Pose, moved, transform
 from ambf_sim.recording.formats.base import Entry
+from ambf_sim.recording.formats.message_types import SHOWN
 from ambf_sim.recording.formats.reading import decoder, read_bag
+from ambf_sim.recording.opening import blaming
+from ambf_sim.recording.shown import ShownRecords
+from ambf_sim.render.studio import Sight
 from ambf_sim.scene.bodies.mounted import Attached
 from ambf_sim.scene.world import World
 
@@ -35,12 +41,12 @@ class _Follower:
 
     def __init__(self, index: int, joints: Sequence[tuple[JointPart, Array, int, Array]]) -> None:
         """Each joint comes with its frame in this body, the other body's index, and its frame in that."""
-        self._index, self._joints = index, joints
+        self.index, self._joints = index, joints
         pivots = np.array([own[:3, 3] for _, own, _, _ in joints])
         self._marks = _MARKS * max(float(np.ptp(pivots, axis=0).max()), float(np.abs(pivots).max()), 1e-3)
 
     def follow(self, poses: Array) -> None:
-        own, wanted = [self._marks], [moved(poses[self._index], self._marks)]
+        own, wanted = [self._marks], [moved(poses[self.index], self._marks)]
         for joint, here, other, there in self._joints:
             free = [freedom for freedom in joint.spec.freedoms if not freedom.is_locked]
             turns = [freedom.index for freedom in free if freedom.motion != "slide"]
@@ -48,12 +54,12 @@ class _Follower:
             marks = self._marks[[0, 1 + turns[0]] if is_hinge else [0] if turns else slice(None)]
             frame = poses[other] @ there
             for axis in (frame[:3, freedom.index] for freedom in free if freedom.motion == "slide"):
-                frame[:3, 3] += axis * (axis @ ((poses[self._index] @ here)[:3, 3] - frame[:3, 3]))
+                frame[:3, 3] += axis * (axis @ ((poses[self.index] @ here)[:3, 3] - frame[:3, 3]))
             own.append(moved(here, marks))
             wanted.append(moved(frame, marks))
         weights = np.ones(sum(map(len, own)))
         weights[: len(self._marks)] = _INERTIA
-        poses[self._index] = _fitted(np.concatenate(own), np.concatenate(wanted), weights)
+        poses[self.index] = _fitted(np.concatenate(own), np.concatenate(wanted), weights)
 
 
 def _followers(world: World, known: set[int]) -> list[_Follower]:
@@ -69,43 +75,46 @@ def _followers(world: World, known: set[int]) -> list[_Follower]:
     return [_Follower(index, own) for index, own in joints.items()]
 
 
-def _states(world: World, path: Path, interval: float) -> tuple[list[tuple[int, int, Entry]], int]:
-    """For each frame of the video and each object, the last State before it; and the number of frames."""
-    indices = {
-        each.name: index for index, each in enumerate(world.scene.drawing.objects) if not isinstance(each, Attached)
-    }
-    topics = {f"{base}/State": indices[name] for base, name in names_by_base(indices).items()}
-    newest: dict[tuple[int, int], Entry] = {}
+def frame_of(nanoseconds: int, interval: float) -> int:
+    """The first frame of a video that shows what happened this long after its start."""
+    return max(-(-nanoseconds // round(interval * 1e9)), 0)
+
+
+def _messages(topics: Collection[str], path: Path, interval: float) -> dict[int, dict[str, Entry]]:
+    """For each frame of the video, the last messages before it on these topics and those of shown records."""
+    newest: defaultdict[int, dict[str, Entry]] = defaultdict(dict)
     start = None
     for entry in read_bag(path):
-        start = start or entry.time
-        if entry.channel.topic in topics:
-            frame = max(-((start - entry.time) // round(interval * 1e9)), 0)
-            newest[frame, topics[entry.channel.topic]] = entry
-    if not newest:
+        start, topic = start or entry.time, entry.channel.topic
+        if topic in topics or SHOWN in topic:
+            newest[frame_of(entry.time - start, interval)][topic] = entry
+    return newest
+
+
+def sights_in_bag(world: World, path: Path, interval: float, first: int = 0) -> Iterator[Sight]:
+    """One every `interval` seconds, from the one with the number `first`."""
+    drawing, shown, decoder_of = world.scene.drawing, ShownRecords(), functools.cache(decoder)
+    indices = {each.name: index for index, each in enumerate(drawing.objects) if not isinstance(each, Attached)}
+    bases = names_by_base(indices)
+    topics = {f"{base}/State": indices[name] for base, name in bases.items()}
+    messages = _messages(topics, path, interval)
+    recorded = {topic for own in messages.values() for topic in own}
+    if not any(topic in topics or topic.rpartition(SHOWN)[0] in bases for topic in recorded):
         raise AmbfError(f"{path} has no State of any loaded object. Give the models that it was recorded with.")
-    return [(*key, newest[key]) for key in sorted(newest)], max(newest)[0] + 1
-
-
-def poses_in_bag(world: World, path: Path, interval: float) -> Iterator[Array]:
-    """World poses, one set every `interval` seconds."""
-    states, count = _states(world, path, interval)
-    decoders = {channel: decoder(channel) for channel in {entry.channel for _, _, entry in states}}
-    followers, local, upcoming = (
-        _followers(world, {index for _, index, _ in states}),
-        world.scene.drawing.local_poses(),
-        0,
-    )
-    for frame in range(count):
-        while upcoming < len(states) and states[upcoming][0] <= frame:
-            _, index, entry = states[upcoming]
-            if pose := getattr(decoders[entry.channel](entry.data), "pose", None):
-                local[index] = flatten(pose)
-            upcoming += 1
-        if followers and np.isfinite(poses := world.scene.drawing.render_scene.world_poses(local)).all():
+    followers, local = _followers(world, {topics[each] for each in recorded & topics.keys()}), drawing.local_poses()
+    for frame in range(max(messages) + 1):
+        for topic, entry in messages.pop(frame, {}).items():
+            if topic not in topics:
+                shown.take(entry)
+            elif pose := getattr(decoder_of(entry.channel)(entry.data), "pose", None):
+                local[topics[topic]] = flatten(pose)
+        if followers and np.isfinite(poses := drawing.render_scene.world_poses(local)).all():
             for sweep in range(_SWEEPS):
                 for follower in followers[:: 1 if sweep % 2 else -1]:
                     follower.follow(poses)
             for follower in followers:
-                local[follower._index] = sum(Pose.of(poses[follower._index]), ())
-        yield world.scene.drawing.render_scene.world_poses(local)
+                local[follower.index] = sum(Pose.of(poses[follower.index]), ())
+        if frame >= first:
+            with blaming(path, "what it shows"):
+                forms = shown.forms(drawing)
+            yield Sight.of(drawing, local, forms)

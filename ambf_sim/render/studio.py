@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import io
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -19,54 +20,69 @@ from ambf_sim.outputs import OutputFile
 from ambf_sim.poses import Array
 from ambf_sim.render import headless
 from ambf_sim.render.views import framing, free_view, side_by_side
-from ambf_sim.scene.render_scene import Forms, RenderScene
+from ambf_sim.scene.drawing import Drawing
+from ambf_sim.scene.render_scene import Cloud, Forms, RenderScene
 
 STILLS, VIDEOS = (".png", ".jpg", ".jpeg"), (".mp4", ".gif")
 _SUPERSAMPLED_PIXELS = 3_000_000  # a still of up to this size is drawn twice as large, and scaled down
 _MOST_GIF_PIXELS = 500_000_000  # Pillow keeps all frames in memory
 
 
+class Sight(NamedTuple):
+    """All that there is to see of a world at one time. `poses` are in the world."""
+
+    render_scene: RenderScene
+    poses: Array
+    forms: Forms
+    clouds: tuple[Cloud, ...]
+
+    @classmethod
+    def of(cls, drawing: Drawing, local_poses: Array, forms: Forms) -> Sight:
+        scene = drawing.render_scene
+        return cls(scene, scene.world_poses(local_poses), forms, tuple(drawing.clouds.values()))
+
+    @property
+    def cameras(self) -> dict[str, tuple[CameraSpec, Array]]:
+        """With their poses, by name."""
+        nodes = zip(self.render_scene.nodes, self.poses, strict=True)
+        return {node.name: (node.spec, pose) for node, pose in nodes if isinstance(node.spec, CameraSpec)}
+
+
 @dataclass(frozen=True, kw_only=True)
 class Shot:
-    """`camera` is a node's index. Without one, the scene is framed from `angles`, azimuth and elevation in rad."""
+    """`camera` is a public name. Without one, the scene is framed from `angles`, azimuth and elevation in rad."""
 
     size: tuple[int, int]
-    camera: int | None = None
+    camera: str | None = None
     angles: tuple[float, float] = (0.6, 0.4)
     lowers_floor: bool = False
 
 
-def pictures(
-    render_scene: RenderScene,
-    moments: Iterable[tuple[Array, Forms]],
-    framed: Iterable[tuple[Array, Forms]],
-    shot: Shot,
-    *,
-    is_still: bool,
-) -> Iterator[Image.Image]:
-    """A picture for each set of world poses and forms. The view shows the scene as it is in all of `framed`."""
+def pictures(sights: Sequence[Sight], shot: Shot, *, is_still: bool) -> Iterator[Image.Image]:
+    """Without a camera, the view takes in the scene as it is throughout."""
     scale = 2 if is_still and shot.size[0] * shot.size[1] <= _SUPERSAMPLED_PIXELS else 1
     width, height = shot.size[0] * scale, shot.size[1] * scale
     with headless.current():
         from ambf_sim.render.renderer import Moment, Renderer
         from ambf_sim.render.stock import Stock
 
-        renderer, stock = Renderer(is_live=False), Stock(render_scene)
+        renderer, stock_of = Renderer(is_live=False), functools.lru_cache(1)(Stock)
         outlines = []
-        for poses, forms in framed:
-            stock.deform(forms)
-            outlines.append(stock.outline(poses))
+        for sight in sights[:: max(len(sights) // 20, 1)]:
+            (stock := stock_of(sight.render_scene)).deform(sight.forms)
+            outlines.append(stock.outline(sight.poses))
         outline = np.concatenate(outlines)
         pose, target = framing(outline, width / height, *shot.angles)
-        floors = sorted({item.node for item in stock.items if item.is_plane} if shot.lowers_floor else ())
-        for poses, forms in moments:
-            stock.deform(forms)
+        for sight in sights:
+            (stock := stock_of(sight.render_scene)).deform(sight.forms)
+            floors = sorted({item.node for item in stock.items if item.is_plane} if shot.lowers_floor else ())
+            poses = sight.poses.copy()
             poses[floors, 2, 3] = np.minimum(poses[floors, 2, 3], outline[:, 2].min())
-            if shot.camera is not None and isinstance(spec := render_scene.nodes[shot.camera].spec, CameraSpec):
-                views = side_by_side(spec, poses[shot.camera], (width, height))
-            else:
+            if shot.camera is None:
                 views = [free_view(pose, float(np.linalg.norm(pose[:3, 3] - target)), (width, height))]
-            moment = Moment(stock, poses)
+            else:
+                views = side_by_side(*sight.cameras[shot.camera], (width, height))
+            moment = Moment(stock, poses, sight.clouds)
             image = Image.fromarray(np.hstack([renderer.color(moment, view, scale) for view in views]))
             yield image.resize(shot.size, Image.Resampling.LANCZOS)
 

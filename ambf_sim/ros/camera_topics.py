@@ -30,14 +30,14 @@ def _message(name: str, /, **fields: Any) -> Any:
     return message_class(f"sensor_msgs/{name}")(**fields)
 
 
-def _image(header: Any, color: Any) -> Any:
+def image_message(header: Any, color: Any) -> Any:
     height, width, _ = color.shape
     return _message(
         "Image", header=header, height=height, width=width, encoding="rgb8", step=3 * width, data=color.tobytes()
     )
 
 
-def _info(header: Any, picture: Picture, size: list[int]) -> Any:
+def info_message(header: Any, picture: Picture, size: list[int]) -> Any:
     matrices = {"K": picture.intrinsics, "R": np.eye(3), "P": np.column_stack((picture.intrinsics, np.zeros(3)))}
     flat = {name: matrix.ravel().tolist() for name, matrix in matrices.items()}
     return _message("CameraInfo", header=header, width=size[0], height=size[1], distortion_model="plumb_bob", **flat)
@@ -108,8 +108,8 @@ class CameraTopics:
             moment = stamp(picture.sim_time if self._has_sim_stamps else picture.stamp)
             header = message_class("std_msgs/Header")(stamp=moment, frame_id=listing.constants["name"])
             if has_image:
-                camera.publishers["ImageData"].publish(_image(header, picture.color))
-            camera.publishers["CameraInfo"].publish(_info(header, picture, listing.streams["size"]))
+                camera.publishers["ImageData"].publish(image_message(header, picture.color))
+            camera.publishers["CameraInfo"].publish(info_message(header, picture, listing.streams["size"]))
             if "depth" in due:
                 camera.publishers["DepthData"].publish(_cloud(header, picture))
         return min([camera.due[stream] for stream in streams], default=now + _LOOK_INTERVAL)

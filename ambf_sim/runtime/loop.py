@@ -159,7 +159,8 @@ class Loop:
 
     def reset(self, *, bodies_only: bool) -> None:
         self.world.reset(bodies_only=bodies_only)
-        self.holds.reassert()
+        with self.world.scene.journal.commands_from("client"):
+            self.holds.reassert()
         self.companion.reset()
         self._streams.send_reset(self.holds, bodies_only=bodies_only)
         self._divergence = None
@@ -195,6 +196,7 @@ class Loop:
         agents, is_halted = self.agents, self.is_paused or self._divergence
         is_granted = (not is_halted and agents.may_run(now)) if agents.count else self.throttle.is_granting
         if is_halted or self.throttle.is_holding(now) or (self._clock.is_lock_step and not is_granted):
+            self._streams.flush()  # no update comes to do it
             self._time_still += 0.0 if self._steppers or agents.are_awaited else elapsed
             if is_halted:
                 self.companion.stand_still()

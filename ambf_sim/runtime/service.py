@@ -20,6 +20,7 @@ from ambf_sim.runtime.commands.console import Console
 from ambf_sim.runtime.commands.matter_requests import MatterRequests
 from ambf_sim.runtime.commands.model_changes import ModelChanges
 from ambf_sim.runtime.commands.orders import orders_for
+from ambf_sim.runtime.commands.playback import BorrowedArms
 from ambf_sim.runtime.commands.scenery_requests import SceneryRequests
 from ambf_sim.runtime.commands.scripts import Line, StartUp
 from ambf_sim.runtime.commands.viewer_requests import ViewerRequests
@@ -60,7 +61,7 @@ class Service:
         companion = companion or Companion()
         self._world = world
         self._frames = Frames(world, settings.rates, companion.device_count)
-        self._streams = Streams(self._frames)
+        self._streams = Streams(world, self._frames)
         self.loop = Loop(
             world, settings, self._streams, companion, lambda text: self._server.tell_all({"diverged": text})
         )
@@ -72,6 +73,7 @@ class Service:
         self._cameras = CameraProcess(os.path.abspath(listener.getsockname()))
         self._console = Console(world, self.loop, self._changes, self.stop)
         self._forwarder = Forwarder(world)
+        self._borrowed = BorrowedArms(world)
         self._is_stopping = False
         self._cycles_frame = (-1, -1), b""
         world.scene.on_change = self._follow_changes
@@ -104,6 +106,7 @@ class Service:
             "get_variable": answered(self._get_variable, Access.WATCH),
             "set_variable": answered(self._set_variable),
             "log": answered(self._forwarder.subscribe, Access.WATCH),
+            "borrow_arm": answered(self._borrowed.borrow),
             "claim": answered(self._claim, Access.AGENT),
             "end_turn": Request(lambda peer, arguments, reply: loop.end_turn(peer, reply), Access.AGENT),
             "say": answered(self._agents.say, Access.AGENT),
@@ -118,6 +121,7 @@ class Service:
         """Clients wait, and no time passes by the clock, until the script has run."""
         loop, poll, changes, forwarder = self.loop, self._server.poll, self._changes, self._forwarder
         try:
+            self._journal.source = "client"  # also of what a watchdog does in a client's place
             self._start_up(StartUp(self._console, script))
             while not (self._is_stopping or loop.is_finished):
                 poll(loop.turn())
@@ -148,6 +152,7 @@ class Service:
     def _forget(self, peer: Peer) -> None:
         with self._journal.commands_from(peer.source):
             self.loop.forget(peer)
+            self._borrowed.forget(peer)
         self._viewer.let_go(peer)
         for each in (self._drawing, self._scenery, self._forwarder):
             each.forget(peer)
@@ -222,7 +227,7 @@ class Service:
         if "frame" in request:
             peer.send(self._state_for(peer))
         if "stream" in request:
-            self._streams.add(peer, self.loop.frame_header())
+            self._streams.answer(peer, request["stream"], self._access(peer), self.loop.frame_header())
 
     def _command(self, peer: Peer, holder: object, number: int, fields: dict[str, Any]) -> None:
         if number == wire.WORLD_ID:

@@ -68,6 +68,7 @@ class Scene(Commanded):
 
     def close(self) -> None:
         self.plugins.close()
+        self.journal.listeners.clear()
         self.stage.close()
         if self._unpacked:
             self._unpacked.cleanup()
@@ -118,7 +119,7 @@ class Scene(Commanded):
         with self.journal.recording(WORLD, "change", contents.news, gravity):
             self._replace_objects(replace(contents, news=()))
             self.stage.gravity = gravity or self.stage.gravity
-            self.on_change()
+        self.on_change()  # what its listeners command is not part of the change
 
     @command("change")
     def repeat_changes(self, news: tuple[Change, ...], gravity: Vector | None = None) -> None:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
@@ -12,6 +13,7 @@ from ambf_sim.errors import CommandError, Origin
 from ambf_sim.kinematics.solver import checked_frame
 from ambf_sim.parameters import settings_from
 from ambf_sim.poses import IDENTITY, NO_TURN, ZERO, Array, Numbers, Vector
+from ambf_sim.registry import SERVICES
 from ambf_sim.scene import checks
 from ambf_sim.scene.bodies.fluid import Fluid
 from ambf_sim.scene.bodies.joint import Joint
@@ -281,6 +283,29 @@ class World:
         self.scene.vary(
             self.scene.find(target), {trait: checked_trait(trait, value) for trait, value in traits.items()}
         )
+
+    def record(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        rate: float = 100.0,
+        objects: Sequence[str] = (),
+        cameras: Sequence[str] = (),
+        picture_rate: float = 25.0,
+        force: bool = False,
+    ) -> AbstractContextManager[None]:
+        """Write all that happens in a `with` block to a .bag or .mcap file. It begins with a `snapshot`.
+
+        Args:
+            rate: In Hz of simulated time, for tissue, fluid and all else that is only drawn.
+            objects: Only those whose names contain one of these, without the models and the first state.
+            cameras: Those whose pictures are written too, at `picture_rate`.
+            force: Replace the file if it exists.
+        """
+        recording: AbstractContextManager[None] = SERVICES["recording"](
+            self, Path(path), rate, objects, cameras, picture_rate, force=force
+        )
+        return recording
 
     def snapshot(self) -> Snapshot:
         """Save this moment. Going on from here and going on from `restore` give the same run, bit for bit."""

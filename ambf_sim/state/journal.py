@@ -102,7 +102,8 @@ class Journal:
 
     def note(self, name: str, *arguments: Any) -> None:
         if self.listeners:
-            self._tell(self._event(NOTE, name, arguments, {}))
+            with self.commands_from("model" if self.is_inside else self.source):
+                self._tell(self._event(NOTE, name, arguments, {}))
 
     @contextlib.contextmanager
     def recording(self, target: Key, name: str, /, *arguments: Any, **keywords: Any) -> Iterator[None]:
@@ -149,8 +150,13 @@ def command(name: str) -> Callable[[F], F]:
     return mark
 
 
-def commands_of(kind: type) -> dict[str, Callable[..., Any]]:
+def commands_of(kind: type) -> Mapping[str, Callable[..., Any]]:
     """By name."""
+    return _commands_of(kind)
+
+
+@functools.cache
+def _commands_of(kind: type) -> Mapping[str, Callable[..., Any]]:
     methods = (each for base in reversed(kind.__mro__) for each in vars(base).values() if inspect.isfunction(each))
     return {vars(each)["command_name"]: each for each in methods if "command_name" in vars(each)}
 

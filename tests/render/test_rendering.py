@@ -13,7 +13,7 @@ from ambf_sim import World
 from ambf_sim.description.specs.shapes import Primitive
 from ambf_sim.geometry.surfaces import primitive_triangles, surface_of
 from ambf_sim.render.materials import read_library
-from ambf_sim.render.recorded import poses_in_bag
+from ambf_sim.render.recorded import sights_in_bag
 from pictures import ball, camera, centre_of, floor, model_with, paint, xyz
 from processes import run
 
@@ -231,9 +231,11 @@ def test_a_bag_gives_the_poses_and_passive_links_follow_their_joints(start, tmp_
             world.load_launch(ROOT / "launch" / "launch.yaml", [0])
         running["frame"].set_joint_velocities({"crank": 4.0})
         for _ in range(21):
-            expected.append(running._looks.world_poses(running._local_poses()))
+            expected.append(running.scene.drawing.render_scene.world_poses(running.scene.drawing.local_poses()))
             running.step(50)
-        assert np.array(list(poses_in_bag(still, path, 0.05))) == pytest.approx(np.array(expected), abs=2e-3)
+        assert np.array([each.poses for each in sights_in_bag(still, path, 0.05)]) == pytest.approx(
+            np.array(expected), abs=2e-3
+        )
     assert (
         run(
             "ambf", "render", "-l0", "--bag", path, "--size", "65x49", "--fps", "5", "-o", tmp_path / "run.mp4"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib.util
 import os
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -9,12 +10,27 @@ from typing import BinaryIO, NamedTuple
 
 from ambf_sim.errors import AmbfError
 
-FORMAT_KEY, FORMAT_VERSION = "ambf_recording", "1"
+FORMAT_KEY, FORMAT_VERSION = "ambf_recording", "2"
 LARGEST_RECORD = 2**30  # bytes, also after decompression
 
 
 class BagError(AmbfError):
     """A bag cannot be written, read or played."""
+
+
+def require_extra() -> None:
+    if missing := [name for name in ("rosbags", "mcap", "matplotlib") if importlib.util.find_spec(name) is None]:
+        raise AmbfError(f"bags need {', '.join(missing)}: pip install 'ambf-sim[bags]'")
+
+
+class NewerFormatError(Exception):
+    """The text follows the file's name."""
+
+
+def require_known_version(version: str) -> None:
+    if version.isdecimal() and float(version) > int(FORMAT_VERSION):
+        problem = f"is a recording of version {version[:20]}, and this release reads up to {FORMAT_VERSION}"
+        raise NewerFormatError(f"{problem}. Run: pip install --upgrade ambf-sim")
 
 
 class DamageError(Exception):
@@ -70,7 +86,7 @@ class Writer(ABC):
 
     @abstractmethod
     def write(self, channel: int, time: int, data: bytes) -> None:
-        """Times are in ns, and never go back."""
+        """Times are in ns, and never go back within a channel."""
 
     @abstractmethod
     def flush(self) -> None:

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO, cast
 from mcap import records, stream_reader, writer
 from mcap.data_stream import RecordBuilder
 
-from ambf_client.topics.serialisation import codec, long_name, short_name
+from ambf_client.topics.serialisation import long_name, short_name
 from ambf_sim import __version__
 from ambf_sim.recording.formats.base import (
     FORMAT_KEY,
@@ -19,9 +19,12 @@ from ambf_sim.recording.formats.base import (
     DamageError,
     Entry,
     Writer,
+    require_known_version,
 )
+from ambf_sim.recording.formats.message_types import describe
 
 MAGIC = b"\x89MCAP0\r\n"
+_CHUNK_SIZE = 2**22
 
 
 class _Output:
@@ -48,7 +51,7 @@ class McapWriter(Writer):
     def __init__(self, file: BinaryIO) -> None:
         super().__init__(file)
         self._output = _Output()
-        self._writer: Any = writer.Writer(cast(Any, self._output))
+        self._writer: Any = writer.Writer(cast(Any, self._output), chunk_size=_CHUNK_SIZE)
         self._schemas: dict[str, int] = {}
         self._whole: list[tuple[int, int]] = []  # the file's length, and its last message's time
         self._last_time: int | None = None
@@ -57,7 +60,7 @@ class McapWriter(Writer):
         self.flush()
 
     def add_channel(self, topic: str, message_type: str) -> int:
-        definition, type_hash = codec(2).describe(message_type)
+        definition, type_hash = describe(message_type, 2)
         if message_type not in self._schemas:
             name = long_name(message_type)
             self._schemas[message_type] = self._writer.register_schema(name, "ros2msg", definition.encode())
@@ -66,7 +69,7 @@ class McapWriter(Writer):
 
     def write(self, channel: int, time: int, data: bytes) -> None:
         self._writer.add_message(channel, time, data, time)
-        self._last_time = time
+        self._last_time = max(time, self._last_time or 0)
 
     def _append_pending(self) -> None:
         self._append(bytes(self._output.pending))
@@ -122,6 +125,8 @@ def read_mcap(file: BinaryIO) -> Iterator[Entry]:
             if record.channel_id not in channels:
                 raise DamageError("is damaged")
             yield Entry(channels[record.channel_id], record.log_time, record.data)
+        elif isinstance(record, records.Metadata) and record.name == FORMAT_KEY:
+            require_known_version(record.metadata.get("version", ""))
         elif isinstance(record, records.Schema):
             schemas[record.id] = record
         elif isinstance(record, records.Channel) and record.id not in channels:

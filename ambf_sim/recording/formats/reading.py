@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from ambf_client.topics.serialisation import codec, long_name, short_name
 from ambf_sim.errors import quote
 from ambf_sim.recording.formats import mcap_files, rosbag_records
-from ambf_sim.recording.formats.base import BagError, Channel, DamageError, Entry
+from ambf_sim.recording.formats.base import BagError, Channel, DamageError, Entry, NewerFormatError
 from ambf_sim.recording.formats.rosbag_reader import read_rosbag
 
 _SQLITE_MAGIC = b"SQLite format 3\0"
@@ -74,7 +74,7 @@ def _read_file(path: Path) -> Iterator[Entry]:
             raise BagError(f"{path} {problem}.")
 
 
-def read_bag(path: Path) -> Iterator[Entry]:
+def read_bag(path: Path) -> Generator[Entry, None, None]:
     """In the order of the file. Of a damaged one, the readable part comes with a warning."""
     count = 0
     try:
@@ -85,6 +85,8 @@ def read_bag(path: Path) -> Iterator[Entry]:
         if not count:
             raise BagError(f"{path} {error}, and no message in it can be read.") from None
         _log.warning("%s %s. Its first %s messages are used.", path, error, f"{count:,}")
+    except NewerFormatError as error:
+        raise BagError(f"{path} {error}") from None
     except OSError as error:
         raise BagError(f"cannot read {path}: {error.strerror}.") from None
     if not count:

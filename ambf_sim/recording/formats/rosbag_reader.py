@@ -11,7 +11,14 @@ from typing import BinaryIO
 import lz4.frame
 
 from ambf_sim.recording.formats import rosbag_records as bag
-from ambf_sim.recording.formats.base import LARGEST_RECORD, Channel, DamageError, Entry
+from ambf_sim.recording.formats.base import (
+    FORMAT_KEY,
+    LARGEST_RECORD,
+    Channel,
+    DamageError,
+    Entry,
+    require_known_version,
+)
 
 _DECOMPRESSORS = {b"bz2": bz2.BZ2Decompressor, b"lz4": lz4.frame.LZ4FrameDecompressor}
 
@@ -36,6 +43,7 @@ def _entries(file: BinaryIO, channels: dict[bytes, Channel], *, is_chunk: bool) 
             yield Entry(channels[fields[b"conn"]], seconds * 10**9 + nanoseconds, data)
         elif op == bag.CONNECTION and fields[b"conn"] not in channels:
             about = bag.unpack_fields(data)
+            require_known_version(about.get(FORMAT_KEY.encode(), b"").decode(errors="replace"))
             topic, name, definition = (
                 text.decode(errors="replace")
                 for text in (fields[b"topic"], about[b"type"], about.get(b"message_definition", b""))

@@ -11,9 +11,9 @@ import struct
 from collections import defaultdict
 from typing import BinaryIO, NamedTuple
 
-from ambf_client.topics.serialisation import codec
 from ambf_sim.recording.formats import rosbag_records as bag
 from ambf_sim.recording.formats.base import FORMAT_KEY, FORMAT_VERSION, Writer
+from ambf_sim.recording.formats.message_types import describe
 from ambf_sim.recording.formats.rosbag_records import UINT32, UINT64, pack_record, pack_time
 
 _CHUNK_SIZE = 2**20
@@ -52,7 +52,7 @@ class RosbagWriter(Writer):
         return pack_record(b" " * (_HEADER_SIZE - len(bag.pack_fields(**fields))), **fields)
 
     def add_channel(self, topic: str, message_type: str) -> int:
-        number, (definition, md5sum) = UINT32.pack(len(self._connections)), codec(1).describe(message_type)
+        number, (definition, md5sum) = UINT32.pack(len(self._connections)), describe(message_type, 1)
         texts = {"topic": topic, "type": message_type, "md5sum": md5sum, "message_definition": definition}
         fields = {name: text.encode() for name, text in (texts | {FORMAT_KEY: FORMAT_VERSION}).items()}
         record = pack_record(bag.pack_fields(**fields), op=bag.CONNECTION, conn=number, topic=fields["topic"])
@@ -64,8 +64,12 @@ class RosbagWriter(Writer):
 
     def write(self, channel: int, time: int, data: bytes) -> None:
         if not self._indexes:
+            self._first_time = self._last_time = time
+        elif time > self._last_time:
+            self._last_time = time
+        elif time < self._first_time:
             self._first_time = time
-        self._last_time, chunk = time, self._data
+        chunk = self._data
         seconds, nanoseconds = divmod(time, 10**9)
         self._indexes[channel] += _TIME_AND_NUMBER.pack(seconds, nanoseconds, len(chunk))
         chunk += self._message_starts[channel] + _TIME_AND_NUMBER.pack(seconds, nanoseconds, len(data)) + data

@@ -137,4 +137,5 @@ class MatterRequests:
             finally:
                 if isinstance(each, MatterObject) and (misfit := _misfit_of(each.state)) and not _misfit_of(before):
                     each.set_state(before)
+                    self._scene.journal.note("unrecorded", f"the taking back of {quote(name)} for {each.name}.")
                     raise CommandError(f"the command {quote(name)} would spoil the state of {each.name}: {misfit}.")

@@ -138,13 +138,13 @@ class Actuator(Switched):
         """As in AMBF, it is ignored while something is held. `at` is where a sensor met a soft body."""
         if self.held or not target.is_in_world:
             return
-        self.drop_command()
         if isinstance(target, Physical) and not isinstance(target, RigidBody):
             near, solver = self.world_frame()[:3, 3] if at is None else at, self._stage.coupler.solver_of(target.part)
             try:
                 self._points = solver.hold_points(target.part, near, self.carrier_part)
             except CommandError as error:
                 raise CommandError(f"{target.name}: {error}.") from None
+        self.drop_command()  # only now, as a command that is refused changes nothing
         self._target = target
         if isinstance(target, RigidBody):
             self._glide, self._elapsed = self._plan(target, offset), 0

@@ -269,6 +269,7 @@ class Arm(SceneObject, CrtkArm):
         if any(group.path for group in self._groups):
             self._stage.schedule.controllers[self] = self._advance
 
+    @command("reset")
     def reset_state(self) -> None:
         """No watchdog ends these commands, so a reset has to."""
         for joint in (*self.parts.arm.joints, *self.parts.jaw.joints) if self._has_commanded else ():

@@ -144,6 +144,8 @@ class Plugins:
         self._arrange()
 
     def _call(self, running: _Running, hook: str, *arguments: Any) -> Any:
+        journal = self._world.scene.journal
+        source, journal.source = journal.source, "plugin"
         try:
             result = getattr(running.plugin, hook)(*arguments) if running.is_alive else None
             return copy.deepcopy(result) if hook == "save" else result
@@ -153,6 +155,8 @@ class Plugins:
                 self._call(running, "close")
             self._drop(running)
             return None
+        finally:
+            journal.source = source
 
     def _close(self, leaving: Iterable[_Running]) -> None:
         for running in list(leaving):

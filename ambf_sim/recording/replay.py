@@ -1,0 +1,111 @@
+"""`ambf replay`: simulating a recording again from its first state, and comparing."""
+
+from __future__ import annotations
+
+import contextlib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ambf_sim import __version__
+from ambf_sim.errors import DivergenceError, listing, quote
+from ambf_sim.recording import events
+from ambf_sim.recording.formats import message_types
+from ambf_sim.recording.formats.base import BagError, Entry
+from ambf_sim.recording.formats.reading import read_bag
+from ambf_sim.recording.opening import blaming, first_world, is_start
+from ambf_sim.runtime.publishing.feed import DIGEST_INTERVAL
+from ambf_sim.scene.saving.digests import digests
+from ambf_sim.scene.world import World
+from ambf_sim.state import codec
+from ambf_sim.state.journal import NOTE
+
+
+class Verdict(NamedTuple):
+    is_same: bool
+    text: str
+
+
+class _NotExactError(Exception):
+    """The text is a sentence."""
+
+
+class Replay:
+    """Use it in a `with` block.
+
+    Attributes:
+        world: At the first state; after `run`, where the replay ended.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._entries = path, read_bag(path)
+        if not is_start(start := next(self._entries)):
+            raise BagError(f"{path} cannot be replayed: {_why_no_start(path, start)} `ambf play` sends its commands.")
+        self._release = message_types.decode(start).release
+        self.world: World = first_world(path, start)
+        self._step = self._events = 0
+        self._checked: tuple[int, int] | None = None  # the steps and events up to the last digest that agreed
+
+    def __enter__(self) -> Replay:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.world.close()
+
+    def _time(self, step: int) -> str:
+        return f"{step * self.world.timestep:.3f} s"
+
+    def _advance_to(self, step: int, events_before: int) -> None:
+        last_checked = self._checked[0] if self._checked else 0
+        if events_before != self._events or not self._step <= step <= last_checked + DIGEST_INTERVAL:
+            raise _NotExactError(f"It cannot be exact: messages after {self._time(self._step)} are missing from it.")
+        for _ in range(step - self._step):
+            with contextlib.suppress(DivergenceError):  # as the recorded run did
+                self.world.step()
+        self._step = step
+
+    def _repeat(self, recorded: events.Recorded) -> None:
+        event, when = recorded.event, self._time(recorded.event.step)
+        if (event.target, event.command) == (NOTE, "gap"):
+            raise _NotExactError(f"It cannot be exact: at {when} the recorder fell behind, and missed steps.")
+        with blaming(self._path, f"its command {quote(event.command)} at {when}"):
+            if (event.target, event.command) == (NOTE, "unrecorded"):
+                raise _NotExactError(f"It cannot be exact: at {when} it lacks {codec.unpack(event.arguments)[0][0]}")
+            self._advance_to(event.step, recorded.serial - 1)
+            self.world.scene.repeat(event)
+        self._events += 1
+
+    def _compare(self, digest: Any) -> None:
+        with blaming(self._path, f"a command before {self._time(digest.step)}"):
+            self._advance_to(digest.step, digest.events)
+        here, recorded = digests(self.world.scene.stage, self.world.scene.roster), digest.checksums.tolist()
+        if list(here.values()) != recorded:
+            names = [each.name for (each, own), other in zip(here.items(), recorded, strict=False) if own != other]
+            where = listing(names) if len(here) == len(recorded) else "the number of objects"
+            release = f" It was recorded by release {self._release}, and this is {__version__}."
+            causes = release if self._release != __version__ else " Another processor or library can cause that."
+            raise _NotExactError(f"It differs by {self._time(self._step)}, in {where}.{causes}")
+        self._checked = self._step, self._events
+
+    def run(self) -> Verdict:
+        try:
+            for entry in self._entries:
+                if entry.channel.type == message_types.EVENT:
+                    self._repeat(events.decode(entry))
+                elif entry.channel.type == message_types.DIGEST:
+                    self._compare(message_types.decode(entry))
+        except _NotExactError as error:
+            before = f"It was the same up to {self._time(self._checked[0])}. " if self._checked else ""
+            return Verdict(False, f"{before}{error}")
+        if not self._checked:
+            return Verdict(False, "It cannot be compared: it holds no digest of its state.")
+        steps, count = self._checked
+        return Verdict(
+            True, f"It came out the same, bit for bit: {steps:,} steps ({self._time(steps)}) and {count:,} commands."
+        )
+
+
+def _why_no_start(path: Path, first: Entry) -> str:
+    if first.channel.type == message_types.EVENT and (event := events.decode(first).event).command == "unrecorded":
+        with blaming(path, "its first message"):
+            return f"it lacks {codec.unpack(event.arguments)[0][0]}"
+    return "it has no first state, as it was recorded with --objects, over TCP, by an earlier release or by ROS."

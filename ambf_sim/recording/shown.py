@@ -1,0 +1,48 @@
+"""Tissue, fluid and every other shown record, as a recording has them at one time."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import Any
+
+from ambf_client.topics.names import names_by_base
+from ambf_sim.kinds import KINDS
+from ambf_sim.recording.formats import message_types
+from ambf_sim.recording.formats.base import Entry
+from ambf_sim.scene.drawing import Drawing, form_of
+from ambf_sim.scene.objects import SceneObject
+from ambf_sim.scene.render_scene import Forms
+from ambf_sim.state import leaves
+from ambf_sim.state.updates import UpdateReader
+
+
+class ShownRecords:
+    """Only the messages that are asked for are decoded."""
+
+    def __init__(self) -> None:
+        self._news: defaultdict[str, dict[str, Entry]] = defaultdict(dict)  # by object's topic and field
+        self._readers: dict[SceneObject, UpdateReader[Any]] = {}
+        self._forms: dict[SceneObject, Any] = {}
+
+    def take(self, entry: Entry) -> None:
+        """Of any topic."""
+        base, is_shown, path = entry.channel.topic.rpartition(message_types.SHOWN)
+        if is_shown and not entry.channel.type.startswith("ambf_msgs/"):
+            self._news[base][path] = entry
+
+    def forms(self, drawing: Drawing) -> Forms:
+        """Of those objects that the recording has. Raises one of `codec.DAMAGE`."""
+        objects = {
+            node.name: each
+            for node, each in zip(drawing.render_scene.nodes, drawing.objects, strict=True)
+            if node.has_form
+        }
+        for base, name in names_by_base(objects).items():
+            if news := self._news.pop(base, None):
+                each = objects[name]
+                kind = KINDS[each.scene_entry.spec.kind]
+                record = kind.resolve("shown") or type(each.shown_state())
+                values = {path: message_types.decode_value(entry) for path, entry in news.items()}
+                shown = self._readers.setdefault(each, UpdateReader(record)).take(leaves.joined(record, values))
+                self._forms[each] = form_of(kind, shown)
+        return {each.node_number: self._forms[each] for each in objects.values() if each in self._forms}

@@ -1,0 +1,519 @@
+"""Recordings that hold everything: written in process, replayed, drawn and plotted."""
+
+import contextlib
+import csv
+import os
+import resource
+import signal
+import struct
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+from rosbags import rosbag1
+
+import fluids
+import soft
+from adf import CAR, ROOT, attached, body, box, joint, state_of
+from ambf_sim import AmbfError, CommandError, DivergenceError, World
+from ambf_sim.extend import CustomActuator, Plugin, Port, register
+from ambf_sim.recording.formats.reading import read_bag
+from ambf_sim.recording.replay import Replay
+from ambf_sim.recording.series import describe, select
+from ambf_sim.render.playback import own_world, sights_in_recording
+from bags import messages_of
+from pictures import ball, camera, centre_of, model_with
+from processes import run
+
+FORMATS = pytest.mark.parametrize("name", ["run.bag", "run.mcap"])
+OWN = "/ambf/env/World/Recording"
+HAIL = ROOT / "tests" / "kinds" / "package"
+
+
+class Thruster(CustomActuator):
+    inputs = {"force": Port(3), "kick": Port(1, is_held=False)}
+
+    def reset(self):
+        self.kicks = 0.0
+
+    def receive(self, name, values):
+        self.kicks += values[0]
+
+    def act(self):
+        self.push(self.body, np.add(self.commands.get("force", 0), (0, 0, self.kicks)))
+
+    def save(self):
+        return self.kicks
+
+    def restore(self, saved):
+        self.kicks = saved
+
+
+register("recorded thruster", Thruster)
+
+
+class Shaker(Plugin):
+    """No second run would get the same numbers from it."""
+
+    def physicsUpdate(self, dt):
+        self.world["crate2"].set_wrench(np.random.default_rng().normal(size=3))
+
+
+def verdict_of(path):
+    with Replay(path) as replay:
+        return replay.run()
+
+
+def events_in(path):
+    return [message for _, message in messages_of(path)[f"{OWN}/Events"]]
+
+
+def copy_bag(source, target, change):
+    """With another writer. `change` is given a topic and a message's bytes, and returns those to write, or None."""
+    with rosbag1.Reader(source) as reader, rosbag1.Writer(target) as writer:
+        connections = {
+            each.topic: writer.add_connection(each.topic, each.msgtype, msgdef=each.msgdef.data, md5sum=each.digest)
+            for each in reader.connections
+        }
+        for channel, time, data in read_bag(source):
+            if changed := change(channel.topic, data):
+                writer.write(connections[channel.topic], time, changed)
+    return target
+
+
+@pytest.fixture
+def pushed(rig, tmp_path):
+    """A bag of 0.3 s, in which a force of 1.25 N begins at 0.12 s."""
+    with World() as world:
+        world.load(rig)
+        with world.record(path := tmp_path / "pushed.bag"):
+            world.step(120)
+            world["ball"].set_wrench((1.25, 0, 0))
+            world.step(180)
+    return path
+
+
+def random_run(world, random, late_file):
+    """Commands of every sort, and reads between them. Some are refused."""
+
+    def vector(size=1.0):
+        return size * random.normal(size=3)
+
+    def pick(*choices):
+        return choices[random.integers(len(choices))]
+
+    def load_or_remove():
+        world.remove(late.pop()) if late else late.append(world.load(late_file))
+
+    def restore():
+        world.restore(saved[-1]) if saved and random.random() < 0.6 else saved.append(world.snapshot())
+
+    late, saved, crate, arm, radio = [], [], world["/ambf/env/crate"], world["PSM1"], world["radio"]
+    lift = world.joints["/ambf/env/lift"]
+    commands = [
+        lambda: lift.command(pick("position", "velocity", "effort"), random.random()),
+        lift.release,
+        lambda: world.joint_set([lift]).place([random.random()]),
+        lambda: crate.set_wrench(vector(5), vector(0.01)),
+        lambda: crate.set_twist(vector(0.1)),
+        lambda: crate.set_pose(crate.position + vector(0.01)),
+        lambda: world["gantry"].set_pose(np.add(vector(0.01), (0, 0, 0.5))),
+        crate.release,
+        lambda: arm.servo_jp(arm.measured_jp() + 0.01 * random.normal(size=6)),
+        lambda: arm.move_jp(arm.measured_jp() + 0.05 * random.normal(size=6)),
+        lambda: arm.servo_cp(arm.measured_cp()),
+        lambda: arm.servo_jf(0.01 * random.normal(size=6)),
+        lambda: world["hook"].actuate(pick(crate, "crate2", "sheet", "hoist")),
+        lambda: world["hook"].actuate_from_sensor("/ambf/env/eye"),
+        world["hook"].release,
+        lambda: world["jet"].command(*pick(("force", vector()), ("force", None), ("kick", [random.random()]))),
+        lambda: world["car/drive"].set_power({2: 5 * random.random()}),
+        lambda: radio.say(pick(crate, "crate2"), f"näher {random.random()}"),
+        lambda: radio.hear(pick(crate, "crate2")),
+        lambda: world.move(pick("sheet", "lens"), vector(0.01)),
+        lambda: world.move("rocket", vector(0.01)),
+        lambda: world.vary(crate, mass=0.5 + random.random(), color=(random.random(), 0, 0)),
+        lambda: world.variables.__setitem__(*pick(("gravity", (*vector()[:2], -9)), ("seed", int(random.integers(9))))),
+        lambda: world.variables.__setitem__("channels.radio.loss", random.random() / 2),
+        lambda: world.reset(bodies_only=pick(True, False)),
+        world.release,
+        restore,
+        load_or_remove,
+        lambda: world.node("post").reparent(pick("/", "gantry")),
+        lambda: world.node("lens").reparent(pick("/", crate)),
+        lambda: world["lens"].set_parameters(near_plane=0.01 + random.random() / 10),
+        lambda: world.add_plugin(Shaker),
+        lambda: pick(crate, world["sheet"]).pull_point(1, vector(0.001), vector(0.05)),
+        lambda: (crate.let_go(1), world["sheet"].let_go(1)),
+        lambda: world.show_points("marks", random.normal(size=(5, 3))),
+    ]
+    reads = [
+        lambda: state_of(world),
+        lambda: (lift.effort, lift.reaction),
+        lambda: world["/ambf/env/eye"].measurements,
+        lambda: world["cell"].wrench,
+        lambda: world["zone"].sensed,
+        lambda: world["sheet"].positions,
+        lambda: world.cast_rays([(0, 0, 2)], [(0, 0, -1)]),
+        arm.measured_cp,
+    ]
+    for index in [*random.permutation(len(commands)), *random.integers(len(commands), size=40)]:
+        with contextlib.suppress(CommandError):
+            commands[index]()
+        for _ in range(random.integers(3)):
+            pick(*reads)()
+        try:
+            world.step(pick(0, 0, 1, 3, 17))
+        except DivergenceError:
+            world.release()
+            world.reset()
+
+
+def all_of(world):
+    shown = [each.positions.tolist() for each in world.soft_bodies.values()]
+    held = world["hook"].held
+    return (
+        state_of(world).tolist(),
+        shown,
+        world.time,
+        world["jet"].kicks,
+        held and held.name,
+        world["radio"].save_state(),
+    )
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("AMBF_TEST_SEEDS", 4))))
+def test_random_commands_and_reads_replay_exactly(workshop, model_file, tmp_path, seed):
+    path, random = tmp_path / f"run.{('bag', 'mcap')[seed % 2]}", np.random.default_rng(seed)
+    extras = model_file(
+        {"post": body(0, (1, 1, 0)), "rocket": box(at=(2, 2, 0.05))},
+        actuators={"jet": attached("recorded thruster", "rocket")},
+        soft_bodies={"sheet": soft.cloth((0.05, 0.05), at=(0.1, 0.2, 0.02), element_size=0.0125)},
+        channels={"radio": {"jitter": 0.01}},
+    )
+    with World() as world:
+        world.load_launch(ROOT / "launch" / "launch.yaml")
+        for file in (workshop, extras, "psm", CAR, model_with(model_file, {}, cameras={"lens": camera((1, 0, 1))})):
+            world.load(file)
+        late_file = model_file({"late": box(at=(-1, 0, 0.3))})
+        if seed % 4 > 1:  # so that the first state has commands in force
+            random_run(world, random, late_file)
+        with world.record(path):
+            random_run(world, random, late_file)
+        with Replay(path) as replay:
+            verdict = replay.run()
+            assert verdict.is_same, verdict.text
+            assert all_of(replay.world) == all_of(world)
+    commands = {each.command for each in events_in(path)}
+    assert {"set", "crtk", "say", "move", "vary", "variable", "reset", "change", "pull", "input", "drive"} <= commands
+
+
+def test_a_changed_command_is_reported_with_its_time_and_object(pushed, tmp_path):
+    assert (
+        run("ambf", "replay", pushed).stdout
+        == "It came out the same, bit for bit: 300 steps (0.300 s) and 1 commands.\n"
+    )
+    changed = copy_bag(pushed, tmp_path / "changed.bag", lambda topic, data: data.replace(b"[1.25,", b"[1.26,"))
+    result = run("ambf", "replay", changed)
+    assert result.returncode == 1
+    assert result.stdout.startswith("It was the same up to 0.100 s. It differs by 0.150 s, in '/ambf/env/ball'.")
+
+
+def test_a_recording_that_lacks_messages_cannot_be_exact(pushed, tmp_path):
+    filtered = copy_bag(pushed, tmp_path / "a.bag", lambda topic, data: None if "Events" in topic else data)
+    assert verdict_of(filtered) == (
+        False,
+        "It was the same up to 0.100 s. It cannot be exact: messages after 0.100 s are missing from it.",
+    )
+    endless = struct.pack("<Q", 10**15)
+    far = copy_bag(pushed, tmp_path / "b.bag", lambda topic, data: endless + data[8:] if "Digests" in topic else data)
+    assert "are missing" in verdict_of(far).text
+    bare = copy_bag(pushed, tmp_path / "c.bag", lambda topic, data: None if "Digests" in topic else data)
+    assert not verdict_of(bare).is_same
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        (b'"timestep"', b'"timestop"', "its first state is damaged"),
+        (b'"wrench"', b"[[[[[[[[", "its command 'set' at 0.120 s is damaged"),
+        (b"\x03\0\0\0set", b"\x03\0\0\0run", "has no command 'run'"),
+    ],
+)
+def test_damage_is_named(pushed, tmp_path, old, new, expected):
+    result = run("ambf", "replay", copy_bag(pushed, tmp_path / "a.bag", lambda topic, data: data.replace(old, new)))
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert expected in result.stderr
+
+
+def test_the_readable_part_of_a_cut_file_replays(pushed, caplog):
+    pushed.write_bytes(pushed.read_bytes()[: pushed.stat().st_size // 2])
+    assert verdict_of(pushed).is_same and "is cut short" in caplog.text
+
+
+@FORMATS
+def test_a_newer_format_and_an_older_one_say_so(tmp_path, name):
+    with World() as world, world.record(path := tmp_path / name):
+        pass
+    path.write_bytes(
+        path.read_bytes().replace(b"recording=2", b"recording=3").replace(b"n\1\0\0\x002", b"n\1\0\0\x003")
+    )
+    assert "version 3, and this release reads up to 2" in run("ambf", "plot", path).stderr
+    older = run("ambf", "replay", ROOT / "tests" / "stored" / "recordings" / f"version1{path.suffix}")
+    assert older.returncode == 1 and "has no first state" in older.stderr
+
+
+def test_a_command_that_no_file_can_hold_is_owned_up_to(tmp_path, caplog):
+    with World() as world:
+        world.load("psm")
+        with world.record(path := tmp_path / "run.bag"):
+            world.step(60)
+            world.scene.show_points("marks", [range(3)], parent=None, size=None, color=None)
+            world.step(60)
+    assert "cannot be replayed exactly" in caplog.text
+    verdict = verdict_of(path)
+    assert not verdict.is_same and "cannot be exact: at 0.060 s it lacks the command 'show points'" in verdict.text
+
+
+def test_a_run_that_diverges_replays(rig, tmp_path):
+    with World() as world:
+        world.load(rig)
+        with world.record(path := tmp_path / "run.mcap"):
+            world["ball"].set_wrench((1e12, 0, 0))
+            with pytest.raises(DivergenceError):
+                world.step(500)
+            world.release()
+            world.reset()
+            world.step(70)
+    assert verdict_of(path).is_same
+
+
+def test_a_plugin_that_a_recorded_model_names_is_not_run(model_file, tmp_path):
+    witness, file = tmp_path / "ran", tmp_path / "nosy.py"
+    file.write_text(f"from ambf_sim.extend import Plugin\nopen({str(witness)!r}, 'w')\nclass Nosy(Plugin): pass\n")
+    with World(allow_plugins=True) as world:
+        world.load(model_file({"ball": body()}, plugins=[{"name": "Nosy", "filename": file.name}]))
+        with world.record(path := tmp_path / "run.bag"):
+            world.step(10)
+    witness.unlink()
+    assert run("ambf", "replay", path).returncode == 0 and not witness.exists()
+
+
+@FORMATS
+def test_other_readers_get_tissue_fluid_and_commands(build, tmp_path, name):
+    bodies, keys = fluids.sink()
+    world = build(bodies, soft_bodies={"pad": soft.tissue((0.02, 0.02, 0.01), at=(0.2, 0, 0))}, **keys)
+    with world.record(path := tmp_path / name, rate=50):
+        world["sucker"].actuate()
+        world.variables["gravity"] = 0, 0, -5
+        world.step(100)
+    topics = messages_of(path)
+    for each, count in ((world["pad"], 0), (world["blood"], 1)):
+        times, arrays = zip(*topics[f"{each.name}/Shown/positions"], strict=True)
+        last = np.reshape(arrays[-1].data, [side.size for side in arrays[-1].layout.dim])
+        assert times == pytest.approx(np.arange(6) * 0.02) and np.array_equal(last, each.positions.astype(np.float32))
+        assert (len(arrays[0].data) > last.size) == count
+    assert len(topics["/ambf/env/pad/Shown/mesh/cells"]) == 1
+    assert [(each.source, each.name, each.command, each.text) for each in events_in(path)] == [
+        ("script", "/ambf/env/sucker", "switch", "is_on=True"),
+        ("script", "/ambf/env/World", "gravity", "[0.0, 0.0, -5.0]"),
+        ("script", "", "variable", "'gravity', [0.0, 0.0, -5.0]"),
+    ]
+    assert [message.actuate for _, message in topics["/ambf/env/sucker/Command"]] == [True]
+    assert [message.sim_step for _, message in topics["/ambf/env/tank/State"]] == list(range(101))
+
+    assert "  /ambf/env/blood: colors, is_visible, label_color, positions, size" in describe(path)
+    (heights,) = select(path, ["pad:positions[3][2]"])
+    assert heights.series[""].values[-1] == np.float32(world["pad"].positions[3, 2])
+    assert run("ambf", "plot", path, "pad:positions[3]", "--csv", table := tmp_path / "pad.csv").returncode == 0
+    assert next(csv.reader(table.open()))[1:] == [f"/ambf/env/pad:positions[3][{axis}]" for axis in range(3)]
+    with pytest.raises(AmbfError, match="Did you mean 'positions'"):
+        select(path, ["pad:position"])
+
+
+def red_in(path):
+    pixels = np.array(Image.open(path)).astype(int)
+    return (pixels[..., 0] > 100) & (pixels[..., 0] > 2.5 * pixels[..., 1:3].max(axis=2))
+
+
+def test_a_kind_from_another_package_is_recorded_drawn_replayed_and_played(start, tmp_path, opengl):
+    path, package = tmp_path / "hail.mcap", {"PYTHONPATH": f"{HAIL}:{os.environ.get('PYTHONPATH', '')}"}
+    script = f"""if True:
+        from ambf_sim import World
+        with World() as world:
+            world.load({str(HAIL / "hail.yaml")!r})
+            with world.record({str(path)!r}):
+                world["storm"].throw(3, (0, 0, -1))
+                world.step(800)
+        """
+    subprocess.run([sys.executable, "-c", script], env=os.environ | package, check=True)
+    assert select(path, ["storm:melted"])[0].series[""].values[::80] == [0, 3]
+    assert run("ambf", "replay", path, **package).returncode == 0
+    blue = []
+    for moment in (0.05, 0.8):
+        flags = "--camera", "eye", "--size", "80x60", "--time", moment, "-o", tmp_path / "a.png"
+        assert run("ambf", "render", "--bag", path, *flags, **package).returncode == 0
+        pixels = np.array(Image.open(tmp_path / "a.png")).astype(int)
+        blue.append((pixels[..., 2] > 2 * pixels[..., 0] + 60).sum())
+    assert blue[0] > 5 and blue[1] == 0
+    simulator = start("-a", HAIL / "hail.yaml", "--lock-step", **package)
+    assert simulator.tool("play", path, "--lock-step").wait(60) == 0
+    assert simulator.client().get_matter("storm")["melted"] == 3
+
+
+def test_the_file_alone_has_all_that_was_to_be_seen(model_file, tmp_path):
+    bodies = {"base": body(0, (0, 0, 1)), "link": ball(0.1, (0.5, 0, 1), 1, passive=True)}
+    swing = model_file(bodies, {"hinge": joint("revolute", "base", "link", on_child=(-0.5, 0, 0))})
+    late, path, seen = model_file({"late": ball(0.1, (0, 1, 0), 1)}), tmp_path / "run.mcap", []
+
+    def summary(scene, poses, clouds):
+        names = [(node.name, node.color) for node in scene.nodes]
+        return names, poses.tolist(), [(cloud.points.tolist(), cloud.color) for cloud in clouds]
+
+    with World() as world:
+        for file in (late, swing):
+            name = world.load(file)
+        world.remove(world.models[0])
+        world.show_points("early", [(1, 2, 3)], parent="base", color=(0, 0, 1))
+        changes = [
+            lambda: world.load(late),
+            lambda: world.vary("link", color=(0, 1, 0)),
+            lambda: world.show_points("early", []),
+            lambda: world.remove(name),
+        ]
+        with world.record(path):
+            for change in changes:
+                drawing = world.scene.drawing
+                seen.append(
+                    summary(
+                        scene := drawing.render_scene, scene.world_poses(drawing.local_poses()), drawing.clouds.values()
+                    )
+                )
+                change()
+                world.step(40)
+    for file in (swing, late):
+        file.unlink()
+    with own_world(path) as still:
+        sights = list(sights_in_recording(still, path, 0.04))
+        assert still.time == 0
+    assert [summary(each.render_scene, each.poses, each.clouds) for each in sights[:4]] == seen
+    assert [[node.name for node in each.render_scene.nodes] for each in sights[4:]] == [["/ambf/env/late"]]
+
+
+def test_cameras_are_recorded_on_request_and_can_be_looked_through_later(model_file, tmp_path, opengl):
+    eye = camera((3, 0, 0), **{"publish image resolution": {"width": 64, "height": 48}})
+    with World() as world:
+        world.load(model_with(model_file, {"ball": ball(0.2, (0, 0, 0.3), 1)}, cameras={"eye": eye}))
+        with world.record(path := tmp_path / "run.bag", cameras=["eye"], picture_rate=10):
+            world.step(300)
+            picture = world["eye"].capture()
+            world.load(model_with(model_file, {}, cameras={"second": eye}))
+            world.step(40)
+    topics = messages_of(path)
+    assert [moment for moment, _ in topics["/ambf/env/eye/ImageData"]] == pytest.approx([0, 0.1, 0.2, 0.3])
+    assert topics["/ambf/env/eye/ImageData"][-1][1].data.tobytes() == picture.color.tobytes()
+    assert list(topics["/ambf/env/eye/CameraInfo"][-1][1].K) == picture.intrinsics.ravel().tolist()
+    flags = "render", "--bag", path, "--fps", 10, "--camera"
+    assert run("ambf", *flags, "eye", "--time", 0.3, "-o", tmp_path / "a.png").returncode == 0
+    assert centre_of(red_in(tmp_path / "a.png")) == pytest.approx(centre_of(picture.segmentation > 0), abs=1)
+    assert "only a part of that time" in run("ambf", *flags, "second", "-o", tmp_path / "a.gif").stderr
+    assert "ends before" in run("ambf", *flags, "eye", "--time", 2, "-o", tmp_path / "a.png").stderr
+
+
+def test_a_scripts_commands_play_into_a_simulator(start, workshop, tmp_path):
+    with World() as world:
+        world.load_launch(ROOT / "launch" / "launch.yaml")
+        for file in (workshop, CAR):
+            world.load(file)
+        with world.record(path := tmp_path / "run.bag"):
+            world["hook"].actuate_from_sensor("eye")
+            world["gantry"].set_joint_positions([0.25])
+            world["car/drive"].set_power({2: 4})
+            world.step(300)
+            world["hook"].release()
+            world["crate2"].set_wrench((8, 0, 0))
+            world.step(700)
+        reached = {name: world[name].position for name in ("/ambf/env/crate", "crate2", "hoist", "chassis")}
+    simulator = start("-a", f"{workshop},{CAR}", "--lock-step")
+    assert simulator.tool("play", path, "--lock-step").wait(60) == 0
+    for name, position in reached.items():
+        assert simulator.client().get_obj_handle(name).get_pose()[:3] == pytest.approx(position, abs=1e-4)
+
+
+def test_an_error_in_the_block_is_the_users_own_and_leaves_a_whole_file(rig, tmp_path):
+    with World() as world:
+        world.load(rig)
+        with pytest.raises(FileNotFoundError), world.record(path := tmp_path / "run.mcap"):
+            world.step(33)
+            (tmp_path / "absent").read_text()
+        assert not world.scene.journal.listeners
+    assert len(messages_of(path)["/ambf/env/ball/State"]) == 34 and "33 steps" in verdict_of(path).text
+
+
+@FORMATS
+@pytest.mark.parametrize("fate", ["is killed", "fills the disk"])
+def test_a_script_that_cannot_finish_leaves_a_file_that_replays(rig, tmp_path, name, fate):
+    script = f"""if True:
+        import os, time
+        from ambf_sim import World
+        world = World()
+        world.load({str(rig)!r})
+        with world.record({str(tmp_path / name)!r}):
+            world.step(100)
+            time.sleep(0.6)
+            world.step({1 if fate == "is killed" else 10**6})
+            os.kill(os.getpid(), {signal.SIGKILL.value})
+        """
+    result = subprocess.run(
+        [sys.executable, "-c", script],
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1_500_000, 1_500_000)),
+    )
+    assert result.returncode == -signal.SIGKILL if fate == "is killed" else "s are kept" in result.stderr
+    verdict = verdict_of(tmp_path / name)
+    assert verdict.is_same and ": 0 steps" not in verdict.text
+
+
+def test_bad_requests_write_nothing_and_leave_no_listener(rig, tmp_path, monkeypatch):
+    (folder := tmp_path / "out").mkdir()
+    (kept := folder / "kept.bag").write_text("precious")
+    with World() as world:
+        world.load(rig)
+
+        def refusal(name="run.bag", **options):
+            with pytest.raises(AmbfError) as caught, world.record(folder / name, **options):
+                pass
+            return str(caught.value)
+
+        assert "force=True" in refusal("kept.bag")
+        assert ".mcap" in refusal("run.txt")
+        assert "above 0 Hz" in refusal(rate=0)
+        assert "list of names" in refusal(objects="ball")
+        assert "Did you mean 'ball'" in refusal(objects=["bal1"])
+        assert "camera" in refusal(cameras=["ball"])
+        monkeypatch.setitem(sys.modules, "mcap", None)
+        assert "pip install 'ambf-sim[bags]'" in refusal()
+        assert not world.scene.journal.listeners
+    assert list(folder.iterdir()) == [kept] and kept.read_text() == "precious"
+
+
+def test_chosen_objects_are_recorded_without_disturbing_the_run(tmp_path):
+    ends = []
+    for objects in (None, ["pad", "PSM1"]):
+        with World() as world:
+            world.load("suturing")
+            world.step(30)
+            with world.record(tmp_path / "run.bag", objects=objects) if objects else contextlib.nullcontext():
+                for name in ("PSM1", "PSM2"):
+                    world[name].servo_jp(world[name].measured_jp() + 0.01)
+                world.step(30)
+            ends.append(state_of(world).tolist())
+    assert ends[0] == ends[1]
+    assert {topic.partition("/Shown/")[0] for topic in messages_of(tmp_path / "run.bag")} == {
+        "/ambf/env/tissue/pad",
+        f"{OWN}/Events",
+    }
+    assert [each.name for each in events_in(tmp_path / "run.bag")] == ["/PSM1"]

@@ -66,8 +66,8 @@ class _BloodTask(TheatreTask):
         return self.joints.toward(self._nearer(np.array(self.joints.target), np.asarray(goal)))
 
     def arrange(self, random: np.random.Generator) -> None:
-        self.tissue.add_relief(random.uniform(-_BUMP, _BUMP, _BUMPS) * self.scales["dry_wound"])
-        mesh, positions, size = self.tissue.state.mesh, self.tissue.positions, self.blood.particle_size
+        state = self.tissue.add_relief(random.uniform(-_BUMP, _BUMP, _BUMPS) * self.scales["dry_wound"])
+        mesh, positions, size = state.mesh, state.positions, self.blood.particle_size
         normals = np.cross(*(mesh.rest[mesh.faces[:, 1:]] - mesh.rest[mesh.faces[:, :1]]).swapaxes(0, 1))
         top = positions[np.unique(mesh.faces[normals[:, 2] > 0.5 * np.linalg.norm(normals, axis=1)])]
         sites = size * np.mgrid[-16:17, -20:21, :4].reshape(3, -1).T

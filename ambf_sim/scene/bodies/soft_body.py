@@ -58,13 +58,18 @@ class SoftBody(MatterObject):
         return max(round(float(self.part.masses(self.part.mesh).sum() - self.masses.sum()), 12), 0.0)
 
     @command("relief")
-    def add_relief(self, heights: Array) -> None:
-        """Raise its top by a smooth surface through this grid of heights, in m. It must lie as its file has it."""
+    def add_relief(self, heights: Array) -> SoftState:
+        """Raise its top by a smooth surface through this grid of heights, in m. It must lie as its file has it.
+
+        Returns the new state, which to read from `state` would build the solvers.
+        """
         from ambf_sim.solvers.soft.meshes.meshing import with_relief
 
-        before = self.state
+        before: SoftState = self._stage.state()[self.part]
         mesh = with_relief(before.mesh, heights)
-        self.set_state(before._replace(mesh=mesh, positions=before.positions + mesh.rest - before.mesh.rest))
+        after = before._replace(mesh=mesh, positions=before.positions + mesh.rest - before.mesh.rest)
+        self.set_state(after)
+        return after
 
     def shown_state(self) -> Form:
         state = self.state

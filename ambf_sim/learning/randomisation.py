@@ -51,9 +51,10 @@ class Event:
             turn = quaternion_of(rotation_from_vector(np.array(value)))
             world.move(self.target, turn=turn, along_with=self.company)
         elif self.trait != "scale":
-            earlier = world.scene.variations.by_entry.get(world.scene.find(self.target).scene_entry, Variation())
+            target = world.scene.find(self.target)
+            earlier = world.scene.variations.by_entry.get(target.scene_entry, Variation())
             combined = value if self.trait == "color" else value * getattr(earlier, self.trait)
-            world.vary(self.target, **{self.trait: combined})
+            world.vary(target, **{self.trait: combined})
 
 
 def _span(trait: str, given: Any, what: str) -> tuple[Any, Any]:

@@ -11,7 +11,7 @@ from ambf_sim.description.devices import DeviceSpec, Servo
 from ambf_sim.devices.messages import Report
 from ambf_sim.devices.simulator.grasp_assist import GraspAssist
 from ambf_sim.devices.simulator.triggers import Triggers
-from ambf_sim.poses import Pose, invert
+from ambf_sim.poses import ZERO, Pose, invert
 from ambf_sim.scene import checks
 from ambf_sim.scene.bodies.joint import Joint
 from ambf_sim.scene.bodies.rigid_body import RigidBody
@@ -21,6 +21,7 @@ from ambf_sim.scene.control.tether import Reference, Servos
 from ambf_sim.scene.objects import Roster
 from ambf_sim.scene.scene import Scene
 
+SOURCE = "device"  # of all their commands, in the journal
 _SLOW_INTERVAL = 0.005  # s of simulated time between two solutions of an arm, or two looks of grasp assist
 _CLOSED = 0.5
 
@@ -93,7 +94,7 @@ class BodyEffector(Effector):
         super().__init__(scene, spec, device, body, body)
         self._body, self._is_first, own = body, is_first, body.part.spec.control
         self.servos = spec.servos or (Servo(own.linear, own.output), Servo(own.angular, own.output))
-        self._reference = Reference(self.pose())
+        self._goal = self.pose()
         movable = (each for each in self._joints if each.is_motorised and each.part.spec.has_motor)
         self._fingers = [each for each in movable if math.isfinite(each.limits[1] - each.limits[0])]
 
@@ -101,30 +102,30 @@ class BodyEffector(Effector):
         return Pose.of(self._stage.coupler.motion(self._body.part).frame)
 
     def restart(self) -> Pose:
-        self._reference = Reference(super().restart())
-        return self._spec.location or self._reference.pose
+        self._goal = super().restart()
+        return self._spec.location or self._goal
 
     def hold(self) -> None:
-        self._draw_to(Reference(self._reference.pose))
+        self._draw_to((self._goal, ZERO, ZERO))
         super().hold()
 
     def follow(self, report: Report, gripper: float, *, is_assisted: bool) -> None:
-        self._draw_to(Reference(report.reference, report.velocity, report.spin))
+        self._draw_to((report.reference, report.velocity, report.spin))
         super().follow(report, gripper, is_assisted=is_assisted)
 
     def _draw_to(self, reference: Reference) -> None:
         """It gives only the commands that the body lacks. New solvers lack all of a tether's."""
-        body, device, self._reference = self._body, self._device, reference
+        body, device, self._goal = self._body, self._device, reference[0]
         if body.mass:
             tether = body.tether
             if self.servos and tether.servos.get(device) != self.servos:
                 body.tune_tether(device, self.servos)
             if tether.references.get(device) != reference:
-                body.draw_tether(device, *reference)
+                body.draw_tether(device, reference)
         elif self._is_first:
-            wanted = BodyCommand("pose", *checks.pose(*reference.pose, body.name))
+            wanted = BodyCommand("pose", *checks.pose(*self._goal, body.name))
             if body.controller.command != wanted:
-                body.set_pose(*reference.pose)
+                body.set_pose(*self._goal)
 
     def _command(self, reference: Pose, gripper: float) -> None:
         for joint in self._fingers if self._spec.has_joint_control else ():

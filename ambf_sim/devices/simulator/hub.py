@@ -11,7 +11,7 @@ from ambf_sim.description.devices import DeviceSpec
 from ambf_sim.devices.messages import Found, Keys
 from ambf_sim.devices.shared_buffer import SharedBuffers
 from ambf_sim.devices.simulator.binding import target_of
-from ambf_sim.devices.simulator.effectors import ArmEffector, BodyEffector, Effector
+from ambf_sim.devices.simulator.effectors import SOURCE, ArmEffector, BodyEffector, Effector
 from ambf_sim.devices.simulator.pairing import Pairing
 from ambf_sim.devices.simulator.station import Station
 from ambf_sim.errors import CommandError, listing
@@ -33,7 +33,6 @@ MODES = {
     "CHANGE_DEV_ANG_GAIN": ("angular haptic gain", 1.0),
 }
 _NAMES = list(MODES)
-_SOURCE = "device"  # of its commands, in the journal
 _KEY_LIFE = 0.5  # s: a viewer that freezes lets go of its keys
 _log = logging.getLogger(__name__)
 
@@ -57,7 +56,7 @@ class Hub(Companion):
     def add(self, spec: DeviceSpec, found: Found, buffers: SharedBuffers) -> str:
         """Loads its model if need be, and returns the name of what it drives. A failure changes nothing."""
         scene, device = self._world.scene, len(self._stations)
-        with self._journal.commands_from(_SOURCE):
+        with self._journal.commands_from(SOURCE):
             target = target_of(spec, self._world)
         effector: Effector
         if isinstance(target, Arm):
@@ -82,19 +81,12 @@ class Hub(Companion):
         _log.info("MODE: %s", _NAMES[self._mode])
         return ""
 
-    def _as_device(self, act: Callable[[float], None]) -> None:
-        """As `Journal.commands_from`, which is too slow for each update."""
-        before, self._journal.source = self._journal.source, _SOURCE
+    def before_update(self) -> None:
+        before, self._journal.source = self._journal.source, SOURCE  # `commands_from` is too slow for each update
         try:
-            act(self._clock())
+            self._drive(self._clock())
         finally:
             self._journal.source = before
-
-    def before_update(self) -> None:
-        self._as_device(self._drive)
-
-    def after_update(self) -> None:
-        self._as_device(self._tell)
 
     def _drive(self, now: float) -> None:
         for station in self._stations:
@@ -107,7 +99,8 @@ class Hub(Companion):
                     self._change_mode(forth - back)
             station.drive(now, is_assisted=self._is_assisted)
 
-    def _tell(self, now: float) -> None:
+    def after_update(self) -> None:
+        now = self._clock()
         if now > self._keys_expire and any(self._keys.rates):
             self._keys = self._keys._replace(rates=Keys().rates)
         for station in self._stations:
@@ -118,7 +111,7 @@ class Hub(Companion):
             station.stand_still()
 
     def reset(self) -> None:
-        with self._journal.commands_from(_SOURCE):
+        with self._journal.commands_from(SOURCE):
             for station in self._stations:
                 station.restart()
 

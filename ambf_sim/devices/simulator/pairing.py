@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 
 from ambf_sim.description.devices import DeviceSpec
+from ambf_sim.devices.simulator.effectors import SOURCE
 from ambf_sim.errors import listing, quote
 from ambf_sim.poses import Array, Pose, Quaternion, invert, quaternion_of
 from ambf_sim.scene.bodies.mounted import Camera
@@ -59,13 +60,14 @@ class Pairing:
             each.parts.tip: each for each in self._world.scene.roster.named.values() if isinstance(each, Arm)
         }
         steered = {}
-        for camera in self.cameras:
-            if arm := arms.get(camera.parent_object):
-                steered[arm] = camera.world_frame()[:3, :3] @ shift
-            else:
-                camera.set_pose(*camera.local_pose.times(motion))
-        for arm, way in steered.items():
-            _shift_tip(arm, way)
+        with self._world.scene.journal.commands_from(SOURCE):
+            for camera in self.cameras:
+                if arm := arms.get(camera.parent_object):
+                    steered[arm] = camera.world_frame()[:3, :3] @ shift
+                else:
+                    camera.set_pose(*camera.local_pose.times(motion))
+            for arm, way in steered.items():
+                _shift_tip(arm, way)
 
 
 def _shift_tip(arm: Arm, way: Array) -> None:

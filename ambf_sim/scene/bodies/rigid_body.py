@@ -14,7 +14,7 @@ from ambf_sim.description.specs.height_maps import HeightMap
 from ambf_sim.errors import CommandError, NameLookupError, listing, quote, suggestion
 from ambf_sim.geometry.terrain import height_at
 from ambf_sim.model.mechanisms import BodyPart
-from ambf_sim.poses import ZERO, Array, Numbers, Pose, Vector, cross
+from ambf_sim.poses import ZERO, Array, Numbers, Pose, cross
 from ambf_sim.scene import checks
 from ambf_sim.scene.bodies.joint import Joint, Mode
 from ambf_sim.scene.control.cartesian import BodyCommand, CartesianController
@@ -170,7 +170,7 @@ class RigidBody(Physical):
     @property
     def tether(self) -> Tether:
         """What input devices have tied to it since the solvers were built."""
-        self._stage.build()
+        self._own_stage.build()
         self._tether = self._tether or Tether(self._stage, self.part)
         return self._tether
 
@@ -179,9 +179,9 @@ class RigidBody(Physical):
         self.tether.servos[device] = servos
 
     @command("tether")
-    def draw_tether(self, device: int, pose: Pose, velocity: Vector, spin: Vector) -> None:
+    def draw_tether(self, device: int, reference: Reference) -> None:
         """Of a body with mass, after `tune_tether`."""
-        self.tether.draw(device, Reference(pose, velocity, spin))
+        self.tether.draw(device, reference)
 
     @command("weld")
     def weld_to_tether(self, device: int, held: RigidBody, pose: Pose) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
@@ -21,14 +20,7 @@ _FIRMNESS = 4.0  # times mass / step: the damper that stands for setting a veloc
 _FASTEST = 20.0  # m/s: a far reference must not look like a blow-up
 
 Servos = tuple[Servo, Servo]  # the linear one and the angular one
-
-
-class Reference(NamedTuple):
-    """Where a device wants a body's frame, and how that place moves. All are in the world."""
-
-    pose: Pose
-    velocity: Vector = ZERO
-    spin: Vector = ZERO
+Reference = tuple[Pose, Vector, Vector]  # in the world: where a device wants a body, and that place's velocity and spin
 
 
 def _damper(servo: Servo, error: Vector, rate: Vector, inertia: float, step: float) -> tuple[float, Vector]:

@@ -16,6 +16,7 @@ from ambf_sim.scene.stepping.joint_loads import JointLoads
 from ambf_sim.scene.stepping.stage import Stage
 from ambf_sim.scene.variations import Variations
 from ambf_sim.state.records import MisfitError, plain, typed
+from ambf_sim.state.schema import is_record
 
 
 def _by_key(parts: Mapping[Any, Any]) -> dict[str, Any]:
@@ -56,6 +57,8 @@ def _object_state(each: SceneObject, saved: Any) -> Any:
 
 def checked(snapshot: Snapshot, roster: Roster) -> Snapshot:
     """With the records that its plain data stands for, if it has come from a file."""
+    if snapshot.members and is_record(type(snapshot.members[0])):  # it has not, and each episode's reset comes here
+        return snapshot
     try:
         members = zip(roster.contents.members, snapshot.members, strict=True)
         objects = {key: _object_state(each, snapshot.objects[key]) for key, each in roster.by_key.items()}

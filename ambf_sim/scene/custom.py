@@ -64,7 +64,8 @@ class Custom(Attached):
             raise TypeError(f"{cls.__name__} cannot have a member `{name}`, which the simulator uses. Rename it")
         if "__init__" in vars(cls):
             raise TypeError(f"{cls.__name__} cannot have an __init__. Set up its state in a method `reset`")
-        for name, method in commands_of(cls).items():  # a recording must repeat all that an override does
+        inherited = (each for base in cls.__bases__ for each in commands_of(base).items())
+        for name, method in inherited:  # a recording must repeat all that an override does
             if (override := vars(cls).get(method.__name__, method)) is not method:
                 setattr(cls, method.__name__, command(name)(override))
 

@@ -19,6 +19,7 @@ import learning
 import musculoskeletal
 import over_ros
 import pictures
+import recordings
 import sensing
 import served
 import soft
@@ -30,6 +31,7 @@ GROUPS = {
         *(in_process.overhead, in_process.accuracy, in_process.scaling, against_mujoco.mujoco_comparison),
         *(served.paced, served.latency, served.lock_step, served.start_up, served.memory),
         *(over_ros.ros_topics, over_ros.ros_latency, over_ros.recording, pictures.cameras, pictures.viewer),
+        *(recordings.whole_recordings, recordings.recording_cost),
         *(sensing.ghosts, sensing.rays, sensing.vehicle, sensing.needle_drift),
         *(bundled.scenes, bundled.psm_accuracy, bundled.inverse_kinematics),
         *(haptics.device_loops, haptics.force_cut_off, haptics.guards),

@@ -38,7 +38,7 @@ def _record(options: argparse.Namespace) -> int:
         if not options.file and len(names) > 1 and names[-1].lower().endswith((".bag", ".mcap")):
             options.file = Path(names.pop())
     path = options.file or Path(time.strftime("ambf-%Y-%m-%d-%H-%M-%S.bag"))
-    wanted = Wanted.checked(options.objects, options.rate, options.duration)
+    wanted = Wanted.checked(options.objects, options.rate, options.state_rate, options.duration)
     record(path, options.ns, wanted, (options.cameras, options.picture_rate), options.force, _take_signals)
     return 0
 
@@ -123,6 +123,7 @@ def add_commands(commands: Any) -> None:
     add("--duration", type=number_between(0, 1e12), default=math.inf, metavar="SECONDS", help="of simulated time")
     hertz = number_between(1e-3, 1e6)
     add("--rate", type=hertz, default=100.0, metavar="HZ", help="of tissue, fluid and what is drawn (default: 100)")
+    add("--state-rate", type=hertz, default=math.inf, metavar="HZ", help="of AMBF's States (default: every update)")
     add("--cameras", nargs="+", default=[], metavar="NAME", help="write these cameras' pictures too")
     add("--picture-rate", type=hertz, default=25.0, metavar="HZ", help="the most pictures a second (default: 25)")
     add("--force", action="store_true", help="replace the file if it exists")

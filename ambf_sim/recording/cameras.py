@@ -13,24 +13,11 @@ from ambf_client.transports.pictures import PictureLink
 from ambf_sim.errors import CommandError
 from ambf_sim.recording.files import RecordingFile
 from ambf_sim.recording.formats.base import BagError
+from ambf_sim.runtime.publishing.feed import Ticker
 from ambf_sim.runtime.transport.attaching import log_notice
 from ambf_sim.scene import checks
 
 _log = logging.getLogger(__name__)
-
-
-class Shutter:
-    """Says when the next pictures are due."""
-
-    def __init__(self, rate: float) -> None:
-        if not checks.finite(rate, "the rate of pictures") > 0:
-            raise CommandError(f"the rate of pictures must be above 0 Hz, not {rate}.")
-        self._rate, self._taken = rate, 0
-
-    def is_due(self, seconds: float) -> bool:
-        """True once in each period."""
-        before, self._taken = self._taken, int(seconds * self._rate + 1e-6) + 1
-        return before != self._taken
 
 
 def chosen_cameras(names: Sequence[str], cameras: Mapping[str, Any]) -> dict[str, Any]:
@@ -51,7 +38,7 @@ class RemoteCameras:
 
     def __init__(self, feed: Connection, names: Sequence[str], rate: float) -> None:
         listed = {name: each for name, each in feed.view[0].items() if each.kind == "Camera"}
-        self._names, self._shutter = list(chosen_cameras(names, listed)), Shutter(rate)
+        self._names, self._shutter = list(chosen_cameras(names, listed)), Ticker(rate)
         self._connection: Connection | None = None
         self._drawing: Future[dict[str, Picture]] | None = None
         self._thread = ThreadPoolExecutor(1)

@@ -24,7 +24,7 @@ def blaming(path: Path, what: str) -> Iterator[None]:
         raise
     except AmbfError as error:
         raise BagError(f"{path}: {what} cannot be used: {error}") from None
-    except codec.DAMAGE as error:
+    except Exception as error:  # a command trusts its arguments, and raises whatever they happen to trip
         raise BagError(f"{path}: {what} is damaged ({error}).") from None
 
 

@@ -25,7 +25,7 @@ class Verdict(NamedTuple):
     text: str
 
 
-class _NotExactError(Exception):
+class _NotExactError(BagError):
     """The text is a sentence."""
 
 
@@ -77,7 +77,7 @@ class Replay:
     def _compare(self, digest: Any) -> None:
         with blaming(self._path, f"a command before {self._time(digest.step)}"):
             self._advance_to(digest.step, digest.events)
-        here, recorded = digests(self.world.scene.stage, self.world.scene.roster), digest.checksums.tolist()
+            here, recorded = digests(self.world.scene.stage, self.world.scene.roster), digest.checksums.tolist()
         if list(here.values()) != recorded:
             names = [each.name for (each, own), other in zip(here.items(), recorded, strict=False) if own != other]
             where = listing(names) if len(here) == len(recorded) else "the number of objects"
@@ -100,7 +100,8 @@ class Replay:
             return Verdict(False, "It cannot be compared: it holds no digest of its state.")
         steps, count = self._checked
         return Verdict(
-            True, f"It came out the same, bit for bit: {steps:,} steps ({self._time(steps)}) and {count:,} commands."
+            True,
+            f"It came out the same, bit for bit: {steps:,} steps ({self._time(steps)}) and {count:,} command{'s' * (count != 1)}.",
         )
 
 

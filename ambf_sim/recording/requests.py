@@ -8,6 +8,7 @@ import numpy as np
 
 from ambf_sim.kinds import KINDS
 from ambf_sim.recording.events import Recorded
+from ambf_sim.runtime.transport.log_forwarding import LOCAL_VARIABLES
 from ambf_sim.state import codec
 from ambf_sim.state.journal import NOTE, WORLD
 
@@ -16,7 +17,7 @@ _OF_PEOPLE = ("device", "viewer", "console")  # whose commands are on no Command
 _ON_TOPICS = ("set", "jump", "drive", "hold", "actuate", "switch", "input", "release", "release inputs")
 _NEED_NO_PLAYING = ("reset", "gravity", "seed", "adjust", "join", "hear", "show points")
 _BUILT_IN = {WORLD[0], NOTE[0], *(kind.name for kind in KINDS.values() if kind.key in KINDS.built_in_keys)}
-_OF_THE_LOOP = ("speed", "paused", "agents.")  # variables that would take the pace out of the player's hands
+_OF_THE_SIMULATOR = ("agents.", "log.", *LOCAL_VARIABLES)  # a bag chooses neither the pace nor a file to write
 
 
 class Request(NamedTuple):
@@ -46,7 +47,7 @@ def request_for(recorded: Recorded) -> Request | None:
         return Request("command_matter", arguments)
     if (event.target, event.command) == (NOTE, "variable"):
         name, value = codec.unpack(event.arguments)[0]
-        if not name.startswith(_OF_THE_LOOP):
+        if not (name in ("speed", "paused") or name.startswith(_OF_THE_SIMULATOR)):
             return Request("set_variable", {"name": name, "value": _as_lists(value)})
     return None
 

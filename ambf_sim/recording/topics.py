@@ -18,7 +18,7 @@ from ambf_sim.recording.formats import message_types
 from ambf_sim.recording.formats.base import Writer
 from ambf_sim.ros.camera_topics import image_message, info_message
 from ambf_sim.ros.encoding import StateEncoder
-from ambf_sim.runtime.publishing.feed import Item, Wanted
+from ambf_sim.runtime.publishing.feed import Item, Ticker, Wanted
 from ambf_sim.state.codec import pack, unpack
 from ambf_sim.state.journal import NOTE, Event
 
@@ -47,6 +47,7 @@ class TopicWriter:
         self._channels: dict[tuple[str, str], int] = {}
         self._commands, self._inputs = CommandLog(), InputLog()
         self._outputs_due: dict[Listing, int] = {}
+        self._state_ticker = Ticker(wanted.state_rate)
         self._own_base, self._timestep = "", 0.0
         self._time = self._first_update = 0
         self.catalogue: dict[str, Listing] = {}
@@ -131,7 +132,7 @@ class TopicWriter:
         frame = self.frame = memoryview(packed).cast("d")
         self.missed = int(frame[wire.STEP]) - self._first_update - self.steps
         self._time, write = self._time_of(step), self._writer.write
-        for channel, encode in self._states:
+        for channel, encode in self._states if self._state_ticker.is_due(self.seconds) else ():
             write(channel, self._time, encode(frame))
         for each in [each for each, due in self._outputs_due.items() if due <= self._time]:
             self._outputs_due[each] = self._time + round(1e9 / each.rates[0])  # its low rate, as they may be large

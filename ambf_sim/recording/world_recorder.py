@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ambf_sim.errors import AmbfError
-from ambf_sim.recording.cameras import Shutter, chosen_cameras, color_only
+from ambf_sim.recording.cameras import chosen_cameras, color_only
 from ambf_sim.recording.files import RecordingFile
 from ambf_sim.recording.script_orders import ScriptOrders
-from ambf_sim.runtime.publishing.feed import Feed, Item, Wanted
+from ambf_sim.runtime.publishing.feed import Feed, Item, Ticker, Wanted, checked_rate
 from ambf_sim.runtime.publishing.frames import Frames
 from ambf_sim.scene.world import World
 from ambf_sim.state import codec
@@ -26,7 +26,10 @@ class WorldRecorder:
         self._world, self._scene, self._wanted = world, world.scene, wanted
         self._file = RecordingFile(path, force=force, how_to_force="pass force=True")
         shown = {name: each for name, each in world.scene.roster.of_kind("camera").items() if not each.passive}
-        self._cameras, self._shutter = chosen_cameras(cameras, shown).values(), Shutter(picture_rate)
+        self._cameras, self._shutter = (
+            chosen_cameras(cameras, shown).values(),
+            Ticker(checked_rate(picture_rate, "the rate of pictures")),
+        )
         self._orders, self._has_new_orders = ScriptOrders(world.scene.roster), False
         self._started, self._updates = time.monotonic(), 0
         self._frames, self._framed = Frames(world, None), world.scene.drawing.render_scene

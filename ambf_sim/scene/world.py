@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -289,6 +290,7 @@ class World:
         path: str | os.PathLike[str],
         *,
         rate: float = 100.0,
+        state_rate: float = math.inf,
         objects: Sequence[str] = (),
         cameras: Sequence[str] = (),
         picture_rate: float = 25.0,
@@ -298,12 +300,13 @@ class World:
 
         Args:
             rate: In Hz of simulated time, for tissue, fluid and all else that is only drawn.
+            state_rate: The same for AMBF's States, which otherwise come at every step.
             objects: Only those whose names contain one of these, without the models and the first state.
             cameras: Those whose pictures are written too, at `picture_rate`.
             force: Replace the file if it exists.
         """
         recording: AbstractContextManager[None] = SERVICES["recording"](
-            self, Path(path), rate, objects, cameras, picture_rate, force=force
+            self, Path(path), cameras, picture_rate, force=force, objects=objects, rate=rate, state_rate=state_rate
         )
         return recording
 

@@ -28,7 +28,8 @@ def test_python_example_runs(request, start, tmp_path, monkeypatch, code):
         request.getfixturevalue("opengl")
     flags = ("-a", "surgery") if "get_arm" in code else ()
     environment = start(*flags).environment if "ambf_client" in code or "ambf_msgs" in code else None
-    result = subprocess.run([sys.executable, "-c", code], cwd=ROOT, env=environment, capture_output=True, text=True)
+    folder = tmp_path if ".record(" in code else ROOT
+    result = subprocess.run([sys.executable, "-c", code], cwd=folder, env=environment, capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")
     assert "ERROR" not in result.stdout
 
@@ -74,11 +75,11 @@ def test_the_render_commands_run(opengl, tmp_path):
     assert len(list(tmp_path.iterdir())) == 3
 
 
-def test_the_bag_commands_run(start, tmp_path):
+def test_the_bag_commands_run(start, opengl, tmp_path):
     environment = start().environment
     for line in re.search(r"(?ms)^```sh\n(.*?)^```", (ROOT / "docs" / "bags.md").read_text())[1].splitlines():
         assert run(*line.split(), cwd=tmp_path, **environment).returncode == 0
-    assert {path.name for path in tmp_path.iterdir()} == {"run.bag", "run.png", "run.csv"}
+    assert {path.name for path in tmp_path.iterdir()} == {"run.bag", "run.png", "run.csv", "moment.png"}
 
 
 def test_the_rollout_commands_run(tmp_path):

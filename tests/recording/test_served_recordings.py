@@ -42,24 +42,35 @@ def theatre(folder):
     bodies["tank"] |= {"visible": False}
     bodies["tool"] = body(0, (0.01, 0.01, 0.06), mesh="tool.obj")
     anchors = [soft.slab(0, side) for side in (-0.016, 0.016)]
-    slab = soft.tissue((0.032, 0.012, 0.008), (0.01, 0.08, 0.0), anchors=anchors, element_size=0.004) | paint(0, 1, 0)
+    slab = soft.tissue((0.032, 0.012, 0.008), (0.01, 0.08, 0.012), anchors=anchors, element_size=0.004) | paint(0, 1, 0)
     actuators = {
-        "edge": attached(
-            "Blade", "tool", (0, 0.07, -0.045), (0, 0, np.pi / 2), length=0.05, width=0.01, always_on=True
-        ),
+        "edge": attached("Blade", "tool", (0, 0.07, -0.03), (0, 0, np.pi / 2), length=0.05, width=0.01, always_on=True),
         "sucker": fluids.nozzle("Suction", "tool", (0, 0, -0.037), range=0.02),
     }
     eye = {"name": "eye"} | camera((0.06, 0.04, 0.16), (0.02, 0.04, 0), **{"clipping plane": {"near": 0.01, "far": 1}})
-    lists = {"fluids": keys["fluids"], "soft_bodies": {"slab": slab}, "actuators": actuators, "cameras": ["eye"]}
+    lists = {
+        "fluids": keys["fluids"],
+        "soft_bodies": {"slab": slab},
+        "actuators": actuators,
+        "cameras": ["eye", "level"],
+    }
     paths = {"high_resolution_path": "./", "low_resolution_path": "./"}
-    return write_model(folder / "theatre.yaml", bodies, **lists, **paths, eye=eye)
+    return write_model(
+        folder / "theatre.yaml", bodies, **lists, **paths, eye=eye, level={"name": "level"} | camera((1, 0, 0))
+    )
+
+
+def painted(pixels):
+    """Where they are red, and where green."""
+    red, green, blue = np.array(pixels).astype(int).transpose(2, 0, 1)
+    return np.array([red > 1.5 * np.maximum(green, blue) + 10, green > 2 * np.maximum(red, blue)])
 
 
 def test_a_run_with_a_device_a_cut_and_suction_is_drawn_and_replayed_from_its_file(
     teleoperate, hardware, tmp_path, opengl
 ):
     (folder := tmp_path / "models").mkdir()
-    block = devices.device(button_mapping={"a1": 0, "suction": 1}, pair_cameras=["default_camera"])
+    block = devices.device(button_mapping={"a1": 0, "suction": 1}, pair_cameras=["level"])
     simulator, _ = teleoperate([block], "-a", theatre(folder))
     client, hand, path = simulator.client(), hardware.hands[0], tmp_path / "run.mcap"
     slab, blood, tool = client.get_matter("slab"), client.get_matter("blood"), client.get_obj_handle("tool")
@@ -68,11 +79,11 @@ def test_a_run_with_a_device_a_cut_and_suction_is_drawn_and_replayed_from_its_fi
 
     def lower():
         hand.move((0, 0, -0.002), seconds=0.05)
-        return tool.get_pos().z < 0.043
+        return tool.get_pos().z < 0.042
 
     wait_until(lower, "the tool at the bottom", 120)
     hand.hold(1)
-    wait_until(lambda: len(blood["positions"]) < 0.5 * drops and len(slab["positions"]) > nodes, "the work", 120)
+    wait_until(lambda: len(blood["positions"]) < 0.3 * drops and len(slab["positions"]) > nodes, "the work", 60)
     stop(recorder)
     simulator.close()
     for file in folder.iterdir():
@@ -83,22 +94,21 @@ def test_a_run_with_a_device_a_cut_and_suction_is_drawn_and_replayed_from_its_fi
         (event.source, event.name) for _, event in topics[f"{OWN}/Events"]
     }
     assert len(topics["/ambf/env/slab/Shown/mesh/cells"]) > 1
-    fresh = {"XDG_RUNTIME_DIR": str(folder)}
-    replayed = run("ambf", "replay", path, **fresh)
+    replayed = run("ambf", "replay", path)
     assert replayed.returncode == 0 and "bit for bit" in replayed.stdout, replayed
     with Replay(path) as replay:
         assert replay.run().is_same
         assert replay.world["slab"].pieces.max() > 0 and replay.world["sucker"].volume > 0
+        reached = painted(replay.world["eye"].capture(size=(320, 240)).color)
 
-    counts = []
-    for moment in (0, topics[f"{OWN}/Poses"][-1][0] - 0.02):
-        picture = tmp_path / f"{len(counts)}.png"
-        drawn = run("ambf", "render", "--bag", path, "--camera=eye", "--size=320x240", "--time", moment, "-o", picture)
+    differences = []
+    for moment in (0, topics[f"{OWN}/Poses"][-1][0]):
+        picture, view = tmp_path / f"{len(differences)}.png", ("--camera=eye", "--size=320x240", "--fps=100")
+        drawn = run("ambf", "render", "--bag", path, *view, "--time", moment, "-o", picture)
         assert drawn.returncode == 0, drawn.stderr
-        red, green, blue = np.array(Image.open(picture)).astype(int).transpose(2, 0, 1)
-        counts.append(((red > 1.5 * np.maximum(green, blue) + 10).sum(), (green > 2 * np.maximum(red, blue)).sum()))
-    (red_before, green_before), (red_after, green_after) = counts
-    assert red_before > 1000 and red_after < 0.9 * red_before and min(green_before, green_after) > 300
+        differences.append((painted(Image.open(picture)) ^ reached).sum(axis=(1, 2)) / reached.sum(axis=(1, 2)))
+    at_first, at_last = differences
+    assert (at_last < 0.15).all() and (at_first > 2 * at_last).all(), differences
 
 
 def test_every_source_of_a_paced_simulator_replays(start, rig, model_file, tmp_path):
@@ -134,7 +144,7 @@ def test_crtk_and_variables_are_played_and_the_arm_is_let_go(start, tmp_path):
     recorder, client = recording(first, path), first.client()
     world, arm = client.get_world_handle(), client.get_arm("PSM1")
     console = Connection(*find_simulator(first.endpoint), print)
-    for line in ("set gravity 0 0 -3", "set speed 2", "set speed 1"):
+    for line in ("set gravity 0 0 -3", "set speed 2", "set speed 1", f"set log.file {tmp_path}/first.log"):
         console.call("console", {"line": line})
     console.close()
     arm.servo_jp(arm.measured_jp() + 0.05)

@@ -210,10 +210,21 @@ def test_random_commands_and_reads_replay_exactly(workshop, model_file, tmp_path
     assert {"set", "crtk", "say", "move", "vary", "variable", "reset", "change", "pull", "input", "drive"} <= commands
 
 
+def test_thinned_states_leave_the_replay_whole(rig, tmp_path):
+    with World() as world:
+        world.load(rig)
+        with world.record(path := tmp_path / "run.mcap", state_rate=250):
+            for tick in range(10):
+                world["ball"].set_wrench((tick + 1, 0, 0))
+                world.step()
+    assert [state.sim_step for _, state in messages_of(path)["/ambf/env/ball/State"]] == [0, 4, 8]
+    assert verdict_of(path) == (True, "It came out the same, bit for bit: 10 steps (0.010 s) and 10 commands.")
+
+
 def test_a_changed_command_is_reported_with_its_time_and_object(pushed, tmp_path):
     assert (
         run("ambf", "replay", pushed).stdout
-        == "It came out the same, bit for bit: 300 steps (0.300 s) and 1 commands.\n"
+        == "It came out the same, bit for bit: 300 steps (0.300 s) and 1 command.\n"
     )
     changed = copy_bag(pushed, tmp_path / "changed.bag", lambda topic, data: data.replace(b"[1.25,", b"[1.26,"))
     result = run("ambf", "replay", changed)

@@ -164,7 +164,7 @@ def test_rosbag_records_a_motion_that_both_players_reproduce(shell, master, on_r
 
 def test_rosbag_reads_plays_and_reindexes_what_ambf_records(shell, on_ros, start, tmp_path):
     first, whole, killed = start(), tmp_path / "whole.bag", tmp_path / "killed.bag"
-    recorders = [first.tool("record", bag, "--objects", "arm/base") for bag in (whole, killed)]
+    recorders = [first.tool("record", bag) for bag in (whole, killed)]
     assert all("Recording" in recorder.stderr.readline() for recorder in recorders)
     with Client(endpoint=first.endpoint) as client:
         swing(client)
@@ -173,10 +173,12 @@ def test_rosbag_reads_plays_and_reindexes_what_ambf_records(shell, on_ros, start
         recorder.wait(30)
     first.close()
     info = shell.bag_info(whole)
-    assert {each["type"]: each["md5"] for each in info["types"]} == {
-        f"ambf_msgs/{name}": ros.AMBF_SUMS[name] for name in ("RigidBodyCmd", "RigidBodyState")
-    }
+    sums = {each["type"]: each["md5"] for each in info["types"]}
+    assert all(sums[f"ambf_msgs/{name}"] == ros.AMBF_SUMS[name] for name in ("RigidBodyCmd", "RigidBodyState"))
+    events = shell.output("rostopic", "echo", "-b", whole, "--noarr", "/ambf/env/World/Recording/Events")
+    assert {(each["source"], each["command"]) for each in yaml.safe_load_all(events) if each} >= {("client", "set")}
     assert shell.last_state(whole)["joint_positions"][0] == pytest.approx(-0.5, abs=0.01)
     shell.output("rosbag", "reindex", "--quiet", killed)
     assert shell.bag_info(killed)["end"] > info["end"] - 2
+    assert run("ambf", "replay", killed).returncode == 0
     assert_rosbag_play_swings(shell, on_ros(), whole)

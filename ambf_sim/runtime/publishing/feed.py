@@ -42,22 +42,44 @@ class Item(NamedTuple):
     content: Any = None
 
 
+class Ticker:
+    """Says when the next of something is due, at a rate in Hz of simulated time. At an infinite one it always is."""
+
+    def __init__(self, rate: float) -> None:
+        self._rate, self._period = rate, -1
+
+    def is_due(self, seconds: float) -> bool:
+        """True once in each period."""
+        if self._rate == math.inf:
+            return True
+        before, self._period = self._period, int(seconds * self._rate + 1e-6)
+        return before != self._period
+
+
+def checked_rate(rate: Any, what: str) -> float:
+    if not (rate == math.inf or checks.finite(rate, what) > 0):
+        raise CommandError(f"{what} must be above 0 Hz, not {rate}.")
+    return float(rate)
+
+
 class Wanted(NamedTuple):
     """`objects` are parts of names. `rate` is that of poses and shown records, and `duration` is simulated time."""
 
     objects: tuple[str, ...] = ()
     rate: float = USUAL_RATE
+    state_rate: float = math.inf
     duration: float = math.inf
 
     @classmethod
-    def checked(cls, objects: Any = (), rate: Any = USUAL_RATE, duration: Any = math.inf) -> Wanted:
+    def checked(
+        cls, objects: Any = (), rate: Any = USUAL_RATE, state_rate: Any = math.inf, duration: Any = math.inf
+    ) -> Wanted:
         if not (isinstance(objects, list | tuple) and all(isinstance(each, str) for each in objects)):
             raise CommandError("the objects to record must be a list of names.")
-        if not checks.finite(rate, "the rate") > 0:
-            raise CommandError(f"the rate must be above 0 Hz, not {rate}.")
         if not (isinstance(duration, int | float) and duration >= 0):
             raise CommandError("the duration must be 0 s or more.")
-        return cls(tuple(dict.fromkeys(objects)), float(rate), duration)
+        rates = checked_rate(rate, "the rate"), checked_rate(state_rate, "the rate of States")
+        return cls(tuple(dict.fromkeys(objects)), *rates, duration)
 
     def includes(self, name: str) -> bool:
         return not self.objects or any(part in name for part in self.objects)
@@ -81,7 +103,8 @@ class Feed:
         self.has_room, self.has_ended = True, False
         self._first_step = self._steps_so_far()
         self._has_gap = False
-        self._events = self._samples = 0
+        self._events = 0
+        self._samples = Ticker(wanted.rate if is_trusted else min(wanted.rate, USUAL_RATE))
         self._catalogue_revision = -1
         self._first_owners: dict[Target, SceneObject] = {}
         self._writers: dict[SceneObject, UpdateWriter] = {}
@@ -186,9 +209,7 @@ class Feed:
             return
         self._add_catalogue()
         self.add("frame", frame[wire.HEADER.size :])
-        rate = self._wanted.rate if self._is_trusted else min(self._wanted.rate, USUAL_RATE)
-        if (samples := int(self.step * self._world.timestep * rate + 1e-6) + 1) != self._samples:
-            self._samples = samples
+        if self._samples.is_due(self.step * self._world.timestep):
             self._add_sample()
 
     def _add_sample(self) -> None:

@@ -99,10 +99,8 @@ class Replay:
         if not self._checked:
             return Verdict(False, "It cannot be compared: it holds no digest of its state.")
         steps, count = self._checked
-        return Verdict(
-            True,
-            f"It came out the same, bit for bit: {steps:,} steps ({self._time(steps)}) and {count:,} command{'s' * (count != 1)}.",
-        )
+        extent = f"{steps:,} steps ({self._time(steps)}) and {count:,} command{'s' * (count != 1)}"
+        return Verdict(True, f"It came out the same, bit for bit: {extent}.")
 
 
 def _why_no_start(path: Path, first: Entry) -> str:

@@ -41,13 +41,13 @@ def theatre(folder):
     bodies, keys = fluids.sink()
     bodies["tank"] |= {"visible": False}
     bodies["tool"] = body(0, (0.01, 0.01, 0.06), mesh="tool.obj")
-    anchors = [soft.slab(0, side) for side in (-0.016, 0.016)]
-    slab = soft.tissue((0.032, 0.012, 0.008), (0.01, 0.08, 0.012), anchors=anchors, element_size=0.004) | paint(0, 1, 0)
+    matter = {"anchors": [soft.slab(0, -0.016)], "element_size": 0.004, "youngs_modulus": 2e5}
+    slab = soft.tissue((0.032, 0.012, 0.008), (0.01, 0.08, 0.012), **matter) | paint(0, 1, 0)
     actuators = {
         "edge": attached("Blade", "tool", (0, 0.07, -0.03), (0, 0, np.pi / 2), length=0.05, width=0.01, always_on=True),
         "sucker": fluids.nozzle("Suction", "tool", (0, 0, -0.037), range=0.02),
     }
-    eye = {"name": "eye"} | camera((0.06, 0.04, 0.16), (0.02, 0.04, 0), **{"clipping plane": {"near": 0.01, "far": 1}})
+    eye = {"name": "eye"} | camera((0.02, -0.07, 0.07), (0.02, 0.04, 0), **{"clipping plane": {"near": 0.01, "far": 1}})
     lists = {
         "fluids": keys["fluids"],
         "soft_bodies": {"slab": slab},
@@ -102,7 +102,7 @@ def test_a_run_with_a_device_a_cut_and_suction_is_drawn_and_replayed_from_its_fi
         reached = painted(replay.world["eye"].capture(size=(320, 240)).color)
 
     differences = []
-    for moment in (0, topics[f"{OWN}/Poses"][-1][0]):
+    for moment in (0, topics[f"{OWN}/Poses"][-1][0] + 0.0045):
         picture, view = tmp_path / f"{len(differences)}.png", ("--camera=eye", "--size=320x240", "--fps=100")
         drawn = run("ambf", "render", "--bag", path, *view, "--time", moment, "-o", picture)
         assert drawn.returncode == 0, drawn.stderr

@@ -103,7 +103,7 @@ class Feed:
         self.has_room, self.has_ended = True, False
         self._first_step = self._steps_so_far()
         self._has_gap = False
-        self._events = 0
+        self._events = self._sampled = 0
         self._samples = Ticker(wanted.rate if is_trusted else min(wanted.rate, USUAL_RATE))
         self._catalogue_revision = -1
         self._first_owners: dict[Target, SceneObject] = {}
@@ -213,6 +213,7 @@ class Feed:
             self._add_sample()
 
     def _add_sample(self) -> None:
+        self._sampled = self.step
         self._writers = {
             each: self._writers.get(each) or UpdateWriter()
             for each in self._scene.roster.objects
@@ -238,6 +239,8 @@ class Feed:
     def end(self, updates: int) -> None:
         """`updates` is the count that a frame would now have."""
         if self._is_whole and self in self._scene.journal.listeners:  # a closed world has no listeners
+            if self._sampled != self.step and self._is_open():
+                self._add_sample()
             self._add_digest()
         self.items.append(Item("end", self.step, updates))
         self.close()

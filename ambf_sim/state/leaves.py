@@ -14,6 +14,8 @@ from ambf_sim.poses import Pose
 from ambf_sim.state import codec
 from ambf_sim.state.schema import Field, annotations_of, field_in, fields_of, is_record
 
+_COARSEST_GRID = 2.0**-20  # m
+_GRID_LINES = 2**15  # the fewest across an array's extent
 _NUMBERS: Mapping[Any, Any] = {np.ndarray: None, bool: bool, int: np.int64, float: float}
 
 
@@ -38,23 +40,33 @@ def _leaves_of(record: type) -> dict[str, _Leaf]:
     return {"/".join(leaf.path): leaf for leaf in _walk(record, ())}
 
 
+def _narrowed(values: Any, field: Field | None) -> Any:
+    """Lengths go onto a grid, so that the trembling of matter at rest does not fill a compressed file."""
+    with np.errstate(all="ignore"):  # a diverged world is still recorded
+        if field and field.unit == "m" and values.size and 0 < (extent := np.ptp(values)) < np.inf:
+            grid = min(_COARSEST_GRID, 2.0 ** np.floor(np.log2(extent)) / _GRID_LINES)
+            values = np.round(values / grid) * grid
+        return np.asarray(values, np.float32)
+
+
 def split(record: type, update: Mapping[str, Any]) -> dict[str, Any]:
     """By a path such as "mesh/cells": an array for a field of numbers, and what `codec.pack` gives for any other.
 
-    Arrays that change in every step are narrowed to float32.
+    Arrays that change in every step are narrowed to float32, and lengths in them to a micrometre or finer.
     """
     values: dict[str, Any] = {}
-    for name, (path, kind, _) in _leaves_of(record).items():
+    for name, (path, kind, field) in _leaves_of(record).items():
         if path[0] not in update:
             continue
         value: Any = functools.reduce(operator.getitem, path, update)
-        if kind is np.ndarray and (value := np.asarray(value)).dtype.kind not in "biuf":
+        if kind not in _NUMBERS:
+            values[name] = codec.pack(value)
+        elif (array := np.array(value, _NUMBERS[kind])).dtype.kind not in "biuf":
             raise TypeError(f"{name} is no array of numbers")
-        if kind is np.ndarray and value.dtype.kind == "f" and fields_of(record)[path[0]].changes == "every step":
-            with np.errstate(over="ignore"):
-                values[name] = value.astype(np.float32)
+        elif array.ndim and array.dtype.kind == "f" and fields_of(record)[path[0]].changes == "every step":
+            values[name] = _narrowed(array, field)
         else:
-            values[name] = np.array(value, _NUMBERS[kind]) if kind in _NUMBERS else codec.pack(value)
+            values[name] = array
     return values
 
 

@@ -324,7 +324,7 @@ def test_other_readers_get_tissue_fluid_and_commands(build, tmp_path, name):
     for each, count in ((world["pad"], 0), (world["blood"], 1)):
         times, arrays = zip(*topics[f"{each.name}/Shown/positions"], strict=True)
         last = np.reshape(arrays[-1].data, [side.size for side in arrays[-1].layout.dim])
-        assert times == pytest.approx(np.arange(6) * 0.02) and np.array_equal(last, each.positions.astype(np.float32))
+        assert times == pytest.approx(np.arange(6) * 0.02) and np.abs(last - each.positions).max() < 5e-7
         assert (len(arrays[0].data) > last.size) == count
     assert len(topics["/ambf/env/pad/Shown/mesh/cells"]) == 1
     assert [(each.source, each.name, each.command, each.text) for each in events_in(path)] == [
@@ -337,7 +337,7 @@ def test_other_readers_get_tissue_fluid_and_commands(build, tmp_path, name):
 
     assert "  /ambf/env/blood: colors, is_visible, label_color, positions, size" in describe(path)
     (heights,) = select(path, ["pad:positions[3][2]"])
-    assert heights.series[""].values[-1] == np.float32(world["pad"].positions[3, 2])
+    assert heights.series[""].values[-1] == pytest.approx(world["pad"].positions[3, 2], abs=5e-7)
     assert run("ambf", "plot", path, "pad:positions[3]", "--csv", table := tmp_path / "pad.csv").returncode == 0
     assert next(csv.reader(table.open()))[1:] == [f"/ambf/env/pad:positions[3][{axis}]" for axis in range(3)]
     with pytest.raises(AmbfError, match="Did you mean 'positions'"):

@@ -66,8 +66,32 @@ def _seconds_for(world: World, steps: int) -> float:
     return time.process_time() - began
 
 
+def _served_cost() -> Figure:
+    """The simulator's own CPU time for a step, with a recorder and without, by turns."""
+    scene = library.locate("suturing")
+    with tempfile.TemporaryDirectory() as folder, simulator(scene, "--free-run") as (client, process):
+        world, plain, recorded = client.get_world_handle(), [], []
+
+        def cost() -> float:
+            first, busy = world.get_sim_step(), sum(process.cpu_times()[:2])
+            while world.get_sim_step() < first + 2000:
+                time.sleep(0.2)
+            return (sum(process.cpu_times()[:2]) - busy) / (world.get_sim_step() - first)
+
+        command = [sys.executable, "-m", "ambf_sim.cli.main", "record", f"{folder}/run.mcap", "--force"]
+        for _ in range(3):
+            plain.append(cost())
+            with subprocess.Popen(command, env=process.environ(), stderr=subprocess.PIPE) as recorder:
+                recorder.stderr.readline()
+                recorded.append(cost())
+                recorder.terminate()
+                recorder.wait()
+    return Figure("A simulator's steps of `suturing` with `ambf record`", min(recorded) / min(plain), "times as long")
+
+
 def recording_cost() -> Iterator[Figure]:
-    """In CPU time, over the same steps from the same snapshot."""
+    """In CPU time. In process, over the same steps from the same snapshot."""
+    yield _served_cost()
     with World() as world, tempfile.TemporaryDirectory() as folder:
         world.load("suturing")
         world.step(500)

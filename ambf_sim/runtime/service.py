@@ -16,11 +16,11 @@ from ambf_sim.parameters import as_text
 from ambf_sim.runtime.camera_process import CameraProcess
 from ambf_sim.runtime.commands.arbitration import MOST_TIMED
 from ambf_sim.runtime.commands.arm_requests import arm_requests
+from ambf_sim.runtime.commands.borrowed_arms import BorrowedArms
 from ambf_sim.runtime.commands.console import Console
 from ambf_sim.runtime.commands.matter_requests import MatterRequests
 from ambf_sim.runtime.commands.model_changes import ModelChanges
 from ambf_sim.runtime.commands.orders import orders_for
-from ambf_sim.runtime.commands.playback import BorrowedArms
 from ambf_sim.runtime.commands.scenery_requests import SceneryRequests
 from ambf_sim.runtime.commands.scripts import Line, StartUp
 from ambf_sim.runtime.commands.viewer_requests import ViewerRequests

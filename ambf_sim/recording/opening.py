@@ -6,7 +6,8 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from ambf_sim.errors import AmbfError
+from ambf_sim.errors import AmbfError, listing
+from ambf_sim.kinds import KINDS
 from ambf_sim.recording.formats import message_types
 from ambf_sim.recording.formats.base import BagError, Entry
 from ambf_sim.scene.saving.snapshots import Snapshot
@@ -37,4 +38,9 @@ def first_world(path: Path, start: Entry) -> World:
     """It has no plugins, since their commands are in the recording."""
     with blaming(path, "its first state"):
         snapshot = typed(Snapshot, codec.unpack(message_types.decode(start).snapshot.tobytes()))
+        if missing := sorted({kind for kind, _ in snapshot.objects if kind not in KINDS}):
+            raise BagError(
+                f"{path} has matter of an unknown kind: {listing(missing)}. "
+                "Install the package that adds it, or pass --plugins FILE.py for a file that registers it."
+            )
         return World.from_snapshot(snapshot, starts_plugins=False)

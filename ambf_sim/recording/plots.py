@@ -41,6 +41,11 @@ _STYLE: Any = {
 }
 
 
+def legend_label(series: str) -> str:
+    """Of a name such as ".position.x", "[elbow]" or "[12][2]"."""
+    return series[1:-1].replace("][", ", ") if series[0] + series[-1] == "[]" else series.lstrip(".")
+
+
 def as_png(selections: Sequence[Selection]) -> bytes:
     """A panel for each selection, over one time axis."""
     with mpl.rc_context(_STYLE), warnings.catch_warnings():
@@ -58,7 +63,7 @@ def as_png(selections: Sequence[Selection]) -> bytes:
             panel.set_ylabel(next((unit for start, unit in _UNITS.items() if selection.field.startswith(start)), ""))
             panel.grid(alpha=0.3)
             if list(selection.series) != [""]:
-                labels = [each[1:-1] if each[0] + each[-1] == "[]" else each.lstrip(".") for each in selection.series]
+                labels = [legend_label(each) for each in selection.series]
                 columns = -(-len(labels) // _LEGEND_ROWS)
                 panel.legend(
                     panel.lines,

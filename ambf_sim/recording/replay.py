@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 
 from ambf_sim import __version__
 from ambf_sim.errors import DivergenceError, listing, quote
+from ambf_sim.kinds import KINDS
 from ambf_sim.recording import events
 from ambf_sim.recording.formats import message_types
 from ambf_sim.recording.formats.base import BagError, Entry
 from ambf_sim.recording.formats.reading import read_bag
 from ambf_sim.recording.opening import blaming, first_world, is_start
-from ambf_sim.runtime.publishing.feed import DIGEST_INTERVAL
+from ambf_sim.runtime.publishing.feed import DIGEST_INTERVAL, refresh_poses
+from ambf_sim.scene.objects import SceneObject
 from ambf_sim.scene.saving.digests import digests
 from ambf_sim.scene.world import World
 from ambf_sim.state import codec
@@ -61,6 +63,7 @@ class Replay:
         for _ in range(step - self._step):
             with contextlib.suppress(DivergenceError):  # as the recorded run did
                 self.world.step()
+            refresh_poses(self.world)
         self._step = step
 
     def _repeat(self, recorded: events.Recorded) -> None:
@@ -79,12 +82,21 @@ class Replay:
             self._advance_to(digest.step, digest.events)
             here, recorded = digests(self.world.scene.stage, self.world.scene.roster), digest.checksums.tolist()
         if list(here.values()) != recorded:
-            names = [each.name for (each, own), other in zip(here.items(), recorded, strict=False) if own != other]
-            where = listing(names) if len(here) == len(recorded) else "the number of objects"
-            release = f" It was recorded by release {self._release}, and this is {__version__}."
-            causes = release if self._release != __version__ else " Another processor or library can cause that."
-            raise _NotExactError(f"It differs by {self._time(self._step)}, in {where}.{causes}")
+            unlike = [each for (each, own), other in zip(here.items(), recorded, strict=False) if own != other]
+            where = listing([each.name for each in unlike]) if len(here) == len(recorded) else "the number of objects"
+            raise _NotExactError(f"It differs by {self._time(self._step)}, in {where}. {self._likely_cause(unlike)}")
         self._checked = self._step, self._events
+
+    def _likely_cause(self, unlike: list[SceneObject]) -> str:
+        if self._release != __version__:
+            return f"It was recorded by release {self._release}, and this is {__version__}."
+        for kind in (KINDS[each.scene_entry.spec.kind] for each in unlike):
+            if kind.key not in KINDS.built_in_keys:
+                return (
+                    f"Another processor or library can cause that, and so can the kind {quote(kind.name)}: by a method "
+                    "that lacks @command, a state that is changed in place, or a solver with a memory of its own."
+                )
+        return "Another processor or library can cause that."
 
     def run(self) -> Verdict:
         try:

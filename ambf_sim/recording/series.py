@@ -25,6 +25,7 @@ from ambf_sim.recording.formats.reading import decoder, read_bag
 _MOST_SERIES = 256  # for one field
 _OTHER_SPELLING = ROS2_FIELD_NAMES | {new: old for old, new in ROS2_FIELD_NAMES.items()}
 _PATH = re.compile(r"\w+(\.\w+|\[[^\]]+\])*")
+_INTEGER = re.compile(r"-?\d+")
 _STEP = re.compile(r"(\w+)|\[([^\]]+)\]")
 
 
@@ -72,6 +73,14 @@ def _leaves(value: Any, owner: Any, name: str) -> Iterator[tuple[str, float]]:
             yield from ((f".{part}{rest}", number) for rest, number in _leaves(getattr(value, part), value, part))
 
 
+def _place_of(label: str, labels: Sequence[str]) -> int:
+    if label in labels:
+        return labels.index(label)
+    if labels and all(each.isdecimal() for each in labels):
+        raise BagError(f"needs a number in the brackets, not {quote(label)}.")
+    raise BagError(f"has no joint {quote(label)}.{suggestion(label, labels)} There are {listing(labels)}.")
+
+
 def _numbers(message: Any, path: str) -> Iterator[tuple[str, float]]:
     """Nothing for an index past an array's end, as commands vary in length."""
     value, owner, name = message, None, ""
@@ -84,10 +93,8 @@ def _numbers(message: Any, path: str) -> Iterator[tuple[str, float]]:
         elif not isinstance(value, np.ndarray | list):
             raise BagError(f"has no array {quote(name)}.")
         else:
-            labels = [] if index.isdecimal() else _item_names(owner, name, len(value))
-            if not index.isdecimal() and index not in labels:
-                raise BagError(f"has no joint {quote(index)}.{suggestion(index, labels)} There are {listing(labels)}.")
-            if (place := labels.index(index) if labels else int(index)) >= len(value):
+            place = int(index) if _INTEGER.fullmatch(index) else _place_of(index, _item_names(owner, name, len(value)))
+            if not -len(value) <= place < len(value):
                 return
             value = value[place].item() if isinstance(value[place], np.generic) else value[place]
     yield from _leaves(value, owner, name)

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import logging
 from collections import defaultdict
 from typing import Any
 
 from ambf_client.topics.names import names_by_base
-from ambf_sim.kinds import KINDS
+from ambf_sim.kinds import KINDS, Kind
 from ambf_sim.recording.formats import message_types
 from ambf_sim.recording.formats.base import Entry
 from ambf_sim.scene.drawing import Drawing, form_of
 from ambf_sim.scene.objects import SceneObject
+from ambf_sim.scene.plugins.user_code import FAILURES, describe_failure
 from ambf_sim.scene.render_scene import Forms
 from ambf_sim.state import leaves
 from ambf_sim.state.updates import UpdateReader
+
+_log = logging.getLogger(__name__)
 
 
 class ShownRecords:
@@ -23,12 +27,23 @@ class ShownRecords:
         self._news: defaultdict[str, dict[str, Entry]] = defaultdict(dict)  # by object's topic and field
         self._readers: dict[SceneObject, UpdateReader[Any]] = {}
         self._forms: dict[SceneObject, Any] = {}
+        self._has_failed: set[SceneObject] = set()
 
     def take(self, entry: Entry) -> None:
         """Of any topic."""
         base, is_shown, path = entry.channel.topic.rpartition(message_types.SHOWN)
         if is_shown and not entry.channel.type.startswith("ambf_msgs/"):
             self._news[base][path] = entry
+
+    def _draw(self, each: SceneObject, kind: Kind, shown: Any) -> None:
+        """As in a running world, one whose drawing fails is left out, with one warning."""
+        try:
+            self._forms[each] = form_of(kind, shown)
+        except FAILURES as error:
+            self._forms.pop(each, None)
+            if each not in self._has_failed:
+                self._has_failed.add(each)
+                _log.warning("drawing %s %s. It is left out.", each.name, describe_failure(error))
 
     def forms(self, drawing: Drawing) -> Forms:
         """Of those objects that the recording has. Raises one of `codec.DAMAGE`."""
@@ -44,5 +59,5 @@ class ShownRecords:
                 record = kind.resolve("shown") or type(each.shown_state())
                 values = {path: message_types.decode_value(entry) for path, entry in news.items()}
                 shown = self._readers.setdefault(each, UpdateReader(record)).take(leaves.joined(record, values))
-                self._forms[each] = form_of(kind, shown)
+                self._draw(each, kind, shown)
         return {each.node_number: self._forms[each] for each in objects.values() if each in self._forms}

@@ -15,6 +15,7 @@ from adf import ROOT
 from ambf_client.messages import definition_of
 from ambf_sim.recording.formats.base import BagError
 from ambf_sim.recording.formats.reading import read_bag
+from ambf_sim.recording.plots import legend_label
 from ambf_sim.recording.series import describe, select
 from bags import write_bag
 from processes import run
@@ -62,6 +63,10 @@ def test_an_older_layout_is_drawn_and_exported(old_bag, tmp_path):
         for colour in ((31, 119, 180), (255, 127, 14))
     ]
     assert slopes[0] / slopes[1] == pytest.approx(-2, rel=0.05)
+
+
+def test_a_legend_has_no_stray_brackets():
+    assert list(map(legend_label, (".position.x", "[elbow]", "[12][2]"))) == ["position.x", "elbow", "12, 2"]
 
 
 def test_without_fields_it_lists_the_bag(old_bag):

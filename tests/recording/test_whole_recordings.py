@@ -210,6 +210,16 @@ def test_random_commands_and_reads_replay_exactly(workshop, model_file, tmp_path
     assert {"set", "crtk", "say", "move", "vary", "variable", "reset", "change", "pull", "input", "drive"} <= commands
 
 
+def test_fluid_that_pushes_on_a_link_replays_exactly(tmp_path):
+    """Its push is held for several steps, and Bullet finds the lever from frames that each reading renews."""
+    with World() as world:
+        world.load("suction")
+        with world.record(path := tmp_path / "rinse.mcap"):
+            world["psm1/irrigation"].actuate()
+            world.step(50)
+    assert verdict_of(path).is_same
+
+
 def test_thinned_states_leave_the_replay_whole(rig, tmp_path):
     with World() as world:
         world.load(rig)
@@ -338,6 +348,10 @@ def test_other_readers_get_tissue_fluid_and_commands(build, tmp_path, name):
     assert "  /ambf/env/blood: colors, is_visible, label_color, positions, size" in describe(path)
     (heights,) = select(path, ["pad:positions[3][2]"])
     assert heights.series[""].values[-1] == pytest.approx(world["pad"].positions[3, 2], abs=5e-7)
+    (last,) = select(path, ["pad:positions[-1][0]"])
+    assert last.series[""].values[-1] == pytest.approx(world["pad"].positions[-1, 0], abs=5e-7)
+    with pytest.raises(AmbfError, match="needs a number in the brackets, not 'z'"):
+        select(path, ["pad:positions[3][z]"])
     assert run("ambf", "plot", path, "pad:positions[3]", "--csv", table := tmp_path / "pad.csv").returncode == 0
     assert next(csv.reader(table.open()))[1:] == [f"/ambf/env/pad:positions[3][{axis}]" for axis in range(3)]
     with pytest.raises(AmbfError, match="Did you mean 'positions'"):

@@ -9,7 +9,7 @@ from pathlib import Path
 from ambf_sim.description.adf.fields import Block, Document, Value
 from ambf_sim.description.specs.common import Color, Extras, FileContext, ObjectSpec, read_extras
 from ambf_sim.errors import AmbfError, listing, nearest, quote
-from ambf_sim.kinds import KINDS
+from ambf_sim.kinds import KINDS, Kind
 from ambf_sim.poses import Vector
 
 MAX_OBJECTS = 20_000
@@ -40,12 +40,24 @@ class ModelSpec:
     missing_collisions: Mapping[str, str] = field(default_factory=dict)
 
 
+def _read_object(kind: Kind, block: Block, context: FileContext) -> ObjectSpec:
+    spec, reader = kind.resolve("read")(block, context), f"the `read` of the kind {quote(kind.name)}"
+    if not isinstance(spec, ObjectSpec):
+        raise block.error(f"{reader} must give an ObjectSpec, not a {type(spec).__name__}.")
+    if getattr(spec, "kind", None) != kind.name:
+        raise block.error(f'{reader} gives a {type(spec).__name__}, and that class needs `kind = "{kind.name}"`.')
+    for name, value in vars(spec).items():
+        if isinstance(value, Value):
+            raise value.error(f"{reader} left a Value in {quote(name)}. Convert it, as with `.number()` or `.text()`.")
+    return spec
+
+
 def read_objects(root: Block, context: FileContext, *lists: str) -> tuple[ObjectSpec, ...]:
     count = sum(len(root.each(key)) for key in lists)
     if count > MAX_OBJECTS:
         raise root.error(f"lists {count:,} objects; the limit is {MAX_OBJECTS:,}.")
     kinds = KINDS.by_key()
-    return tuple(kinds[key].resolve("read")(block, context) for key in lists for block in root.listed(key))
+    return tuple(_read_object(kinds[key], block, context) for key in lists for block in root.listed(key))
 
 
 def _list_keys(root: Block) -> list[str]:

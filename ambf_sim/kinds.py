@@ -51,14 +51,20 @@ class Kind:
         try:
             return _imported(given) if isinstance(given, str) else given
         except (ImportError, AttributeError, ValueError) as error:
-            raise BrokenPackage(f"the {piece} of the kind {quote(self.name)} is not at {given} ({error}).") from error
+            raise self.error(piece, f"is not at {given} ({error})") from error
+
+    def error(self, piece: Piece, problem: str) -> BrokenPackage:
+        return BrokenPackage(f"the {piece} of the kind {quote(self.name)} {problem}.")
 
 
 _imported = functools.cache(pkgutil.resolve_name)
 
 
 class Kinds(Mapping[str, Kind]):
-    """By name, in the order in which a file's objects are created."""
+    """By name, in the order in which a file's objects are created: the built-in ones, then others alphabetically.
+
+    That order is the same in every process, whichever kind it met first. Snapshots and exact runs rely on it.
+    """
 
     def __init__(self, built_in: Iterable[Kind]) -> None:
         self._kinds = {kind.name: kind for kind in built_in}
@@ -71,13 +77,13 @@ class Kinds(Mapping[str, Kind]):
         return self._kinds[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(list(self._kinds))
+        return iter(self._kinds)
 
     def __len__(self) -> int:
         return len(self._kinds)
 
     def by_key(self) -> dict[str, Kind]:
-        return {kind.key: kind for kind in list(self._kinds.values())}
+        return {kind.key: kind for kind in self._kinds.values()}
 
     def add(self, kind: Kind) -> None:
         """It may replace an added kind of the same name and key, as when a notebook's cell runs again."""
@@ -85,7 +91,9 @@ class Kinds(Mapping[str, Kind]):
             is_same = (other.name, other.key) == (kind.name, kind.key) and kind.key not in self.built_in_keys
             if not is_same and (other.name == kind.name or other.key == kind.key):
                 raise CommandError(f"the kind {quote(other.name)} already has that name or key. Choose another.")
-        self._kinds[kind.name] = kind
+        kinds = self._kinds | {kind.name: kind}
+        built_in = {name: each for name, each in kinds.items() if each.key in self.built_in_keys}
+        self._kinds = built_in | dict(sorted(kinds.items()))
 
     def install(self, keys: Iterable[str]) -> None:
         """Takes in the packages' kinds that have these ADF keys. An entry point's name is its kind's key."""

@@ -19,7 +19,7 @@ P = TypeVar("P")
 
 @dataclass
 class Arrival:
-    """Rigid bodies and joints make their parts first, and then the other kinds in the order of their registration.
+    """Rigid bodies and joints make their parts first, then the other built-in kinds, then packages' alphabetically.
 
     Attributes:
         earlier: The entries that the world already has.

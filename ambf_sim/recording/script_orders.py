@@ -42,7 +42,7 @@ class ScriptOrders:
             case "actuator", "hold", ({"object": key}, offset, *_):
                 return _given(target, "grasp", (self._roster.by_key[key], offset))
             case "actuator", "input", (name, values):
-                return _given(target.inlets[name], None if values is None else "input", Delivery(values))
+                return _given(target.input_inlets[name], None if values is None else "input", Delivery(values))
             case ("actuator", "actuate", _) | ("actuator", "switch", (True,)):
                 return _given(target, "on", ())
             case (_, "release" | "release inputs" | "switch" | "reset", _) | ("rigid body", "set", _):

@@ -33,10 +33,16 @@ __all__ = ["CustomSensor"]
 _RESERVED = frozenset(
     {name for name in (*vars(SceneObject), *vars(Posed)) if not name.startswith("_")}
     - {"name", "identifier", "passive", "parent_name", "position", "quaternion"}
-    | {"local_pose", "parent_object", "carrier_part", "scene_entry", "node_number", "is_in_world"}
+    | {"local_pose", "parent_object", "carrier_part", "drawn_pieces", "scene_entry", "node_number", "is_in_world"}
+    | {"mark_size", "checked_size", "checked_inputs", "checked_outputs", "input_inlets", "shared_measurement"}
+    | {"_roster", "_journal", "_own_stage"}
 )
 _LARGEST_READING = 65_536
 _log = logging.getLogger(__name__)
+
+
+def _name_is_taken(kind: type, name: str) -> TypeError:
+    return TypeError(f"{kind.__name__} cannot have a member `{name}`, which the simulator uses. Rename it")
 
 
 class CustomState(NamedTuple):
@@ -54,14 +60,16 @@ class Custom(Attached):
 
     state_record = CustomState
     can_be_remounted = True
+    is_restored_last = True
 
     parameters: ClassVar[Mapping[str, Parameter]] = {}
 
     def __init_subclass__(cls) -> None:
         if cls.__module__.startswith("ambf_sim."):
             return
-        for name in _RESERVED.intersection(vars(cls)):
-            raise TypeError(f"{cls.__name__} cannot have a member `{name}`, which the simulator uses. Rename it")
+        theirs = (base for base in cls.__mro__ if not base.__module__.startswith("ambf_sim."))
+        if taken := _RESERVED.intersection(name for base in theirs for name in vars(base)):
+            raise _name_is_taken(cls, min(taken))
         if "__init__" in vars(cls):
             raise TypeError(f"{cls.__name__} cannot have an __init__. Set up its state in a method `reset`")
         inherited = (each for base in cls.__bases__ for each in commands_of(base).items())
@@ -77,7 +85,7 @@ class Custom(Attached):
         self.settings: Mapping[str, Any] = MappingProxyType(self._settings)
         self._adjustable = {key: each for key, each in self.parameters.items() if each.is_adjustable}
         self._has_failed = False
-        self._attempt(self.reset)
+        self._attempt(self._set_up, self.reset)
 
     @property
     def body(self) -> RigidBody:
@@ -111,12 +119,12 @@ class Custom(Attached):
         """Change adjustable settings, all or none. An underscore stands for a space."""
         checked = checked_changes(self._adjustable, changes, self.name)
         self.check(self._settings | checked)
-        self._adjust(checked)
+        self._take_adjustments(checked)
 
     @command("adjust")
-    def _adjust(self, changes: Any) -> None:
+    def _take_adjustments(self, changes: Any) -> None:
         self._settings.update(changes)
-        self._attempt(self.prepare)
+        self._attempt(self._set_up, self.prepare)
         self._stage.memo.clear()
 
     @classmethod
@@ -143,6 +151,18 @@ class Custom(Attached):
             _log.error("%s %s. It does nothing until a reset.", self.name, describe_failure(error))
             return None
 
+    def _set_up(self, method: Callable[[], None]) -> None:
+        """Calls one in which a subclass makes its attributes, which must not replace the simulator's."""
+        members, before = vars(self), dict(vars(self))
+        try:
+            method()
+        finally:
+            if taken := [name for name in _RESERVED.intersection(members) if members[name] is not before.get(name)]:
+                for name in taken:
+                    del members[name]
+                members.update({name: before[name] for name in taken if name in before})
+                raise _name_is_taken(type(self), min(taken))
+
     def define_variables(self, variables: Variables) -> None:
         def adjust(key: str, value: Any) -> None:
             self.adjust(**{key: value})
@@ -150,13 +170,13 @@ class Custom(Attached):
         for key, parameter in self._adjustable.items():
             if (name := f"{checks.dotted(self.name)}.{key.replace(' ', '_')}") not in variables:
                 variables.define(name, parameter, partial(self._settings.get, key), partial(adjust, key))
-        self._attempt(self.prepare)
+        self._attempt(self._set_up, self.prepare)
 
     def reset_state(self) -> None:
         had_failed, self._has_failed = self._has_failed, False
-        self._attempt(self.reset)
+        self._attempt(self._set_up, self.reset)
         if had_failed:
-            self._attempt(self.prepare)
+            self._attempt(self._set_up, self.prepare)
 
     def save_state(self) -> CustomState:
         own = self._attempt(lambda: copy.deepcopy(self.save()))
@@ -166,7 +186,7 @@ class Custom(Attached):
         had_failed, self._has_failed, adjusted = self._has_failed, saved.has_failed, saved.settings
         if had_failed or not all(self._settings[key] == value for key, value in adjusted.items()):
             self._settings.update(copy.deepcopy(adjusted))
-            self._attempt(self.prepare)
+            self._attempt(self._set_up, self.prepare)
         self._attempt(self.restore, copy.deepcopy(saved.own))
 
 
@@ -178,9 +198,9 @@ class CustomSensor(Custom, Sensor):
 
     def __init__(self, entry: Entry, site: Site) -> None:
         super().__init__(entry, site)
-        self.measurement_size: int = self._attempt(self._checked_size) or 0
+        self.checked_size: int = self._attempt(self._size_within_limit) or 0
 
-    def _checked_size(self) -> int:
+    def _size_within_limit(self) -> int:
         if checks.count(self.size, "its size") > _LARGEST_READING:
             raise CommandError(f"its size of {self.size:,} is past the limit of {_LARGEST_READING:,}.")
         return int(self.size)
@@ -191,8 +211,8 @@ class CustomSensor(Custom, Sensor):
 
     def _checked_reading(self) -> Array:
         values = np.array(reading, float).ravel() if (reading := self.read()) is not None else np.zeros(0)
-        if len(values) != self.measurement_size:
-            raise CommandError(f"read() gave {len(values)} numbers, but its size is {self.measurement_size}.")
+        if len(values) != self.checked_size:
+            raise CommandError(f"read() gave {len(values)} numbers, but its size is {self.checked_size}.")
         return values
 
     def shared_measurement(self) -> Array:
@@ -200,7 +220,7 @@ class CustomSensor(Custom, Sensor):
         self._stage.build()  # a build empties the memo
         if (values := self._stage.memo.get(self)) is None:
             values = self._attempt(self._checked_reading)
-            values = self._stage.memo[self] = np.full(self.measurement_size, np.nan) if values is None else values
+            values = self._stage.memo[self] = np.full(self.checked_size, np.nan) if values is None else values
         return np.asarray(values)
 
     @property

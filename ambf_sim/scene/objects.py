@@ -10,17 +10,26 @@ from typing import Any, ClassVar, TypeVar
 from ambf_sim.description.layout import Entry
 from ambf_sim.errors import CommandError, NameLookupError, quote
 from ambf_sim.model.mechanisms import JointPart
-from ambf_sim.model.members import Part
+from ambf_sim.model.members import Member, Part
 from ambf_sim.poses import Array, Pose
 from ambf_sim.scene.loading.contents import Contents, key_of
 from ambf_sim.scene.stepping.stage import Stage
 from ambf_sim.scene.variables import Variables
 from ambf_sim.solvers.handles import Pulling
-from ambf_sim.state.journal import Commanded, Key, command
+from ambf_sim.state.journal import Commanded, Journal, Key, command
+from ambf_sim.state.records import MisfitError, typed
 
 __all__ = ["SceneObject"]
 
 T = TypeVar("T")
+
+
+def checked_state(member: Member, given: Any) -> Any:
+    """Its record, or plain data that stands for one. Raises `MisfitError`."""
+    state = typed(type(member.initial), given)
+    if state is not given and not member.fits(state):
+        raise MisfitError("its numbers do not fit its models")
+    return state
 
 
 @dataclass(frozen=True)
@@ -50,16 +59,18 @@ class Site:
 class SceneObject(Commanded):
     """An object of a World. Building one changes nothing until the World takes it in.
 
-    Users derive from some of these, so the members that only the simulator needs have names that they will not choose.
+    Users derive from some of these, so a new member needs a name that they are unlikely to have chosen.
 
     Attributes:
         node_number: From 1, and never used twice in a World.
         state_record: The type of what `save_state` returns.
         hidden_commands: The names of those of its own that no client may give.
+        is_restored_last: Whether its `restore_state` calls other people's code, which may read the world.
     """
 
     state_record: ClassVar[type | None] = None
     hidden_commands: ClassVar[tuple[str, ...]] = ()
+    is_restored_last: ClassVar[bool] = False
 
     def __init__(self, entry: Entry, site: Site) -> None:
         self.scene_entry = entry
@@ -88,6 +99,10 @@ class SceneObject(Commanded):
     @property
     def journal_key(self) -> Key:
         return key_of(self.scene_entry)
+
+    def on_removal(self) -> None:
+        """Nothing that it is told from now on is recorded, as a later object may get its key."""
+        self.is_in_world, self._journal = False, Journal(lambda: False)
 
     def require_in_world(self) -> None:
         if not self.is_in_world:
@@ -186,10 +201,11 @@ class MatterObject(Physical):
         """As its solver has it."""
         return self._stage.coupler.solver_of(self.part).state_of(self.part)
 
+    @command("state")
     def set_state(self, state: Any) -> None:
-        """From a command. All solvers are built anew, which takes milliseconds."""
+        """All solvers are built anew, which takes milliseconds."""
         stage = self._stage
-        stage.set_state({**stage.state(), self.part: state}, stage.loads())
+        stage.set_state({**stage.state(), self.part: checked_state(self.part, state)}, stage.loads())
 
     def require_movable(self) -> None:
         """Before `World.move` takes it along."""

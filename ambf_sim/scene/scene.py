@@ -42,6 +42,16 @@ from ambf_sim.state.journal import NOTE, WORLD, Commanded, Event, Key, command, 
 _log = logging.getLogger(__name__)
 
 
+def _created(entry: Entry, site: Site) -> SceneObject:
+    kind = KINDS[entry.spec.kind]
+    kind.resolve("shown")  # now, while a failure still changes nothing
+    create = kind.resolve("create")
+    is_other_class = isinstance(create, type) and not issubclass(create, SceneObject)
+    if is_other_class or not isinstance(created := create(entry, site), SceneObject):
+        raise kind.error("create", "must make a MatterObject")
+    return created
+
+
 class Scene(Commanded):
     """Arguments have been checked. Nothing here is promised to users.
 
@@ -135,15 +145,12 @@ class Scene(Commanded):
         stage, roster, before = self.stage, self.roster, self.contents
         site = Site(stage, roster, contents, self._numbers, self._world, self.drawing.photograph, self._respecified)
         kept = self._remounted(site)
-        objects = {
-            entry: kept.get(entry) or KINDS[entry.spec.kind].resolve("create")(entry, site)
-            for entry in contents.entries
-        }
+        objects = {entry: kept.get(entry) or _created(entry, site) for entry in contents.entries}
         stage.set_members(contents.members)
         if contents.floor_height and len(contents.models) > len(before.models):
             stage.set_state(contents.with_floor_lowered(stage.state()))
         for entry in kept.keys() - objects.keys():
-            kept[entry].is_in_world = False
+            kept[entry].on_removal()
             self.variables.forget(kept[entry])
         roster.update(contents, objects)
         list_joints(roster)
@@ -153,11 +160,10 @@ class Scene(Commanded):
         stage.names = {each.part: each.name for each in roster.of_type(Physical)}
         stage.on_build = ([children.on_build] if children else []) + [each.on_build for each in roster.objects]
         stage.on_placing = children.follow if children else None
-        for each in (
-            each for each in roster.objects if type(each).define_variables is not SceneObject.define_variables
-        ):
-            with self.variables.owned_by(each):
-                each.define_variables(self.variables)
+        for each in roster.objects:
+            if type(each).define_variables is not SceneObject.define_variables:
+                with self.variables.owned_by(each):
+                    each.define_variables(self.variables)
         for notice in contents.notices:
             self.warn_once(notice.topic, notice.text, is_warning=notice.is_warning)
 
@@ -183,7 +189,8 @@ class Scene(Commanded):
 
     @command("reset")
     def reset(self, *, bodies_only: bool) -> None:
-        for each in self.roster.objects:
+        # Joints come last. Another object may build the solvers, and a brake would then hold its joint's old position.
+        for each in sorted(self.roster.objects, key=lambda each: isinstance(each, Joint)):
             if not (bodies_only and isinstance(each, Mounted)):
                 each.reset_state()
         self.stage.session.reset()
@@ -226,7 +233,7 @@ class Scene(Commanded):
 
     def apply(self, snapshot: Snapshot) -> None:
         """One that is known to fit."""
-        self._apply(replace(snapshot, models=None, traits={}, plugins={}, episode={}))
+        self._apply(snapshot.state_only())
         self.plugins.restore(snapshot.plugins)
 
     @command("restore")
@@ -236,15 +243,21 @@ class Scene(Commanded):
     def restore(self, snapshot: Snapshot) -> None:
         """If it is refused, nothing changes."""
         require_fit(snapshot, self.stage.timestep, self.contents)
-        before = {each: each.save_state() for each in self.roster.objects}
+        checked = capturing.checked(snapshot, self.roster)
+        if checked is not snapshot:
+            self._try_out(checked)
+        self.apply(checked)
+
+    def _try_out(self, snapshot: Snapshot) -> None:
+        """One from a file, which may have been edited. Some of what it says is checked only by the solvers."""
+        before = capturing.capture(self.stage, self.roster, self.variations)
         try:
-            self.apply(snapshot)
-        except (ValueError, TypeError, LookupError) as error:  # a file that was edited
-            for each, saved in before.items():
-                each.restore_state(saved)
-            raise (
-                error if isinstance(error, CommandError) else CommandError(f"the snapshot is damaged: {error}.")
-            ) from None
+            with self.journal.muted():
+                self._apply(snapshot)
+                self.stage.build()
+        except codec.DAMAGE as error:
+            self._apply(before.state_only())
+            raise CommandError(f"the snapshot is damaged: {str(error).rstrip('.')}.") from error
 
     # The journal
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import reprlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 
+from ambf_sim.errors import AmbfError
 from ambf_sim.kinds import KINDS
 from ambf_sim.model.mechanisms import BodyPart, JointPart
 from ambf_sim.model.members import Member, Part
@@ -18,7 +20,7 @@ from ambf_sim.solvers.bullet.joint_batch import JointBatch
 from ambf_sim.solvers.bullet.overlaps import Overlaps, Volume
 from ambf_sim.solvers.bullet.session import BulletSession
 from ambf_sim.solvers.bullet.solver import BulletSolver
-from ambf_sim.solvers.handles import Hand
+from ambf_sim.solvers.handles import Driven, Hand
 from ambf_sim.solvers.protocol import Solver
 
 __all__ = ["BulletSession", "Coupler", "JointBatch", "Overlaps", "Volume", "deep_intersections"]
@@ -32,6 +34,10 @@ def _by_solver(states: States) -> defaultdict[Any, dict[Any, Any]]:
     for member, state in states.items():
         groups[KINDS[member.solved_as].resolve("solver")][member] = state
     return groups
+
+
+def _wrong_answer(solver: Solver, method: str, wanted: str, answer: object) -> AmbfError:
+    return AmbfError(f"{type(solver).__name__}.{method} must return {wanted}, not {reprlib.repr(answer)}.")
 
 
 def prepare_solvers(members: Iterable[Member]) -> None:
@@ -55,29 +61,35 @@ class Coupler:
         self._members, self._waiting = list(states), _by_solver(states)
         own = self._waiting.pop(BulletSolver, {})
         self.rigid = session.solver(own, gravity)
+        self.body_rows: dict[BodyPart, int] = {}
+        self.joint_rows: dict[JointPart, int] = {}
+        self.drives: dict[JointPart, Driven] = {}
         self._others: list[Solver] = []
+        self._jointed: list[Solver] = []
         self._owners: dict[object, Solver] = {}
-        self._note_owner(self.rigid, own)
+        self._take_in(self.rigid, own)
         for kind in list(self._waiting):
             self.require(kind)
         self._steps = [each.step for each in reversed(self._others) if not each.is_idle]
-        self._jointed = [self.rigid, *(each for each in self._others if each.rigid_bodies)]
-        self.body_rows = {body: row for row, body in enumerate(b for each in self._jointed for b in each.rigid_bodies)}
-        self.joint_rows = {joint: row for row, joint in enumerate(j for each in self._jointed for j in each.joints)}
-        self.drives = {joint: drive for each in self._jointed for joint, drive in each.drives.items()}
 
-    def _note_owner(self, solver: Solver, members: Iterable[Member]) -> None:
+    def _take_in(self, solver: Solver, members: Iterable[Member]) -> None:
+        """At once, so that the next solver finds its bodies while it is made."""
         self._owners.update((each, solver) for member in members for each in (member, *member.parts))
+        if solver is self.rigid or solver.rigid_bodies:
+            self._jointed.append(solver)
+            self.body_rows |= {body: row for row, body in enumerate(solver.rigid_bodies, len(self.body_rows))}
+            self.joint_rows |= {joint: row for row, joint in enumerate(solver.joints, len(self.joint_rows))}
+            self.drives |= solver.drives
 
     def find(self, kind: type[S]) -> S | None:
-        return next((each for each in self._others if isinstance(each, kind)), None)
+        return next((each for each in self._others if type(each) is kind), None)
 
     def require(self, kind: type[S]) -> S:
         """For a solver that builds on another, while it is made. That one is made first, even with no members."""
         if (solver := self.find(kind)) is None:
             make: Callable[[States, Coupler], S] = kind
             self._others.append(solver := make(self._waiting[kind], self))
-            self._note_owner(solver, self._waiting[kind])
+            self._take_in(solver, self._waiting[kind])
         return solver
 
     def solver_of(self, owned: Part | Member) -> Solver:
@@ -96,10 +108,19 @@ class Coupler:
 
     def diverged(self) -> Member | None:
         """What has blown up without showing in `read_bodies`."""
-        return next(filter(None, (each.diverged() for each in self._others)), None) if self._others else None
+        for solver in self._others:
+            if isinstance(member := solver.diverged(), Member):
+                return member
+            if member:
+                raise _wrong_answer(solver, "diverged", "one of its parts, or None", member)
+        return None
 
-    def states(self) -> dict[Any, Any]:
-        return {member: self._owners[member].state_of(member) for member in self._members}
+    def states(self) -> States:
+        states = {member: self._owners[member].state_of(member) for member in self._members}
+        for member, state in states.items():
+            if type(state) is not type(member.initial):
+                raise _wrong_answer(self._owners[member], "state_of", f"a {type(member.initial).__name__}", state)
+        return states
 
     def read_bodies(self) -> Array:
         if len(self._jointed) == 1:
@@ -126,20 +147,31 @@ class Coupler:
         """On a rigid body that has mass."""
         return self._owners[body].grip(body)
 
-    def push(self, body: BodyPart, force: Numbers, torque: Numbers = ZERO, at: Numbers | None = None) -> None:
-        """On a rigid body, for this step, at a point or else at its centre of mass."""
+    def push(self, body: Part, force: Numbers, torque: Numbers = ZERO, at: Numbers | None = None) -> None:
+        """For this step, at a point or else at the centre of mass. Other matter takes only a force at a point."""
         point = None if at is None else np.array(at, float)
-        self._owners[body].push(body, np.array(force, float), np.array(torque, float), point)
+        if isinstance(body, BodyPart):
+            self._owners[body].push(body, np.array(force, float), np.array(torque, float), point)
+        elif point is None:
+            raise AmbfError("a push on what is not rigid needs a point. Give `at`.")
+        else:
+            self._owners[body].push_at(body, point, point[None], np.array([force], float))
 
     def cast(self, starts: Array, ends: Array, ignoring: frozenset[BodyPart] = frozenset()) -> Hits:
         hits = self.rigid.cast(starts, ends, ignoring)
         for solver in self._others:
-            hits = hits.with_nearer(solver.nearer_hits(hits))
+            if not isinstance(nearer := solver.nearer_hits(hits), Mapping):
+                raise _wrong_answer(solver, "nearer_hits", "a dict from rays' indices to RayHits", nearer)
+            hits = hits.with_nearer(nearer)
         return hits.past(ignoring) if ignoring else hits
 
     def touches(self, body: BodyPart, within: float) -> dict[Part, list[Touch]]:
-        found = (each.touches(body, within) for each in (self.rigid, *self._others))
-        return {part: touches for own in found for part, touches in own.items()}
+        found: dict[Part, list[Touch]] = {}
+        for solver in (self.rigid, *self._others):
+            if not isinstance(own := solver.touches(body, within), Mapping):
+                raise _wrong_answer(solver, "touches", "a dict from its parts to lists of Touches", own)
+            found |= {part: touches for part, touches in own.items() if touches}
+        return found
 
     def contact_forces(self) -> list[list[float]]:
         return [force for each in (self.rigid, *self._others) for force in each.contact_forces()]

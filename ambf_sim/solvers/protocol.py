@@ -46,7 +46,7 @@ class Solver:
 
     @property
     def is_idle(self) -> bool:
-        """Whether its steps can be left out."""
+        """Whether all its steps can be left out. It is asked once, when the solvers have been made."""
         return False
 
     def review(self, bodies: Array) -> None:

@@ -89,6 +89,15 @@ class Journal:
         finally:
             self.source = before
 
+    @contextlib.contextmanager
+    def muted(self) -> Iterator[None]:
+        """For commands that a replay gives by itself, or does not need."""
+        was_inside, self.is_inside = self.is_inside, True
+        try:
+            yield
+        finally:
+            self.is_inside = was_inside
+
     def _event(self, target: Key, name: str, arguments: tuple[Any, ...], keywords: Mapping[str, Any]) -> Event:
         try:
             packed = codec.pack((_stored(arguments), {key: _stored(each) for key, each in keywords.items()}))

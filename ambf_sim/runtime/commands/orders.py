@@ -194,7 +194,7 @@ def _input_orders(actuator: SceneObject, inputs: Any) -> list[Order]:
         raise CommandError(f"{actuator.name} has no inputs.")
     orders = []
     for name, values in inputs.items():
-        port, inlet = find_port(actuator.input_ports, name, actuator.name, "input"), actuator.inlets[name]
+        port, inlet = find_port(actuator.checked_inputs, name, actuator.name, "input"), actuator.input_inlets[name]
         delivery = None if values == [] else Delivery(port.checked(values, f"{name} for {actuator.name}"))
         orders.append(
             Order(inlet, "input", delivery, partial(inlet.deliver, delivery)) if delivery else _release(inlet)

@@ -55,10 +55,10 @@ def ports_of(each: SceneObject, layout: FrameLayout) -> dict[str, Any]:
     """Each input's and output's dimensions, and the first slot of each output."""
     if not isinstance(each, CustomActuator):
         return {}
-    slots = {name: layout.add(partial(each.read, name), port.size) for name, port in each.output_ports.items()}
+    slots = {name: layout.add(partial(each.read, name), port.size) for name, port in each.checked_outputs.items()}
     return {
-        "inputs": {name: port.dimensions for name, port in each.input_ports.items()},
-        "outputs": {name: ((slots[name] or [0])[0], port.dimensions) for name, port in each.output_ports.items()},
+        "inputs": {name: port.dimensions for name, port in each.checked_inputs.items()},
+        "outputs": {name: ((slots[name] or [0])[0], port.dimensions) for name, port in each.checked_outputs.items()},
     }
 
 
@@ -136,7 +136,7 @@ def sensor_fields(sensor: Sensor, layout: FrameLayout) -> Fields:
         case Imu():
             return _numbers(sensor, layout, layout.add(sensor.measurement, 10), noise=sensor.noise[:2])
         case CustomSensor():
-            return _numbers(sensor, layout, layout.add(sensor.shared_measurement, sensor.measurement_size))
+            return _numbers(sensor, layout, layout.add(sensor.shared_measurement, sensor.checked_size))
     return _posed("Sensor", sensor, layout)
 
 

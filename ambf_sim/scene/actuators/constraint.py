@@ -201,15 +201,16 @@ class Actuator(Switched):
             return
         if isinstance(self._target, ProximitySensor):
             stage.shared(RayBatch).needs[self] = self._target.ray_source
-        elif not isinstance(self._target, RigidBody):
-            self._hold = stage.coupler.solver_of(self._target.part).attach(
-                self._target.part, self._points, self.carrier_part
-            )
-        elif self._glide:
-            self._weld = stage.coupler.solver_of(self._target.part).weld(
-                self._target.part, self.carrier_part, self._glide.pose(self._time())
-            )
+        else:
+            self._tie(self._target)
         stage.schedule.agents[self.node_number] = self._act
+
+    def _tie(self, body: Physical) -> None:
+        solver = self._stage.coupler.solver_of(body.part)
+        if not isinstance(body, RigidBody):
+            self._hold = solver.attach(body.part, self._points, self.carrier_part)
+        elif self._glide:
+            self._weld = solver.weld(body.part, self.carrier_part, self._glide.pose(self._time()))
 
     def tied_parts(self) -> Sequence[Part]:
         return (self.carrier_part, held.part) if (held := self.held) else ()

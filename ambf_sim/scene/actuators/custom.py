@@ -39,9 +39,9 @@ class CustomActuator(Custom, Switched):
         self._commands: dict[str, Array] = {}
         self.commands: Mapping[str, Array] = MappingProxyType(self._commands)
         super().__init__(entry, site)
-        self.input_ports: dict[str, Port] = self._attempt(lambda: checked_ports(self.inputs)) or {}
-        self.output_ports: dict[str, Port] = self._attempt(lambda: checked_ports(self.outputs)) or {}
-        self.inlets = {name: Inlet(self, name, port, self._take) for name, port in self.input_ports.items()}
+        self.checked_inputs: dict[str, Port] = self._attempt(lambda: checked_ports(self.inputs)) or {}
+        self.checked_outputs: dict[str, Port] = self._attempt(lambda: checked_ports(self.outputs)) or {}
+        self.input_inlets = {name: Inlet(self, name, port, self._take) for name, port in self.checked_inputs.items()}
 
     def act(self) -> None:
         """Called before each step while it is on, or holds a command."""
@@ -68,12 +68,12 @@ class CustomActuator(Custom, Switched):
 
     def command(self, name: str, values: Any) -> None:
         """Give an input its numbers, or let go of it with None."""
-        port = find_port(self.input_ports, name, self.name, "input")
+        port = find_port(self.checked_inputs, name, self.name, "input")
         self._take(name, None if values is None else port.checked(values, f"{name} for {self.name}"))
 
     def read(self, name: str) -> Array:
         """An output. NaN if the actuator has failed."""
-        port = find_port(self.output_ports, name, self.name, "output")
+        port = find_port(self.checked_outputs, name, self.name, "output")
         self._stage.build()  # a build gives joints their commands
         values = self._attempt(lambda: np.array(self.report(name), float).reshape(port.shape))
         return np.full(port.shape, np.nan) if values is None else values
@@ -99,7 +99,7 @@ class CustomActuator(Custom, Switched):
     def _take(self, name: str, values: Array | None) -> None:
         self._stage.build()
         self._commands.pop(name, None)
-        if values is not None and self.input_ports[name].is_held:
+        if values is not None and self.checked_inputs[name].is_held:
             self._commands[name] = values
         elif values is not None and (refusal := self._attempt(self._refusal_of, name, values)):
             raise refusal
@@ -149,5 +149,7 @@ class CustomActuator(Custom, Switched):
     def restore_state(self, saved: CustomState) -> None:
         self._is_on = saved.is_on
         self._commands.clear()
-        self._commands.update((name, self.input_ports[name].checked(each, name)) for name, each in saved.inputs.items())
+        self._commands.update(
+            (name, self.checked_inputs[name].checked(each, name)) for name, each in saved.inputs.items()
+        )
         super().restore_state(saved)

@@ -97,9 +97,8 @@ class Joint(SceneObject):
         """
         if not self.part.spec.has_feedback:
             return self.motor_effort
-        axis = (self._stage.inertial_pose(self.part.parent) @ self.part.frames[0])[
-            :3, 0 if self.type == "prismatic" else 2
-        ]
+        frame = self._stage.inertial_pose(self.part.parent) @ self.part.frames[0]
+        axis = frame[:3, 0 if self.type == "prismatic" else 2]
         return float(axis @ self.reaction[slice(0, 3) if self.type in ("prismatic", "linear spring") else slice(3, 6)])
 
     @property

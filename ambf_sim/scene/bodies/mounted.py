@@ -53,14 +53,11 @@ class Posed(SceneObject):
         return self._spec
 
     def world_frame(self) -> Array:
-        """In the world."""
         if isinstance(self.parent_object, RigidBody):
             return self._stage.coupler.motion(self.parent_object.part).frame @ self.local_pose.matrix
-        return (
-            self.parent_object.world_frame() @ self.local_pose.matrix
-            if isinstance(self.parent_object, Posed)
-            else self.local_pose.matrix
-        )
+        if isinstance(self.parent_object, Posed):
+            return self.parent_object.world_frame() @ self.local_pose.matrix
+        return self.local_pose.matrix
 
     def find_parent(self, candidates: Iterable[SceneObject]) -> None:
         raise NotImplementedError
@@ -138,6 +135,8 @@ class Mounted(Posed):
 
 class Optical(Mounted):
     """A camera or a light. It has the parameters that AMBF gives it on ROS."""
+
+    is_restored_last = True
 
     def __init__(self, entry: Entry, site: Site) -> None:
         super().__init__(entry, site)

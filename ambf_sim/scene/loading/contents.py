@@ -15,8 +15,8 @@ from ambf_sim.description.missing_meshes import refuse_falling_bodies
 from ambf_sim.description.specs.common import Color, Extras, Reference
 from ambf_sim.description.specs.scenery import MountedSpec
 from ambf_sim.description.specs.sensors import ForceTorqueSpec
-from ambf_sim.errors import Origin
-from ambf_sim.kinds import KINDS
+from ambf_sim.errors import Origin, quote
+from ambf_sim.kinds import KINDS, Kind
 from ambf_sim.model.arrival import Arrival
 from ambf_sim.model.long_chains import Split, split_off_chains
 from ambf_sim.model.mechanisms import BodyPart, JointPart, Mechanism, mechanisms_of
@@ -30,6 +30,7 @@ from ambf_sim.scene.loading.rigid_parts import check_mimics
 from ambf_sim.scene.loading.traits import Traits, traits_of
 from ambf_sim.solvers.coupler import deep_intersections
 from ambf_sim.state.journal import Key
+from ambf_sim.state.schema import is_record
 
 T = TypeVar("T")
 
@@ -43,6 +44,18 @@ def _of_type(parts: Mapping[Entry, Any], kind: type[T]) -> dict[Entry, T]:
 
 def key_of(entry: Entry) -> Key:
     return entry.spec.kind, entry.key
+
+
+def _parts_from(kind: Kind, arrival: Arrival) -> Mapping[Entry, Any]:
+    parts = kind.resolve("parts")(arrival)
+    if not isinstance(parts, Mapping):
+        raise kind.error("parts", f"must return a dict from entries to parts, not a {type(parts).__name__}")
+    if not kind.solver and _of_type(parts, MatterPart):
+        raise kind.error("solver", "is missing")
+    for entry in (entry for entry in arrival.placed.entries if kind.solver and entry.spec.kind == kind.name):
+        if not (isinstance(part := parts.get(entry), MatterPart) and is_record(type(part.initial))):
+            raise kind.error("parts", f"gave no part for {quote(entry.name)} whose state is a named tuple")
+    return parts
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +133,7 @@ class Contents:
         )
         present = {entry.spec.kind for entry in entries}.difference(_JOINTED)
         for kind in (kind for kind in KINDS.values() if kind.name in present and kind.parts):
-            arrival.parts |= kind.resolve("parts")(arrival)
+            arrival.parts |= _parts_from(kind, arrival)
         return arrival
 
     def with_model(self, model: ModelSpec, *, has_run: bool = False) -> Contents:

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from ambf_sim.errors import CommandError
-from ambf_sim.model.members import Member
 from ambf_sim.scene.loading.contents import key_of
-from ambf_sim.scene.objects import Roster, SceneObject
+from ambf_sim.scene.objects import Roster, SceneObject, checked_state
 from ambf_sim.scene.saving.fit import mounts_of
 from ambf_sim.scene.saving.snapshots import Models, Snapshot
 from ambf_sim.scene.stepping.joint_loads import JointLoads
 from ambf_sim.scene.stepping.stage import Stage
-from ambf_sim.scene.variations import Variations
+from ambf_sim.scene.variations import Variations, checked_trait
 from ambf_sim.state.records import MisfitError, plain, typed
 from ambf_sim.state.schema import is_record
 
@@ -44,11 +44,14 @@ def capture(stage: Stage, roster: Roster, variations: Variations) -> Snapshot:
     )
 
 
-def _member_state(member: Member, saved: Any) -> Any:
-    state = typed(type(member.initial), saved)
-    if state is not saved and not member.fits(state):
-        raise MisfitError("its numbers do not fit its models")
-    return state
+def _require_sane(snapshot: Snapshot) -> None:
+    if snapshot.steps < 0 or snapshot.noise_key < 0 or not all(map(math.isfinite, snapshot.gravity)):
+        raise MisfitError("its time, seed or gravity is impossible")
+    if not isinstance(snapshot.plugins, Mapping):
+        raise MisfitError("its plugins' states have no names")
+    for variation in snapshot.variations.values():
+        for trait, value in variation._asdict().items():
+            checked_trait(trait, value)
 
 
 def _object_state(each: SceneObject, saved: Any) -> Any:
@@ -60,11 +63,12 @@ def checked(snapshot: Snapshot, roster: Roster) -> Snapshot:
     if snapshot.members and is_record(type(snapshot.members[0])):  # it has not, and each episode's reset comes here
         return snapshot
     try:
+        _require_sane(snapshot)
         members = zip(roster.contents.members, snapshot.members, strict=True)
         objects = {key: _object_state(each, snapshot.objects[key]) for key, each in roster.by_key.items()}
-        return replace(snapshot, objects=objects, members=tuple(_member_state(*each) for each in members))
+        return replace(snapshot, objects=objects, members=tuple(checked_state(*each) for each in members))
     except (ValueError, LookupError) as error:
-        raise CommandError(f"the snapshot is damaged: {error}.") from error
+        raise CommandError(f"the snapshot is damaged: {str(error).rstrip('.')}.") from error
 
 
 def apply(snapshot: Snapshot, stage: Stage, roster: Roster, variations: Variations) -> None:
@@ -75,9 +79,15 @@ def apply(snapshot: Snapshot, stage: Stage, roster: Roster, variations: Variatio
         {joints[key]: effort for key, effort in snapshot.efforts.items()},
     )
     varied = {roster.by_key[key].scene_entry: each for key, each in snapshot.variations.items()}
+    states = dict(zip(contents.members, snapshot.members, strict=True))
     for key, each in roster.by_key.items():
-        each.restore_state(snapshot.objects[key])
+        if not each.is_restored_last:
+            each.restore_state(snapshot.objects[key])
     stage.session.restore(snapshot.rigid_solver, _by_key(contents.bodies), joints)
     stage.steps, stage.gravity, stage.noise_key = snapshot.steps, snapshot.gravity, snapshot.noise_key
-    stage.set_state(dict(zip(contents.members, snapshot.members, strict=True)), loads)
+    stage.set_state(states, loads)
     variations.set(varied)
+    for key, each in roster.by_key.items():
+        if each.is_restored_last:
+            each.restore_state(snapshot.objects[key])
+    stage.set_state(states, loads)  # again, in case one of those has built the solvers

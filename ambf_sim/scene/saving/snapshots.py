@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +17,7 @@ from ambf_sim.scene.variations import Variation
 from ambf_sim.state.archives import Format
 from ambf_sim.state.journal import Key
 from ambf_sim.state.records import MisfitError, plain, typed
+from ambf_sim.state.schema import is_record
 
 __all__ = ["Snapshot"]
 
@@ -61,8 +62,18 @@ class Snapshot:
         """Simulated seconds."""
         return self.steps * self.timestep
 
+    def state_only(self) -> Snapshot:
+        """What a recording needs to repeat a restore."""
+        return replace(self, models=None, traits={}, plugins={}, episode={})
+
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Whole or not at all. It replaces an earlier snapshot, but a file of another kind only with `force`."""
+        for state in (each for each in (*self.members, *self.objects.values()) if is_record(type(each))):
+            try:
+                typed(type(state), plain(state))
+            except MisfitError as error:
+                problem = f"a {type(state).__name__} is not as its annotations declare, so it could not be read back"
+                raise CommandError(f"cannot write {path}: {problem} ({error}).") from None
         _FORMAT.save(path, plain(self), force=force)
 
     @staticmethod

@@ -10,7 +10,7 @@ import numpy as np
 from ambf_sim.description.layout import Entry
 from ambf_sim.description.specs.sensors import ContactSensorSpec
 from ambf_sim.model.readings import Touch
-from ambf_sim.poses import Array
+from ambf_sim.poses import Array, vector
 from ambf_sim.scene.objects import Physical, Site
 from ambf_sim.scene.sensors.base import Sensor
 
@@ -32,6 +32,11 @@ class ContactState(NamedTuple):
 
     step: int = -1
     touches: Mapping[str, tuple[Touch, ...]] = {}
+
+
+def _as_declared(touch: Touch) -> Touch:
+    """A package's solver may give arrays."""
+    return Touch(vector(touch.point), vector(touch.normal), float(touch.distance), vector(touch.force))
 
 
 class ContactSensor(Sensor):
@@ -70,7 +75,8 @@ class ContactSensor(Sensor):
         return sorted(((touchable[part], each) for part, each in found.items()), key=lambda pair: pair[0].node_number)
 
     def save_state(self) -> ContactState:
-        return ContactState(self._stage.steps, {body.name: tuple(touches) for body, touches in self.touches()})
+        felt = {body.name: tuple(map(_as_declared, touches)) for body, touches in self.touches()}
+        return ContactState(self._stage.steps, felt)
 
     def restore_state(self, saved: ContactState) -> None:
         self._restored = saved

@@ -78,13 +78,15 @@ class Stage:
         self._is_pristine = False
         for stale in (self.schedule, self.memo, self._shared):
             stale.clear()
-        was_inside, self.journal.is_inside = self.journal.is_inside, True
         try:
-            for resume in self.on_build:
-                resume()
-            self.schedule.after_batch()
-        finally:
-            self.journal.is_inside = was_inside
+            with self.journal.muted():
+                for resume in self.on_build:
+                    resume()
+                self.schedule.after_batch()
+        except BaseException:
+            self._coupler = None  # some objects have not given it their commands
+            self.forget_readings()
+            raise
         self._watch = DivergenceWatch(coupler, self.bodies())
         coupler.review(self.bodies())
         return coupler
@@ -125,16 +127,12 @@ class Stage:
         positions = {edge: drives[joint].state()[0] for edge, joint in enumerate(member.joints) if joint in drives}
         return place(member.plan, poses, np.array(twists), positions)
 
-    def step(self, count: int) -> None:
-        if self.journal.listeners:
-            self.build()
+    def step(self, count: int, *, tells_journal: bool = True) -> None:
+        coupler, schedule = self._coupler or self.build(), self.schedule
+        if tells_journal and self.journal.listeners:
             for _ in range(count):
-                self.journal.step(lambda: self._advance(1))
-        else:
-            self._advance(count)
-
-    def _advance(self, count: int) -> None:
-        coupler, schedule = self.coupler, self.schedule
+                self.journal.step(lambda: self.step(1, tells_journal=False))
+            return
         hooks = schedule.before_each_step()
         while count:
             batch = min(count, _CHECK_INTERVAL - self.steps % _CHECK_INTERVAL)
@@ -198,8 +196,6 @@ class Stage:
         return self._reactions
 
     def _reaction(self, joint: JointPart, about_origin: Array) -> Reaction:
-        ends, drive = (
-            (self.inertial_pose(joint.parent), self.inertial_pose(joint.child)),
-            self.coupler.drives.get(joint),
-        )
+        ends = self.inertial_pose(joint.parent), self.inertial_pose(joint.child)
+        drive = self.coupler.drives.get(joint)
         return reaction_of(joint, about_origin, ends, drive.commanded_effort() if drive else None)

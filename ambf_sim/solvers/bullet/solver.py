@@ -174,9 +174,10 @@ class BulletSolver(Solver):
                 joint = tree.mechanism.joints[link.edge]
                 freedom = joint.freedoms[link.freedom]
                 if freedom.is_sprung:
-                    Spring(self._bullet, address, freedom.stiffness, freedom.damping, _lightest(joint, freedom)).aim(
-                        freedom.equilibrium
+                    spring = Spring(
+                        self._bullet, address, freedom.stiffness, freedom.damping, _lightest(joint, freedom)
                     )
+                    spring.aim(freedom.equilibrium)
                 if joint.spec.has_position:
                     driven[joint] = address
                     if joint.spec.viscous_friction:
@@ -215,7 +216,9 @@ class BulletSolver(Solver):
             tree, coordinates = self._past_stops.pop()
             tree.write(coordinates, with_base=False)
         hooks = [*controllers, *self._remainders, *self._tumbles]
-        hooks += [aid.apply for aid in (self._pinches, self._stalls) if aid]
+        for aid in (self._pinches, self._stalls):
+            if aid:
+                hooks.append(aid.apply)
         hooks += other_solvers
         for _ in range(count - 1):
             for hook in hooks:
@@ -300,9 +303,9 @@ class BulletSolver(Solver):
         return Weld(self.bodies, held, holder, pose)
 
     def pull(self, part: BodyPart | SoftPart, point: Array, target: Array) -> Pulling:
-        return (
-            Pull(self.bodies, part, point, target) if isinstance(part, BodyPart) else super().pull(part, point, target)
-        )
+        if isinstance(part, SoftPart):
+            return super().pull(part, point, target)
+        return Pull(self.bodies, part, point, target)
 
     def mass_factor(self, body: BodyPart) -> float:
         """How many times its own mass a body has at present."""

@@ -100,6 +100,10 @@ class SoftSolver(Solver):
         return tuple(HoldPoint(pin.nodes, pin.weights, pin.point) for pin in pins)
 
     def attach(self, part: SoftPart, points: Sequence[HoldPoint], holder: BodyPart) -> Attachment:
+        count = len(self.system.state_of(part).positions)
+        for nodes, weights, _ in points:  # they may be from a file, and compiled code trusts them
+            if not 0 < len(nodes) == len(weights) or not all(0 <= node < count for node in nodes):
+                raise ValueError(f"{part.spec.name} cannot be held by the nodes {nodes}")
         return holding.Hold(self.system, part, [Pin(nodes, weights, holder, point) for nodes, weights, point in points])
 
     def pull(self, part: SoftPart | BodyPart, point: Array, target: Array) -> Pulling:

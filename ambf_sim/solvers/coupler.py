@@ -40,6 +40,13 @@ def _wrong_answer(solver: Solver, method: str, wanted: str, answer: object) -> A
     return AmbfError(f"{type(solver).__name__}.{method} must return {wanted}, not {reprlib.repr(answer)}.")
 
 
+def _are_touches(answer: object) -> bool:
+    """The first of each list stands for the rest."""
+    return isinstance(answer, Mapping) and all(
+        list(map(np.shape, touches[0])) == [(3,), (3,), (), (3,)] for touches in answer.values() if touches
+    )
+
+
 def prepare_solvers(members: Iterable[Member]) -> None:
     """Does what would make the first coupler of these members slow."""
     for solver in _by_solver(dict.fromkeys(members)):
@@ -168,8 +175,9 @@ class Coupler:
     def touches(self, body: BodyPart, within: float) -> dict[Part, list[Touch]]:
         found: dict[Part, list[Touch]] = {}
         for solver in (self.rigid, *self._others):
-            if not isinstance(own := solver.touches(body, within), Mapping):
-                raise _wrong_answer(solver, "touches", "a dict from its parts to lists of Touches", own)
+            own = solver.touches(body, within)
+            if solver is not self.rigid and not _are_touches(own):
+                raise _wrong_answer(solver, "touches", "lists of Touches by part, whose forces are vectors", own)
             found |= {part: touches for part, touches in own.items() if touches}
         return found
 

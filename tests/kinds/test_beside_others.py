@@ -154,7 +154,15 @@ def test_a_wrong_piece_is_named_and_the_load_changes_nothing(load, world, pieces
     assert not world.models and not world.bodies
 
 
-@pytest.mark.parametrize(("method", "answer"), [("nearer_hits", None), ("touches", [1]), ("diverged", True)])
+@pytest.mark.parametrize(
+    ("method", "answer"),
+    [
+        ("nearer_hits", None),
+        ("touches", [1]),
+        ("touches", {0: [extend.Touch((0, 0, 0), (0, 0, 1), 0, 1.0)]}),
+        ("diverged", True),
+    ],
+)
 def test_a_solver_s_wrong_answer_is_named(load, world, method, answer):
     load(world, kind(solver=solver(**{method: lambda *_: answer})))
     with pytest.raises(AmbfError, match=f"Sandy.{method} must return"):

@@ -199,7 +199,6 @@ def played(tmp_path_factory):
     assert outcome.returncode == 0 and "warning" not in outcome.stderr, outcome.stderr
     result = json.loads((folder / "result.json").read_text())
     assert outcome.stdout == "red {red}, blue {blue}\n".format(**result["score"])
-    assert run(*DRAWING[0], cwd=folder).returncode == 0
     topics = messages_of(folder / "match.bag")
     tracks = [[state.pose for _, state in topics[f"/ambf/env/{name}/State"]] for name in MOVING]
     return folder, result, [[numbers_of(p.position, p.orientation) for p in row] for row in zip(*tracks, strict=True)]
@@ -229,11 +228,17 @@ def test_a_seed_repeats_its_match_and_another_does_not(played):
 
 def test_recorded_commands_play_the_same_match(played, start):
     folder, result, poses = played
-    simulator = start(*(folder / word if word.endswith(".yaml") else word for word in REPLAY[0][1:]))
+    assert run(*REPLAY[0], cwd=folder).returncode == 0
+    simulator = start(*(folder / word if word.endswith(".yaml") else word for word in REPLAY[1][1:]))
     client = simulator.client()
-    assert run(*REPLAY[1], cwd=folder, **simulator.environment).returncode == 0
+    assert run(*REPLAY[2], cwd=folder, **simulator.environment).returncode == 0
     assert poses_in(client) == poses[-1]
     assert score_of(client.get_world_handle().get_variable) == result["score"]
+
+
+def test_a_recorded_match_replays_from_its_file_alone(played):
+    outcome = run(*DRAWING[0], cwd=played[0])
+    assert outcome.returncode == 0 and "1,400 steps" in outcome.stdout
 
 
 def test_a_recorded_match_is_drawn(played, opengl):

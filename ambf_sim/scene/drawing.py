@@ -32,6 +32,14 @@ def local_pose_of(each: SceneObject) -> Pose:
     return each.local_pose if isinstance(each, Posed) else Pose()
 
 
+def shown_state_of(each: SceneObject) -> Any:
+    """It must be the record that its kind declares, since files and clients read it as that."""
+    kind, record = KINDS[each.scene_entry.spec.kind], each.shown_state()
+    if (declared := kind.resolve("shown")) and not isinstance(record, declared):
+        raise kind.error("shown", f"is {declared.__name__}, but its object shows a {type(record).__name__}")
+    return record
+
+
 def form_of(kind: Kind, shown: Any) -> Form | Drops | Rods:
     """How an object's shown state is drawn. A package's drawing is given the declared types, and is checked."""
     form = draw(shown) if (draw := kind.resolve("draw")) else shown
@@ -114,7 +122,7 @@ class Drawing:
         forms = {}
         for each in self._formed:
             try:
-                forms[each.node_number] = form_of(KINDS[each.scene_entry.spec.kind], each.shown_state())
+                forms[each.node_number] = form_of(KINDS[each.scene_entry.spec.kind], shown_state_of(each))
             except FAILURES as error:
                 if each.node_number not in self._has_failed:
                     self._has_failed.add(each.node_number)

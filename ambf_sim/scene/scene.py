@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ambf_sim.description.layout import Entry
+from ambf_sim.description.sources.unpacking import without_unpacked_folders
 from ambf_sim.errors import CommandError, NameLookupError, quote
 from ambf_sim.kinds import KINDS
 from ambf_sim.poses import Array, Pose, Vector
@@ -165,7 +166,7 @@ class Scene(Commanded):
                 with self.variables.owned_by(each):
                     each.define_variables(self.variables)
         for notice in contents.notices:
-            self.warn_once(notice.topic, notice.text, is_warning=notice.is_warning)
+            self.warn_once(notice.topic, without_unpacked_folders(notice.text), is_warning=notice.is_warning)
 
     def _remounted(self, site: Site) -> dict[Entry, SceneObject]:
         """The present objects, of which some go on under new entries."""

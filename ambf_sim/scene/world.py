@@ -10,7 +10,8 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
-from ambf_sim.errors import CommandError, Origin
+from ambf_sim.errors import CommandError, Origin, listing
+from ambf_sim.kinds import KINDS
 from ambf_sim.kinematics.solver import checked_frame
 from ambf_sim.parameters import settings_from
 from ambf_sim.poses import IDENTITY, NO_TURN, ZERO, Array, Numbers, Vector
@@ -76,6 +77,10 @@ class World:
         snapshot = as_snapshot(snapshot)
         if (models := snapshot.models) is None:
             raise CommandError("this snapshot is of version 2, and carries no models. Load them, and call restore.")
+        if unknown := sorted({kind for kind, _ in snapshot.objects if kind not in KINDS}):
+            raise CommandError(
+                f"the snapshot has matter of an unknown kind: {listing(unknown)}. Install the package that adds it."
+            )
         world = cls(snapshot.gravity, snapshot.timestep, hulls=models.takes_hulls, namespace=models.namespace)
         try:
             world.scene.repeat_changes(models.changes)

@@ -184,3 +184,18 @@ def test_a_build_that_fails_is_tried_again(load, world):
     world["sand"].is_ready = True
     world.step(20)
     assert world.time == pytest.approx(0.02)
+
+
+def test_a_snapshot_of_a_kind_that_is_not_installed_names_it(load, world):
+    load(world, kind())
+    saved = world.snapshot()
+    del KINDS._kinds["sand"]
+    with pytest.raises(AmbfError, match="unknown kind: 'sand'"):
+        World.from_snapshot(saved)
+
+
+def test_a_recording_warns_of_an_object_that_shows_another_record_than_it_declares(load, world, tmp_path, caplog):
+    load(world, kind(shown=extend.Rods))
+    with world.record(tmp_path / "run.bag"):
+        world.step(20)
+    assert "is Rods, but its object shows a Grains" in caplog.text

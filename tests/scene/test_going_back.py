@@ -12,6 +12,16 @@ from ambf_sim.scene.variations import Variation
 from journals import Tape
 from soft import tissue
 
+COUNTER = """
+from ambf_sim.extend import Plugin
+
+class Counter(Plugin):
+    count = 0
+    def physicsUpdate(self, dt): self.count += 1
+    def save(self): return self.count
+    def restore(self, saved): self.count = saved
+"""
+
 
 class Peeking(CustomSensor):
     def read(self):
@@ -139,3 +149,22 @@ def test_a_subclass_is_told_when_it_takes_a_name_of_the_simulator_s(build, caplo
     world = build({"post": body(0)}, sensors={"eye": attached("posing", "post", at=(1, 2, 3))})
     assert "`local_pose`, which the simulator uses" in caplog.text
     assert world["eye"].position.tolist() == [1, 2, 3]
+
+
+def test_a_plugin_gets_its_state_back_though_its_model_s_file_was_renamed(tmp_path):
+    (tmp_path / "counter.py").write_text(COUNTER)
+    for name in ("first", "second"):
+        (tmp_path / f"{name}.yaml").write_text("plugins: [{name: counter, filename: counter.py, path: .}]")
+    with World(allow_plugins=True) as world, World(allow_plugins=True) as other:
+        world.load(tmp_path / "first.yaml")
+        world.step(7)
+        other.load(tmp_path / "second.yaml")
+        other.restore(world.snapshot())
+        assert list(other.snapshot().plugins.values()) == [7]
+
+
+def test_a_warning_of_a_carried_model_names_no_temporary_folder(build, caplog):
+    saved = build({"post": body(0, colour_of_magic=1)}).snapshot()
+    caplog.clear()
+    World.from_snapshot(saved).close()
+    assert "colour of magic" in caplog.text and "ambf-sources" not in caplog.text

@@ -102,6 +102,11 @@ def unpacked_at(path: Path) -> Unpacked | None:
     return next((_opened(root) for root in list(roots)[::-1] if os.path.isfile(root / _INDEX)), None)
 
 
+def without_unpacked_folders(text: str) -> str:
+    """A message in which unpacked files have the names under which they were stored."""
+    return re.sub(rf"[^\s'\"(]*/{_PREFIX}\w+/files/", "", text)
+
+
 def library_name(path: Path) -> str:
     """Such as "adf/world/floor.yaml", for a bundled file or an unpacked copy of one. Otherwise empty."""
     if folder := unpacked_at(path):

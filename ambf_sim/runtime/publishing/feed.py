@@ -17,6 +17,7 @@ from ambf_sim.runtime.commands.orders import Order, Target, add_to_command
 from ambf_sim.runtime.publishing.frames import Frames
 from ambf_sim.scene import checks
 from ambf_sim.scene.loading.changes import Launch, Load
+from ambf_sim.scene.drawing import shown_state_of
 from ambf_sim.scene.objects import SceneObject
 from ambf_sim.scene.plugins.user_code import FAILURES, describe_failure
 from ambf_sim.scene.saving.digests import digests
@@ -232,7 +233,7 @@ class Feed:
         shown = {}
         for each, writer in self._writers.items():
             try:
-                record = each.shown_state()
+                record = shown_state_of(each)
                 shown[each.name] = leaves.split(type(record), writer.update(record))
             except FAILURES as error:  # a package's own code, or a record that no file can hold
                 self._writers[each] = UpdateWriter()

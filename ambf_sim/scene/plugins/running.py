@@ -212,7 +212,12 @@ class Plugins:
         return {key: self._call(each, "save") for key, each in saving.items()}
 
     def restore(self, saved: Mapping[tuple[str, str, int], Any]) -> None:
-        for key, running in self._by_key().items():
+        """A model's file may have been renamed, so states that are left over go to plugins of their name, in order."""
+        plugins = self._by_key()
+        left_over = [key for key in saved if key not in plugins]
+        for key, running in plugins.items():
+            if key not in saved and (namesakes := [each for each in left_over if each[1] == running.name]):
+                left_over.remove(key := namesakes[0])
             if key in saved:
                 self._call(running, "restore", copy.deepcopy(saved[key]))
 

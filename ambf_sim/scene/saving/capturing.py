@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from ambf_sim.errors import CommandError
 from ambf_sim.scene.loading.contents import key_of
 from ambf_sim.scene.objects import Roster, SceneObject, checked_state
@@ -47,7 +49,7 @@ def capture(stage: Stage, roster: Roster, variations: Variations) -> Snapshot:
 def _require_sane(snapshot: Snapshot) -> None:
     if snapshot.steps < 0 or snapshot.noise_key < 0 or not all(map(math.isfinite, snapshot.gravity)):
         raise MisfitError("its time, seed or gravity is impossible")
-    if not isinstance(snapshot.plugins, Mapping):
+    if not (isinstance(snapshot.plugins, Mapping) and all(np.shape(key) == (3,) for key in snapshot.plugins)):
         raise MisfitError("its plugins' states have no names")
     for variation in snapshot.variations.values():
         for trait, value in variation._asdict().items():

@@ -256,8 +256,10 @@ class Scene(Commanded):
             with self.journal.muted():
                 self._apply(snapshot)
                 self.stage.build()
-        except codec.DAMAGE as error:
+        except BaseException as error:
             self._apply(before.state_only())
+            if not isinstance(error, codec.DAMAGE):
+                raise
             raise CommandError(f"the snapshot is damaged: {str(error).rstrip('.')}.") from error
 
     # The journal

@@ -16,8 +16,8 @@ from ambf_sim.errors import AmbfError, CommandError, listing, quote, suggestion
 from ambf_sim.runtime.commands.orders import Order, Target, add_to_command
 from ambf_sim.runtime.publishing.frames import Frames
 from ambf_sim.scene import checks
-from ambf_sim.scene.loading.changes import Launch, Load
 from ambf_sim.scene.drawing import shown_state_of
+from ambf_sim.scene.loading.changes import Launch, Load
 from ambf_sim.scene.objects import SceneObject
 from ambf_sim.scene.plugins.user_code import FAILURES, describe_failure
 from ambf_sim.scene.saving.digests import digests

@@ -121,7 +121,7 @@ def test_a_snapshot_whose_arrays_do_not_fit_is_refused(world, tmp_path):
     saved = world.snapshot()
     tank, blood, saline = saved.members
     for change in ({"shares": blood.shares[1:]}, {"velocities": blood.velocities * np.nan}, {"lead": -1}):
-        Snapshot(**vars(saved) | {"members": (tank, blood._replace(**change), saline)}).save(tmp_path / "wrong")
+        Snapshot(**vars(saved) | {"members": (tank, blood._asdict() | change, saline)}).save(tmp_path / "wrong")
         with pytest.raises(CommandError, match="damaged"):
             world.restore(tmp_path / "wrong")
 

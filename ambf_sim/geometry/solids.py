@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ambf_sim.description.specs.bodies import BodySpec
+from ambf_sim.description.specs.bodies import DEFAULT_MARGIN, BodySpec
 from ambf_sim.description.specs.compound_geometry import Part
 from ambf_sim.description.specs.height_maps import HeightMap
 from ambf_sim.description.specs.joints import align
@@ -28,6 +29,7 @@ _SIZE_WITHOUT_GEOMETRY = 0.1  # m: the edge of the cube whose inertia a body wit
 _SMALLEST_SIZE = 1e-6  # m
 _SLAB_SIZE = (2000.0, 2000.0, 100.0)  # m: the box that stands for a plane
 _SLAB_MARGIN = 0.02  # m: contacts shallower than a margin are found by the exact, cheap algorithm
+_MARGIN_FRACTION = 0.01  # of a mesh's width, where its file gives no margin
 _AMBF_HULL_PADDING = 0.04  # m: Bullet's default margin, which stays in the bounding box of AMBF's hulls
 
 
@@ -101,18 +103,17 @@ def load_collision_meshes(bodies: Iterable[BodySpec], warn: Warn) -> dict[Path, 
 
 def _bounding_points(body: BodySpec, meshes: Mapping[Path, Mesh]) -> tuple[Array, float] | None:
     """Points, and a padding around them, whose bounding box is the one that AMBF 2.0 takes the inertia from."""
+    margin = DEFAULT_MARGIN if body.margin is None else body.margin
     if isinstance(body.collision, MeshFile) and body.collision.path in meshes:
-        padding = body.margin + (_AMBF_HULL_PADDING if body.collision.use == "hull" else 0.0)
+        padding = margin + (_AMBF_HULL_PADDING if body.collision.use == "hull" else 0.0)
         return meshes[body.collision.path].vertices * body.collision.scale, padding
     if isinstance(body.collision, tuple):
         # AMBF 2.0 leaves primitives unscaled, and pads a cone twice.
-        corners = [
-            box_corners(shape, 1 / body.scale, 2 * body.margin * (shape.kind == "cone")) for shape in body.collision
-        ]
+        corners = [box_corners(shape, 1 / body.scale, 2 * margin * (shape.kind == "cone")) for shape in body.collision]
         return np.concatenate(corners), 0.0
     shapes, files = _split_parts(body.collision_parts, meshes)
     if points := [*map(box_corners, shapes), *(moved(at, meshes[file.path].vertices) for file, at in files)]:
-        return np.concatenate(points), body.margin * bool(files)
+        return np.concatenate(points), margin * bool(files)
     return None
 
 
@@ -140,7 +141,8 @@ def _slab(plane: Primitive) -> Primitive:
     return Primitive(kind="box", offset=Pose.of(plane.offset.matrix @ under), size=_SLAB_SIZE)
 
 
-def _primitive_solid(shapes: tuple[Primitive, ...], margin: float) -> Solid | None:
+def _primitive_solid(shapes: tuple[Primitive, ...], given_margin: float | None) -> Solid | None:
+    margin = DEFAULT_MARGIN if given_margin is None else given_margin
     if all(shape.kind == "plane" for shape in shapes):
         margin = _SLAB_MARGIN
     shapes = tuple(_slab(shape) if shape.kind == "plane" else shape for shape in shapes)
@@ -150,6 +152,14 @@ def _primitive_solid(shapes: tuple[Primitive, ...], margin: float) -> Solid | No
             margin = min(margin, 0.1 * float(half_extents(shape).min()))
     cones = tuple(hull_points(shape) for shape in shapes if shape.kind == "cone")
     return Solid(margin, tuple(shape for shape in shapes if shape.kind != "cone"), cones) if shapes else None
+
+
+def _fitted(solid: Solid, margin: float | None, most: float = math.inf) -> Solid:
+    """With the file's margin, or else one that suits its size. A sheet goes by its width."""
+    if margin is None:
+        width = float(np.median(np.ptp(replace(solid, margin=0.0).bounds, axis=0)))
+        margin = min(_MARGIN_FRACTION * width, DEFAULT_MARGIN)
+    return replace(solid, margin=min(margin, most))
 
 
 def solids_of(
@@ -178,19 +188,21 @@ def solids_of(
     def mesh_solid(body: BodySpec, file: MeshFile) -> Solid:
         mesh = meshes[file.path]
         if file.use == "concave" and body.mass == 0:
-            return Solid(body.margin, triangles=mesh.vertices[mesh.faces] * file.scale)
-        return Solid(body.margin, hulls=tuple(hull * file.scale for hull in hulls_of(file)))
+            return _fitted(Solid(0.0, triangles=mesh.vertices[mesh.faces] * file.scale), body.margin)
+        solid = Solid(0.0, hulls=tuple(hull * file.scale for hull in hulls_of(file)))
+        return _fitted(solid, DEFAULT_MARGIN if body.margin is None and file.use == "points" else body.margin)
 
     def solid_of_parts(body: BodySpec) -> Solid | None:
         shapes, placed = _split_parts(body.collision_parts, meshes)
         solid = _primitive_solid(shapes, body.margin)
         if not placed:
             return solid
-        solid = solid or Solid(body.margin)
+        most, solid = solid.margin if solid else math.inf, solid or Solid(0.0)
         if body.mass == 0:
             triangles = [moved(at, meshes[file.path].vertices)[meshes[file.path].faces] for file, at in placed]
-            return replace(solid, triangles=np.concatenate(triangles))
-        return replace(solid, hulls=(*solid.hulls, *(moved(at, h) for file, at in placed for h in hulls_of(file))))
+            return _fitted(replace(solid, triangles=np.concatenate(triangles)), body.margin, most)
+        hulls = (moved(at, hull) for file, at in placed for hull in hulls_of(file))
+        return _fitted(replace(solid, hulls=(*solid.hulls, *hulls)), body.margin, most)
 
     shared: dict[object, Solid | None] = {}
     solids = {}

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ambf_sim.model.mechanisms import BodyPart, JointPart
 from ambf_sim.model.partition import Partition
 
 _RAY_BIT = 1  # Bullet's rays have this bit, and miss whatever lacks it in its mask
-_OWN_BITS = 29
-_SHARED_BIT = 2 << _OWN_BITS
+_OWN_BITS = 28
+_SHARED_BIT = 2 << _OWN_BITS  # of the other kinds: they collide with each other, but for the pairs that are excluded
+_APART_BIT = 4 << _OWN_BITS  # or, if few of them share a group, only in the pairs that are included
 
 
 class _Kind(NamedTuple):
@@ -33,10 +34,21 @@ class _Kind(NamedTuple):
 
 
 class Filters(NamedTuple):
-    """Two bodies collide when each one's bit is in the other's mask, unless they are an excluded pair."""
+    """Two bodies collide when each one's bit is in the other's mask, unless they are a pair that is listed."""
 
     bits_and_masks: dict[BodyPart, tuple[int, int]]
     excluded: list[tuple[BodyPart, BodyPart]]
+    included: list[tuple[BodyPart, BodyPart]]
+
+
+def _sparse_groups(kinds: Sequence[_Kind], members: Mapping[_Kind, Sequence[BodyPart]]) -> dict[int, list[_Kind]]:
+    """The kinds in each group, if most pairs of their bodies share none. Otherwise nothing."""
+    groups = defaultdict(list)
+    for kind in kinds:
+        for group in kind.groups:
+            groups[group].append(kind)
+    sharing = sum(sum(len(members[kind]) for kind in own) ** 2 for own in groups.values())
+    return groups if 2 * sharing < sum(len(members[kind]) for kind in kinds if kind.groups) ** 2 else {}
 
 
 def collision_filters(bodies: Sequence[BodyPart], joints: Sequence[JointPart]) -> Filters:
@@ -54,12 +66,22 @@ def collision_filters(bodies: Sequence[BodyPart], joints: Sequence[JointPart]) -
         members[_Kind(body.spec.groups, body.spec.mass == 0, family, cluster)].append(body)
 
     kinds = sorted(members, key=lambda kind: -len(members[kind]))
-    bits = {kind: 2 << number for number, kind in enumerate(kinds[:_OWN_BITS])}
-    filters = Filters({}, [(joint.parent, joint.child) for joint in joints if joint.spec.ignores_collision])
+    bits, rest = {kind: 2 << number for number, kind in enumerate(kinds[:_OWN_BITS])}, kinds[_OWN_BITS:]
+    groups = _sparse_groups(rest, members)
+    apart = dict.fromkeys(kind for own in groups.values() for kind in own)
+    shared = [kind for kind in rest if kind not in apart]
+    filters = Filters({}, [(joint.parent, joint.child) for joint in joints if joint.spec.ignores_collision], [])
     for kind in kinds:
-        mask = _RAY_BIT + _SHARED_BIT + sum(bit for other, bit in bits.items() if kind.collides(other))
-        filters.bits_and_masks.update(dict.fromkeys(members[kind], (bits.get(kind, _SHARED_BIT), mask)))
-    for first, second in itertools.combinations_with_replacement(kinds[_OWN_BITS:], 2):
+        bit = bits.get(kind) or (_APART_BIT if kind in apart else _SHARED_BIT)
+        mask = _RAY_BIT + _SHARED_BIT + _APART_BIT * (kind not in apart)
+        mask += sum(own for other, own in bits.items() if kind.collides(other))
+        filters.bits_and_masks.update(dict.fromkeys(members[kind], (bit, mask)))
+    jointed = {frozenset(pair) for pair in filters.excluded}
+    for first, second in (*itertools.combinations_with_replacement(shared, 2), *itertools.product(shared, apart)):
         if not first.collides(second):
             filters.excluded.extend(itertools.product(members[first], members[second]))
+    sharing = (pair for own in groups.values() for pair in itertools.combinations_with_replacement(own, 2))
+    for first, second in (pair for pair in dict.fromkeys(sharing) if pair[0].collides(pair[1])):
+        pairs = itertools.product(members[first], members[second])
+        filters.included.extend(pair for pair in pairs if pair[0] is not pair[1] and frozenset(pair) not in jointed)
     return filters

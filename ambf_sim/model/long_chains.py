@@ -104,7 +104,10 @@ def _only_turns(joint: JointPart) -> bool:
     free = [each for each in joint.spec.freedoms if not each.is_locked]
     is_centred = all(each.low == 0 for each in joint.spec.freedoms if each.is_locked)
     spec = joint.spec
-    needs_bullet = spec.has_feedback or spec.max_speed < math.inf or spec.viscous_friction or spec.dry_friction
+    counts_turns = any(each.has_stops and each.spans_a_turn for each in free)
+    needs_bullet = (
+        counts_turns or spec.has_feedback or spec.max_speed < math.inf or spec.viscous_friction or spec.dry_friction
+    )
     return bool(free) and is_centred and all(each.motion != "slide" for each in free) and not needs_bullet
 
 

@@ -21,6 +21,7 @@ from ambf_sim.model.members import Member, Part, moved_poses, turned
 from ambf_sim.model.partition import Partition
 from ambf_sim.poses import Array, Pose, Vector, invert
 
+_ROLLING = 0.01  # of its radius
 _IMMOVABLE = 1e6  # m^2: the squared radius of gyration that stands for ADF's "cannot rotate"
 
 
@@ -54,6 +55,15 @@ class BodyPart(Part):
     @cached_property
     def moments(self) -> Array:
         return np.array([moment or self.spec.mass * _IMMOVABLE for moment in self.inertial.moments])
+
+    @cached_property
+    def rolling_friction(self) -> float:
+        """Where its file gives none, it suits its size. A contact adds both bodies', so only what can roll gets any."""
+        if self.spec.rolling_friction is not None:
+            return self.spec.rolling_friction
+        solid = self.solid if self.spec.mass else None
+        can_roll = solid and (solid.hulls or any(each.kind != "box" for each in solid.primitives))
+        return _ROLLING * float(np.ptp(solid.bounds, axis=0).min()) / 2 if solid and can_roll else 0.0
 
     @property
     def initial_pose(self) -> Array:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Container, Mapping
 from typing import NamedTuple, Protocol
 
@@ -89,9 +88,6 @@ class Hits(Protocol):
         """With what lies behind those bodies in place of them."""
 
 
-def reporting_range(joint: JointPart) -> tuple[float, float]:
-    """Outside this range, a joint's position is reported wrapped into [-pi, pi]."""
-    freedom = joint.spec.freedoms[0]
-    if freedom.motion != "turn" or freedom.has_stops:
-        return -math.inf, math.inf
-    return (freedom.low, freedom.high) if math.isfinite(freedom.high - freedom.low) else (-math.pi, math.pi)
+def is_wrapped(joint: JointPart) -> bool:
+    """Whether its position is reported within [-pi, pi]."""
+    return joint.spec.has_position and joint.spec.freedoms[0].motion == "turn" and not joint.spec.freedoms[0].has_stops

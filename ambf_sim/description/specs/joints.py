@@ -53,8 +53,11 @@ class Freedom:
 
     @property
     def has_stops(self) -> bool:
-        span = self.high - self.low
-        return span < math.tau if self.motion == "turn" else math.isfinite(self.low) or math.isfinite(self.high)
+        return math.isfinite(self.low) or math.isfinite(self.high)
+
+    @property
+    def spans_a_turn(self) -> bool:
+        return self.motion == "turn" and self.high - self.low >= math.tau
 
 
 @dataclass(frozen=True)
@@ -157,6 +160,8 @@ def _one_axis(block: Block, joint_type: str) -> Freedom:
         low, high = (0.0, 0.0) if is_spring else (-math.inf, math.inf)
     middle = (low + high) / 2 if math.isfinite(high - low) else 0.0
     low, high = _ordered(low, high)
+    if high - low >= math.tau and block.get("type", Value.text, "").strip().casefold() == "continuous":
+        low, high = -math.inf, math.inf  # as exporters write a wheel
     motion: Motion = "slide" if joint_type in ("prismatic", "linear spring") else "turn"
     if not is_spring:
         return Freedom(motion=motion, index=0 if joint_type == "prismatic" else 2, low=low, high=high)
@@ -173,8 +178,9 @@ def _one_axis(block: Block, joint_type: str) -> Freedom:
 def _three_axes(motion: Motion, low: Vector, high: Vector, *springs: Vector) -> tuple[Freedom, ...]:
     stiffness, damping, equilibrium = springs or (ZERO, ZERO, ZERO)
     limits = [_ordered(*pair) for pair in zip(low, high, strict=True)]
-    if motion == "turn":
-        if all(high - low >= math.tau for low, high in limits) and not any(stiffness + damping):
+    if motion == "turn":  # these are Euler angles, which do not count whole turns
+        limits = [(-math.inf, math.inf) if high - low >= math.tau else (low, high) for low, high in limits]
+        if all(high - low == math.inf for low, high in limits) and not any(stiffness + damping):
             return (Freedom(motion="ball"),)
         if limits[0][0] != limits[0][1] and limits[2][0] != limits[2][1]:
             first, last = (min(max(limit, -_GIMBAL_LIMIT), _GIMBAL_LIMIT) for limit in limits[1])

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 from ambf_sim.model.compiler.closures import Relief
 from ambf_sim.model.compiler.link_frames import displacement
 from ambf_sim.model.compiler.plan import Edge, Link
@@ -39,8 +37,7 @@ def joint_links(edge: Edge, number: int, holder: Link, relief: Relief | None = N
         if freedom.is_locked:
             pending = pending @ displacement(freedom.motion, axis, freedom.low)
         else:
-            low, high = (freedom.low, freedom.high) if freedom.has_stops else (-math.inf, math.inf)
-            add(Link(None, IDENTITY, freedom.motion, IDENTITY, axis, low, high, freedom=index))
+            add(Link(None, IDENTITY, freedom.motion, IDENTITY, axis, freedom.low, freedom.high, freedom=index))
     add_slack(1)
     if (
         not links or links[-1].motion == "ball"

@@ -52,7 +52,11 @@ def advanced(link: Link, value: float | Array, step: Array) -> float | Array:
 
 
 def _nearest_turn(freedom: Freedom, angle: float) -> float:
-    centre = (freedom.low + freedom.high) / 2 if freedom.has_stops else 0.0
+    """Of the angles that look alike, the one within the limits, and then nearest to zero."""
+    if freedom.spans_a_turn:
+        centre = min(max(0.0, freedom.low + math.pi), freedom.high - math.pi)
+    else:
+        centre = (freedom.low + freedom.high) / 2
     return centre + wrap(angle - centre)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from ambf_sim.description.layout import Entry
 from ambf_sim.errors import quote
 from ambf_sim.model.compiler.link_frames import separation
-from ambf_sim.model.readings import reporting_range
+from ambf_sim.model.readings import is_wrapped
 from ambf_sim.poses import Array, wrap
 from ambf_sim.scene import checks
 from ambf_sim.scene.control.target_velocity import TargetMotion, TargetVelocity
@@ -59,7 +59,7 @@ class Joint(SceneObject):
         self._braked_at: float | None = None
         self.is_motorised = spec.is_motorised
         self._limits = (spec.freedoms[0].low, spec.freedoms[0].high) if spec.has_position else (-math.inf, math.inf)
-        self._range = reporting_range(self.part) if spec.has_position else (-math.inf, math.inf)
+        self._is_wrapped = is_wrapped(self.part)
 
     @property
     def type(self) -> str:
@@ -164,7 +164,7 @@ class Joint(SceneObject):
     def _stride_to(self, value: float) -> float:
         least, most = self._limits
         stride = min(max(value, least), most) - min(max(self.commanded_value, least), most)
-        return wrap(stride) if self._range[0] != -math.inf and math.isinf(most - least) else stride
+        return wrap(stride) if self._is_wrapped else stride
 
     def _relieve_gear_mates(self) -> None:
         """Joints that are geared together follow the latest command to any of them."""
@@ -188,14 +188,11 @@ class Joint(SceneObject):
 
     def _reachable(self, wanted: float, drive: Driven) -> float:
         """The target within the limits, or the short way round for a joint that turns freely."""
+        if self._is_wrapped:
+            actual = drive.state()[0]
+            return actual + wrap(wanted - (actual if abs(actual) <= math.pi else wrap(actual)))
         least, most = self._limits
-        wanted = least if wanted < least else most if wanted > most else wanted
-        low, high = self._range
-        if low == -math.inf:
-            return wanted
-        actual = drive.state()[0]
-        error = wanted - (actual if low <= actual <= high else wrap(actual))
-        return actual + (error if math.isfinite(most - least) else wrap(error))
+        return least if wanted < least else most if wanted > most else wanted
 
     def _servo(self, drive: Driven, aim: float) -> None:
         spec, self._aim = self.part.spec, aim

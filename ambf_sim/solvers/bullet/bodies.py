@@ -55,7 +55,7 @@ class Bodies:
         self._reader = reader
         self._masks = filters.bits_and_masks
         self._ray_masks: dict[frozenset[BodyPart], int] = {}
-        self._excluded = set(filters.excluded)
+        self._listed = dict.fromkeys(filters.excluded, False) | dict.fromkeys(filters.included, True)
         self.homes = homes_of(trees)
         self.at: dict[tuple[int, int], BodyPart] = {mass.address: body for body, mass in self.homes.items()}
         self.met: dict[tuple[int, int], Part] = dict(self.at)
@@ -92,8 +92,8 @@ class Bodies:
 
     def collide(self, first: BodyPart, second: BodyPart) -> bool:
         (first_bit, first_mask), (second_bit, second_mask) = (self._masks.get(each, (0, 0)) for each in (first, second))
-        is_excluded = first is second or (first, second) in self._excluded or (second, first) in self._excluded
-        return bool(first_bit & second_mask and second_bit & first_mask) and not is_excluded
+        by_masks = first is not second and bool(first_bit & second_mask and second_bit & first_mask)
+        return self._listed.get((first, second), self._listed.get((second, first), by_masks))
 
     def mask_without(self, ignored: frozenset[BodyPart]) -> int:
         """For rays that are to miss these. -1, which hides nothing, if other bodies share their bits."""
@@ -167,6 +167,9 @@ class Bodies:
 
     def make_intangible(self, body: BodyPart) -> None:
         self._masks.pop(body, None)
+        for pair in [pair for pair, collides in self._listed.items() if collides and body in pair]:
+            self._listed[pair], (a, b) = False, map(self.address, pair)
+            pybullet.setCollisionFilterPair(a.body, b.body, a.link, b.link, 0, self.bullet.id)
         pybullet.setCollisionFilterGroupMask(*self.address(body), 0, 0, self.bullet.id)
 
     def carry(self, body: BodyPart, frame: Array, velocity: Array, spin: Array) -> None:

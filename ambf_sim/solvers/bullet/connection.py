@@ -55,6 +55,7 @@ class Bullet:
 
     def __init__(self, timestep: float) -> None:
         self.timestep = timestep
+        self.has_cut_a_turn = False
         self.gravity, self._favours_contacts = ZERO, False
         self._connect(has_renderer=False)
 

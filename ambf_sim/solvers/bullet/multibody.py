@@ -97,7 +97,7 @@ class Multibody:
             -1,
             linearDamping=self.linear_decay * RATE,
             angularDamping=self.angular_decay * RATE,
-            maxJointVelocity=RATE / self._bullet.timestep,  # past a radian or a metre in a step, nothing is meaningful
+            maxJointVelocity=UNLIMITED,
             physicsClientId=client,
         )
         for mass in self.masses:
@@ -106,7 +106,7 @@ class Multibody:
                 *mass.address,
                 localInertiaDiagonal=(mass.body.moments * mass.share).tolist(),
                 lateralFriction=spec.friction,
-                rollingFriction=spec.rolling_friction,
+                rollingFriction=mass.body.rolling_friction,
                 restitution=spec.restitution,
                 physicsClientId=client,
             )

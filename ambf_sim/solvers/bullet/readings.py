@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ambf_sim.model.mechanisms import BodyPart, JointPart
-from ambf_sim.model.readings import BODY_COLUMNS, reporting_range
+from ambf_sim.model.readings import BODY_COLUMNS, is_wrapped
 from ambf_sim.poses import NO_TURN, Array, Pose
 from ambf_sim.solvers.bullet.connection import SLOWDOWN, Address, Bullet, pybullet
 from ambf_sim.solvers.bullet.multibody import Multibody
@@ -73,11 +73,7 @@ class Reader:
         self.joint_rows = {
             joint: row for row, joint in enumerate(read_order + [joint for joint in joints if joint not in driven])
         }
-        self._ranges = [
-            (2 * row, *span)
-            for row, joint in enumerate(read_order)
-            if math.isfinite((span := reporting_range(joint))[0])
-        ]
+        self._wrapped = [2 * row for row, joint in enumerate(read_order) if is_wrapped(joint)]
         self._rigid_joints: list[float] = []
         for joint in list(self.joint_rows)[len(read_order) :]:
             is_locked = joint.spec.has_position and joint.spec.freedoms[0].is_locked
@@ -118,7 +114,7 @@ class Reader:
         for number, links in self._joint_links:
             for state in pybullet.getJointStates(number, links, self._client):
                 values += state[0], state[1] * SLOWDOWN
-        for index, low, high in self._ranges:
-            if not low <= values[index] <= high and math.isfinite(values[index]):
+        for index in self._wrapped:
+            if math.pi < abs(values[index]) < math.inf:
                 values[index] = math.remainder(values[index], math.tau)
         return np.array(values + self._rigid_joints).reshape(-1, 2)

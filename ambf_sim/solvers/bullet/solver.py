@@ -6,6 +6,8 @@ restored run exact: Bullet's contact and broad-phase caches cannot be saved, so 
 
 from __future__ import annotations
 
+import logging
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -13,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ambf_sim.description.specs.joints import Freedom
+from ambf_sim.errors import quote
 from ambf_sim.geometry.solids import Solid
 from ambf_sim.model.collision_filters import Filters, collision_filters
 from ambf_sim.model.compiler.plan import Coordinates
@@ -41,7 +44,9 @@ from ambf_sim.solvers.handles import Hand, Pulling, Welding
 from ambf_sim.solvers.protocol import Solver
 
 _TUMBLING = 5.0  # rad/s: below this, the energy that Bullet adds is well under the default damping
+_LARGEST_TURN = math.pi / 4  # rad: Bullet turns a free body no further in one step
 _GEAR_ERP = 0.5  # gears are linear, so they take a firmer correction than welds
+_log = logging.getLogger(__name__)
 
 
 def _lightest(joint: JointPart, freedom: Freedom) -> float:
@@ -118,6 +123,8 @@ class BulletSolver(Solver):
         loose = [tree.masses[0] for tree in self._trees if len(tree.mechanism.plan.links) == 1 and tree.moving]
         self._loose = [mass for mass in loose if all(moments := mass.body.inertial.moments) and len(set(moments)) > 1]
         self._loose_rows = np.array([self._reader.body_rows[mass.body] for mass in self._loose], dtype=int)
+        self._free = [tree.masses[0].body for tree in self._trees if tree.masses[0].kilograms]
+        self._free_rows = np.array([self.body_rows[body] for body in self._free], dtype=int)
         self._tumbles: list[Callable[[], None]] = []
         self._past_stops = [
             (tree, mechanism.within_stops)
@@ -151,9 +158,10 @@ class BulletSolver(Solver):
         shapes = dict(zip(placed, create_shapes(self._bullet, list(placed.values())), strict=True))
         by_link = {homes[body].link: shape for body, shape in shapes.items()}
         # Before the bodies exist: afterwards, each pair would cost a pass over both multibodies' contacts.
-        for first, second in filters.excluded:
-            a, b = homes[first].address, homes[second].address
-            pybullet.setCollisionFilterPair(a.body, b.body, a.link, b.link, 0, client)
+        for collides, pairs in enumerate((filters.excluded, filters.included)):
+            for first, second in pairs:
+                a, b = homes[first].address, homes[second].address
+                pybullet.setCollisionFilterPair(a.body, b.body, a.link, b.link, collides, client)
         masks = {homes[body].address: pair for body, pair in filters.bits_and_masks.items()}
         for tree in self._trees:
             tree.create(by_link)
@@ -196,9 +204,20 @@ class BulletSolver(Solver):
         """Given a reading now and then, picks what may need a correction: pinches, stalls and fast spins."""
         self._stalls.review()
         self._pinches.review(bodies, (*self._grips, *self.bodies.moved))
+        if self._free and not self._bullet.has_cut_a_turn:
+            self._tell_of_cut_turns(bodies[self._free_rows, 10:])
         if self._loose:
             fast = np.flatnonzero(np.abs(bodies[self._loose_rows, 10:]).max(axis=1) > _TUMBLING)
             self._tumbles = [Tumble(self._bullet, self._loose[index]).apply for index in fast]
+
+    def _tell_of_cut_turns(self, spins: Array) -> None:
+        squares = np.einsum("ij,ij->i", spins, spins)
+        if (_LARGEST_TURN / self._bullet.timestep) ** 2 < squares.max() < math.inf:
+            self._bullet.has_cut_a_turn, spin = True, math.sqrt(squares.max())
+            _log.warning(
+                "%s spins at %.0f rad/s, which is too fast for its pose to follow. Use a time step under %.2g s.",
+                *(quote(self._free[int(squares.argmax())].spec.name), spin, _LARGEST_TURN / spin),
+            )
 
     def step(self) -> None:
         self.run(1, (), (), ())

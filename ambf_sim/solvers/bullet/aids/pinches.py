@@ -147,7 +147,7 @@ class Pinches:
                 *mass.address,
                 mass=mass.kilograms * factor,
                 localInertiaDiagonal=(body.moments * mass.share * factor).tolist(),
-                rollingFriction=max(body.spec.rolling_friction, _PATCH * body.spec.friction * new.is_on),
+                rollingFriction=max(body.rolling_friction, _PATCH * body.spec.friction * new.is_on),
                 spinningFriction=_PATCH * body.spec.friction * new.is_on,
                 physicsClientId=self._client,
             )

@@ -14,7 +14,7 @@ from ambf_sim.recording.formats import message_types
 from ambf_sim.recording.formats.base import BagError, Entry
 from ambf_sim.recording.formats.reading import read_bag
 from ambf_sim.recording.opening import blaming, first_world, is_start
-from ambf_sim.runtime.publishing.feed import DIGEST_INTERVAL, refresh_poses
+from ambf_sim.runtime.publishing.feed import DIGEST_INTERVAL
 from ambf_sim.scene.objects import SceneObject
 from ambf_sim.scene.saving.digests import digests
 from ambf_sim.scene.world import World
@@ -63,7 +63,6 @@ class Replay:
         for _ in range(step - self._step):
             with contextlib.suppress(DivergenceError):  # as the recorded run did
                 self.world.step()
-            refresh_poses(self.world)
         self._step = step
 
     def _repeat(self, recorded: events.Recorded) -> None:

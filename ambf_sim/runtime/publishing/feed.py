@@ -57,14 +57,6 @@ class Ticker:
         return before != self._period
 
 
-def refresh_poses(world: World) -> None:
-    """After every step of a recording and of its replay, so that it makes no difference who else reads them.
-
-    Reading poses renews Bullet's cached link frames, from which it takes the lever of a fluid's next push.
-    """
-    world.scene.stage.bodies()
-
-
 def checked_rate(rate: Any, what: str) -> float:
     if not (rate == math.inf or checks.finite(rate, what) > 0):
         raise CommandError(f"{what} must be above 0 Hz, not {rate}.")
@@ -184,10 +176,8 @@ class Feed:
                 self.items.append(Item("event", self.step, (self._events, name, *event[1:])))
 
     def take_step(self) -> None:
-        if self._is_whole:
-            refresh_poses(self._world)
-            if self.step % DIGEST_INTERVAL == 0:
-                self._add_digest()
+        if self._is_whole and self.step % DIGEST_INTERVAL == 0:
+            self._add_digest()
 
     def _add_digest(self) -> None:
         if self._is_open():

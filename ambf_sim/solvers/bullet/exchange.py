@@ -63,6 +63,12 @@ class Exchange:
                     _force(number, link, wrench[:3], self.readings[row, :3].tolist(), _WORLD, self._client)
                     _torque(number, link, wrench[3:], _WORLD, self._client)
 
+    def push_again(self) -> None:
+        """In a later step. Bullet takes a force's lever from where its link was last read, so that is read anew."""
+        if self._moving and self.impulses[self._moving].any():
+            self.read()
+            self.push()
+
     def loads(self) -> Iterator[tuple[BodyPart, Array]]:
         for row in self._moving:
             wrench = self.impulses[row] / self._access.bullet.timestep

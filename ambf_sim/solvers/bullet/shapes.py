@@ -23,6 +23,8 @@ _MOST_PARTS = 16  # of a compound; but one of them can be a file that holds any 
 _BULLET_MARGIN = 0.001
 _SMALLEST_MARGIN = 1e-6  # m: the distance algorithm needs some
 _STL_FACE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
+# Without the second flag, a sliding body trips on the edges between triangles.
+_SMOOTH_TRIANGLES = pybullet.GEOM_FORCE_CONCAVE_TRIMESH | pybullet.GEOM_CONCAVE_INTERNAL_EDGE
 _TYPES = {
     "box": pybullet.GEOM_BOX,
     "sphere": pybullet.GEOM_SPHERE,
@@ -46,6 +48,13 @@ def _obj_of(hulls: Iterable[Array]) -> bytes:
         ]
         first += len(points)
     return "\n".join([*lines, ""]).encode()
+
+
+def _facing_out(triangles: Array) -> Array:
+    """Bullet smooths only the front of a surface, so a closed one that is inside out is turned."""
+    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    is_closed = np.abs(normals.sum(axis=0)).max() <= 1e-6 * np.abs(normals).sum()
+    return triangles[:, ::-1] if is_closed and np.einsum("ij,ij", triangles[:, 0], normals) < 0 else triangles
 
 
 def _stl_of(triangles: Array) -> bytes:
@@ -99,8 +108,8 @@ def _create(bullet: Bullet, solid: Solid, frame: Array, folder: Callable[[], str
         known[frame.tobytes()] = [_part(_TYPES[shape.kind], frame @ frame_of(shape), shape) for shape in exact]
     parts = known[frame.tobytes()].copy()
     if solid.triangles is not None:
-        file = write_for_bullet(folder(), "shape.stl", _stl_of(solid.triangles))
-        parts.append(_part(pybullet.GEOM_MESH, frame, file=file, flags=pybullet.GEOM_FORCE_CONCAVE_TRIMESH))
+        file = write_for_bullet(folder(), "shape.stl", _stl_of(_facing_out(solid.triangles)))
+        parts.append(_part(pybullet.GEOM_MESH, frame, file=file, flags=_SMOOTH_TRIANGLES))
     if solid.hulls or surplus:
         if solid not in _files:
             _files[solid] = _obj_of([*solid.hulls, *(hull_points(shape, solid.margin) for shape in surplus)])

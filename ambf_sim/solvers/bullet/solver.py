@@ -307,7 +307,8 @@ class BulletSolver(Solver):
         return self._feedback.measure(self._welds, list(self._grips.values()), loads)
 
     def push(self, body: BodyPart, force: Array, torque: Array, at: Array | None = None) -> None:
-        self.bodies.push(body, self.bodies.centre(body) if at is None else at, force, torque)
+        centre = self.bodies.centre(body)  # also with `at`: Bullet takes the lever from where the link was last read
+        self.bodies.push(body, centre if at is None else at, force, torque)
 
     def push_at(self, part: BodyPart | SoftPart, centre: Array, points: Array, forces: Array) -> None:
         if isinstance(part, BodyPart):

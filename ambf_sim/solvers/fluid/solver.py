@@ -160,10 +160,12 @@ class FluidSolver(Solver):
 
     def step(self) -> None:
         """Before those of the soft and rigid solvers."""
-        if not self._wait:
+        if self._wait:
+            self._near_bodies.exchange.push_again()
+        else:
             self._advance()
+            self._near_bodies.exchange.push()
         self._lead = self._wait = self._wait - 1
-        self._near_bodies.exchange.push()
         if 0 < len(self._forces) == len(self._soft.arrays.positions):  # a cut renumbers the nodes
             self._soft.arrays.external_forces[: len(self._forces)] += self._forces
 

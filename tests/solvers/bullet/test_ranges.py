@@ -102,6 +102,24 @@ def test_a_ball_rolls_down_a_gentle_slope(tmp_path, size, mass):
         assert 0.95 * ideal < world["ball"].linear_velocity[0] < ideal
 
 
+@FEW
+@given(st.floats(0.02, 1), MASSES, st.floats(0.2, 3), st.booleans())
+def test_a_box_slides_over_the_triangles_of_a_flat_mesh_without_tripping(tmp_path, size, mass, speed, is_inside_out):
+    table = trimesh.creation.box((20 * size, 20 * size, 2 * size)).subdivide().subdivide().subdivide().subdivide()
+    if is_inside_out:
+        table.invert()
+    table.export(tmp_path / "table.stl")
+    icy = {"friction": {"static": 0, "rolling": 0}}
+    puck = box((size,) * 3, mass=mass, at=(-8 * size, 0.26 * size, size / 2 + 0.001), **icy)
+    with world_of(tmp_path, {"table": body(0, (0, 0, -size), mesh="table.stl", **icy), "puck": puck}) as world:
+        world.step(200)
+        world["puck"].set_twist((speed, 0.2 * speed, 0))
+        world.step(3)
+        world["puck"].release()
+        world.step(min(round(14e3 * size / speed), 3000))
+        assert world["puck"].linear_velocity == pytest.approx((speed, 0.2 * speed, 0), abs=0.01 * speed)
+
+
 @pytest.mark.parametrize("choices", [3, 30, 200])
 def test_bodies_collide_exactly_where_their_groups_say_however_many_groups_there_are(tmp_path, choices):
     random, count = np.random.default_rng(choices), 70

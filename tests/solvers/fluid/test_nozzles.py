@@ -226,3 +226,16 @@ def test_suction_does_not_reach_through_a_wall(build, tmp_path, wall):
     )
     world.step(200)
     assert fluid(world).counts.removed == (32 if wall == "none" else 0)
+
+
+def test_reading_poses_does_not_change_what_fluid_does_to_a_link():
+    def joints_after_rinsing(*, is_read):
+        with World() as world:
+            world.load("suction")
+            world["psm1/irrigation"].actuate()
+            for _ in range(60):
+                world.step()
+                assert not is_read or world["psm1/tip"].position.any()
+            return [joint.position for joint in world.joints.values()]
+
+    assert joints_after_rinsing(is_read=True) == joints_after_rinsing(is_read=False)

@@ -12,7 +12,7 @@ from ambf_sim.kinds import KINDS
 from ambf_sim.recording.replay import Replay
 from ambf_sim.render.playback import own_world, sights_in_recording
 
-MODEL = Path(__file__).with_name("package") / "hail.yaml"
+MODEL = Path(__file__).with_name("hail_package") / "hail.yaml"
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""The package in `package` adds a kind of matter through its entry point, and nothing else knows of it."""
+"""The package in `hail_package` adds a kind of matter through its entry point, and nothing else knows of it."""
 
 import json
 import os
@@ -14,7 +14,7 @@ from adf import ROOT
 from ambf_client import CommandRefused
 from processes import run
 
-PACKAGE = Path(__file__).with_name("package")
+PACKAGE = Path(__file__).with_name("hail_package")
 MODEL = PACKAGE / "hail.yaml"
 INSTALLED = {"PYTHONPATH": os.pathsep.join(filter(None, (str(PACKAGE), os.environ.get("PYTHONPATH"))))}
 STONE, RAFT, SPEED = 0.05, 2.0, 2.0  # kg, kg, m/s

@@ -29,7 +29,7 @@ from processes import run
 
 FORMATS = pytest.mark.parametrize("name", ["run.bag", "run.mcap"])
 OWN = "/ambf/env/World/Recording"
-HAIL = ROOT / "tests" / "kinds" / "package"
+HAIL = ROOT / "tests" / "kinds" / "hail_package"
 
 
 class Thruster(CustomActuator):

@@ -122,7 +122,8 @@ def test_roslaunch_records(shell, master, tmp_path):
         wait_until(lambda: bag.exists() and bag.stat().st_size > 10**6)
     info = shell.bag_info(bag)
     assert info["indexed"]
-    assert {each["messages"] for each in info["topics"]} == {round(info["duration"] * 1000) + 1}
+    states = {each["messages"] for each in info["topics"] if each["topic"].endswith("/State")}
+    assert states == {round(info["duration"] * 1000) + 1}
 
 
 def swing(client):

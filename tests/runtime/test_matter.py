@@ -17,7 +17,7 @@ from ambf_sim.render.remote import RemoteWorld
 from ambf_sim.scene.render_scene import Drops
 from fluids import sink
 
-PACKAGE = Path(__file__).parents[1] / "kinds" / "mist"
+PACKAGE = Path(__file__).parents[1] / "kinds" / "mist_package"
 BANK = "/ambf/env/bank"
 SHEET = np.array([(x, y, 1.0) for x in np.arange(-5, 6) * 0.02 for y in np.arange(-5, 6) * 0.02])
 

@@ -134,7 +134,7 @@ def test_an_attached_viewer_only_watches_and_several_may_come_and_go(screen, sta
     assert client.get_obj_handle("eye").get_pos().y == 0
     second = simulator.tool("view", "--control")
     wait_until(lambda: len(screen.windows()) == 2, patience=60)
-    screen.xdotool("windowfocus", "--sync", window.node_number)
+    screen.xdotool("windowfocus", "--sync", window._number)
     window.key("Escape")
     assert first.wait(30) == 0
     wait_until(lambda: client.get_world_handle()._state.graphics_loop_freq)

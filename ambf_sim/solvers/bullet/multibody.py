@@ -20,6 +20,7 @@ _JOINT_TYPES = {
     "turn": pybullet.JOINT_REVOLUTE,
     "ball": pybullet.JOINT_SPHERICAL,
 }
+_LONGEST_STRIDE = 100.0  # rad or m in a step: only a blow-up gets there, and it must stay finite to be reported
 _FLAGS = pybullet.URDF_USE_SELF_COLLISION | pybullet.URDF_USE_SELF_COLLISION_INCLUDE_PARENT
 
 
@@ -97,7 +98,7 @@ class Multibody:
             -1,
             linearDamping=self.linear_decay * RATE,
             angularDamping=self.angular_decay * RATE,
-            maxJointVelocity=UNLIMITED,
+            maxJointVelocity=_LONGEST_STRIDE * RATE / self._bullet.timestep,
             physicsClientId=client,
         )
         for mass in self.masses:

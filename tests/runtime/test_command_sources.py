@@ -10,6 +10,7 @@ from ambf_sim.runtime.loop import LoopSettings
 from ambf_sim.runtime.service import Service
 from ambf_sim.runtime.transport.endpoint import listening
 from journals import Tape
+from processes import wait_until
 
 
 @contextlib.contextmanager
@@ -41,6 +42,8 @@ def test_each_way_in_has_its_own_source(socket_folder):
                 viewer.call("load", {"path": "car"})
             remote.step(2)
             remote.reset()
+            client.clean_up()
+            wait_until(lambda: any(event.command == "release" for event in tape.events), "the client's leaving")
     given = {(event.source, event.command) for event in tape.events}
     expected = {
         "client": ("set", "release", "reset"),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -15,6 +15,10 @@ __all__ = ["Arrival"]
 
 S = TypeVar("S", bound=ObjectSpec)
 P = TypeVar("P")
+
+
+def of_type(parts: Mapping[Entry, Any], kind: type[P]) -> dict[Entry, P]:
+    return {entry: part for entry, part in parts.items() if isinstance(part, kind)}
 
 
 @dataclass
@@ -47,4 +51,4 @@ class Arrival:
         return {entry: entry.spec for entry in self.placed.entries if isinstance(entry.spec, kind)}
 
     def parts_of(self, kind: type[P]) -> dict[Entry, P]:
-        return {entry: part for entry, part in self.parts.items() if isinstance(part, kind)}
+        return of_type(self.parts, kind)

@@ -136,12 +136,16 @@ class Mechanism(Member):
     def structure(self) -> tuple[str, ...]:
         return tuple(link.motion for link in self.plan.links)
 
+    @property
+    def root_rows(self) -> list[int]:
+        """The rows of its coordinates that hold a pose in the world."""
+        return [row for row, link in enumerate(self.plan.links) if link.parent is None or link.starts_tree]
+
     def fits(self, state: Coordinates) -> bool:
         return len(state.positions) == len(self.plan.links)
 
     def moved(self, state: Coordinates, motion: Pose) -> Coordinates:
-        roots = [row for row, link in enumerate(self.plan.links) if link.parent is None or link.starts_tree]
-        positions, velocities = (each.copy() for each in state)
+        roots, (positions, velocities) = self.root_rows, (each.copy() for each in state)
         positions[roots], velocities[roots] = moved_poses(positions[roots], motion), turned(velocities[roots], motion)
         return Coordinates(positions, velocities)
 

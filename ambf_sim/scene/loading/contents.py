@@ -17,7 +17,7 @@ from ambf_sim.description.specs.scenery import MountedSpec
 from ambf_sim.description.specs.sensors import ForceTorqueSpec
 from ambf_sim.errors import Origin, quote
 from ambf_sim.kinds import KINDS, Kind
-from ambf_sim.model.arrival import Arrival
+from ambf_sim.model.arrival import Arrival, of_type
 from ambf_sim.model.long_chains import Split, split_off_chains
 from ambf_sim.model.mechanisms import BodyPart, JointPart, Mechanism, mechanisms_of
 from ambf_sim.model.members import MatterPart, Member
@@ -38,10 +38,6 @@ T = TypeVar("T")
 _JOINTED = ("rigid body", "joint")  # the kinds that mechanisms are compiled from
 
 
-def _of_type(parts: Mapping[Entry, Any], kind: type[T]) -> dict[Entry, T]:
-    return {entry: part for entry, part in parts.items() if isinstance(part, kind)}
-
-
 def key_of(entry: Entry) -> Key:
     return entry.spec.kind, entry.key
 
@@ -50,7 +46,7 @@ def _parts_from(kind: Kind, arrival: Arrival) -> Mapping[Entry, Any]:
     parts = kind.resolve("parts")(arrival)
     if not isinstance(parts, Mapping):
         raise kind.error("parts", f"must return a dict from entries to parts, not a {type(parts).__name__}")
-    if not kind.solver and _of_type(parts, MatterPart):
+    if not kind.solver and of_type(parts, MatterPart):
         raise kind.error("solver", "is missing")
     for entry in (entry for entry in arrival.placed.entries if kind.solver and entry.spec.kind == kind.name):
         if not (isinstance(part := parts.get(entry), MatterPart) and is_record(type(part.initial))):
@@ -100,11 +96,11 @@ class Contents:
 
     @cached_property
     def bodies(self) -> Mapping[Entry, BodyPart]:
-        return _of_type(self.parts, BodyPart)
+        return of_type(self.parts, BodyPart)
 
     @cached_property
     def joints(self) -> Mapping[Entry, JointPart]:
-        return _of_type(self.parts, JointPart)
+        return of_type(self.parts, JointPart)
 
     @cached_property
     def members(self) -> list[Member]:
@@ -113,7 +109,7 @@ class Contents:
             own for each in self.mechanisms for own in (self.split[each].members if each in self.split else [each])
         )
         order = {name: index for index, name in enumerate(KINDS)}
-        return [*rigid, *sorted(_of_type(self.parts, MatterPart).values(), key=lambda each: order[each.spec.kind])]
+        return [*rigid, *sorted(of_type(self.parts, MatterPart).values(), key=lambda each: order[each.spec.kind])]
 
     @cached_property
     def traits(self) -> dict[Key, Traits]:
@@ -213,7 +209,7 @@ class Contents:
         return replace(self, split={each: split for each, split in found.items() if split})
 
     def _compiled(self, parts: Mapping[Entry, Any], entries: Iterable[Entry]) -> list[Mechanism]:
-        bodies, joints = list(_of_type(parts, BodyPart).values()), list(_of_type(parts, JointPart).values())
+        bodies, joints = list(of_type(parts, BodyPart).values()), list(of_type(parts, JointPart).values())
         sensed = {parts[entry.ends[1]] for entry in entries if isinstance(entry.spec, ForceTorqueSpec)}
         return self._on_floor(mechanisms_of(bodies, joints, self.mechanisms, sensed), self.floor_height)
 

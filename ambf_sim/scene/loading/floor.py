@@ -136,8 +136,7 @@ def lowered(mechanism: Mechanism, coordinates: Coordinates, height: float) -> Co
     positions = coordinates.positions.copy()
     if positions[0, 2] <= height:
         return coordinates
-    bases = [row for row, link in enumerate(mechanism.plan.links) if link.parent is None or link.starts_tree]
-    positions[bases, 2] += height - positions[0, 2]
+    positions[mechanism.root_rows, 2] += height - positions[0, 2]
     positions[0, 2] = height
     return coordinates._replace(positions=positions)
 

@@ -34,8 +34,11 @@ format: $(VENV)/.has-lint
 	$(BIN)/ruff check --fix --exit-zero --quiet .
 	$(BIN)/ruff format .
 
-bench: $(VENV)/.has-bench
+bench: $(VENV)/.has-bench $(if $(filter release,$(or $(ARGS),release)),$(VENV)/release/.ready)
 	.ci/on-loopback $(BIN)/python benchmarks/run.py $(ARGS)
+
+$(VENV)/release/.ready: | $(VENV)/.has-bench
+	benchmarks/install_release.sh $(BIN)/python $(@D)
 
 blender-addon: $(VENV)/.has-product
 	$(BIN)/python blender_addon/build.py dist

@@ -1,6 +1,5 @@
 """The library's default scene, its PSM's accuracy, and kinematics."""
 
-import math
 import time
 from collections.abc import Callable, Iterator
 
@@ -10,6 +9,7 @@ from ambf_sim import World, library
 from ambf_sim.kinematics import PSM
 from ambf_sim.poses import rotation_of
 from in_process import microseconds_per_step
+from motions import waving_psms
 from report import Figure
 
 
@@ -18,14 +18,7 @@ def scenes() -> Iterator[Figure]:
         with World() as world:
             world.load_launch(library.LAUNCH_FILE)
             world.load(name)
-            rest = {world[arm]: world[arm].setpoint_jp() for arm in ("PSM1", "PSM2")}
-
-            def step(count: int, world: World = world, rest: dict = rest) -> None:
-                for _ in range(count // 10):
-                    for arm, positions in rest.items():
-                        arm.servo_jp(positions + math.sin(3 * world.time) * np.array((0.03, 0.03, 0, 1, 0.3, 0.3)))
-                    world.step(10)
-
+            step = waving_psms(world)
             step(1000)
             cost = float(np.median([microseconds_per_step(step, 300) for _ in range(11)]))
         yield Figure(f"`{name}`, with both PSMs commanded at 100 Hz", cost, "us per step", most=1000)

@@ -10,19 +10,16 @@ import numpy as np
 import psutil
 
 from report import Figure
+from scenes import task_id
 
 RIGID = ("NeedleReach", "NeedlePick", "PegTransfer", "NeedleHandover", "CameraTrack")
 TASKS = (*RIGID, "TissueRetract", "ClothCut")
 EPISODES = 50
 
 
-def name_of(task: str) -> str:
-    return f"ambf_sim.learning:ambf/{task}-v0"
-
-
 def successes_of(task: str, is_expert: bool) -> int:
     count = 0
-    with gymnasium.make(name_of(task)) as env:
+    with gymnasium.make(task_id(task)) as env:
         env.action_space.seed(0)
         for seed in range(EPISODES):
             env.reset(seed=seed)
@@ -53,7 +50,7 @@ def timed(call, spans: list[float]):
 def task_speed(tasks: Sequence[str] = TASKS) -> Iterator[Figure]:
     for task in tasks:
         steps, physics, resets = [], [], []
-        with gymnasium.make(name_of(task)) as env:
+        with gymnasium.make(task_id(task)) as env:
             env.world.step, step = timed(env.world.step, physics), timed(env.step, steps)
             for seed in range(8):
                 env.reset(seed=seed)
@@ -69,7 +66,7 @@ def task_speed(tasks: Sequence[str] = TASKS) -> Iterator[Figure]:
 def task_scaling() -> Iterator[Figure]:
     """Rounds alternate, as the machine's speed wanders."""
     spawned = {"context": "spawn"}
-    both = [gymnasium.make_vec(name_of("NeedlePick"), count, "async", spawned) for count in (1, 2)]
+    both = [gymnasium.make_vec(task_id("NeedlePick"), count, "async", spawned) for count in (1, 2)]
     rates = [[], []]
     for _ in range(7):
         for envs, own in zip(both, rates, strict=True):
@@ -86,7 +83,7 @@ def task_scaling() -> Iterator[Figure]:
 
 def reset_memory() -> Iterator[Figure]:
     sizes = []
-    with gymnasium.make(name_of("NeedlePick"), events=True) as env:
+    with gymnasium.make(task_id("NeedlePick"), events=True) as env:
         for count in (500, 10_000):
             for _ in range(count):
                 env.reset()

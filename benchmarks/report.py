@@ -25,3 +25,15 @@ class Figure:
         )
         value = f"{self.value:,.0f}" if abs(self.value) >= 100 else f"{self.value:.3g}"
         return f"| {self.name} | {value} {self.unit} | {target}{'' if self.is_met else ' (MISSED)'} |"
+
+
+@dataclass(frozen=True)
+class Unmeasured:
+    """A figure that was skipped, or whose measurement failed."""
+
+    name: str
+    reason: str
+    is_met: bool
+
+    def row(self) -> str:
+        return f"| {self.name} | {self.reason} | {'' if self.is_met else '(MISSED)'} |"

@@ -10,6 +10,7 @@ os.environ |= {"AMBF_ROS": "off", "OPENBLAS_NUM_THREADS": "1"}
 
 import aerial
 import against_mujoco
+import against_release
 import agents
 import bundled
 import fluid
@@ -29,6 +30,7 @@ GROUPS = {
     group.__name__: group
     for group in (
         *(in_process.overhead, in_process.accuracy, in_process.scaling, against_mujoco.mujoco_comparison),
+        against_release.release,
         *(served.paced, served.latency, served.lock_step, served.start_up, served.memory),
         *(over_ros.ros_topics, over_ros.ros_latency, over_ros.recording, pictures.cameras, pictures.viewer),
         *(recordings.whole_recordings, recordings.recording_cost),
@@ -48,11 +50,14 @@ GROUPS = {
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(GROUPS))
-    names = parser.parse_args().groups or list(GROUPS)
+    choices = f"{', '.join(GROUPS)}. With release, name its rows to run only those: {', '.join(against_release.ROWS)}"
+    parser.add_argument("groups", nargs="*", metavar="GROUP", help=choices)
+    words = parser.parse_args().groups or list(GROUPS)
+    rows = [word for word in words if word in against_release.ROWS and "release" in words]
+    names = [word for word in words if word not in rows]
     if unknown := set(names) - set(GROUPS):
-        parser.error(f"no group {', '.join(unknown)}; there are {', '.join(GROUPS)}")
-    if not LAUNCH_FILE.is_file():
+        parser.error(f"no group {', '.join(unknown)}; there are {choices}")
+    if names != ["release"] and not LAUNCH_FILE.is_file():
         parser.error(
             f"AMBF's models are needed, and {LAUNCH_FILE} is missing. Set AMBF_CORPUS; see docs/development.md"
         )
@@ -61,7 +66,7 @@ def main() -> int:
     print("| Measure | Result | Target |\n|---|---|---|")
     missed = 0
     for name in names:
-        for figure in GROUPS[name]():
+        for figure in against_release.release(rows) if name == "release" else GROUPS[name]():
             print(figure.row(), flush=True)
             missed += not figure.is_met
     return int(missed > 0)

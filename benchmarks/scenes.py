@@ -16,10 +16,15 @@ from ambf_client import Client
 CORPUS = Path(os.environ.get("AMBF_CORPUS") or Path(__file__).resolve().parents[2] / "shared" / "corpus")
 DESCRIPTIONS = CORPUS / "ambf" / "ambf_models" / "descriptions"
 LAUNCH_FILE = DESCRIPTIONS / "launch.yaml"
+SRC, SRC_MENU = CORPUS / "src" / "launch.yaml", [10, 11, 6, 7, 8, 9]
 
 
 def model(name: str) -> Path:
     return next(DESCRIPTIONS.glob(f"multi-bodies/*/{name}.yaml"))
+
+
+def task_id(task: str) -> str:
+    return f"ambf_sim.learning:ambf/{task}-v0"
 
 
 def under_gravity(name: str, folder: Path) -> Path:

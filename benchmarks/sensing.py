@@ -13,9 +13,8 @@ from ambf_sim import World
 from ambf_sim.solvers.bullet.connection import pybullet
 from in_process import microseconds_per_step
 from report import Figure
-from scenes import CORPUS, boxes
+from scenes import SRC, SRC_MENU, boxes
 
-SRC, SRC_MENU = CORPUS / "src" / "launch.yaml", [10, 11, 6, 7, 8, 9]
 CAR = Path(__file__).resolve().parents[1] / "adf" / "car.yaml"
 SCANNER = """
 bodies: [mast]

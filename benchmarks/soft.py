@@ -3,7 +3,7 @@
 import math
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -12,11 +12,10 @@ import soft_peers
 import soft_scenes
 from ambf_sim import World
 from in_process import microseconds_per_step
+from motions import Step, commanded, waving_src_arms
 from report import Figure
-from scenes import CORPUS, DESCRIPTIONS, LAUNCH_FILE, simulator
-from sensing import SRC, SRC_MENU
+from scenes import CORPUS, DESCRIPTIONS, LAUNCH_FILE, SRC, SRC_MENU, simulator
 
-Step = Callable[[int], object]
 _ROUNDS = 21
 
 
@@ -26,34 +25,15 @@ def _side_by_side(steps: dict[str, tuple[Step, int]]) -> dict[str, float]:
     return dict(zip(steps, np.median(rounds, axis=0).tolist(), strict=True))
 
 
-def _commanded(world: World, command: Callable[[float], None]) -> Step:
-    """At 100 Hz."""
-
-    def step(count: int) -> None:
-        for _ in range(count // 10):
-            command(world.time)
-            world.step(10)
-
-    return step
-
-
 def suturing_scene() -> Iterator[Figure]:
     with World() as world:
         world.load_launch(SRC, SRC_MENU)
-        arms, links = (
-            [world[f"psm{n}/baselink"] for n in (1, 2)],
-            [each for name, each in world.bodies.items() if "Thread" in name],
-        )
-
-        def wave(now: float) -> None:
-            swing = math.sin(math.pi * now)
-            for arm in arms:
-                arm.set_joint_positions([0.05 * swing, 0.05 * swing, 0.15, swing, 0, 0.3 * swing, 0.3, 0.3])
+        links = [each for name, each in world.bodies.items() if "Thread" in name]
 
         def length() -> float:
             return float(np.linalg.norm(np.diff([each.position for each in links], axis=0), axis=1).sum())
 
-        step, at_load, lengths = _commanded(world, wave), length(), []
+        step, at_load, lengths = waving_src_arms(world), length(), []
         for name, least in (("both arms moving", 2), ("one of them dragging the needle and thread", None)):
             if least is None:
                 world["psm1/Actuator0"].actuate("Needle", (0, 0.0097, 0))
@@ -112,7 +92,7 @@ def cloth() -> Iterator[Figure]:
 
 def _pressing(world: World) -> Step:
     tool = world["tool"]
-    return _commanded(
+    return commanded(
         world, lambda now: tool.set_twist((0, 0, (soft_scenes.tool_height(now + 0.01) - tool.position[2]) / 0.01))
     )
 

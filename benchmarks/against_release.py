@@ -1,0 +1,98 @@
+"""The working tree beside release fc7264d. Each runs in a process of its own, and they take turns at the same work."""
+
+import contextlib
+import os
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from report import Figure, Unmeasured
+from scenes import LAUNCH_FILE, SRC
+from workloads import Turns
+
+_ROUNDS = 15
+_TREE = Path(__file__).resolve().parents[1]
+_RELEASE = Path(sys.prefix) / "release"
+
+
+class Row(NamedTuple):
+    """`least` is the target, in times the release's speed. `needs` is a file of the corpus."""
+
+    title: str
+    least: float | None = None
+    needs: Path | None = None
+
+
+ROWS = {
+    "surgery": Row("`surgery`, both PSMs moving", 3),
+    "surgery-at-rest": Row("`surgery` at rest"),
+    "held-needle": Row("A PSM moving, with a needle held by friction"),
+    "blender-psm": Row("`blender-psm`, moving", 1.3, LAUNCH_FILE),
+    "puzzle1": Row("`puzzle1`, from 1 s after loading", 4.6, LAUNCH_FILE),
+    "src": Row("The SRC scene, both arms moving", 2, SRC),
+    "needle-pick": Row("A step of `NeedlePick`", 2.5),
+    "peg-transfer": Row("A step of `PegTransfer`", 2.5),
+    "needle-pick-reset": Row("A reset of `NeedlePick`", 2),
+    "peg-transfer-reset": Row("A reset of `PegTransfer`", 2),
+    "boxes": Row("1,000 resting boxes", 10),
+    "arm": Row("A 7-joint arm holding a pose", needs=LAUNCH_FILE),
+}
+
+
+class WorkloadError(Exception):
+    pass
+
+
+def _in_own_process(name: str, side: str, python: Path, **variables: str) -> Turns:
+    command = [python, _TREE / "benchmarks" / "workloads.py", name]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, bufsize=0, env=os.environ | variables) as process:
+        assert process.stdin and process.stdout
+        with contextlib.suppress(BrokenPipeError):
+            while process.stdin.write(b"\n") and (answer := process.stdout.readline()):
+                yield float(answer)
+    raise WorkloadError(f"{side} failed, with exit status {process.returncode}")
+
+
+def _medians(sides: dict[str, Turns]) -> dict[str, float]:
+    """The first round is not counted, as it fills the caches."""
+    try:
+        rounds = [[next(turns) for turns in sides.values()] for _ in range(1 + _ROUNDS)]
+    finally:
+        for turns in sides.values():
+            turns.close()
+    return dict(zip(sides, np.median(rounds[1:], axis=0).tolist(), strict=True))
+
+
+def _compare(name: str, row: Row) -> Iterator[Figure]:
+    sources = os.pathsep.join(map(str, (_TREE, _TREE / "python_client")))
+    sides = {
+        "the release": _in_own_process(
+            name, "the release", _RELEASE / "bin" / "python", PYTHONPATH="", AMBF_CACHE_DIR=str(_RELEASE / "cache")
+        ),
+        "this tree": _in_own_process(name, "this tree", Path(sys.executable), PYTHONPATH=sources),
+    }
+    costs = _medians(sides)
+    for side, cost in costs.items():
+        yield Figure(f"{row.title}: {side}", cost, "us")
+    speed = costs["the release"] / costs["this tree"]
+    yield Figure(f"{row.title}: speed", speed, "times the release's", least=row.least)
+
+
+def release(names: Sequence[str] = ()) -> Iterator[Figure | Unmeasured]:
+    if not (_RELEASE / ".ready").exists():
+        yield Unmeasured("The release", "not installed; `make bench ARGS=release` installs it", is_met=False)
+        return
+    for name in names or ROWS:
+        row = ROWS[name]
+        if row.needs and not row.needs.is_file():
+            yield Unmeasured(row.title, f"skipped, as {row.needs} is missing; set AMBF_CORPUS", is_met=True)
+            continue
+        try:
+            yield from _compare(name, row)
+        except WorkloadError as error:
+            yield Unmeasured(row.title, str(error), is_met=False)

@@ -1,0 +1,161 @@
+"""What is timed against the release. The release runs this file too, so only the public API is used.
+
+A workload does one turn of work for each figure that it yields, which is CPU time in microseconds.
+As a program, this file takes a workload's name, and answers each line of its input with the next figure.
+"""
+
+import itertools
+import logging
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Generator
+from functools import partial
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+import motions
+import scenes
+from ambf_sim import World, library
+
+Turns = Generator[float, None, None]
+
+KUKA_POSE = [0.6, 0.9, 0.7, -0.8, 0.5, 1.0, 0.4]
+BOX_COUNT = 1000
+_TASK_MODELS = Path(__file__).resolve().parents[1] / "adf" / "tasks"
+_GRIP_IN_NEEDLE = np.array(((1, 0, 0, 0), (0, -1, 0, 0.01), (0, 0, -1, 0.0092), (0, 0, 0, 1)))
+
+
+def _microseconds(action: Callable[[], object]) -> float:
+    start = time.process_time()
+    action()
+    return (time.process_time() - start) * 1e6
+
+
+def stepping(step: motions.Step, count: int = 500) -> Turns:
+    """From 1 s on. The default turn is a quarter of a swing, so that all turns cover the same speeds."""
+    step(1000)
+    while True:
+        yield _microseconds(partial(step, count)) / count
+
+
+def surgery_world() -> World:
+    world = World()
+    world.load_launch(library.LAUNCH_FILE)
+    world.load("surgery")
+    return world
+
+
+def kuka_world() -> World:
+    world = World()
+    with tempfile.TemporaryDirectory() as folder:
+        world.load(scenes.under_gravity("blender-kuka", Path(folder)))
+    world["/ambf/env/base"].set_joint_positions(KUKA_POSE)
+    return world
+
+
+def boxes_world() -> World:
+    world = World()
+    with tempfile.TemporaryDirectory() as folder:
+        world.load(scenes.boxes(BOX_COUNT, Path(folder)))
+    return world
+
+
+def corpus_world(name: str) -> World:
+    world = World()
+    world.load_launch(scenes.LAUNCH_FILE)
+    world.load(scenes.model(name))
+    return world
+
+
+def src_world() -> World:
+    world = World()
+    world.load_launch(scenes.SRC, scenes.SRC_MENU)
+    return world
+
+
+def _frame_of(world: World, name: str) -> np.ndarray:
+    frame = np.eye(4)
+    frame[:3, :3], frame[:3, 3] = Rotation.from_quat(world[name].quaternion).as_matrix(), world[name].position
+    return frame
+
+
+def held_needle() -> Turns:
+    world = World()
+    for model in ("psm", _TASK_MODELS / "table.yaml", _TASK_MODELS / "needle.yaml"):
+        world.load(model)
+    world.step(300)
+    arm = world["PSM1"]
+
+    def go(height: float) -> None:
+        goal = _GRIP_IN_NEEDLE.copy()
+        goal[2, 3] += height
+        arm.move_cp(needle_in_base @ goal).wait()
+
+    needle_in_base = np.linalg.solve(_frame_of(world, "psm1/base"), _frame_of(world, "suture/needle"))
+    arm.jaw.open().wait()
+    go(0.006)
+    go(0)
+    arm.jaw.close().wait()
+    go(0.04)
+    for cost in stepping(motions.waving_psms(world, ("PSM1",))):
+        if world["suture/needle"].position[2] < 0.01:
+            sys.exit("the needle is not in the jaws")
+        yield cost
+
+
+def task_steps(task: str) -> Turns:
+    """A turn is an episode. The expert's own time is left out."""
+    env = gymnasium.make(scenes.task_id(task))
+    for seed in itertools.count():
+        env.reset(seed=seed)
+        costs, is_solved, is_cut_short = [], False, False
+        while not is_solved:
+            if is_cut_short:
+                sys.exit(f"the expert failed on seed {seed}")
+            action, start = env.expert_action(), time.process_time()
+            is_solved, is_cut_short = env.step(action)[2:4]
+            costs.append(time.process_time() - start)
+        yield 1e6 * float(np.mean(costs))
+
+
+def task_resets(task: str) -> Turns:
+    """Each reset follows a step, so that it has something to undo."""
+    env, seeds = gymnasium.make(scenes.task_id(task)), itertools.count()
+    env.reset(seed=0)
+    while True:
+        costs = []
+        for seed in itertools.islice(seeds, 5):
+            env.step(env.expert_action())
+            costs.append(_microseconds(partial(env.reset, seed=seed)))
+        yield float(np.mean(costs))
+
+
+WORKLOADS: dict[str, Callable[[], Turns]] = {
+    "surgery": lambda: stepping(motions.waving_psms(surgery_world())),
+    "surgery-at-rest": lambda: stepping(surgery_world().step, 200),
+    "held-needle": held_needle,
+    "blender-psm": lambda: stepping(motions.waving_blender_psm(corpus_world("blender-psm"))),
+    "puzzle1": lambda: stepping(corpus_world("puzzle1").step, 200),
+    "src": lambda: stepping(motions.waving_src_arms(src_world())),
+    "needle-pick": partial(task_steps, "NeedlePick"),
+    "peg-transfer": partial(task_steps, "PegTransfer"),
+    "needle-pick-reset": partial(task_resets, "NeedlePick"),
+    "peg-transfer-reset": partial(task_resets, "PegTransfer"),
+    "boxes": lambda: stepping(boxes_world().step, 20),
+    "arm": lambda: stepping(kuka_world().step, 2000),
+}
+
+
+def main() -> None:
+    logging.disable(logging.WARNING)
+    turns = WORKLOADS[sys.argv[1]]()
+    for _ in sys.stdin:
+        print(next(turns), flush=True)
+
+
+if __name__ == "__main__":
+    main()

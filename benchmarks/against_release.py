@@ -1,4 +1,4 @@
-"""The working tree beside release fc7264d. Each runs in a process of its own, and they take turns at the same work."""
+"""The working tree beside release fc7264d and MuJoCo. Each has a process of its own, and they take turns."""
 
 import contextlib
 import os
@@ -10,11 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from against_mujoco import EQUIVALENTS
 from report import Figure, Unmeasured
 from scenes import LAUNCH_FILE, SRC
-from workloads import Turns
+from workloads import Turns, WorkloadError
 
-_ROUNDS = 15
+_ROUNDS = 12
+_TURNS_IN_A_ROUND = 5  # for a moving arm, a quarter of its swing, so that all rounds cover the same speeds
 _TREE = Path(__file__).resolve().parents[1]
 _RELEASE = Path(sys.prefix) / "release"
 
@@ -43,12 +45,8 @@ ROWS = {
 }
 
 
-class WorkloadError(Exception):
-    pass
-
-
 def _in_own_process(name: str, side: str, python: Path, **variables: str) -> Turns:
-    command = [python, _TREE / "benchmarks" / "workloads.py", name]
+    command = [str(python), str(_TREE / "benchmarks" / "workloads.py"), name]
     pipe = subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, bufsize=0, env=os.environ | variables) as process:
         assert process.stdin and process.stdout
@@ -58,14 +56,14 @@ def _in_own_process(name: str, side: str, python: Path, **variables: str) -> Tur
     raise WorkloadError(f"{side} failed, with exit status {process.returncode}")
 
 
-def _medians(sides: dict[str, Turns]) -> dict[str, float]:
-    """The first round is not counted, as it fills the caches."""
+def _rounds(sides: dict[str, Turns]) -> dict[str, np.ndarray]:
+    """Turns are short, so that a change in the machine's speed meets all sides. The first fills the caches."""
     try:
-        rounds = [[next(turns) for turns in sides.values()] for _ in range(1 + _ROUNDS)]
+        turns = [[next(side) for side in sides.values()] for _ in range(1 + _ROUNDS * _TURNS_IN_A_ROUND)][1:]
     finally:
-        for turns in sides.values():
-            turns.close()
-    return dict(zip(sides, np.median(rounds[1:], axis=0).tolist(), strict=True))
+        for side in sides.values():
+            side.close()
+    return dict(zip(sides, np.reshape(turns, (_ROUNDS, _TURNS_IN_A_ROUND, -1)).mean(axis=1).T, strict=True))
 
 
 def _compare(name: str, row: Row) -> Iterator[Figure]:
@@ -76,10 +74,12 @@ def _compare(name: str, row: Row) -> Iterator[Figure]:
         ),
         "this tree": _in_own_process(name, "this tree", Path(sys.executable), PYTHONPATH=sources),
     }
-    costs = _medians(sides)
+    if equivalent := EQUIVALENTS.get(name):
+        sides[f"MuJoCo ({equivalent.differences})"] = equivalent.turns()
+    costs = _rounds(sides)
     for side, cost in costs.items():
-        yield Figure(f"{row.title}: {side}", cost, "us")
-    speed = costs["the release"] / costs["this tree"]
+        yield Figure(f"{row.title}: {side}", float(np.median(cost)), "us")
+    speed = float(np.median(costs["the release"] / costs["this tree"]))
     yield Figure(f"{row.title}: speed", speed, "times the release's", least=row.least)
 
 

@@ -9,7 +9,6 @@ import sys
 os.environ |= {"AMBF_ROS": "off", "OPENBLAS_NUM_THREADS": "1"}
 
 import aerial
-import against_mujoco
 import against_release
 import agents
 import bundled
@@ -29,7 +28,7 @@ from scenes import LAUNCH_FILE
 GROUPS = {
     group.__name__: group
     for group in (
-        *(in_process.overhead, in_process.accuracy, in_process.scaling, against_mujoco.mujoco_comparison),
+        *(in_process.overhead, in_process.accuracy, in_process.scaling),
         against_release.release,
         *(served.paced, served.latency, served.lock_step, served.start_up, served.memory),
         *(over_ros.ros_topics, over_ros.ros_latency, over_ros.recording, pictures.cameras, pictures.viewer),

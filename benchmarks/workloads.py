@@ -6,12 +6,14 @@ As a program, this file takes a workload's name, and answers each line of its in
 
 import itertools
 import logging
+import statistics
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Generator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -25,8 +27,13 @@ Turns = Generator[float, None, None]
 
 KUKA_POSE = [0.6, 0.9, 0.7, -0.8, 0.5, 1.0, 0.4]
 BOX_COUNT = 1000
+TURN, BOXES_TURN, ARM_TURN = 100, 5, 500  # steps
 _TASK_MODELS = Path(__file__).resolve().parents[1] / "adf" / "tasks"
 _GRIP_IN_NEEDLE = np.array(((1, 0, 0, 0), (0, -1, 0, 0.01), (0, 0, -1, 0.0092), (0, 0, 0, 1)))
+
+
+class WorkloadError(Exception):
+    pass
 
 
 def _microseconds(action: Callable[[], object]) -> float:
@@ -35,8 +42,8 @@ def _microseconds(action: Callable[[], object]) -> float:
     return (time.process_time() - start) * 1e6
 
 
-def stepping(step: motions.Step, count: int = 500) -> Turns:
-    """From 1 s on. The default turn is a quarter of a swing, so that all turns cover the same speeds."""
+def stepping(step: motions.Step, count: int = TURN) -> Turns:
+    """From 1 s on."""
     step(1000)
     while True:
         yield _microseconds(partial(step, count)) / count
@@ -103,50 +110,52 @@ def held_needle() -> Turns:
     go(0.04)
     for cost in stepping(motions.waving_psms(world, ("PSM1",))):
         if world["suture/needle"].position[2] < 0.01:
-            sys.exit("the needle is not in the jaws")
+            raise WorkloadError("the needle is not in the jaws")
         yield cost
 
 
-def task_steps(task: str) -> Turns:
-    """A turn is an episode. The expert's own time is left out."""
-    env = gymnasium.make(scenes.task_id(task))
+def _expert_steps(task: str) -> Turns:
+    """One episode after another. Resets and the expert's own time are left out."""
+    env: Any = gymnasium.make(scenes.task_id(task))
     for seed in itertools.count():
         env.reset(seed=seed)
-        costs, is_solved, is_cut_short = [], False, False
+        is_solved = False
         while not is_solved:
-            if is_cut_short:
-                sys.exit(f"the expert failed on seed {seed}")
             action, start = env.expert_action(), time.process_time()
             is_solved, is_cut_short = env.step(action)[2:4]
-            costs.append(time.process_time() - start)
-        yield 1e6 * float(np.mean(costs))
+            yield (time.process_time() - start) * 1e6
+            if is_cut_short and not is_solved:
+                raise WorkloadError(f"the expert failed on seed {seed}")
+
+
+def task_steps(task: str) -> Turns:
+    costs = _expert_steps(task)
+    while True:
+        yield statistics.fmean(itertools.islice(costs, 6))
 
 
 def task_resets(task: str) -> Turns:
     """Each reset follows a step, so that it has something to undo."""
-    env, seeds = gymnasium.make(scenes.task_id(task)), itertools.count()
+    env: Any = gymnasium.make(scenes.task_id(task))
     env.reset(seed=0)
-    while True:
-        costs = []
-        for seed in itertools.islice(seeds, 5):
-            env.step(env.expert_action())
-            costs.append(_microseconds(partial(env.reset, seed=seed)))
-        yield float(np.mean(costs))
+    for seed in itertools.count():
+        env.step(env.expert_action())
+        yield _microseconds(partial(env.reset, seed=seed))
 
 
 WORKLOADS: dict[str, Callable[[], Turns]] = {
     "surgery": lambda: stepping(motions.waving_psms(surgery_world())),
-    "surgery-at-rest": lambda: stepping(surgery_world().step, 200),
+    "surgery-at-rest": lambda: stepping(surgery_world().step, 50),
     "held-needle": held_needle,
     "blender-psm": lambda: stepping(motions.waving_blender_psm(corpus_world("blender-psm"))),
-    "puzzle1": lambda: stepping(corpus_world("puzzle1").step, 200),
+    "puzzle1": lambda: stepping(corpus_world("puzzle1").step, 50),
     "src": lambda: stepping(motions.waving_src_arms(src_world())),
     "needle-pick": partial(task_steps, "NeedlePick"),
     "peg-transfer": partial(task_steps, "PegTransfer"),
     "needle-pick-reset": partial(task_resets, "NeedlePick"),
     "peg-transfer-reset": partial(task_resets, "PegTransfer"),
-    "boxes": lambda: stepping(boxes_world().step, 20),
-    "arm": lambda: stepping(kuka_world().step, 2000),
+    "boxes": lambda: stepping(boxes_world().step, BOXES_TURN),
+    "arm": lambda: stepping(kuka_world().step, ARM_TURN),
 }
 
 

@@ -25,6 +25,11 @@ def stage(function: F) -> F:
     return cast("F", numba.njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS))
 
 
+def outer_stage(function: F) -> F:
+    """One with a single caller, into which it is pasted. Each level of stages optimises all those below it again."""
+    return cast("F", numba.njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, inline="always", **_OPTIONS))
+
+
 def kernel(function: F, *, releases_gil: bool = False) -> F:
     """Called from Python, and kept in the cache.
 

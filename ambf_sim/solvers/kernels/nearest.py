@@ -97,10 +97,10 @@ def support(piece: PieceRow, points: PiecePoints, direction: Vec3) -> Vec3:
 
 
 @stage
-def _shrink(simplex: Simplex, count: int) -> int:
+def shrink(simplex: Simplex, count: int) -> int:
     """Keeps the corners of the simplex that are nearest the origin; 0 if it holds the origin.
 
-    A row is a corner, which of the feature's points it came from, and its weight.
+    A row is a corner, whatever tells where it came from, and last its weight.
     """
     best, left_out, weights = math.inf, 0, NIL
     for omitted in range(4 if count == 4 else 1):
@@ -120,8 +120,9 @@ def _shrink(simplex: Simplex, count: int) -> int:
     for index in range(count):
         if index != left_out:
             if weights[place] > 0:
-                put_row(simplex, kept, row(simplex, index))
-                simplex[kept, 3], simplex[kept, 4] = simplex[index, 3], weights[place]
+                for column in range(simplex.shape[1] - 1):
+                    simplex[kept, column] = simplex[index, column]
+                simplex[kept, -1] = weights[place]
                 kept += 1
             place += 1
     return kept
@@ -147,7 +148,7 @@ def to_feature(
             break
         put_row(simplex, count, corner)
         simplex[count, 3] = lowest
-        count, nearest, before = _shrink(simplex, count + 1), NIL, squared
+        count, nearest, before = shrink(simplex, count + 1), NIL, squared
         for index in range(count):
             nearest = mad(nearest, row(simplex, index), simplex[index, 4])
         squared = dot(nearest, nearest)

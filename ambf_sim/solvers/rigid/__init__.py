@@ -1,0 +1,1 @@
+"""Rigid bodies: Bullet, the islands that it cannot settle, and sleep."""

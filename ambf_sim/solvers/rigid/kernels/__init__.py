@@ -1,0 +1,1 @@
+"""The compiled step of the islands that are taken from Bullet."""

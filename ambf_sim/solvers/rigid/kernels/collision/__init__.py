@@ -1,0 +1,1 @@
+"""Contacts between rigid bodies, found afresh in each step."""

@@ -17,6 +17,7 @@ precompiled: $(VENV)/.has-test
 	export AMBF_CACHE_DIR="$${AMBF_CACHE_DIR:-.pytest_cache/d/meshes}"; \
 	  $(BIN)/python -c 'from ambf_sim.solvers.soft.solver import SoftSolver; SoftSolver.prepare()' && \
 	  $(BIN)/ambf check human_arm > /dev/null & \
+	  $(BIN)/python -c 'from ambf_sim.solvers.rigid.islands import prepare; prepare()' && \
 	  $(BIN)/python -c 'from ambf_sim.solvers.fluid.solver import prepare_kernels; prepare_kernels()' && wait $$!
 
 peers: $(foreach peer,python38 ros2 blender,$(VENV)/peers/$(peer)/.ready)

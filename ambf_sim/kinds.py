@@ -118,7 +118,7 @@ KINDS = Kinds(
             read=f"{_SPECS}.bodies:read_body",
             create=f"{_SCENE}.bodies.rigid_body:RigidBody",
             parts=f"{_PARTS}:body_parts",
-            solver=f"{_SOLVERS}.bullet.solver:BulletSolver",
+            solver=f"{_SOLVERS}.rigid.solver:RigidSolver",
             message=f"{_STATES}:body_fields",
             orders=f"{_ORDERS}:BODY",
         ),

@@ -97,15 +97,28 @@ def rotation_of(quaternion: Numbers) -> Array:
     )
 
 
+def _product_table() -> Array:
+    table = np.zeros((4, 4, 4))
+    table[3], table[:, 3] = np.eye(4), np.eye(4)
+    for i in range(3):
+        j, k = (i + 1) % 3, (i + 2) % 3
+        table[i, i, 3], table[i, j, k], table[j, i, k] = -1, 1, -1
+    return table
+
+
+QUATERNION_PRODUCT = _product_table()  # [i, j, k]: component k of the product of the unit quaternions i and j
+# R(q) v is the vector part of q v q*, so R is linear in the products of q's components.
+_ROTATION = np.einsum("ika,ajb,j->ijbk", QUATERNION_PRODUCT, QUATERNION_PRODUCT, (-1, -1, -1, 1))[..., :3, :3].reshape(
+    16, 9
+)
+
+
 def rotations_of(quaternions: Array) -> Array:
     """For many rows at once."""
-    x, y, z, w = (quaternions / np.linalg.norm(quaternions, axis=1, keepdims=True)).T
-    rows = (
-        (0.5 - y * y - z * z, x * y - z * w, x * z + y * w),
-        (x * y + z * w, 0.5 - x * x - z * z, y * z - x * w),
-        (x * z - y * w, y * z + x * w, 0.5 - x * x - y * y),
+    products = np.einsum("ni,nj->nij", quaternions, quaternions).reshape(-1, 16)
+    rotations: Array = (products @ _ROTATION / np.einsum("ni,ni->n", quaternions, quaternions)[:, None]).reshape(
+        -1, 3, 3
     )
-    rotations: Array = 2 * np.transpose(rows, (2, 0, 1))
     return rotations
 
 

@@ -1,6 +1,5 @@
 """Measurements of a World in this process."""
 
-import functools
 import math
 import tempfile
 import time
@@ -10,36 +9,14 @@ from pathlib import Path
 import numpy as np
 
 from ambf_sim import World
-from ambf_sim.solvers.bullet.connection import pybullet
 from report import Figure
-from scenes import LAUNCH_FILE, boxes, model, under_gravity
+from scenes import boxes, under_gravity
 
 
 def microseconds_per_step(step: Callable[[int], object], count: int) -> float:
     start = time.process_time()
     step(count)
     return (time.process_time() - start) / count * 1e6
-
-
-def _bare_loop(client: int, count: int) -> None:
-    advance = pybullet.stepSimulation
-    for _ in range(count):
-        advance(client)
-
-
-def overhead() -> Iterator[Figure]:
-    for name in ("blender-psm", "puzzle5"):
-        with World() as world:
-            world.load_launch(LAUNCH_FILE)
-            world.load(model(name))
-            for body in world.bodies.values():
-                body.set_joint_positions([0.1] * len(body.joint_names))
-            world.step(3000)
-            bare = functools.partial(_bare_loop, world.scene.stage.coupler.rigid.bodies.bullet.id)
-            rounds = [[microseconds_per_step(step, 500) for step in (world.step, bare)] for _ in range(9)]
-        ours, theirs = np.median(rounds, axis=0)
-        yield Figure(f"world.step with held commands, {name}", ours, "us per step")
-        yield Figure(f"Over a bare stepSimulation loop, {name}", ours / theirs, "x", most=1.5)
 
 
 def accuracy() -> Iterator[Figure]:
@@ -87,12 +64,12 @@ def _loaded(world: World, path: Path) -> float:
 
 
 def _load_and_step(small_path: Path, large_path: Path) -> list[float]:
-    """The two take turns of equal length, so that a change in the machine's speed meets both."""
+    """Before the boxes fall asleep. The two take turns, so that a change in the machine's speed meets both."""
     with World() as small, World() as large:
         loading = [_loaded(small, small_path), _loaded(large, large_path)]
-        small.step(100)
-        large.step(100)
-        turns = [(microseconds_per_step(small.step, 200), microseconds_per_step(large.step, 20)) for _ in range(10)]
+        for world in (small, large):
+            world.step(21)
+        turns = [(microseconds_per_step(small.step, 20), microseconds_per_step(large.step, 20)) for _ in range(3)]
         return [*loading, *np.mean(turns, axis=0)]
 
 

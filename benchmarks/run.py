@@ -28,7 +28,7 @@ from scenes import LAUNCH_FILE
 GROUPS = {
     group.__name__: group
     for group in (
-        *(in_process.overhead, in_process.accuracy, in_process.scaling),
+        *(in_process.accuracy, in_process.scaling),
         against_release.release,
         *(served.paced, served.latency, served.lock_step, served.start_up, served.memory),
         *(over_ros.ros_topics, over_ros.ros_latency, over_ros.recording, pictures.cameras, pictures.viewer),

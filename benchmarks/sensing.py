@@ -90,7 +90,7 @@ def _ray_ratio(folder: Path, place: tuple[float, float, float], length: float) -
         (folder / "scanner.yaml").write_text(SCANNER % (*place, length))
         world.load(folder / "scanner.yaml")
         scanner, rounds = world["scanner"], []
-        hits, client = scanner.hits(), world.scene.stage.coupler.rigid.bodies.bullet.id
+        hits, client = scanner.hits(), world.scene.stage.coupler.rigid.engine.bullet.id
         bare = functools.partial(pybullet.rayTestBatch, hits.starts, hits.ends, physicsClientId=client)
         for number in range(400):
             world.step()

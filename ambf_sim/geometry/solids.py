@@ -29,6 +29,7 @@ _SIZE_WITHOUT_GEOMETRY = 0.1  # m: the edge of the cube whose inertia a body wit
 _SMALLEST_SIZE = 1e-6  # m
 _SLAB_SIZE = (2000.0, 2000.0, 100.0)  # m: the box that stands for a plane
 _SLAB_MARGIN = 0.02  # m: contacts shallower than a margin are found by the exact, cheap algorithm
+_STATIC_MARGIN = 5e-6  # m, at most, for a static mesh: the smallest things lie on the largest
 _MARGIN_FRACTION = 0.01  # of a mesh's width, where its file gives no margin
 _AMBF_HULL_PADDING = 0.04  # m: Bullet's default margin, which stays in the bounding box of AMBF's hulls
 
@@ -158,7 +159,7 @@ def _fitted(solid: Solid, margin: float | None, most: float = math.inf) -> Solid
     """With the file's margin, or else one that suits its size. A sheet goes by its width."""
     if margin is None:
         width = float(np.median(np.ptp(replace(solid, margin=0.0).bounds, axis=0)))
-        margin = min(_MARGIN_FRACTION * width, DEFAULT_MARGIN)
+        margin = min(_MARGIN_FRACTION * width, DEFAULT_MARGIN if solid.triangles is None else _STATIC_MARGIN)
     return replace(solid, margin=min(margin, most))
 
 

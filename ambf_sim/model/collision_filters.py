@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ambf_sim.model.mechanisms import BodyPart, JointPart
 from ambf_sim.model.partition import Partition
 
-_RAY_BIT = 1  # Bullet's rays have this bit, and miss whatever lacks it in its mask
+RAY_BIT = 1  # Bullet's rays have this bit, and miss whatever lacks it in its mask
 _OWN_BITS = 28
 _SHARED_BIT = 2 << _OWN_BITS  # of the other kinds: they collide with each other, but for the pairs that are excluded
 _APART_BIT = 4 << _OWN_BITS  # or, if few of them share a group, only in the pairs that are included
@@ -73,7 +73,7 @@ def collision_filters(bodies: Sequence[BodyPart], joints: Sequence[JointPart]) -
     filters = Filters({}, [(joint.parent, joint.child) for joint in joints if joint.spec.ignores_collision], [])
     for kind in kinds:
         bit = bits.get(kind) or (_APART_BIT if kind in apart else _SHARED_BIT)
-        mask = _RAY_BIT + _SHARED_BIT + _APART_BIT * (kind not in apart)
+        mask = RAY_BIT + _SHARED_BIT + _APART_BIT * (kind not in apart)
         mask += sum(own for other, own in bits.items() if kind.collides(other))
         filters.bits_and_masks.update(dict.fromkeys(members[kind], (bit, mask)))
     jointed = {frozenset(pair) for pair in filters.excluded}

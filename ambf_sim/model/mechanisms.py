@@ -15,13 +15,14 @@ from ambf_sim.description.specs.joints import AMBF_STEP, Freedom, JointSpec
 from ambf_sim.geometry.solids import Inertial, Solid
 from ambf_sim.model.compiler.link_frames import link_frames
 from ambf_sim.model.compiler.placement import place, place_beyond_stops, values_of
-from ambf_sim.model.compiler.plan import Coordinates, Edge, Gear, Plan
+from ambf_sim.model.compiler.plan import Coordinates, Edge, Gear, Link, Plan
 from ambf_sim.model.compiler.trees import compile_mechanism
 from ambf_sim.model.members import Member, Part, moved_poses, turned
 from ambf_sim.model.partition import Partition
 from ambf_sim.poses import Array, Pose, Vector, invert
 
 _ROLLING = 0.01  # of its radius
+_FLUTTER = 30.0  # m/s^2: the load, as an acceleration of the mass that a link bears
 _IMMOVABLE = 1e6  # m^2: the squared radius of gyration that stands for ADF's "cannot rotate"
 
 
@@ -103,6 +104,12 @@ class JointPart:
         stiffness = min(freedom.stiffness, reduced / (16 * AMBF_STEP**2))
         return replace(freedom, stiffness=stiffness, damping=min(freedom.damping, reduced / AMBF_STEP))
 
+    def stable_damping(self, freedom: Freedom, stiffness: float, damping: float, step: float) -> float:
+        """A spring too stiff for the step needs the damping that implicit integration would give it."""
+        moving = [body for body in (self.parent, self.child) if body.spec.mass]
+        lightest = min(body.spec.mass if freedom.motion == "slide" else float(body.moments.min()) for body in moving)
+        return max(damping, step * stiffness - lightest / (4 * step), 1e-4 * step * stiffness)
+
     def edge(self, parent: int = 0, child: int = 1, is_measured: bool = False) -> Edge:
         return Edge(parent, child, *self.frames, self.freedoms, self.spec.passive, is_measured)
 
@@ -137,6 +144,11 @@ class Mechanism(Member):
         return tuple(link.motion for link in self.plan.links)
 
     @property
+    def is_loose(self) -> bool:
+        """Whether nothing static holds it."""
+        return self.plan.links[0].motion == "free"
+
+    @property
     def root_rows(self) -> list[int]:
         """The rows of its coordinates that hold a pose in the world."""
         return [row for row, link in enumerate(self.plan.links) if link.parent is None or link.starts_tree]
@@ -154,6 +166,25 @@ class Mechanism(Member):
         frames = link_frames(self.plan.links, values_of(self.plan, coordinates))
         homes = {link: self.bodies[link.body] for link in frames if link.body is not None and not link.is_twin}
         return {body: frames[link] @ link.body_frame @ body.origin for link, body in homes.items()}
+
+    def steady_moments(self, step: float) -> dict[BodyPart, Array]:
+        """Each body's, but enough that the weight which it may bear cannot make it flutter faster than the step."""
+        levers: dict[BodyPart, float] = defaultdict(float)
+        for joint in self.joints:
+            for body, frame in zip((joint.parent, joint.child), joint.frames, strict=True):
+                levers[body] = max(levers[body], math.hypot(*frame[:3, 3]))
+        borne: dict[Link | None, float] = defaultdict(float)
+        loads = dict.fromkeys(self.bodies, 0.0)
+        for link in reversed(self.plan.links):
+            if link.body is not None:
+                body = self.bodies[link.body]
+                loads[body] = sum(each.spec.mass for each in self.bodies) if self.plan.loops else borne[link]
+                borne[link] += body.spec.mass
+            borne[link.parent] += borne[link]
+        return {
+            body: np.maximum(body.moments, _FLUTTER * step**2 * loads[body] * levers[body] * bool(body.spec.mass))
+            for body in self.bodies
+        }
 
     @cached_property
     def initial_frames(self) -> dict[BodyPart, Array]:

@@ -19,6 +19,7 @@ from ambf_sim.runtime.companion import Companion
 from ambf_sim.runtime.pacing import Pacer, Throttle
 from ambf_sim.runtime.publishing.streams import Streams
 from ambf_sim.scene.world import World
+from ambf_sim.solvers.coupler import prepare_islands
 
 _IDLE_WAIT = 0.02  # s: how soon a signal or a deadline is noticed while nothing else happens
 _LONGEST_BATCH = 0.005  # s of wall time that a long lock-step request may keep other clients waiting
@@ -85,6 +86,9 @@ class Loop:
         self._duration = settings.duration
         self._started = self._last_turn = time.monotonic()
         self._time_still = 0.0
+        self._is_by_clock = False
+        # Steps that are asked for, or recorded, must repeat exactly.
+        world.scene.stage.session.may_wait = lambda: not self._is_by_clock or bool(world.scene.journal.listeners)
         self._define_variables()
 
     def _define_variables(self) -> None:
@@ -97,6 +101,8 @@ class Loop:
 
     def begin(self) -> None:
         """The time until now was spent on starting."""
+        if self.companion.device_count or any(each.is_loose for each in self.world.scene.contents.mechanisms):
+            prepare_islands()  # or else the first contact would hold up the clock
         self._last_turn = time.monotonic()
         self.pacer.restart()
 
@@ -236,6 +242,7 @@ class Loop:
             return
         if self._streams:
             self._streams.send_commands(self.holds)
+        self._is_by_clock = is_by_clock
         try:
             self.companion.before_update()
             most = self.agents.steps_left() if is_by_clock and self.agents.count else math.inf

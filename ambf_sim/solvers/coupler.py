@@ -16,14 +16,15 @@ from ambf_sim.model.members import Member, Part
 from ambf_sim.model.readings import Hits, Motion, Touch
 from ambf_sim.poses import ZERO, Array, Numbers, Vector
 from ambf_sim.solvers.bullet.intersections import deep_intersections
-from ambf_sim.solvers.bullet.joint_batch import JointBatch
 from ambf_sim.solvers.bullet.overlaps import Overlaps, Volume
-from ambf_sim.solvers.bullet.session import BulletSession
-from ambf_sim.solvers.bullet.solver import BulletSolver
 from ambf_sim.solvers.handles import Driven, Hand
 from ambf_sim.solvers.protocol import Solver
+from ambf_sim.solvers.rigid.islands import prepare_without_waiting as prepare_islands
+from ambf_sim.solvers.rigid.joint_batch import JointBatch
+from ambf_sim.solvers.rigid.session import RigidSession
+from ambf_sim.solvers.rigid.solver import RigidSolver
 
-__all__ = ["BulletSession", "Coupler", "JointBatch", "Overlaps", "Volume", "deep_intersections"]
+__all__ = ["Coupler", "JointBatch", "Overlaps", "RigidSession", "Volume", "deep_intersections", "prepare_islands"]
 
 S = TypeVar("S", bound=Solver)
 States = Mapping[Any, Any]  # for each member, a record like its `initial`
@@ -63,10 +64,10 @@ class Coupler:
         drives: One for each joint that has a single freedom and can move.
     """
 
-    def __init__(self, session: BulletSession, gravity: Vector, states: States) -> None:
+    def __init__(self, session: RigidSession, gravity: Vector, states: States) -> None:
         self.gravity, self.timestep = gravity, session.timestep
         self._members, self._waiting = list(states), _by_solver(states)
-        own = self._waiting.pop(BulletSolver, {})
+        own = self._waiting.pop(RigidSolver, {})
         self.rigid = session.solver(own, gravity)
         self.body_rows: dict[BodyPart, int] = {}
         self.joint_rows: dict[JointPart, int] = {}
@@ -144,7 +145,7 @@ class Coupler:
 
     def reactions(self) -> dict[JointPart, Array]:
         """What each measured joint exerted on its parent in the last step, about the world's origin."""
-        return self.rigid.reactions(load for each in self._others for load in each.loads())
+        return self.rigid.reactions()
 
     def motion(self, body: BodyPart) -> Motion:
         """Of a rigid body."""

@@ -44,13 +44,13 @@ class NearBodies:
         self._middles, self._halves = bounds.mean(axis=1), np.diff(bounds, axis=1)[:, 0] / 2
         self._reaches = np.linalg.norm(np.abs(bounds).max(axis=1), axis=1)
         self._chosen: list[BodyPart] = []
-        self._loads: dict[BodyPart, tuple[BodyPart | None, float]] = {}
+        self._holders: dict[BodyPart, BodyPart | None] = {}
         self.near, self.exchange = np.zeros(0, np.int64), self._rigid.exchange([])
 
     @property
     def is_stale(self) -> bool:
         """Whether a static body has begun to move since the last review."""
-        return len(self._rigid.bodies.moved) != len(self.exchange.moved)
+        return len(self._rigid.statics.moved) != len(self.exchange.moved)
 
     def review(self, proxies: Proxies, regions: Regions, reading: Array, tied: Collection[BodyPart]) -> None:
         own, step, boxes = reading[self._rows], self._timestep, regions.boxes
@@ -65,9 +65,9 @@ class NearBodies:
         margins = regions.margins + _LOOK_AHEAD * step * regions.speeds
         is_near = (gaps < margins[:, None] + _LOOK_AHEAD * step * speeds) & regions.meets[:, self._indices]
         near = {*tied, *(self._solid[index] for index in np.flatnonzero(is_near.any(axis=0)))}
-        near.update(body for body in self._rigid.bodies.moved if body in self._proxy_of)
+        near.update(body for body in self._rigid.statics.moved if body in self._proxy_of)
         chosen = sorted(near, key=self._proxy_of.__getitem__)
-        if chosen != self._chosen or self.exchange.moved != self._rigid.bodies.moved:
+        if chosen != self._chosen or self.exchange.moved != self._rigid.statics.moved:
             self._chosen, self.exchange = chosen, self._rigid.exchange(chosen)
             self.near = np.array([self._proxy_of[body] for body in self.exchange.bodies], np.int64)
             proxies["is_near"] = 0
@@ -76,23 +76,23 @@ class NearBodies:
         self._weigh(proxies, chosen)
 
     def _weigh(self, proxies: Proxies, bodies: Sequence[BodyPart]) -> None:
-        """A body also has some of the mass of what it is fixed or welded to."""
-        holders = {each.held: each.holder for each in self._rigid.bodies.constraints if each.holder}
+        """A body also has some of the mass of what it is fixed to or held by."""
+        holders = self._rigid.holders()
         for body in (body for body in bodies if body.spec.mass):
-            holder, factor = load = holders.get(body), self._rigid.mass_factor(body)
-            if self._loads.get(body) != load:
-                mass, moments = body.spec.mass * factor, body.moments * factor
+            holder = holders.get(body)
+            if self._holders.get(body, body) is not holder:
+                mass, moments = body.spec.mass, body.moments
                 for other in (*self._fixed_to(body), *([holder] if holder else ())):
-                    lever = math.dist(*(self._rigid.bodies.motion(each).centre for each in (body, other)))
+                    lever = math.dist(*(self._rigid.motion(each).centre for each in (body, other)))
                     least = float(other.moments.min())
                     mass += 1 / (1 / other.spec.mass + lever**2 / least) if other.spec.mass else _FIXED * body.spec.mass
                     moments = moments + (least if other.spec.mass else _FIXED * body.moments)
-                self._loads[body], proxy = load, proxies[self._proxy_of[body]]
+                self._holders[body], proxy = holder, proxies[self._proxy_of[body]]
                 proxy["inverse_mass"], proxy["inverse_moments"] = 1 / mass, 1 / moments
-                free = self._rigid.bodies.free_mass(body)
-                proxy["loose_mass"] = free if free < math.inf and load == (None, 1.0) else 0.0
+                free = self._rigid.free_mass(body)
+                proxy["loose_mass"] = free if free < math.inf and not holder else 0.0
 
     def _fixed_to(self, body: BodyPart) -> Iterator[BodyPart]:
-        for joint in self._rigid.bodies.tree_of(body).mechanism.joints:
+        for joint in self._rigid.mechanism_of(body).joints:
             if body in (joint.parent, joint.child) and all(each.is_locked for each in joint.spec.freedoms):
                 yield joint.parent if joint.child is body else joint.child

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any
 
@@ -73,10 +73,6 @@ class Solver:
     def surface(self, part: Any, points: Array) -> tuple[Motion, float]:
         """How a part moves at these points, and the acceleration that 1 N would give it there."""
         return Motion(IDENTITY, *np.zeros((3, 3))), 0.0
-
-    def loads(self) -> Iterable[tuple[BodyPart, Array]]:
-        """Its wrenches on rigid bodies in the last step, about the world's origin, unless the coupler gave them."""
-        return ()
 
     # Acting on its parts
 

@@ -11,7 +11,7 @@ from adf import ROOT
 FOLDERS = ("ambf_sim", "python_client", "extensions", "blender_addon", "modelling")
 SOURCES = {path.relative_to(ROOT): path.read_text() for each in FOLDERS for path in (ROOT / each).rglob("*.py")}
 SOURCES = {path: text for path, text in SOURCES.items() if "build" not in path.parts}
-BULLETS_OWN = re.compile(r"pybullet|SLOWDOWN|RATE|FORCE|JOINT_ERP|[Aa]ids|Pinch|[pP]inches|[sS]talls|boosts?|flywheel")
+BULLETS_OWN = re.compile(r"pybullet|SLOWDOWN|RATE|FORCE|JOINT_ERP|flywheel")
 
 
 def words_in(text):
@@ -32,12 +32,12 @@ def test_few_places_reach_into_private_members_and_each_says_why():
     assert [line for line in exceptions if not re.search(r"  # noqa: [\w, ]*SLF001 - \S+ \S+", line)] == []
 
 
-def test_only_the_bullet_solver_names_pybullet_its_clock_or_its_aids():
+def test_only_the_bullet_solver_names_pybullet_its_clock_or_its_flywheels():
     def names(folder):
         files = (text for path, text in SOURCES.items() if path.parts[0] == "ambf_sim" and folder(path))
         return {word for text in files for word in words_in(text) if BULLETS_OWN.fullmatch(word)}
 
-    assert {"pybullet", "SLOWDOWN", "pinches"} <= names(lambda path: "bullet" in path.parts)
+    assert {"pybullet", "SLOWDOWN", "flywheel"} <= names(lambda path: "bullet" in path.parts)
     assert names(lambda path: "bullet" not in path.parts) <= {"FORCE"}  # AMBF's command type has that name too
 
 

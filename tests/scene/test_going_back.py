@@ -74,7 +74,7 @@ def _with_variation(saved, **factors):
     "damage",
     [
         lambda saved: replace(saved, members=saved.members[1:]),
-        lambda saved: replace(saved, rigid_solver={"boosts": {"nothing": 1.0}}),
+        lambda saved: replace(saved, rigid_solver={"pressed": ("nothing",)}),
         lambda saved: replace(saved, plugins=3),
         lambda saved: replace(saved, steps=-1),
         lambda saved: replace(saved, gravity=(0, 0, np.nan)),

@@ -2,14 +2,17 @@
 
 import sys
 
+import pytest
+
 from ambf_sim import World
 
 
-def test_a_psm_that_holds_a_pose_costs_eleven_python_calls_and_one_of_bullet_s():
+@pytest.mark.parametrize(("steps", "calls"), [(201, ["stepSimulation"]), (3001, [])], ids=["settling", "asleep"])
+def test_a_psm_that_holds_a_pose_costs_eleven_python_calls_and_at_most_one_of_bullet_s(steps, calls):
     with World() as world:
         world.load("psm")
         world["/PSM1"].servo_jp([0.05] * 6)
-        world.step(2001)
+        world.step(steps)
         python, bullet = [], []
 
         def count(frame, event, called):
@@ -24,4 +27,4 @@ def test_a_psm_that_holds_a_pose_costs_eleven_python_calls_and_one_of_bullet_s()
             world.step()
         finally:
             sys.setprofile(before)
-    assert len(python) <= 11 and bullet == ["stepSimulation"], python
+    assert len(python) <= 11 and bullet == calls, python

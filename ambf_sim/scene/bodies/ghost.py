@@ -41,7 +41,7 @@ class Ghosts:
             volumes = [self._volume(index) for index in range(len(self._ghosts))]
             self._watch = (
                 poses,
-                Overlaps(stage.coupler.rigid.bodies, stage.coupler.body_rows, volumes, self._link_shapes),
+                stage.coupler.rigid.overlaps(stage.coupler.body_rows, volumes, self._link_shapes),
             )
             self.sensed = {}
         for index in self._watch[1].update(stage.bodies()):

@@ -177,10 +177,10 @@ class Joint(SceneObject):
     def _apply(self, drive: Driven) -> None:
         if self.mode == "position":
             self._target = self._reachable(self.commanded_value, drive)
-            if self not in self._stage.schedule.servos:  # or else it aims before the next step
+            if self not in (schedule := self._stage.schedule).servos:  # or else it aims before the next step
                 self._servo(drive, self._target)
             if self.part.spec.gains.i or self._target_velocity.is_moving:
-                self._stage.schedule.servos[self] = self._track
+                schedule.call_servo(self, self._track)
         elif self.mode == "effort":
             drive.push(self.commanded_value)
         else:
@@ -202,19 +202,23 @@ class Joint(SceneObject):
         else:  # where v = P e + I integral - D v settles
             drive.approach(aim, p / (1 + d), i * self._integral / (1 + d), spec.max_effort)
 
-    def _track(self) -> None:
-        """Before each step, while the target moves or there is an integral to keep."""
+    def _track(self) -> int:
+        """While the target moves or there is an integral to keep. Returns how many steps it can miss."""
         stage, gains = self._stage, self.part.spec.gains
-        drive, aim = stage.coupler.drives[self.part], self._target + gains.lead * self._target_velocity.advance()
+        drive, aim = (
+            stage.coupler.drives[self.part],
+            self._target + gains.lead * self._target_velocity.advance(stage.schedule.step),
+        )
         if gains.i:
             self._integral += (self._target - drive.state()[0]) * stage.timestep
         elif not self._target_velocity.is_moving:
             del stage.schedule.servos[self]
         if gains.i or aim != self._aim:
             self._servo(drive, aim)
+        return 0 if gains.i else self._target_velocity.steady_steps
 
     def save_state(self) -> JointState:
-        motion = self._target_velocity.save()
+        motion = self._target_velocity.save(self._stage.schedule.step)
         return JointState(self.mode, self.commanded_value, self._integral, self.is_braked, self._braked_at, motion)
 
     def restore_state(self, saved: JointState) -> None:

@@ -137,11 +137,11 @@ class Vehicle(Attached):
         self._wrench = wrench
 
     def _footings(self, chassis: Motion, hits: Hits) -> dict[int, Footing]:
-        bodies, surfaces, grounds = self._stage.coupler.rigid.bodies, np.zeros_like(hits.points), {}
+        rigid, surfaces, grounds = self._stage.coupler.rigid, np.zeros_like(hits.points), {}
         for part in {each for each in hits.bodies if isinstance(each, BodyPart)}:
-            share = min(bodies.free_mass(part) * len(self.wheels) / self.carrier_part.spec.mass, 1.0)
-            grounds[part] = Ground(part, bodies.motion(part), share)
-            if part.spec.mass or part in bodies.moved:
+            share = min(rigid.free_mass(part) * len(self.wheels) / self.carrier_part.spec.mass, 1.0)
+            grounds[part] = Ground(part, rigid.motion(part), share)
+            if part.spec.mass or part in rigid.statics.moved:
                 is_on = [each is part for each in hits.bodies]
                 surfaces[is_on] = grounds[part].motion.velocity_at(hits.points[is_on])
         vectors = hits.points - chassis.centre, hits.normals, chassis.velocity_at(hits.points), surfaces
@@ -162,13 +162,13 @@ class Vehicle(Attached):
 
     def _act(self) -> None:
         stage, (chassis, hits) = self._stage, self._stage.shared(RayBatch).hits(self.ray_source)
-        wrench, bodies = np.array(self._wrench), stage.coupler.rigid.bodies
-        soft = (part for part in hits.bodies if part and part not in bodies.homes)
-        hits = hits.past((*bodies.tree_of(self.carrier_part).mechanism.bodies, *soft))
+        wrench, rigid = np.array(self._wrench), stage.coupler.rigid
+        soft = (part for part in hits.bodies if part and part not in rigid.body_rows)
+        hits = hits.past((*rigid.mechanism_of(self.carrier_part).bodies, *soft))
         if footings := self._footings(chassis, hits):
             weight = np.multiply((*(self.carrier_part.gravity or stage.gravity), 0, 0, 0), self.carrier_part.spec.mass)
             wrench += solve_grip(list(footings.values()), chassis, self.carrier_part, wrench + weight, stage.timestep)
-        bodies.push(self.carrier_part, chassis.centre, wrench[:3], wrench[3:])
+        rigid.push(self.carrier_part, wrench[:3], wrench[3:])
         states = []
         for index, (wheel, old) in enumerate(zip(self.wheels, self._states, strict=True)):
             length, load, grip, rate = wheel.rest_length, 0.0, (0.0, 0.0), old.turn_rate
@@ -176,7 +176,7 @@ class Vehicle(Attached):
                 length, load, grip, rate = footing.length, footing.load, footing.grip, footing.speed / wheel.radius
                 if (ground := footing.ground).body.spec.mass:
                     force = chassis.frame[:3, :3] @ footing.reaction()
-                    bodies.push_at(ground.body, ground.motion.centre, hits.points[index, None], force[None])
+                    rigid.push_at(ground.body, ground.motion.centre, hits.points[index, None], force[None])
             states.append(WheelState(length, load, grip, wrap(old.turn + rate * stage.timestep), rate))
         self._states = tuple(states)
 
@@ -186,15 +186,15 @@ class Vehicle(Attached):
         return [wheel_frame(wheel, state.length, command.steering, state.turn) for wheel, state, command in wheels]
 
     def _place_wheels(self) -> None:
-        bodies = self._stage.coupler.rigid.bodies
-        chassis = bodies.motion(self.carrier_part)
+        rigid = self._stage.coupler.rigid
+        chassis = rigid.motion(self.carrier_part)
         for shown, local, state in zip(self._shown, self.wheel_frames(), self._states, strict=True):
             if isinstance(shown, Attached):
                 shown.local_pose = Pose.of(local)
             else:
                 frame = chassis.frame @ local
                 spin = chassis.spin + frame[:3, 1] * state.turn_rate
-                bodies.carry(shown, frame, chassis.velocity_at(frame[:3, 3]), spin)
+                rigid.carry(shown, frame, chassis.velocity_at(frame[:3, 3]), spin)
 
     def save_state(self) -> VehicleState:
         return VehicleState(self._commands, self._wrench, self._states)
@@ -212,7 +212,7 @@ class Vehicle(Attached):
         stage.schedule.followers.append(self._place_wheels)
         for shown in self._shown:
             if isinstance(shown, BodyPart):
-                stage.coupler.rigid.bodies.make_intangible(shown)
+                stage.coupler.rigid.make_intangible(shown)
 
     def drop_command(self) -> None:
         self.drive((WheelCommand(),) * len(self.wheels), _NO_WRENCH)

@@ -31,12 +31,13 @@ class CartesianController:
         self._stage = stage
         self._body = body
         self.command: BodyCommand | None = None
+        self._steps = 0  # of its servo
         self._first: Array = np.zeros(3)
         self._second: Array = np.zeros(3)
         self._target_twist: Sequence[TargetVelocity] = ()  # of a pose that moves: along the world's axes, then about
 
     def save(self) -> tuple[TargetMotion | None, ...]:
-        return tuple(each.save() for each in self._target_twist)
+        return tuple(each.save(self._steps) for each in self._target_twist)
 
     def restore(self, saved: Sequence[TargetMotion | None]) -> None:
         self._target_twist = [TargetVelocity(self._stage.timestep) for _ in saved]
@@ -49,7 +50,7 @@ class CartesianController:
         if self.command and self._body.spec.mass:
             self._stage.coupler.grip(self._body).release()
         elif self.command and self.command.mode == "twist":
-            self._place(*self._stage.coupler.rigid.bodies.static_pose(self._body))
+            self._place(*self._stage.coupler.rigid.statics.pose_of(self._body))
         self._note_stride(command)
         self.command = command
         self._stage.schedule.controllers.pop(self, None)
@@ -77,11 +78,11 @@ class CartesianController:
         elif mode == "pose":
             self._place(np.array(first), np.array(second))
         elif mode == "twist":
-            self._place(*self._stage.coupler.rigid.bodies.static_pose(self._body), (*first, *second))
+            self._place(*self._stage.coupler.rigid.statics.pose_of(self._body), (*first, *second))
             self._stage.schedule.controllers[self] = self._glide
 
     def _place(self, position: Array, quaternion: Array, twist: tuple[float, ...] = (0.0,) * 6) -> None:
-        self._stage.coupler.rigid.bodies.move_static(self._body, position.tolist(), quaternion.tolist(), twist)
+        self._stage.coupler.rigid.statics.place(self._body, position.tolist(), quaternion.tolist(), twist)
         self._stage.forget_readings()
         if self._stage.on_placing:
             self._stage.on_placing()
@@ -90,12 +91,12 @@ class CartesianController:
         """Move a static body with its parent. A pose that it holds moves too."""
         if self.command and self.command.mode == "pose":
             self.command = BodyCommand("pose", *pose)
-        self._stage.coupler.rigid.bodies.move_static(self._body, *pose)
+        self._stage.coupler.rigid.statics.place(self._body, *pose)
         self._stage.forget_readings()
 
     def _glide(self) -> None:
         step = self._stage.timestep
-        position, quaternion = self._stage.coupler.rigid.bodies.static_pose(self._body)
+        position, quaternion = self._stage.coupler.rigid.statics.pose_of(self._body)
         rotation = rotation_from_vector(self._second * step) @ rotation_of(quaternion)
         self._place(position + self._first * step, np.array(quaternion_of(rotation)), (*self._first, *self._second))
 
@@ -114,8 +115,9 @@ class CartesianController:
         centre, rotation = grip.look()
         offset = self._first - centre - rotation @ self._body.origin[:3, 3]
         turn = rotation_vector(self._second @ (rotation @ self._body.origin[:3, :3]).T)
+        self._steps += 1
         if any(each.is_moving for each in self._target_twist):
-            twist = np.array([each.advance() for each in self._target_twist])
+            twist = np.array([each.advance(self._steps) for each in self._target_twist])
             offset, turn = offset + control.linear.lead * twist[:3], turn + control.angular.lead * twist[3:]
         if control.output == "velocity":  # where v = P e - D v settles, but never past the target within a step
             linear, angular = (min(gains.p / (1 + gains.d), 1 / step) for gains in (control.linear, control.angular))

@@ -45,13 +45,15 @@ class TargetVelocity:
     def __init__(self, timestep: float) -> None:
         self._timestep = timestep
         self._motion: TargetMotion | None = None
+        self._at: int | None = None  # the step that it last advanced for
+        self._covered = 0.0  # in that step
 
     @property
     def is_moving(self) -> bool:
         return self._motion is not None
 
     def stop(self) -> None:
-        self._motion = None
+        self._motion, self._at, self._covered = None, None, 0.0
 
     def note(self, stride: float) -> None:
         """The target has moved by this much."""
@@ -59,18 +61,34 @@ class TargetVelocity:
             self._motion = self._motion or TargetMotion()
             self._motion.new += stride
 
-    def advance(self) -> float:
-        """The velocity for the next step. Call it before each step while `is_moving`."""
+    def advance(self, now: int) -> float:
+        """The velocity for the step with this number. While `is_moving`, call it before each that is not steady."""
         if (motion := self._motion) is None:
             return 0.0
+        (motion.age, motion.left), self._at = self._after_missing(motion, now - 1), now
         motion.age += 1
         if motion.new:
             self._take_stride(motion)
         elif motion.age * self._timestep > _LONGEST_PAUSE:
             self.stop()
-        covered = motion.pace if abs(motion.pace) < abs(motion.left) else motion.left
+            return 0.0
+        self._covered = covered = motion.pace if abs(motion.pace) < abs(motion.left) else motion.left
         motion.left -= covered
         return covered / self._timestep
+
+    @property
+    def steady_steps(self) -> int:
+        """For how many more steps `advance` would give the same, if the target stays where it is."""
+        if (motion := self._motion) is None:
+            return 0
+        most = max(int(_LONGEST_PAUSE / self._timestep - motion.age) - 1, 0)
+        return min(int(abs(motion.left / self._covered) + 1e-9), most) if self._covered else most
+
+    def _after_missing(self, motion: TargetMotion, now: int) -> tuple[float, float]:
+        """Its age, and what is left, after the steady steps up to this one."""
+        steps = 0 if self._at is None else now - self._at
+        left = motion.left - steps * self._covered
+        return motion.age + steps, left if abs(left) > 1e-9 * abs(self._covered) else 0.0
 
     def _take_stride(self, motion: TargetMotion) -> None:
         """It takes two strides to show that a target is moving, and how far it usually goes."""
@@ -87,8 +105,12 @@ class TargetVelocity:
             motion.pace = motion.left / max(min(motion.period, _LONGEST_SPREAD / self._timestep), 1.0)
         motion.new, motion.last, motion.before, motion.age = 0.0, abs(stride), motion.last, 0.0
 
-    def save(self) -> TargetMotion | None:
-        return replace(self._motion) if self._motion else None
+    def save(self, now: int) -> TargetMotion | None:
+        """After the step with this number."""
+        if self._motion is None:
+            return None
+        age, left = self._after_missing(self._motion, now)
+        return replace(self._motion, age=age, left=left)
 
     def restore(self, saved: TargetMotion | None) -> None:
-        self._motion = replace(saved) if saved else None
+        self._motion, self._at, self._covered = replace(saved) if saved else None, None, 0.0

@@ -35,7 +35,7 @@ def capture(stage: Stage, roster: Roster, variations: Variations) -> Snapshot:
         noise_key=stage.noise_key,
         objects={key: each.save_state() for key, each in roster.by_key.items()},
         members=tuple(stage.state().values()),
-        rigid_solver=plain(stage.session.save(_by_key(contents.bodies), joints)),
+        rigid_solver=plain(stage.session.save(_by_key(contents.bodies))),
         structure=tuple(member.structure for member in contents.members),
         traits=contents.traits,
         mounts=mounts_of(contents),
@@ -85,7 +85,7 @@ def apply(snapshot: Snapshot, stage: Stage, roster: Roster, variations: Variatio
     for key, each in roster.by_key.items():
         if not each.is_restored_last:
             each.restore_state(snapshot.objects[key])
-    stage.session.restore(snapshot.rigid_solver, _by_key(contents.bodies), joints)
+    stage.session.restore(snapshot.rigid_solver, _by_key(contents.bodies))
     stage.steps, stage.gravity, stage.noise_key = snapshot.steps, snapshot.gravity, snapshot.noise_key
     stage.set_state(states, loads)
     variations.set(varied)

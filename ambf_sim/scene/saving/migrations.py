@@ -70,8 +70,5 @@ def from_version_2(content: dict[str, Any]) -> dict[str, Any]:
         "objects": {key: _object(key[0], saved) for key, saved in objects.items()},
         "members": tuple({"links": each} if isinstance(each, np.ndarray) else each for each in coordinates),
         "traits": {key: {"mass": mark[0], "location position": mark[1:]} for key, mark in marks.items()},
-        "rigid_solver": {
-            "pinches": {key: own[1] for (kind, key), own in objects.items() if kind == "rigid body" and own[1]},
-            "boosts": {key: own[3] for (kind, key), own in objects.items() if kind == "joint" and own[3] is not None},
-        },
+        "rigid_solver": {},
     }

@@ -16,7 +16,7 @@ from ambf_sim.poses import Array, Pose, Vector
 from ambf_sim.scene.stepping.divergence import DivergenceWatch
 from ambf_sim.scene.stepping.joint_loads import NO_LOADS, JointLoads, Reaction, reaction_of
 from ambf_sim.scene.stepping.schedule import Hook, Schedule
-from ambf_sim.solvers.coupler import BulletSession, Coupler, States
+from ambf_sim.solvers.coupler import Coupler, RigidSession, States
 from ambf_sim.state.journal import Journal
 
 _CHECK_INTERVAL = 20  # steps
@@ -40,7 +40,7 @@ class Stage:
         self.timestep = timestep
         self.steps = 0
         self.noise_key = 0
-        self.session = BulletSession(timestep)
+        self.session = RigidSession(timestep)
         self.schedule = Schedule(self.forget_readings)
         self.journal = Journal(lambda: self._coupler is not None)
         self.on_build: Sequence[Hook] = ()

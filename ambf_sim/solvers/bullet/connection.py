@@ -26,6 +26,7 @@ _SLOP = 4.0  # m, times the square of the step, by which bodies at rest stay ins
 _ITERATIONS = 10
 _JOINT_SWEEPS = 8  # in each iteration
 _SETTLED_VELOCITY = 1e-6  # m/s or rad/s: the solver stops when no constraint changes by more
+_SETTLED_SHARE = 5e-4  # or by more than this share of how fast things move
 
 
 def _import_quietly() -> Any:
@@ -51,12 +52,12 @@ class Address(NamedTuple):
 
 
 class Bullet:
-    """One connection to Bullet."""
+    """One connection to Bullet. `helpers` are by the multibody that they serve."""
 
     def __init__(self, timestep: float) -> None:
         self.timestep = timestep
-        self.has_cut_a_turn = False
-        self.gravity, self._favours_contacts = ZERO, False
+        self.gravity, self.steps, self._tolerance = ZERO, 0, _SETTLED_VELOCITY
+        self.helpers: dict[int, list[int]] = {}
         self._connect(has_renderer=False)
 
     def _connect(self, *, has_renderer: bool) -> None:
@@ -70,7 +71,7 @@ class Bullet:
 
     def clear(self, gravity: Vector, *, has_soft_bodies: bool = False) -> None:
         """Start an empty world that remembers nothing of the last."""
-        self.gravity, self._favours_contacts = gravity, False
+        self.gravity, self.helpers, self._tolerance = gravity, {}, _SETTLED_VELOCITY
         if has_soft_bodies and not self._has_renderer:  # loading one would crash
             self.close()
             self._connect(has_renderer=True)
@@ -92,25 +93,27 @@ class Bullet:
             physicsClientId=self.id,
         )
 
-    def favour_contacts(self, is_wanted: bool) -> None:
-        """Solve contacts in every sweep over the joints, not in every eighth."""
-        if is_wanted != self._favours_contacts:
-            self._favours_contacts, sweeps = is_wanted, 1 if is_wanted else _JOINT_SWEEPS
-            pybullet.setPhysicsEngineParameter(
-                numSolverIterations=_ITERATIONS * _JOINT_SWEEPS // sweeps,
-                numNonContactInnerIterations=sweeps,
-                physicsClientId=self.id,
-            )
+    def set_tolerance(self, speed: float) -> None:
+        """What moves this fast, in m/s or rad/s, needs its velocities less exact than what stands still."""
+        tolerance = max(_SETTLED_VELOCITY, _SETTLED_SHARE * min(speed, 1.0))
+        if tolerance != self._tolerance:
+            self._tolerance = tolerance
+            pybullet.setPhysicsEngineParameter(solverResidualThreshold=(tolerance * RATE) ** 2, physicsClientId=self.id)
 
-    def add_helper(self, mass: float, **links: Any) -> int:
-        """A multibody without shape, damping or speed limit."""
+    def add_helper(self, served: Address, mass: float, **links: Any) -> int:
+        """A multibody without shape, damping or speed limit. It is parked with the one that it serves."""
         body: int = pybullet.createMultiBody(mass, **links, physicsClientId=self.id)
         pybullet.changeDynamics(
             body, -1, linearDamping=0, angularDamping=0, maxJointVelocity=UNLIMITED, physicsClientId=self.id
         )
         for link in range(-1, len(links.get("linkMasses", ()))):
             pybullet.setCollisionFilterGroupMask(body, link, 0, 0, self.id)
+        self.helpers.setdefault(served.body, []).append(body)
         return body
+
+    def remove_helper(self, served: Address, body: int) -> None:
+        self.helpers[served.body].remove(body)
+        pybullet.removeBody(body, self.id)
 
     def add_weld(self, first: Address, second: Address, anchor: Numbers) -> int:
         """Hold two inertial frames together; `anchor` is where in them the force acts."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
 
 from ambf_sim.poses import NO_TURN, ZERO, Z
 from ambf_sim.solvers.bullet.connection import FORCE, RATE, UNLIMITED, Address, Bullet, pybullet
@@ -13,9 +12,6 @@ _VELOCITY, _POSITION = pybullet.VELOCITY_CONTROL, pybullet.POSITION_CONTROL
 _OUT_OF_REACH = 1e6  # a target velocity that keeps a motor at its limit of effort
 _SMALLEST_INERTIA = 1e-14  # Bullet ignores a joint that moves less
 NO_RATIO = 1e-30  # pybullet takes a ratio of 0 for none given
-_STALL = 0.01  # of the wanted velocity or effort
-_NEGLIGIBLE = 1e-5  # m/s, rad/s, N or N m
-_MOST_BOOST = 1000.0  # times the wanted velocity or effort
 
 
 class Spring:
@@ -26,13 +22,12 @@ class Spring:
     supplies the spring. This is solved together with contacts and loops, and is stable for any gains.
     """
 
-    def __init__(self, bullet: Bullet, joint: Address, stiffness: float, damping: float, lightest: float) -> None:
-        """`lightest` is the least mass or moment that the joint could be moving."""
+    def __init__(self, bullet: Bullet, joint: Address, stiffness: float, damping: float) -> None:
         step = bullet.timestep
-        # A spring too stiff for the step needs the damping that implicit integration would give it.
-        inertia = max(step * damping, step**2 * stiffness - lightest / 4, 1e-4 * step**2 * stiffness, _SMALLEST_INERTIA)
-        self._client, self._stiffness, self._damping, self._target = bullet.id, stiffness, inertia / step, 0.0
+        inertia = max(step * damping, _SMALLEST_INERTIA)
+        self._bullet, self._client, self._made_at = bullet, bullet.id, bullet.steps
         flywheel = bullet.add_helper(
+            joint,
             0.0,
             linkMasses=[0.0],
             linkCollisionShapeIndices=[-1],
@@ -53,25 +48,23 @@ class Spring:
             jointDamping=inertia / step * RATE,
             physicsClientId=bullet.id,
         )
+        self._joint, self._flywheel = joint, flywheel
         self._gear = bullet.add_gear(joint, Address(flywheel, 0), 1.0, 0.0, step**2 * stiffness / inertia)
 
     def aim(self, target: float) -> None:
-        self._target = target
         pybullet.changeConstraint(self._gear, None, None, UNLIMITED, 0.0, -1, target, -1.0, self._client)
 
     def release(self) -> None:
         pybullet.changeConstraint(self._gear, maxForce=0, physicsClientId=self._client)
 
-    @property
-    def rate(self) -> float:
-        """In 1/s, at which a joint without inertia would close on the target."""
-        return self._stiffness / self._damping
-
-    def law(self, position: float, velocity: float) -> float:
-        return self._stiffness * (self._target - position) - self._damping * velocity
+    def remove(self) -> None:
+        pybullet.removeConstraint(self._gear, self._client)
+        self._bullet.remove_helper(self._joint, self._flywheel)
 
     def effort(self) -> float:
         """On the child, in the last step."""
+        if self._bullet.steps == self._made_at:  # pybullet would crash
+            return 0.0
         return float(pybullet.getConstraintState(self._gear, self._client)[0]) / FORCE
 
 
@@ -81,115 +74,62 @@ def add_dry_friction(bullet: Bullet, joint: Address, effort: float) -> None:
     pybullet.changeConstraint(gear, maxForce=effort * FORCE, physicsClientId=bullet.id)
 
 
-class _Aim(NamedTuple):
-    """A motor's wanted velocity is `velocity` + `rate` times the error."""
-
-    target: float
-    rate: float
-    velocity: float
-    max_effort: float
-
-
 class Drive:
-    """In Bullet. A boost is an extra velocity for a motor, and an extra effort for a servo: see `stalls`."""
-
-    def __init__(self, bullet: Bullet, address: Address, lightest: float, max_speed: float) -> None:
+    def __init__(self, bullet: Bullet, address: Address, max_speed: float) -> None:
         self._bullet = bullet
-        self._max_speed = max_speed
+        self._top = min(max_speed * RATE, _OUT_OF_REACH)
         self.address = address
-        self._lightest = lightest
         self._servo: Spring | None = None
-        self._servo_effort: float | None = None  # None while the servo is off
+        self._is_serving = False
         self._effort: float | None = 0.0  # None while the motor aims at a velocity
-        self._aim: _Aim | None = None
 
     def state(self) -> tuple[float, float]:
         """The position, never wrapped, and the velocity."""
         position, velocity, _, _ = pybullet.getJointState(*self.address, self._bullet.id)
         return position, velocity / RATE
 
+    def reset(self) -> None:
+        if self._servo:
+            self._servo.remove()
+        self._servo, self._is_serving = None, False
+        self._exert(0.0)
+
     def _stop_servo(self) -> None:
-        if self._servo and self._servo_effort is not None:
+        if self._servo and self._is_serving:
             self._servo.release()
-            self._servo_effort = None
+            self._is_serving = False
 
     def _exert(self, effort: float) -> None:
         if effort != self._effort:
-            self._effort, self._aim = effort, None
+            self._effort = effort
             speed = math.copysign(_OUT_OF_REACH, effort)
             # In position mode, since only that can lift a limit of speed.
             _motor(*self.address, _POSITION, 0.0, speed, abs(effort) * FORCE, 0.0, 1.0, _OUT_OF_REACH, self._bullet.id)
-
-    def _run(self, aim: _Aim, boost: float = 0.0) -> None:
-        (target, rate, velocity, max_effort), client = aim, self._bullet.id
-        self._effort, self._aim, gain = None, aim, rate * self._bullet.timestep
-        most = min((self._max_speed + abs(boost)) * RATE, _OUT_OF_REACH)
-        _motor(*self.address, _POSITION, target, (velocity + boost) * RATE, max_effort * FORCE, gain, 1.0, most, client)
 
     def push(self, effort: float) -> None:
         """A constant effort. Zero leaves the joint limp."""
         self._stop_servo()
         self._exert(effort)
 
-    def spin(self, velocity: float, max_effort: float) -> None:
-        self.approach(0.0, 0.0, velocity, max_effort)
-
     def approach(self, target: float, rate: float, velocity: float, max_effort: float) -> None:
         """Move at `velocity` + `rate` times the error."""
         self._stop_servo()
-        self._run(_Aim(target, min(rate, 1 / self._bullet.timestep), velocity, max_effort))
+        self._effort, gain, client = None, rate * self._bullet.timestep, self._bullet.id
+        _motor(*self.address, _POSITION, target, velocity * RATE, max_effort * FORCE, gain, 1.0, self._top, client)
 
     def pull(self, target: float, stiffness: float, damping: float, effort: float) -> None:
         """A spring and damper to `target`, and a constant effort. The gains of the first call stay."""
-        self._servo = self._servo or Spring(self._bullet, self.address, stiffness, damping, self._lightest)
+        self._servo = self._servo or Spring(self._bullet, self.address, stiffness, damping)
         self._servo.aim(target)
-        self._servo_effort = effort
+        self._is_serving = True
         self._exert(effort)
 
     def commanded_effort(self) -> float:
         """What `push` or `pull` exerted on the child in the last step."""
-        return (self._effort or 0.0) + (self._servo.effort() if self._servo and self._servo_effort is not None else 0.0)
+        return (self._effort or 0.0) + (self._servo.effort() if self._servo and self._is_serving else 0.0)
 
     def motor_effort(self) -> float:
         """On the child in the last step, whatever the command."""
-        if self._aim:
+        if self._effort is None:
             return float(pybullet.getJointState(*self.address, self._bullet.id)[3]) / FORCE
         return self.commanded_effort()
-
-    @property
-    def can_stall(self) -> bool:
-        return self._aim is not None or self._servo_effort is not None
-
-    def _shortfall(self) -> tuple[float, float, bool]:
-        """The velocity or effort that the last step should have had, what it lacked, and whether at the limit."""
-        position, velocity, _, effort = pybullet.getJointState(*self.address, self._bullet.id)
-        velocity /= RATE
-        before = position - velocity * self._bullet.timestep
-        if self._aim:
-            wanted = self._aim.velocity + self._aim.rate * (self._aim.target - before)
-            wanted = min(max(wanted, -self._max_speed), self._max_speed)
-            return wanted, wanted - velocity, abs(effort) >= self._aim.max_effort * FORCE * (1 - 1e-9)
-        if self._servo and self._servo_effort is not None:
-            wanted = self._servo.law(before, velocity)
-            return wanted, wanted - self._servo.effort(), False
-        return 0.0, 0.0, False
-
-    def is_stalled(self) -> bool:
-        wanted, lacking, is_at_limit = self._shortfall()
-        return not is_at_limit and abs(lacking) > max(_STALL * abs(wanted), _NEGLIGIBLE) and wanted * lacking > 0
-
-    def next_boost(self, boost: float) -> float:
-        """It never works against the command, and cannot carry a joint that comes free past its target."""
-        wanted, lacking, is_at_limit = self._shortfall()
-        if self._aim:
-            boost, rate = boost + (0.0 if is_at_limit and lacking * boost > 0 else lacking), self._aim.rate
-        else:
-            boost, rate = lacking, self._servo.rate if self._servo else 0.0
-        most = abs(wanted) * min(_MOST_BOOST, 0.5 / max(rate * self._bullet.timestep, 1e-9))
-        return math.copysign(min(abs(boost), most), boost) if boost * wanted > 0 and abs(boost) > _NEGLIGIBLE else 0.0
-
-    def boost(self, amount: float) -> None:
-        if self._aim:
-            self._run(self._aim, amount)
-        elif self._servo_effort is not None:
-            self._exert(self._servo_effort + amount)

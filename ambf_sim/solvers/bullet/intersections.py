@@ -1,4 +1,4 @@
-"""Bodies that start deep inside each other, which Bullet would throw apart at a hundred times that depth a second."""
+"""Bodies that start deep inside each other, which a solver must force apart."""
 
 from __future__ import annotations
 
@@ -7,11 +7,12 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
+from ambf_sim.model.collision_filters import collision_filters
 from ambf_sim.model.compiler.plan import Coordinates
 from ambf_sim.model.mechanisms import BodyPart, Mechanism
 from ambf_sim.poses import ZERO, Array
 from ambf_sim.solvers.bullet.connection import Bullet, pybullet
-from ambf_sim.solvers.bullet.solver import Aids, BulletSolver
+from ambf_sim.solvers.bullet.engine import Engine
 
 _DEEP = 0.005  # m
 _DEEP_FRACTION = 0.25  # of a small body's thickness
@@ -49,7 +50,8 @@ def deep_intersections(
         return {}
     depths: dict[tuple[BodyPart, BodyPart], float] = {}
     with contextlib.closing(Bullet(0.001)) as bullet:  # one of its own, as looking leaves traces in the contact caches
-        met = BulletSolver(bullet, ZERO, near, Aids({}, {})).bodies.met
+        filters = collision_filters(solid, [joint for mechanism in near for joint in mechanism.joints])
+        met = Engine(bullet, ZERO, near, {}, filters, {}).bodies.met
         pybullet.performCollisionDetection(bullet.id)
         for contact in sorted(pybullet.getContactPoints(physicsClientId=bullet.id), key=lambda each: each[8]):
             first, second = met[contact[1], contact[3]], met[contact[2], contact[4]]

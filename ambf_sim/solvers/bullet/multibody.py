@@ -11,7 +11,7 @@ import numpy as np
 
 from ambf_sim.model.compiler.plan import Coordinates, Link
 from ambf_sim.model.mechanisms import BodyPart, Mechanism
-from ambf_sim.poses import IDENTITY, ZERO, Pose
+from ambf_sim.poses import IDENTITY, ZERO, Array, Pose
 from ambf_sim.solvers.bullet.connection import RATE, UNLIMITED, Address, Bullet, pybullet
 
 _JOINT_TYPES = {
@@ -68,6 +68,11 @@ class Multibody:
             if link.body is not None
         ]
         self.moving = [mass for mass in self.masses if mass.kilograms]
+        self._joints = [
+            (number, mechanism.plan.index[link], link.motion == "ball")
+            for number, link in enumerate(links)
+            if number and link.motion != "fixed"
+        ]
         self.is_rigid = all(link.motion == "fixed" for link in links[1:])
         self.linear_decay = self._usual_decay([mass.body.spec.linear_damping for mass in self.moving])
         self.angular_decay = self._usual_decay([mass.body.spec.angular_damping for mass in self.moving])
@@ -81,7 +86,7 @@ class Multibody:
             return float(np.average(rates, weights=[mass.kilograms for mass in self.moving]))
         return Counter(rates).most_common(1)[0][0]
 
-    def create(self, shapes: Mapping[Link, int]) -> None:
+    def create(self, shapes: Mapping[Link, int], moments: Mapping[BodyPart, Array]) -> None:
         client = self._bullet.id
         masses = {mass.link: mass for mass in self.masses}
         base = self.links[0]
@@ -105,7 +110,7 @@ class Multibody:
             spec = mass.body.spec
             pybullet.changeDynamics(
                 *mass.address,
-                localInertiaDiagonal=(mass.body.moments * mass.share).tolist(),
+                localInertiaDiagonal=(moments.get(mass.body, mass.body.moments) * mass.share).tolist(),
                 lateralFriction=spec.friction,
                 rollingFriction=mass.body.rolling_friction,
                 restitution=spec.restitution,
@@ -149,19 +154,21 @@ class Multibody:
                 *address, jointLowerLimit=low, jointUpperLimit=high, jointLimitForce=UNLIMITED, physicsClientId=client
             )
 
-    def write(self, coordinates: Coordinates, *, with_base: bool = True) -> None:
-        client = self._bullet.id
-        for link, address in list(self.addresses.items())[not with_base :]:
-            row = self.mechanism.plan.index[link]
-            position, velocity = coordinates.positions[row].tolist(), (coordinates.velocities[row] * RATE).tolist()
-            if address.link < 0:
-                pybullet.resetBasePositionAndOrientation(self.number, position[:3], position[3:], client)
-                if self.masses[0].kilograms:
-                    pybullet.resetBaseVelocity(self.number, velocity[:3], velocity[3:], client)
-            elif link.motion == "ball":
-                pybullet.resetJointStateMultiDof(*address, position[:4], velocity[:3], client)
-            elif link.motion != "fixed":
-                pybullet.resetJointState(*address, position[0], velocity[0], client)
+    def write(self, coordinates: Coordinates) -> None:
+        client, index = self._bullet.id, self.mechanism.plan.index
+        positions, velocities = coordinates.positions.tolist(), (coordinates.velocities * RATE).tolist()
+        position, velocity = positions[index[self.links[0]]], velocities[index[self.links[0]]]
+        pybullet.resetBasePositionAndOrientation(self.number, position[:3], position[3:], client)
+        if self.masses[0].kilograms:
+            pybullet.resetBaseVelocity(self.number, velocity[:3], velocity[3:], client)
+        if joints := self._joints:
+            pybullet.resetJointStatesMultiDof(
+                self.number,
+                [number for number, _, _ in joints],
+                [positions[row][: 4 if is_ball else 1] for _, row, is_ball in joints],
+                [velocities[row][: 3 if is_ball else 1] for _, row, is_ball in joints],
+                client,
+            )
 
     def read_into(self, coordinates: Coordinates) -> None:
         client = self._bullet.id

@@ -8,7 +8,7 @@ moved that far against each other are put to Bullet.
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -47,13 +47,21 @@ def _pose(row: Array) -> Pose:
 class Overlaps:
     """`rows` says where each body is in a reading. Those that are not in Bullet have `shapes`, in their own frames.
 
+    `catch_up` gives Bullet the poses of the bodies that it does not move.
+
     Attributes:
         inside: For each volume, as of the last `update`.
     """
 
     def __init__(
-        self, bodies: Bodies, rows: Mapping[BodyPart, int], volumes: Sequence[Volume], shapes: Mapping[BodyPart, int]
+        self,
+        bodies: Bodies,
+        catch_up: Callable[[], None],
+        rows: Mapping[BodyPart, int],
+        volumes: Sequence[Volume],
+        shapes: Mapping[BodyPart, int],
     ) -> None:
+        self._catch_up = catch_up
         self._bodies, self._volumes, self._parts, self._shapes = bodies, volumes, list(rows), shapes
         self._carriers = np.array([rows[each.carrier] if each.carrier else len(rows) for each in volumes], int)[:, None]
         self._balls = [
@@ -102,6 +110,7 @@ class Overlaps:
         bounds = zip(here.position, *part.solid.bounds.tolist(), strict=True)
         gap = math.hypot(*(at - min(max(at, low), high) for at, low, high in bounds)) - radius
         if gap < radius:
+            self._catch_up()
             shape, (position, quaternion) = self._shapes.get(part, -1), carrier.times(volume.pose)
             number, link = self._bodies.address(part) if shape < 0 else (-1, -2)
             poses = position, body.position, quaternion, body.quaternion

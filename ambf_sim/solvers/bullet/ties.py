@@ -1,91 +1,81 @@
-"""Constraints that come and go while the solver runs: an actuator's weld, and the mouse's pull."""
+"""Constraints between whole links: welds, the mouse's pull, and a controller's dampers."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 import numpy as np
 
-from ambf_sim.model.mechanisms import BodyPart
-from ambf_sim.poses import NO_TURN, ZERO, Array, Pose, moved, rotation_of
-from ambf_sim.solvers.bullet.bodies import Bodies
-from ambf_sim.solvers.bullet.connection import FORCE, JOINT_ERP, UNLIMITED, pybullet
-from ambf_sim.solvers.bullet.feedback import Load, about_origin
-from ambf_sim.solvers.handles import closing_velocity
+from ambf_sim.poses import NO_TURN, ZERO, Array, Numbers, Pose
+from ambf_sim.solvers.bullet.connection import FORCE, JOINT_ERP, RATE, UNLIMITED, Address, Bullet, pybullet
 
 WELD_LAG = 1 / JOINT_ERP  # steps by which a weld trails a pose that moves
-_FASTEST = 5.0  # m/s
-_PULL_ACCELERATION = 100.0  # m/s^2
 
 
-class _Tie:
-    def __init__(self, bodies: Bodies, held: BodyPart, holder: BodyPart | None, number: int) -> None:
-        self._bodies, self._number, self._client = bodies, number, bodies.bullet.id
-        self.held, self.holder = held, holder
-        bodies.constraints.append(self)
+class Tie:
+    def __init__(self, bullet: Bullet, number: int) -> None:
+        self._bullet, self._number, self._client = bullet, number, bullet.id
 
-    def _effort(self) -> Array:
-        effort: Array = np.divide(pybullet.getConstraintState(self._number, self._client), FORCE)
+    def effort(self) -> Array:
+        """On the first link in the last step: the force, and the torque about the anchor in that link's axes."""
+        effort: Array = np.divide((*pybullet.getConstraintState(self._number, self._client), *ZERO)[:6], FORCE)
         return effort
 
-    def loads(self) -> Iterator[Load]:
-        raise NotImplementedError
-
     def end(self) -> None:
-        self._bodies.constraints.remove(self)
         pybullet.removeConstraint(self._number, self._client)
 
 
-class Weld(_Tie):
-    """Holds one body's inertial frame at `pose` in another's. Anchored there, it converges for the lightest body."""
+class Weld(Tie):
+    """Holds one link's inertial frame at a pose in another's. Anchored there, it converges for the lightest body."""
 
-    def __init__(self, bodies: Bodies, held: BodyPart, holder: BodyPart, pose: Pose) -> None:
+    def __init__(self, bullet: Bullet, held: Address, holder: Address) -> None:
         number = pybullet.createConstraint(
-            *bodies.address(held),
-            *bodies.address(holder),
-            pybullet.JOINT_FIXED,
-            ZERO,
-            ZERO,
-            pose.position,
-            NO_TURN,
-            pose.quaternion,
-            bodies.bullet.id,
+            *held, *holder, pybullet.JOINT_FIXED, *[ZERO] * 3, NO_TURN, NO_TURN, bullet.id
         )
-        super().__init__(bodies, held, holder, number)
-        self.move(pose)
+        super().__init__(bullet, number)
 
     def move(self, pose: Pose) -> None:
         pybullet.changeConstraint(self._number, *pose, UNLIMITED, physicsClientId=self._client)
 
-    def loads(self) -> Iterator[Load]:
-        assert self.holder
-        address, effort = self._bodies.address(self.held), self._effort()
-        position, quaternion, _, _ = self._bodies.bullet.motion_of(address)
-        wrench = about_origin(effort[:3], position, rotation_of(quaternion) @ effort[3:])
-        yield Load(address, wrench)
-        yield Load(self._bodies.address(self.holder), -wrench)
 
+class Pull(Tie):
+    """`anchor` is in the link's inertial frame."""
 
-class Pull(_Tie):
-    """Draws `point`, in the body frame, towards `target`. It can lift the body's whole mechanism several times over."""
-
-    def __init__(self, bodies: Bodies, body: BodyPart, point: Array, target: Array) -> None:
-        self._point, self.target = point, target
-        self._force = _PULL_ACCELERATION * sum(each.spec.mass for each in bodies.tree_of(body).mechanism.bodies)
-        ends = moved(body.origin, point).tolist(), target.tolist()
-        number = pybullet.createConstraint(
-            *bodies.address(body), -1, -1, pybullet.JOINT_POINT2POINT, ZERO, *ends, physicsClientId=bodies.bullet.id
+    def __init__(self, bullet: Bullet, link: Address, anchor: Numbers) -> None:
+        kind = pybullet.JOINT_POINT2POINT
+        super().__init__(
+            bullet, pybullet.createConstraint(*link, -1, -1, kind, ZERO, anchor, ZERO, physicsClientId=bullet.id)
         )
-        super().__init__(bodies, body, None, number)
 
-    def _here(self) -> Array:
-        return moved(self._bodies.motion(self.held).frame, self._point)
+    def aim(self, here: Array, velocity: Array, most: float) -> None:
+        """The other end stays just ahead of the point, which gives a steady pull."""
+        ahead = (here + velocity * self._bullet.timestep / JOINT_ERP).tolist()
+        pybullet.changeConstraint(self._number, ahead, maxForce=most * FORCE, physicsClientId=self._client)
 
-    def apply(self) -> None:
-        """The anchor stays just ahead of the point, so that a far target gives a steady pull and no fling."""
-        here, step = self._here(), self._bodies.bullet.timestep
-        anchor = (here + closing_velocity(self.target - here, step, _FASTEST) * step / JOINT_ERP).tolist()
-        pybullet.changeConstraint(self._number, anchor, maxForce=self._force * FORCE, physicsClientId=self._client)
 
-    def loads(self) -> Iterator[Load]:
-        yield Load(self._bodies.address(self.held), about_origin(self._effort()[:3], self._here()))
+class Drag(Tie):
+    """A weld to a free partner of mass h c, moving at the wanted velocity, is a damper, and always stable."""
+
+    def __init__(self, bullet: Bullet, link: Address) -> None:
+        self._link, self._partner, self._dampings = link, bullet.add_helper(link, 1.0), (-1.0, -1.0)
+        super().__init__(bullet, bullet.add_weld(link, Address(self._partner, -1), ZERO))
+
+    def aim(self, velocity: Array, spin: Array, dampings: tuple[float, float]) -> None:
+        client, step = self._client, self._bullet.timestep
+        if self._dampings != dampings:
+            self._dampings, mass, moments = (
+                dampings,
+                max(step * dampings[0], 1e-12),
+                [max(step * dampings[1], 1e-14)] * 3,
+            )
+            pybullet.changeDynamics(self._partner, -1, mass=mass, localInertiaDiagonal=moments, physicsClientId=client)
+        pybullet.changeConstraint(self._number, maxForce=UNLIMITED, physicsClientId=client)
+        pybullet.resetBasePositionAndOrientation(self._partner, *self._bullet.motion_of(self._link)[:2], client)
+        before_falling = velocity - np.multiply(self._bullet.gravity, step)
+        pybullet.resetBaseVelocity(self._partner, (before_falling * RATE).tolist(), (spin * RATE).tolist(), client)
+
+    def end(self) -> None:
+        """It can be aimed again."""
+        pybullet.changeConstraint(self._number, maxForce=0, physicsClientId=self._client)
+
+    def remove(self) -> None:
+        super().end()
+        self._bullet.remove_helper(self._link, self._partner)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -160,17 +160,12 @@ class FluidSolver(Solver):
 
     def step(self) -> None:
         """Before those of the soft and rigid solvers."""
-        if self._wait:
-            self._near_bodies.exchange.push_again()
-        else:
+        if not self._wait:
             self._advance()
-            self._near_bodies.exchange.push()
+        self._near_bodies.exchange.push()
         self._lead = self._wait = self._wait - 1
         if 0 < len(self._forces) == len(self._soft.arrays.positions):  # a cut renumbers the nodes
             self._soft.arrays.external_forces[: len(self._forces)] += self._forces
-
-    def loads(self) -> Iterator[tuple[BodyPart, Array]]:
-        return self._near_bodies.exchange.loads()
 
     def counts_of(self, part: FluidPart) -> tuple[int, int, int, int]:
         liquid = self.arrays.liquids[self.parts.index(part)]

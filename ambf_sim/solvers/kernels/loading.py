@@ -13,7 +13,7 @@ import pkgutil
 import sys
 import threading
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba.core import event
@@ -21,6 +21,7 @@ from numba.core import event
 from ambf_sim.geometry import cache, workers
 from ambf_sim.solvers.kernels import kernel_cache
 
+F = TypeVar("F", bound=Callable[..., Any])
 _log = logging.getLogger(__name__)
 
 
@@ -45,11 +46,30 @@ def compile_job(job: cache.Arrays) -> cache.Arrays:
     return kernel_cache.machine_code()
 
 
-@functools.cache
-def load_kernels(exercise: Callable[[], None], what: str) -> None:
-    """`exercise` calls them once. If the child fails, they are compiled here."""
+def load_cached(exercise: Callable[[], None]) -> bool:
+    """`exercise` calls them once. Returns whether they were all in the cache."""
     with contextlib.suppress(_NotCachedError), event.install_listener("numba:compile", _Refusal()):
         exercise()
+        return True
+    return False
+
+
+def unchecked(kernel: F) -> F:
+    """A loaded kernel without the look at each array's type, which can take longer than a step of its own."""
+    return next((each.entry_point for each in cast("Any", kernel).overloads.values()), kernel)
+
+
+def compile_in_child(exercise: Callable[[], None]) -> None:
+    """Into the cache, unless the child fails."""
+    job = {"exercise": np.array(f"{exercise.__module__}:{exercise.__name__}")}
+    with contextlib.suppress(workers.JobError):
+        kernel_cache.keep(workers.run_one(f"{__name__}:compile_job", job))
+
+
+@functools.cache
+def load_kernels(exercise: Callable[[], None], what: str) -> None:
+    """If the child fails, they are compiled here."""
+    if load_cached(exercise):
         return
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TimeElapsedColumn
@@ -58,7 +78,5 @@ def load_kernels(exercise: Callable[[], None], what: str) -> None:
     columns = f"Compiling {what}", BarColumn(), TimeElapsedColumn()
     with Progress(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
         bar.add_task("", total=None)
-        job = {"exercise": np.array(f"{exercise.__module__}:{exercise.__name__}")}
-        with contextlib.suppress(workers.JobError):
-            kernel_cache.keep(workers.run_one(f"{__name__}:compile_job", job))
+        compile_in_child(exercise)
         exercise()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -85,9 +85,6 @@ class SoftSolver(Solver):
         if isinstance(part, SoftPart):
             return self._sensing.surface(part, points)
         return (motion := self.motion(part)), mobility_at(part, motion, points)
-
-    def loads(self) -> Iterable[tuple[BodyPart, Array]]:
-        return self.system.loads()
 
     def push_at(self, part: SoftPart | BodyPart, centre: Array, points: Array, forces: Array) -> None:
         if isinstance(part, SoftPart):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from ambf_sim.model.soft_mesh import SoftMesh
 from ambf_sim.model.soft_part import Pin, SoftPart, SoftState
 from ambf_sim.poses import ZERO, Array, Pose
 from ambf_sim.solvers.coupler import Coupler
-from ambf_sim.solvers.kernels.loading import load_kernels
+from ambf_sim.solvers.kernels.loading import load_kernels, unchecked
 from ambf_sim.solvers.kernels.tables import Table
 from ambf_sim.solvers.near_bodies import NearBodies, Regions
 from ambf_sim.solvers.soft.kernels.records import ConstraintRow, JointRow, PinRow
@@ -47,6 +47,7 @@ class SoftSystem:
         self._coupler, self._gravity, self.timestep = coupler, coupler.gravity, coupler.timestep
         self.ties: dict[object, tuple[SoftMember, Sequence[Any]]] = {}
         self.guided: set[BodyPart] = set()
+        self._advance = unchecked(advance)
         self._lay_out(states)
 
     def rebuild(self, states: States) -> None:
@@ -181,7 +182,7 @@ class SoftSystem:
             self.review(self._coupler.rigid.read_bodies())
         exchange = self._near_bodies.exchange
         exchange.read()
-        if advance(self.arrays, self._near_bodies.near, exchange.readings, exchange.impulses, self.timestep):
+        if self._advance(self.arrays, self._near_bodies.near, exchange.readings, exchange.impulses, self.timestep):
             self._grow()
         exchange.push()
 
@@ -193,9 +194,6 @@ class SoftSystem:
         }
         self.arrays = arrays._replace(**doubled)
         arrays.status["overflow"] = 0
-
-    def loads(self) -> Iterator[tuple[BodyPart, Array]]:
-        return self._near_bodies.exchange.loads()
 
     def link_states(self, member: SoftMember) -> Array:
         place = self.places[member]

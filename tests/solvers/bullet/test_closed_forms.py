@@ -160,8 +160,7 @@ def test_bounce_height_follows_the_product_of_restitutions(build):
     ball = shaped("sphere", {"radius": 0.05}, at=(0, 0, 1.05), restitution=0.9)
     world = build({"ground": floor(restitution=0.8), "ball": ball})
     heights = trace(world, lambda: named(world, "ball").position[2] - 0.05, 1000)
-    # The step that sinks in is undone at a tenth of its speed, on top of the rebound.
-    assert 0.72**2 <= heights[500:].max() <= (0.72 + 0.1) ** 2
+    assert heights[500:].max() == pytest.approx(0.72**2, rel=1e-3)
 
 
 def rocker_angle(crank_angle, frame=0.25, crank=0.1, coupler=0.3, rocker=0.2):

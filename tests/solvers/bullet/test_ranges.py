@@ -8,6 +8,7 @@ import pytest
 import trimesh
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.spatial.transform import Rotation
 
 from adf import G, attached, body, box, floor, joint, shaped, write_model
 from ambf_sim import World
@@ -60,14 +61,15 @@ def test_a_joint_turns_by_more_than_a_radian_in_a_step(tmp_path, timestep, speed
         assert spindle.read()[0] - before == pytest.approx([10 * timestep * speed], rel=1e-3)
 
 
-def test_a_free_body_that_spins_too_fast_for_the_step_is_named_once(tmp_path, caplog):
+@pytest.mark.parametrize("spin", [700, 900, 2500])
+def test_a_free_body_turns_as_far_as_it_spins(tmp_path, spin):
     with world_of(tmp_path, {"top": body()}, gravity=(0, 0, 0)) as world:
-        world["top"].set_twist((0, 0, 0), (0, 0, 700))
-        world.step(100)
-        assert not caplog.text
-        world["top"].set_twist((0, 0, 0), (0, 0, 900))
-        world.step(100)
-    assert caplog.text.count("'top' spins at 900 rad/s") == 1 and "under 0.00087 s" in caplog.text
+        world["top"].set_twist((0, 0, 0), (0, 0, spin))
+        world.step(50)
+        before = Rotation.from_quat(world["top"].quaternion)
+        world.step()
+        turn = (Rotation.from_quat(world["top"].quaternion) * before.inv()).as_rotvec()
+    assert turn == pytest.approx((0, 0, spin * 0.001), abs=1e-6)
 
 
 @FEW

@@ -31,7 +31,7 @@ def test_a_chain_falls_as_it_does_in_bullet(build, kind, keys):
         world = build(bodies, {name: each | (SPRINGS if "dof" in kind else {}) for name, each in joints.items()})
         world.step(200)
         ends.append(state_of(world)[:, :3])
-        assert (len(world.scene.stage.coupler.rigid.bodies.homes) == 1) == (solver == "ambf")
+        assert (len(world.scene.stage.coupler.rigid.body_rows) == 1) == (solver == "ambf")
     assert np.abs(ends[0] - ends[1]).max() < 0.02 * COUNT * LENGTH
     assert ends[0][-1, 2] < -0.1
 

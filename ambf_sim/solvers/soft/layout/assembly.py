@@ -14,6 +14,7 @@ from ambf_sim.model.mechanisms import BodyPart
 from ambf_sim.model.soft_mesh import Indices
 from ambf_sim.model.soft_part import SoftPart, SoftState
 from ambf_sim.poses import NO_TURN, Array, Quaternion, Vector, quaternion_of
+from ambf_sim.solvers.convex_pieces import pieces_of
 from ambf_sim.solvers.kernels.records import BodyRow, FeatureRow, PieceRow, ProxyRow
 from ambf_sim.solvers.kernels.tables import Table
 from ambf_sim.solvers.soft.kernels.records import (
@@ -33,9 +34,8 @@ from ambf_sim.solvers.soft.kernels.records import (
     SpringRow,
 )
 from ambf_sim.solvers.soft.layout import materials
-from ambf_sim.solvers.soft.layout.convex_pieces import pieces_of
 from ambf_sim.solvers.soft.layout.links import chain_joints, chain_links, thread_links, thread_state
-from ambf_sim.solvers.soft.meshes.searching import leaves_for, tree_of, tree_order
+from ambf_sim.solvers.tree_building import leaves_for, tree_of, tree_order
 
 SoftMember = SoftPart | Chain
 States = Mapping[SoftMember, Any]  # a `SoftState` or a `ChainState`

@@ -58,5 +58,7 @@ class WipeWindow(AerialTask):
     def waypoints(self) -> list[Waypoint]:
         grip = self.tool - point_on(self._sponge, _HALF_SPONGE)
         places = [each + grip for each in sorted(self.memory["stains"], key=lambda place: place[1])]
-        strokes = [Waypoint(place + np.array((0.002, 0, 0)), speed=0.25, pause=0.3) for place in places]
+        # Pressing makes the sponge slip in the fingers, so each stroke goes deeper.
+        depths = np.outer(range(1, _STAINS + 1), (0.002, 0, 0))
+        strokes = [Waypoint(place, speed=0.25, pause=0.3) for place in places + depths]
         return [Waypoint(places[0] - (0.08, 0, 0)), strokes[0]._replace(speed=0.08), *strokes[1:]]

@@ -13,7 +13,7 @@ from ambf_sim.model.mechanisms import BodyPart
 from ambf_sim.poses import Array, moved
 from ambf_sim.solvers.kernels.records import BALL, BOX, CYLINDER, HULL, ROUNDED, PieceRow
 from ambf_sim.solvers.kernels.tables import Table
-from ambf_sim.solvers.soft.meshes.searching import tree_of, tree_order
+from ambf_sim.solvers.tree_building import tree_of, tree_order
 
 
 class ConvexPieces(NamedTuple):

@@ -1,1 +1,0 @@
-"""What helps Bullet with hard contacts."""

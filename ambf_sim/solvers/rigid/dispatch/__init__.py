@@ -1,0 +1,1 @@
+"""Deciding where each mechanism takes its next steps."""

@@ -1,0 +1,1 @@
+"""What depends only on the mechanisms, and so outlasts a solver."""

@@ -1,0 +1,74 @@
+"""Forces for one step. They wait in the arrays until it is known where each mechanism takes that step."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from ambf_sim.poses import Array
+from ambf_sim.solvers.rigid.placement import Placement
+
+KICK = 0.25  # m/s that a body in Bullet may gain from pushes before its place is looked at again
+_LEVER = 0.1  # m, for a link without a shape
+
+
+class Pushes:
+    """`are_waiting` says whether there are any for the next step."""
+
+    def __init__(self, placement: Placement) -> None:
+        self._placement, self._wrenches = placement, placement.arrays.pushes
+        self._links: set[int] = set()
+        self._joint_batches: dict[Callable[[], None], None] = {}
+        links, step = placement.layout.link_table, placement.layout.timestep
+        levers = np.where(links["radius"] > 0, links["radius"], _LEVER)
+        inertias = np.column_stack((links["mass"], links["moments"].min(axis=1, initial=np.inf) / levers))
+        self._mobilities = (step / np.maximum(inertias, 1e-30)).tolist()
+        self.are_waiting = False
+        self._kicks: dict[int, float] = {}
+
+    def add(self, link: int, wrench: Array) -> None:
+        """About its centre of mass."""
+        self._wrenches[link] += wrench
+        self._links.add(link)
+        self.are_waiting = True
+
+    def note_joints(self, mechanisms: Iterable[int], hand_to_bullet: Callable[[], None]) -> None:
+        for index in mechanisms:
+            self._placement.stir(index)
+        self._joint_batches[hand_to_bullet], self.are_waiting = None, True
+
+    def note_kick(self, index: int, speed: float) -> None:
+        placement, before = self._placement, self._kicks.get(index, 0.0)
+        self._kicks[index] = before + speed
+        if before + speed > KICK:
+            placement.reviews_due = max(placement.reviews_due, 1)
+
+    def take_kicks(self) -> dict[int, float]:
+        """By mechanism, the most speed that pushes may have added since the last call."""
+        kicks, self._kicks = self._kicks, {}
+        return kicks
+
+    def announce(self) -> None:
+        """Before the places are looked at."""
+        placement, layout = self._placement, self._placement.layout
+        for link in self._links:
+            placement.stir(index := layout.owners[link])
+            if index in placement.in_bullet or placement.reviews_due:
+                (x, y, z, *torque), (mobility, turning) = self._wrenches[link].tolist(), self._mobilities[link]
+                speed = math.hypot(x, y, z) * mobility + math.hypot(*torque) * turning
+                if not layout.mechanisms[index].joints or (speed > KICK and placement.swings_freely(index)):
+                    self.note_kick(index, speed)
+
+    def hand_to_bullet(self) -> None:
+        placement, layout = self._placement, self._placement.layout
+        for link in self._links:
+            if layout.owners[link] in placement.in_bullet:
+                placement.engine.push(layout.links[link], self._wrenches[link].tolist())
+                self._wrenches[link] = 0.0
+        for hand_over in self._joint_batches:
+            hand_over()
+        self._links.clear()
+        self._joint_batches.clear()
+        self.are_waiting = False

@@ -110,7 +110,6 @@ class Coupler:
         self.rigid.run(count, controllers, markers, self._steps)
 
     def review(self, bodies: Array) -> None:
-        self.rigid.review(bodies)
         for solver in self._others:
             solver.review(bodies)
 

@@ -27,6 +27,7 @@ from ambf_sim.solvers.bullet.ties import WELD_LAG
 from ambf_sim.solvers.handles import Hand, Pulling, Welding
 from ambf_sim.solvers.protocol import Solver
 from ambf_sim.solvers.rigid.contacts import ContactLog
+from ambf_sim.solvers.rigid.dispatch.encounters import REVIEW_STEPS
 from ambf_sim.solvers.rigid.dispatch.review import Dispatch
 from ambf_sim.solvers.rigid.dispatch.triage import Triage
 from ambf_sim.solvers.rigid.drives import Drive
@@ -119,11 +120,6 @@ class RigidSolver(Solver):
 
     # Stepping
 
-    def review(self, bodies: Array) -> None:
-        if self._dispatch:
-            self._dispatch.is_periodic = True
-            self._placement.reviews_due = max(self._placement.reviews_due, 1)
-
     def step(self) -> None:
         self.run(1, (), (), ())
 
@@ -142,12 +138,12 @@ class RigidSolver(Solver):
                 self.statics.advance()
             if pushes.are_waiting:
                 pushes.announce()
-            if placement.reviews_due:
-                self._review_places()
+            if (until_review := -self._steps % REVIEW_STEPS) == 0 or placement.reviews_due:
+                self._review_places(is_periodic=until_review == 0)
             if count == 1 and self._feedback.is_wanted:
                 self._feedback.mark()
             is_steady = not (hooks or pushes.are_waiting or placement.reviews_due or self.statics.glides)
-            steps = max(count - 1, 1) if is_steady else 1
+            steps = min(max(count - 1, 1), until_review or REVIEW_STEPS) if is_steady else 1
             if pushes.are_waiting:
                 pushes.hand_to_bullet()
             while placement.for_bullet:
@@ -159,11 +155,11 @@ class RigidSolver(Solver):
             self._contacts.stepped = is_in_bullet, placement.has_islands
             self._steps, placement.moment, count = self._steps + steps, placement.moment + 1, count - steps
 
-    def _review_places(self) -> None:
-        self._placement.reviews_due -= 1
+    def _review_places(self, *, is_periodic: bool) -> None:
+        self._placement.reviews_due = max(self._placement.reviews_due - 1, 0)
         kicks, moved = self._pushes.take_kicks(), self.statics.take_speeds()
         if self._dispatch:
-            self._dispatch.review(self._steps * self._layout.timestep, kicks, moved)
+            self._dispatch.review(self._steps * self._layout.timestep, kicks, moved, is_periodic=is_periodic)
 
     # Reading
 

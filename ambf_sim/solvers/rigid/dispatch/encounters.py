@@ -16,7 +16,7 @@ from ambf_sim.solvers.rigid.layout.rows import Layout
 from ambf_sim.solvers.rigid.placement import Placement
 from ambf_sim.solvers.rigid.pushes import KICK
 
-_REVIEW_STEPS = 20
+REVIEW_STEPS = 20
 _JOLT = 1.0  # m/s that a jointed link, or a body in the kernel, may gain between two reviews
 _NEAR = 1e-4  # m
 _LONGEST_STRIDE = 0.1  # of a body's thinnest part, in a step
@@ -52,7 +52,7 @@ class Encounters:
     """Its arrays have a row for each body that has a solid."""
 
     def __init__(self, layout: Layout) -> None:
-        self._layout, self._ahead = layout, _REVIEW_STEPS * layout.timestep
+        self._layout, self._ahead = layout, REVIEW_STEPS * layout.timestep
         self._bodies = [body for body in layout.link_of if body.solid]
         self._links = np.array([layout.link_of[body] for body in self._bodies], int)
         self._row_of = {link: row for row, link in enumerate(self._links.tolist())}

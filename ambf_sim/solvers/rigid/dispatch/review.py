@@ -23,7 +23,6 @@ class Dispatch:
     """`has_kernel` may wait for it. While it says no, everything that is awake runs in Bullet.
 
     Attributes:
-        is_periodic: Whether the next review is one of those that come at even times.
         pressed: Those that are to start in the kernel.
         carried: Those that are placed from outside in each step, whose motion does not matter.
     """
@@ -37,13 +36,12 @@ class Dispatch:
         self._gaping: set[int] = set()
         self._touching: dict[int, float] = {}  # in Bullet, each with the time at which that began
         self._needed_at = np.zeros(len(placement.places))
-        self.is_periodic = False
         self.pressed: set[int] = set()
         self.carried: set[int] = set()
 
-    def review(self, now: float, kicks: Mapping[int, float], moved: Mapping[int, float]) -> None:
+    def review(self, now: float, kicks: Mapping[int, float], moved: Mapping[int, float], *, is_periodic: bool) -> None:
         """`kicks` and `moved` are as in `Traffic`, since the last review."""
-        placement, is_periodic, self.is_periodic = self._placement, self.is_periodic, False
+        placement = self._placement
         if not (placement.in_bullet or placement.has_islands or placement.stirred or moved):
             return
         waking = {index for index in placement.stirred if placement.places[index] == ASLEEP}

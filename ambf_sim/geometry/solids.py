@@ -150,8 +150,8 @@ def _primitive_solid(shapes: tuple[Primitive, ...], given_margin: float | None) 
     shapes = tuple(shape for shape in shapes if half_extents(shape)[:2].max() > 0)
     for shape in shapes:
         if shape.kind in ("box", "cylinder", "cone"):  # the margin rounds their edges, so it must be well inside them
-            margin = min(margin, 0.1 * float(half_extents(shape).min()))
-    cones = tuple(hull_points(shape) for shape in shapes if shape.kind == "cone")
+            margin = min(margin, (_MARGIN_FRACTION if shape.kind == "cone" else 0.1) * float(half_extents(shape).min()))
+    cones = tuple(hull_points(shape, margin) for shape in shapes if shape.kind == "cone")
     return Solid(margin, tuple(shape for shape in shapes if shape.kind != "cone"), cones) if shapes else None
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ambf_sim.model.mechanisms import JointPart
+from ambf_sim.solvers.rigid.dispatch.changes import Changes
 from ambf_sim.solvers.rigid.placement import Placement
 
 Command = tuple[float, float, float, float, float, float, float]  # as a `DriveRow`
@@ -21,7 +22,7 @@ class Drive:
         self.mechanism, self.dof = layout.owners[self._link], int(layout.link_table["dof"][self._link])
         self._commands, self._top_rate = placement.arrays.drives, 1 / layout.timestep
         self.command = self._given = _LIMP
-        self._usual_jolt = 0.0  # of a stream of commands, whose speed the periodic reviews see
+        self._jolts, self._efforts = Changes(_SUDDEN), Changes(0.0)
         self._damping: float | None = None
 
     def state(self) -> tuple[float, float]:
@@ -36,10 +37,11 @@ class Drive:
         if command == before:
             return
         self._commands[self.dof] = self.command = command
-        _, target, rate, velocity, max_effort, _, _ = command
+        effort, target, rate, velocity, max_effort, _, _ = command
         jolt = abs((rate or _SPRING_RATE) * (target - before[1]) + velocity - before[3])
-        is_sudden = jolt > _SUDDEN + 3 * self._usual_jolt or max_effort != before[4]
-        self._usual_jolt = max(min(jolt, 2 * self._usual_jolt + _SUDDEN), 0.7 * self._usual_jolt)
+        is_sudden = self._jolts.is_sudden(jolt, placement.steps) or max_effort != before[4]
+        if effort != before[0]:
+            is_sudden |= self._efforts.is_sudden(abs(effort - before[0]), placement.steps)
         if is_sudden or self.mechanism not in placement.stirred:
             placement.stir(self.mechanism, is_sudden=is_sudden)
         if self.mechanism in placement.in_bullet:

@@ -28,6 +28,7 @@ class Placement:
         for_bullet: What must run before Bullet's next step.
         bodies: Every link that carries one.
         version: Counts those changes.
+        steps: How many have been taken.
         moment: Counts steps, and whatever else moves a body.
     """
 
@@ -43,17 +44,17 @@ class Placement:
         self.reviews_due = 1
         self.on_change: list[Callable[[Collection[int]], None]] = []
         self.for_bullet: deque[Callable[[], None]] = deque()
-        self.version = self.moment = 0
+        self.version = self.moment = self.steps = 0
         self._caught_up = -1
         self.bodies = Selection(self, [row for row, body in enumerate(layout.bodies) if body])
         self._shown = arrays.positions.copy()  # the positions that Bullet has for those that are parked
         self._parked_at: dict[int, int] = {}
 
     def stir(self, index: int, *, is_sudden: bool = False) -> None:
-        """It wakes before the next step. A sudden change has its speed looked at after that step too."""
+        """It wakes before the next step. A sudden change has its acceleration looked at in the steps after."""
         self.stirred.add(index)
         if is_sudden if index in self.in_bullet else self.places.item(index) == ASLEEP:
-            self.reviews_due = 2
+            self.reviews_due = 3
 
     def swings_freely(self, index: int) -> bool:
         """Whether some of its motion is left to its inertia, or must keep a loop closed."""

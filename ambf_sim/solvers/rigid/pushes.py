@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from ambf_sim.poses import Array
+from ambf_sim.solvers.rigid.dispatch.changes import Changes
 from ambf_sim.solvers.rigid.placement import Placement
 
 KICK = 0.25  # m/s that a body in Bullet may gain from pushes before its place is looked at again
+_SLIGHT = 0.01  # m/s in a step
 _LEVER = 0.1  # m, for a link without a shape
 
 
@@ -20,6 +23,7 @@ class Pushes:
     def __init__(self, placement: Placement) -> None:
         self._placement, self._wrenches = placement, placement.arrays.pushes
         self._links: set[int] = set()
+        self._changes: dict[int, Changes] = defaultdict(lambda: Changes(_SLIGHT))
         self._joint_batches: dict[Callable[[], None], None] = {}
         links, step = placement.layout.link_table, placement.layout.timestep
         levers = np.where(links["radius"] > 0, links["radius"], _LEVER)
@@ -60,6 +64,8 @@ class Pushes:
                 speed = math.hypot(x, y, z) * mobility + math.hypot(*torque) * turning
                 if not layout.mechanisms[index].joints or (speed > KICK and placement.swings_freely(index)):
                     self.note_kick(index, speed)
+                elif self._changes[link].is_sudden(speed, placement.steps):
+                    placement.stir(index, is_sudden=True)
 
     def hand_to_bullet(self) -> None:
         placement, layout = self._placement, self._placement.layout

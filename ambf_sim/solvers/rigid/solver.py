@@ -70,7 +70,7 @@ class RigidSolver(Solver):
         memory: Memory,
         has_kernel: Callable[[], bool],
     ) -> None:
-        self._layout, self._gravity, self._memory, self._steps = layout, engine.gravity, memory, 0
+        self._layout, self._gravity, self._memory = layout, engine.gravity, memory
         self._index_of = {mechanism: index for index, mechanism in enumerate(layout.mechanisms)}
         self.engine = engine
         placement = self._placement = Placement(layout, layout.arrays(state, engine.gravity), self.engine)
@@ -95,7 +95,7 @@ class RigidSolver(Solver):
 
     @property
     def has_stepped(self) -> bool:
-        return self._steps > 0
+        return self._placement.steps > 0
 
     def _row_of(self, body: BodyPart) -> int:
         return self._layout.owners[self._layout.link_of[body]]
@@ -138,7 +138,7 @@ class RigidSolver(Solver):
                 self.statics.advance()
             if pushes.are_waiting:
                 pushes.announce()
-            if (until_review := -self._steps % REVIEW_STEPS) == 0 or placement.reviews_due:
+            if (until_review := -placement.steps % REVIEW_STEPS) == 0 or placement.reviews_due:
                 self._review_places(is_periodic=until_review == 0)
             if count == 1 and self._feedback.is_wanted:
                 self._feedback.mark()
@@ -153,13 +153,13 @@ class RigidSolver(Solver):
             if placement.has_islands and placement.islands:
                 placement.islands.step(placement.arrays, steps)
             self._contacts.stepped = is_in_bullet, placement.has_islands
-            self._steps, placement.moment, count = self._steps + steps, placement.moment + 1, count - steps
+            placement.steps, placement.moment, count = placement.steps + steps, placement.moment + 1, count - steps
 
     def _review_places(self, *, is_periodic: bool) -> None:
         self._placement.reviews_due = max(self._placement.reviews_due - 1, 0)
         kicks, moved = self._pushes.take_kicks(), self.statics.take_speeds()
         if self._dispatch:
-            self._dispatch.review(self._steps * self._layout.timestep, kicks, moved, is_periodic=is_periodic)
+            self._dispatch.review(kicks, moved, is_periodic=is_periodic)
 
     # Reading
 

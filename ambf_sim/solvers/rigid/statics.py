@@ -19,6 +19,7 @@ from ambf_sim.tuple_math import minus, plus, product, scaled, turn_between, turn
 
 _AT_REST = (0.0,) * 6
 _LONGEST_PAUSE = 0.12  # s between two poses of one motion
+_LEARNING = 0.2  # of a change in the time between poses
 _FASTEST = 10.0  # m/s
 _SUDDEN = 0.25  # m/s, gained since the last review
 
@@ -29,13 +30,14 @@ class Glide(NamedTuple):
     Attributes:
         pose: Where the body is, to what touches it.
         left: Until it is at its `goal`.
-        period, age: The time between its poses, and since the last.
+        period, jitter, age: The time between its poses, how much that has lately varied, and the time since the last.
     """
 
     pose: Pose
     goal: Pose
-    left: int = 0
+    left: float = 0.0
     period: float = 0.0
+    jitter: float = 0.0
     age: int = 0
 
 
@@ -85,7 +87,7 @@ class Statics:
             return
         glide = self._plan(self.glides.get(body), before, goal, body, is_steady=any(twist))
         if (has_links or held) and glide.left > 1:  # its links and what they hold would be seen to trail it
-            glide = glide._replace(pose=goal, left=0)
+            glide = glide._replace(pose=goal, left=0.0)
         self.glides[body] = glide
         if not glide.left:
             self._show(body, goal, _AT_REST)
@@ -107,14 +109,16 @@ class Statics:
 
     def _plan(self, last: Glide | None, before: Pose, goal: Pose, body: BodyPart, *, is_steady: bool) -> Glide:
         if is_steady:
-            return Glide(last.pose if last else before, goal, 1, 1.0)
+            return Glide(last.pose if last else before, goal, 1.0, 1.0)
         if last is None or not (last.age or last.period):
             return Glide(goal, goal)
-        period = (last.period + last.age) / 2 if last.period and last.age else last.age or last.period
+        surprise = last.age - last.period if last.period and last.age else 0.0
+        period = last.period + _LEARNING * surprise or last.age
+        jitter = max(abs(surprise), (1 - _LEARNING / 4) * last.jitter)  # it must not come to a stop when a pose is late
         turn = math.hypot(*turn_between(last.pose.quaternion, goal.quaternion))
         distance = math.dist(last.pose.position, goal.position) + turn * (body.solid.reach if body.solid else 0.0)
-        is_jump = distance > _FASTEST * period * self._layout.timestep
-        return Glide(goal, goal) if is_jump else Glide(last.pose, goal, round(period), period)
+        is_jump = distance > _FASTEST * (max(period, last.age) + 2 * jitter) * self._layout.timestep
+        return Glide(goal, goal) if is_jump else Glide(last.pose, goal, period + 2 * jitter, period, jitter)
 
     def _show(self, body: BodyPart, pose: Pose, twist: Numbers) -> None:
         """To the kernel."""
@@ -130,7 +134,7 @@ class Statics:
         """Before each step, while there are `glides`."""
         step, placement = self._layout.timestep, self._placement
         placement.arrays.mechanisms["is_gliding"] = False
-        for body, (pose, goal, left, period, age) in list(self.glides.items()):
+        for body, (pose, goal, left, period, jitter, age) in list(self.glides.items()):
             shift = scaled(minus(goal.position, pose.position), 1 / max(left, 1))
             turn = scaled(turn_between(pose.quaternion, goal.quaternion), 1 / max(left, 1))
             self._show(body, pose, (*scaled(shift, 1 / step), *scaled(turn, 1 / step)) if left else _AT_REST)
@@ -145,7 +149,7 @@ class Statics:
             after = (
                 Pose(vector(plus(pose.position, shift)), product(turn_by(turn), pose.quaternion)) if left > 1 else goal
             )
-            self.glides[body] = Glide(after, goal, max(left - 1, 0), period, age + 1)
+            self.glides[body] = Glide(after, goal, max(left - 1, 0.0), period, jitter, age + 1)
             if not left and age * step > _LONGEST_PAUSE:
                 del self.glides[body]
 

@@ -45,6 +45,11 @@ class Ties:
                 tie.end_twin()
 
     @property
+    def hard(self) -> set[int]:
+        """The mechanisms that are welded or pulled."""
+        return {index for tie in self.by_row.values() if not isinstance(tie, Drag) for index in tie.mechanisms}
+
+    @property
     def welds(self) -> Iterator[Weld]:
         return (tie for tie in self.by_row.values() if isinstance(tie, Weld))
 
@@ -61,6 +66,7 @@ class Tie:
         row["kind"], row["anchor"], row["last"] = kind, anchor, 0.0
         row["first"], row["second"] = layout.link_of[held], layout.link_of[holder] if holder else NONE
         self._placement.for_bullet.append(self.enter_bullet)
+        self._placement.reviews_due = max(self._placement.reviews_due, int(kind != DRAG))
         self._stir()
 
     @property
@@ -104,7 +110,6 @@ class Weld(Tie):
 
     def __init__(self, ties: Ties, held: BodyPart, holder: BodyPart, pose: Pose) -> None:
         super().__init__(ties, WELD, held, holder)
-        self._placement.reviews_due = max(self._placement.reviews_due, 1)
         self.move(pose)
 
     def move(self, pose: Pose) -> None:

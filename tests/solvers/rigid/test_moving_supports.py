@@ -99,3 +99,15 @@ def test_a_wall_that_is_placed_beside_a_body_from_afar_does_not_fling_it(build, 
     run(world, 0.2)
     world["wall"].set_pose((-1.251 * size, 0, 0))
     assert np.abs(watch(world, lambda: world["parcel"].linear_velocity, 0.05, every=0.001)).max() < 0.002
+
+
+@seeded(2, period=(10, 33))
+def test_poses_that_come_at_uneven_times_carry_a_parcel(build, tmp_path, draw, period):
+    world = loaded_deck(build, tmp_path, draw, draw.size(0.005, 0.1), 1)
+    deck, parcel, start = world["deck"], world["parcel"], world.time
+    origin, rest = deck.position, place_in(deck, parcel)
+    while (elapsed := world.time - start) < 2:
+        deck.set_pose(origin + np.array((0.05 - 0.05 * math.cos(math.pi * elapsed / 2), 0, 0)))
+        world.step(period + draw.one_of(range(-2, 3)))
+    run(world, 0.2)
+    assert place_in(deck, parcel) == pytest.approx(rest, abs=3e-4)

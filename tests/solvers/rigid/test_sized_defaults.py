@@ -5,8 +5,8 @@ import math
 import numpy as np
 import pytest
 
-from adf import G, box
-from rigid_scenes import FLAT_SHAPES, GROUNDS, SHAPES, grippy, ground, rotation_of, run, seeded, solid
+from adf import G, box, shaped
+from rigid_scenes import FLAT_SHAPES, GROUNDS, SHAPES, grippy, ground, rotation_of, run, seeded, solid, watch
 
 
 def bare(block):
@@ -59,3 +59,20 @@ def test_a_given_margin_is_kept(build, tmp_path, draw):
     world = build({"table": ground(tmp_path, "coarse", 2, collision_margin=margin), "cube": cube})
     run(world, 0.5)
     assert world["cube"].position[2] == pytest.approx(size / 2 + margin, abs=0.02 * size)
+
+
+@seeded(3)
+def test_a_cone_stands_on_the_floor_and_not_above_it(build, tmp_path, draw):
+    size = draw.size()
+    cone = shaped("cone", {"radius": size / 2, "height": size, "axis": "z"}, at=(0, 0, 0.55 * size), inertia=None)
+    world = build({"floor": ground(tmp_path, "plane", 1), "cone": cone})
+    run(world, 0.5)
+    assert world["cone"].position[2] == pytest.approx(size / 2, abs=0.005 * size + 5e-6)
+
+
+@seeded(3)
+def test_a_body_that_starts_inside_the_floor_is_eased_out(build, tmp_path, draw):
+    size = draw.size(0.005, 0.1)
+    world = build({"floor": ground(tmp_path, "plane", 1), "cube": solid(tmp_path, "box", size, 1, (0, 0, 0.3 * size))})
+    heights = watch(world, lambda: world["cube"].position[2] - size / 2, 0.5, every=0.002)
+    assert heights.max() < 0.001 and heights[-1] == pytest.approx(0, abs=1e-5)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import trimesh
 
-from adf import body, box, pose, shaped, xyz
+from adf import body, box, joint, pose, shaped, xyz
 from rigid_scenes import NO_GRAVITY, ground, kick, mesh_file, place_in, run, seeded, solid, watch
 
 WALL = 0.001
@@ -107,3 +107,19 @@ def test_a_shaken_container_keeps_what_is_in_it(build, tmp_path, draw, shape, ki
         run(world, 0.06)
         places = np.array([place_in(world["tin"], world[name]) for name in NAMES])
         assert places == pytest.approx(0, abs=0.05)
+
+
+@seeded(4, how=("effort", "wrench", "velocity"), target=("sleeper", "wall"))
+def test_a_link_that_speeds_up_between_reviews_hits_what_is_in_its_way(build, draw, how, target):
+    """It gains 4 m/s in 16 ms, from a moment that is drawn."""
+    bodies = {"rail": body(0), "slider": box((0.002,) * 3, mass=0.02)}
+    bodies["target"] = box((0.001, 0.02, 0.02), mass=1 * (target == "sleeper"), at=(0.0335, 0, 0))
+    slide = joint("prismatic", "rail", "slider", axis=(1, 0, 0), max_motor_impulse=0.005)
+    world = build(bodies, {"slide": slide}, NO_GRAVITY)
+    run(world, draw.between(0.2, 0.22))
+    if how == "wrench":
+        world["slider"].set_wrench((5, 0, 0))
+    else:
+        {"effort": world["rail"].set_joint_efforts, "velocity": world["rail"].set_joint_velocities}[how]([5])
+    gaps = watch(world, lambda: world["target"].position[0] - world["slider"].position[0], 0.04, every=0.001)
+    assert gaps.min() == pytest.approx(0.0015, abs=2e-5)

@@ -34,12 +34,14 @@ class Traffic(NamedTuple):
         resting: Those of them that lie on something.
         kicks: The speed that pushes may have added.
         moved: By link, the speed of each static body that has been moved.
+        accelerations: By link, along each axis and about it.
     """
 
     awake: Collection[int]
     resting: Collection[int]
     kicks: Mapping[int, float]
     moved: Mapping[int, float]
+    accelerations: Array
 
 
 def _thinnest(solid: Solid) -> float:
@@ -60,6 +62,7 @@ class Encounters:
         self._owners, self._radii, self._restitutions = own["mechanism"], own["radius"], own["restitution"]
         self._middles, self._halves = own["middle"][..., None], own["half"][..., None]
         self._moves, self._is_lone = own["mass"] > 0, np.isin(self._owners, list(layout.lone))
+        self._gaining = self._ahead * ~self._is_lone[:, None]  # a lone body's pushes are known beforehand
         strides = {solid: _LONGEST_STRIDE * _thinnest(solid) for solid in set(solids)}
         self._top_speeds = np.minimum([strides[solid] / layout.timestep for solid in solids], _HARDEST_LANDING)
         self._top_speeds[own["half"].min(axis=1, initial=np.inf) < _THIN / 2] = -1.0
@@ -76,7 +79,8 @@ class Encounters:
     def find(self, placement: Placement, traffic: Traffic) -> set[int]:
         """A sleeping mechanism is named only if a static body comes to it. Otherwise the kernel wakes it by touch."""
         motions, is_awake = placement.arrays.motions[self._links], (self._spread(traffic.awake) > 0) & self._moves
-        squares = np.square(motions[:, 7:]).reshape(-1, 2, 3).sum(axis=2)
+        gains = traffic.accelerations[self._links] * self._gaining
+        squares = np.square(np.abs(motions[:, 7:]) + gains).reshape(-1, 2, 3).sum(axis=2)
         speeds, is_moved = np.sqrt(squares[:, 0]) + np.sqrt(squares[:, 1]) * self._radii, np.zeros(len(motions), bool)
         if traffic.kicks:
             speeds += self._spread({index: kick + KICK for index, kick in traffic.kicks.items()}) * self._is_lone
@@ -84,7 +88,8 @@ class Encounters:
             if (row := self._row_of.get(link)) is not None:
                 is_moved[row], speeds[row] = True, speed + KICK * bool(speed)
         is_fast = speeds > self._top_speeds
-        if not (traffic.moved or (is_fast & is_awake if self._is_one_arm else is_awake).any()):
+        is_first = placement.steps == 0
+        if not (traffic.moved or (is_fast & is_awake if self._is_one_arm and not is_first else is_awake).any()):
             return set()
 
         travels, falls = speeds * self._ahead + _NEAR, np.zeros(len(motions))
@@ -100,6 +105,8 @@ class Encounters:
             matters = self._moves[other] | (is_rough & is_awake[own])
             margins = travels[own] + travels[other] + np.abs(falls[own] - falls[other])
             margins += (jolts[own] + jolts[other]) * (is_parked[other] & is_awake[own])
+            if is_first:  # Bullet would throw out what starts inside something
+                margins, matters = np.where(matters, margins, -_NEAR), matters | is_awake[own]
             for i, j, margin in zip(*(each[matters].tolist() for each in (own, other, margins)), strict=True):
                 named = {self._owners.item(each) for each in (i, j) if is_awake[each] or (each == j and is_moved[i])}
                 if not named <= hard and self._are_near(placement, i, j, margin):
@@ -123,4 +130,4 @@ class Encounters:
         if not bodies.collide(own, other):
             return False
         placement.catch_up()
-        return bodies.distance(*((own, other) if own.spec.mass else (other, own)), margin) < margin
+        return bodies.distance(*((own, other) if own.spec.mass else (other, own)), max(margin, 0.0)) < margin

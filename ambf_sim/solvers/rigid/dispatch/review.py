@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Mapping
 import numpy as np
 
 from ambf_sim.model.readings import RESTING_GAP
+from ambf_sim.poses import Array
 from ambf_sim.solvers.rigid.contacts import ContactLog
 from ambf_sim.solvers.rigid.dispatch.encounters import Traffic
 from ambf_sim.solvers.rigid.dispatch.sleep import Rest
@@ -36,21 +37,23 @@ class Dispatch:
         self._gaping: set[int] = set()
         self._touching: dict[int, float] = {}  # in Bullet, each with the time at which that began
         self._needed_at = np.zeros(len(placement.places))
+        self._last_look: tuple[int, Array, Array] = 0, *np.zeros((2, len(placement.layout.links), 6))
         self.pressed: set[int] = set()
         self.carried: set[int] = set()
 
-    def review(self, now: float, kicks: Mapping[int, float], moved: Mapping[int, float], *, is_periodic: bool) -> None:
+    def review(self, kicks: Mapping[int, float], moved: Mapping[int, float], *, is_periodic: bool) -> None:
         """`kicks` and `moved` are as in `Traffic`, since the last review."""
-        placement = self._placement
+        placement, now = self._placement, self._placement.steps * self._placement.layout.timestep
         if not (placement.in_bullet or placement.has_islands or placement.stirred or moved):
             return
         waking = {index for index in placement.stirred if placement.places[index] == ASLEEP}
         hard, self.pressed = self.pressed | self._disturbed(waking, moved) | self._unsettled_in_bullet(now), set()
-        welded = {index for weld in self._ties.welds for index in weld.mechanisms}
-        leaving = self._lingering(now) - welded if is_periodic and placement.has_islands else set()
+        tied = self._ties.hard
+        leaving = self._lingering(now) - tied if is_periodic and placement.has_islands else set()
         if (awake := placement.in_bullet | waking | leaving) or moved:
-            hard |= self._triage.moving(placement, Traffic(awake - self.carried, self._touching, kicks, moved))
-            hard |= (self._gaping & awake) | (welded if welded & awake else set())
+            traffic = Traffic(awake - self.carried, self._touching, kicks, moved, self._accelerations())
+            hard |= self._triage.moving(placement, traffic)
+            hard |= (self._gaping & awake) | (tied if tied & awake else set())
         for index in [index for index in hard if placement.places[index] == ASLEEP]:
             hard.update(placement.island_of(index))
         sleepers = self._put_to_sleep(now, hard) if is_periodic else set()
@@ -63,6 +66,15 @@ class Dispatch:
         if running:
             placement.move(running, IN_BULLET)
         self._set_tolerance()
+
+    def _accelerations(self) -> Array:
+        """Of each link, since the last look. One that has lasted for a single step was a jump in velocity."""
+        placement, (steps, before, earlier) = self._placement, self._last_look
+        twists = placement.arrays.motions[:, 7:].copy()
+        accelerations = np.abs(twists - before) / (max(placement.steps - steps, 1) * placement.layout.timestep)
+        self._last_look = placement.steps, twists, accelerations
+        lasting: Array = accelerations if placement.steps - steps > 1 else np.minimum(accelerations, earlier)
+        return lasting
 
     def _disturbed(self, waking: Collection[int], moved: Collection[int]) -> set[int]:
         """Sleepers that lie on something, and are stirred or have had it moved. Bullet would miss a step of that."""

@@ -17,6 +17,7 @@ from ambf_sim.cli import flags, loading
 from ambf_sim.cli.view import own_window
 from ambf_sim.errors import AmbfError, nearest, quote
 from ambf_sim.helpers import log_to_terminal, on_ending_signals
+from ambf_sim.solvers.coupler import prepare_islands
 
 _BAD_LAUNCH_FILE = 255  # AMBF's exit status
 _EVIDENT_SLIP = 0.85  # how like a flag a word must be
@@ -97,8 +98,10 @@ def _run(options: argparse.Namespace) -> int:
             loading.load_models(world, options)
             loading.add_plugins(world, plugins)
         gate = helpers.enter_context(open_gate(options.listen, Path(f"{endpoint}.token"))) if options.listen else None
-        devices = None
-        if options.load_devices or options.ndevs > 0:
+        devices, has_devices = None, options.load_devices or options.ndevs > 0
+        if has_devices or any(each.is_loose for each in world.scene.contents.mechanisms):
+            prepare_islands()  # or else the first contact would hold up the clock
+        if has_devices:
             from ambf_sim.cli.teleoperation import running_devices
 
             devices = helpers.enter_context(running_devices(world, options))

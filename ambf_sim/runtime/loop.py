@@ -19,7 +19,6 @@ from ambf_sim.runtime.companion import Companion
 from ambf_sim.runtime.pacing import Pacer, Throttle
 from ambf_sim.runtime.publishing.streams import Streams
 from ambf_sim.scene.world import World
-from ambf_sim.solvers.coupler import prepare_islands
 
 _IDLE_WAIT = 0.02  # s: how soon a signal or a deadline is noticed while nothing else happens
 _LONGEST_BATCH = 0.005  # s of wall time that a long lock-step request may keep other clients waiting
@@ -101,8 +100,6 @@ class Loop:
 
     def begin(self) -> None:
         """The time until now was spent on starting."""
-        if self.companion.device_count or any(each.is_loose for each in self.world.scene.contents.mechanisms):
-            prepare_islands()  # or else the first contact would hold up the clock
         self._last_turn = time.monotonic()
         self.pacer.restart()
 

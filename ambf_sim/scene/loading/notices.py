@@ -31,9 +31,7 @@ def intersections(
     texts = []
     for pair, depth in list(depths.items())[:_MOST_INTERSECTIONS]:
         other, own = (entries[body] for body in sorted(pair, key=lambda body: (body in new, bool(body.spec.mass))))
-        problem = (
-            f"{quote(own.name)} starts {depth * 1e3:.3g} mm inside {quote(other.name)}, so they will be pushed apart."
-        )
+        problem = f"{quote(own.name)} starts {depth * 1e3:.3g} mm inside {quote(other.name)}, so they are forced apart."
         texts.append(own.spec.origin.describe(f"{problem} Move one, or give them different 'collision groups'."))
     if len(depths) > len(texts):
         texts[-1] += f" {len(depths) - len(texts)} more pairs start inside each other."

@@ -56,12 +56,18 @@ class Placement:
         if is_sudden if index in self.in_bullet else self.places.item(index) == ASLEEP:
             self.reviews_due = 3
 
+    def _has_freedom(self, index: int, is_held: Any) -> bool:
+        """Whether it has a loop, or a joint that is neither geared nor held. `is_held` is by degree of freedom."""
+        plan, (first, last) = self.layout.mechanisms[index].plan, self.arrays.mechanisms["dofs"][index].tolist()
+        return bool(plan.welds) or bool(np.count_nonzero(is_held[first:last]) + len(plan.couplings) < last - first)
+
     def swings_freely(self, index: int) -> bool:
         """Whether some of its motion is left to its inertia, or must keep a loop closed."""
-        plan, (first, last) = self.layout.mechanisms[index].plan, self.arrays.mechanisms[index]["dofs"].tolist()
-        drives = self.arrays.drives[first:last]
-        held = np.count_nonzero(drives["max_effort"] + drives["damping"]) + len(plan.couplings)
-        return bool(plan.welds) or held < last - first
+        return self._has_freedom(index, self.arrays.drives["max_effort"] + self.arrays.drives["damping"])
+
+    def is_servoed(self, index: int) -> bool:
+        """Whether all of it is held to positions, so that errors in its velocities do not add up."""
+        return not self._has_freedom(index, self.arrays.drives["rate"] + self.arrays.drives["stiffness"])
 
     def island_of(self, index: int) -> list[int]:
         """Of one that is not in Bullet."""

@@ -119,9 +119,9 @@ class Dispatch:
         return set(sleepers)
 
     def _set_tolerance(self) -> None:
-        """By the slowest mechanism's fastest joint. A contact, or a lone body that may get one, needs the finest."""
+        """By the slowest mechanism's fastest joint. A contact, or anything that moves freely, needs the finest."""
         placement = self._placement
         if placement.in_bullet:
-            is_free = not self._touching and placement.in_bullet.isdisjoint(placement.layout.lone)
+            is_free = not self._touching and all(map(placement.is_servoed, placement.in_bullet))
             rates = (placement.arrays.velocities[placement.layout.spans[index], 0] for index in placement.in_bullet)
             placement.engine.bullet.set_tolerance(min(np.abs(each).max() for each in rates) if is_free else 0.0)

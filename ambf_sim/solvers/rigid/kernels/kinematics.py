@@ -6,6 +6,7 @@ from ambf_sim.solvers.kernels.compiling import helper, stage
 from ambf_sim.solvers.kernels.tables import Floats
 from ambf_sim.solvers.kernels.vectors import (
     NIL,
+    Quat,
     Vec3,
     add,
     cross,
@@ -154,11 +155,19 @@ def integrate(link: LinkRow, position: Floats, velocity: Floats, step: float) ->
         position[0] += velocity[0] * step
 
 
+@helper
+def _as_in_bullet(turn: Quat) -> Quat:
+    """Of a quaternion and its opposite, the one that Bullet gives, so that a change of place does not show."""
+    x, y, z, w = turn
+    lead = w if abs(w) > 0.5 else x if abs(x) >= max(abs(y), abs(z)) else y if abs(y) >= abs(z) else z
+    return (x, y, z, w) if lead > 0 else (-x, -y, -z, -w)
+
+
 @stage
 def publish(mechanism: MechanismRow, links: Links, motions: Floats) -> None:
     for index in range(mechanism.links[0], mechanism.links[1]):
         link, motion = links[index], motions[index]
         if link.motion != STATIC:
             put(motion, get(link.centre))
-            put_quaternion(motion[3:], quaternion(link.quaternion))
+            put_quaternion(motion[3:], _as_in_bullet(quaternion(link.quaternion)))
             put_six(motion[7:], own_velocity_at(links, link, get(link.centre)), row(link.twist, 1))

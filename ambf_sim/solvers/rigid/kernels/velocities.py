@@ -31,8 +31,14 @@ from ambf_sim.solvers.rigid.kernels.records import MATRIX_FULL, NONE, Bodies, Wo
 from ambf_sim.solvers.rigid.kernels.sweeps import sweep
 
 _MOST_WORK = 200_000  # multiplications in one factorisation
+_FASTEST = 1e5  # m/s or rad/s: only a blow-up gets there, and it must stay finite to be reported
 _MOST_ROUNDS = 16
 _ENOUGH = 3e-7  # of a velocity, that the inertial terms may still change it by
+
+
+@helper
+def _finite(velocity: float) -> float:
+    return min(max(velocity, -_FASTEST), _FASTEST)
 
 
 @stage
@@ -76,7 +82,7 @@ def _follow_turning(island: Island, bodies: Bodies, step: float) -> bool:
         mechanism = island.mechanisms[member]
         first = mechanism.offset - mechanism.dofs[0]
         for index in range(mechanism.dofs[0], mechanism.dofs[1]):
-            dofs[index].velocity = vectors[VELOCITY, first + index]
+            dofs[index].velocity = _finite(vectors[VELOCITY, first + index])
             vectors[PRODUCT, first + index] = dofs[index].late_inertial
         move_links(mechanism, links, dofs)
         find_inertial_efforts(mechanism, links, dofs)
@@ -154,7 +160,9 @@ def _hand_out(island: Island, target: int) -> None:
     for member in island.members:
         mechanism = island.mechanisms[member]
         for index in range(mechanism.dofs[0], mechanism.dofs[1]):
-            island.vectors[target, index] = island.vectors[VELOCITY, mechanism.offset + index - mechanism.dofs[0]]
+            island.vectors[target, index] = _finite(
+                island.vectors[VELOCITY, mechanism.offset + index - mechanism.dofs[0]]
+            )
 
 
 @outer_stage

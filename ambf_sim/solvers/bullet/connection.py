@@ -26,7 +26,7 @@ _SLOP = 4.0  # m, times the square of the step, by which bodies at rest stay ins
 _ITERATIONS = 10
 _JOINT_SWEEPS = 8  # in each iteration
 _SETTLED_VELOCITY = 1e-6  # m/s or rad/s: the solver stops when no constraint changes by more
-_SETTLED_SHARE = 5e-4  # or by more than this share of how fast things move
+_SETTLED_SHARE = 2e-3  # or by more than this share of how fast things move
 
 
 def _import_quietly() -> Any:

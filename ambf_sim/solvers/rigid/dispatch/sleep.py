@@ -39,6 +39,9 @@ class Rest:
     def review(self, now: float, touching: Collection[int]) -> list[list[int]]:
         """The islands that can sleep now. `touching` are in contact in Bullet."""
         placement, arrays = self._placement, self._placement.arrays
+        if not placement.has_islands and placement.in_bullet <= placement.stirred:
+            self._calm[:] = 0
+            return []
         seconds, self._looked_at = now - self._looked_at, now
         poses, before = arrays.motions[:, :7].copy(), self._poses
         self._poses, changes = poses, np.minimum(np.abs(poses - before), np.abs(poses + before) + _NOT_POSITION)

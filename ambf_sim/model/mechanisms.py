@@ -23,6 +23,7 @@ from ambf_sim.poses import Array, Pose, Vector, invert
 
 _ROLLING = 0.01  # of its radius
 _FLUTTER = 30.0  # m/s^2: the load, as an acceleration of the mass that a link bears
+_BEARABLE = 10.0  # times its own mass, that any link can bear
 _IMMOVABLE = 1e6  # m^2: the squared radius of gyration that stands for ADF's "cannot rotate"
 
 
@@ -181,10 +182,8 @@ class Mechanism(Member):
                 loads[body] = sum(each.spec.mass for each in self.bodies) if self.plan.loops else borne[link]
                 borne[link] += body.spec.mass
             borne[link.parent] += borne[link]
-        return {
-            body: np.maximum(body.moments, _FLUTTER * step**2 * loads[body] * levers[body] * bool(body.spec.mass))
-            for body in self.bodies
-        }
+        excess = {body: (load - _BEARABLE * body.spec.mass) * bool(body.spec.mass) for body, load in loads.items()}
+        return {body: np.maximum(body.moments, _FLUTTER * step**2 * excess[body] * levers[body]) for body in loads}
 
     @cached_property
     def initial_frames(self) -> dict[BodyPart, Array]:

@@ -13,7 +13,7 @@ from ambf_sim.solvers.rigid.dispatch.changes import Changes
 from ambf_sim.solvers.rigid.placement import Placement
 
 KICK = 0.25  # m/s that a body in Bullet may gain from pushes before its place is looked at again
-_SLIGHT = 0.01  # m/s in a step
+_SLIGHT = 0.003  # m/s in a step
 _LEVER = 0.1  # m, for a link without a shape
 
 
@@ -64,7 +64,7 @@ class Pushes:
                 speed = math.hypot(x, y, z) * mobility + math.hypot(*torque) * turning
                 if not layout.mechanisms[index].joints or (speed > KICK and placement.swings_freely(index)):
                     self.note_kick(index, speed)
-                elif self._changes[link].is_sudden(speed, placement.steps):
+                if self._changes[link].is_sudden(speed, placement.steps):
                     placement.stir(index, is_sudden=True)
 
     def hand_to_bullet(self) -> None:

@@ -21,7 +21,7 @@ _JOLT = 1.0  # m/s that a jointed link, or a body in the kernel, may gain betwee
 _NEAR = 1e-4  # m
 _LONGEST_STRIDE = 0.1  # of a body's thinnest part, in a step
 _HARDEST_LANDING = 1.0  # m/s: Bullet throws a body back out at a tenth of its speed
-_THIN = 0.002  # m: Bullet leaves a thinner body too deep in what it lies on
+_THIN = 0.005  # m: Bullet leaves a thinner body too deep in what it lies on, and jostles it
 _BOUNCE = 0.05  # the least restitution that counts
 _MOST_PAIRS = 100_000  # compared at once
 

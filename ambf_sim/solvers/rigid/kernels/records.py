@@ -236,7 +236,7 @@ class StatusRow(Row):
     cached_groups: int
     full: int  # the table that has no more room; 0 for none
     jolt: Speed  # that links have lately gained in a step, beyond what was expected
-    until_impact: float  # the part of the sub-step after which two moving bodies meet at a glancing angle
+    until_impact: float  # the part of the sub-step that can be taken, if an impact within it would come out wrong
 
 
 Links = Table[LinkRow]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from ambf_sim.solvers.kernels.compiling import helper, outer_stage, stage
-from ambf_sim.solvers.kernels.vectors import TINY
+from ambf_sim.solvers.kernels.vectors import TINY, norm, row
 from ambf_sim.solvers.rigid.kernels.dynamics import find_inertial_efforts
 from ambf_sim.solvers.rigid.kernels.groups import aim_block, find_bend, times, twist_of
 from ambf_sim.solvers.rigid.kernels.island import (
@@ -32,6 +32,7 @@ from ambf_sim.solvers.rigid.kernels.sweeps import sweep
 
 _MOST_WORK = 200_000  # multiplications in one factorisation
 _FASTEST = 1e5  # m/s or rad/s: only a blow-up gets there, and it must stay finite to be reported
+_TURN_AT_IMPACT = 0.01  # rad in a sub-step that ends in a bounce, which is worked out for the poses at its start
 _MOST_ROUNDS = 16
 _ENOUGH = 3e-7  # of a velocity, that the inertial terms may still change it by
 
@@ -149,6 +150,15 @@ def _most_restitution(island: Island) -> float:
     return most
 
 
+@stage
+def _fastest_spin(island: Island, bodies: Bodies) -> float:
+    fastest = TINY
+    for member in island.members:
+        for link in bodies.links[island.mechanisms[member].links[0] : island.mechanisms[member].links[1]]:
+            fastest = max(fastest, 0.0 if link.is_round else norm(row(link.twist, 1)))
+    return fastest
+
+
 @helper
 def _copy(island: Island, source: int, target: int) -> None:
     for i in range(island.size):
@@ -181,6 +191,8 @@ def find_velocities(island: Island, bodies: Bodies, work: Workspace, step: float
         if phase == 0:
             _hand_out(island, MOVING)
         if phase == 1:
+            status = work.status[0]
+            status.until_impact = min(status.until_impact, _TURN_AT_IMPACT / (_fastest_spin(island, bodies) * step))
             _copy(island, VELOCITY, STOPPED)
         if phase < 2 and not _aim_impacts(island, phase == 1):
             break

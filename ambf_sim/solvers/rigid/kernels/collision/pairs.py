@@ -196,8 +196,9 @@ def _meet(
         is_deepest &= index == found or own_gap > gap + 0.02 * graze
         own_gap -= dot(ahead, normal)
         if own_gap <= reach + graze and (index < found or is_deepest):
-            point = placed(outer, mad(sub(point, ahead), normal, -first.radius))
-            count = add_point(patches, count, point, world_normal, own_gap, graze)
+            count = add_point(
+                patches, count, placed(outer, sub(point, ahead)), world_normal, first.radius, own_gap, graze
+            )
     return count, part if norm(cross(ahead, normal)) > 0.02 * ball[1] else 1.0
 
 

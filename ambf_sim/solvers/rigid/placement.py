@@ -27,7 +27,7 @@ class Placement:
         on_change: Called with the mechanisms that have gone into or out of Bullet.
         for_bullet: What must run before Bullet's next step.
         bodies: Every link that carries one.
-        version: Counts those changes.
+        version: Counts the changes that `on_change` tells of.
         steps: How many have been taken.
         moment: Counts steps, and whatever else moves a body.
     """
@@ -53,8 +53,12 @@ class Placement:
     def stir(self, index: int, *, is_sudden: bool = False) -> None:
         """It wakes before the next step. A sudden change has its acceleration looked at in the steps after."""
         self.stirred.add(index)
-        if is_sudden if index in self.in_bullet else self.places.item(index) == ASLEEP:
+        if (is_sudden and index in self.in_bullet) or self.places.item(index) == ASLEEP:
             self.reviews_due = 3
+
+    def ask_for_review(self) -> None:
+        """Before the next step."""
+        self.reviews_due = max(self.reviews_due, 1)
 
     def _has_freedom(self, index: int, is_held: Any) -> bool:
         """Whether it has a loop, or a joint that is neither geared nor held. `is_held` is by degree of freedom."""

@@ -44,10 +44,9 @@ class Pushes:
         self._joint_batches[hand_to_bullet], self.are_waiting = None, True
 
     def note_kick(self, index: int, speed: float) -> None:
-        placement, before = self._placement, self._kicks.get(index, 0.0)
-        self._kicks[index] = before + speed
-        if before + speed > KICK:
-            placement.reviews_due = max(placement.reviews_due, 1)
+        self._kicks[index] = self._kicks.get(index, 0.0) + speed
+        if self._kicks[index] > KICK:
+            self._placement.ask_for_review()
 
     def take_kicks(self) -> dict[int, float]:
         """By mechanism, the most speed that pushes may have added since the last call."""

@@ -91,7 +91,8 @@ class Statics:
         self.glides[body] = glide
         if not glide.left:
             self._show(body, goal, _AT_REST)
-            self._speeds[self._layout.link_of[body]], placement.reviews_due = 0.0, max(placement.reviews_due, 1)
+            self._speeds[self._layout.link_of[body]] = 0.0
+            placement.ask_for_review()
         if has_links and index not in placement.in_bullet and not (glide.left and placement.places[index] == IN_KERNEL):
             placement.write(index, placement.coordinates(index))
         for each in held:
@@ -123,10 +124,8 @@ class Statics:
     def _show(self, body: BodyPart, pose: Pose, twist: Numbers) -> None:
         """To the kernel."""
         arrays, roots = self._placement.arrays, self._roots[body]
-        arrays.positions[roots], arrays.links["glide"][roots] = (
-            (*pose.position, *pose.quaternion),
-            (twist[:3], twist[3:]),
-        )
+        arrays.positions[roots] = *pose.position, *pose.quaternion
+        arrays.links["glide"][roots] = twist[:3], twist[3:]
         mechanism = arrays.mechanisms[self._layout.owners[roots[0]]]
         mechanism["is_stale"], mechanism["is_gliding"] = True, mechanism["is_gliding"] or any(twist)
 
@@ -139,19 +138,19 @@ class Statics:
             turn = scaled(turn_between(pose.quaternion, goal.quaternion), 1 / max(left, 1))
             self._show(body, pose, (*scaled(shift, 1 / step), *scaled(turn, 1 / step)) if left else _AT_REST)
             if left and body.solid:
-                link, speed = (
-                    self._layout.link_of[body],
-                    (math.hypot(*shift) + math.hypot(*turn) * body.solid.reach) / step,
-                )
-                self._speeds[link] = max(speed, self._speeds.get(link, 0.0))
-                if speed > self._reviewed.get(link, -math.inf) + _SUDDEN:
-                    placement.reviews_due = max(placement.reviews_due, 1)
-            after = (
-                Pose(vector(plus(pose.position, shift)), product(turn_by(turn), pose.quaternion)) if left > 1 else goal
-            )
+                self._note_speed(body, (math.hypot(*shift) + math.hypot(*turn) * body.solid.reach) / step)
+            after = goal
+            if left > 1:
+                after = Pose(vector(plus(pose.position, shift)), product(turn_by(turn), pose.quaternion))
             self.glides[body] = Glide(after, goal, max(left - 1, 0.0), period, jitter, age + 1)
             if not left and age * step > _LONGEST_PAUSE:
                 del self.glides[body]
+
+    def _note_speed(self, body: BodyPart, speed: float) -> None:
+        link = self._layout.link_of[body]
+        self._speeds[link] = max(speed, self._speeds.get(link, 0.0))
+        if speed > self._reviewed.get(link, -math.inf) + _SUDDEN:
+            self._placement.ask_for_review()
 
     def take_speeds(self) -> dict[int, float]:
         """By link, the most that a point of each has moved at since the last call. After a jump it is 0."""

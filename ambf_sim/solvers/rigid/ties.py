@@ -66,7 +66,8 @@ class Tie:
         row["kind"], row["anchor"], row["last"] = kind, anchor, 0.0
         row["first"], row["second"] = layout.link_of[held], layout.link_of[holder] if holder else NONE
         self._placement.for_bullet.append(self.enter_bullet)
-        self._placement.reviews_due = max(self._placement.reviews_due, int(kind != DRAG))
+        if kind != DRAG:
+            self._placement.ask_for_review()
         self._stir()
 
     @property

@@ -61,8 +61,7 @@ class Engine:
             for links in mechanism.plan.trees:
                 self._trees.append(Multibody(bullet, len(self._trees), mechanism, links, shares))
                 self._trees_of[mechanism].append(self._trees[-1])
-        self.bodies = Bodies(bullet, self._trees, filters, self._create_trees(filters))
-        self._place(state)
+        self._create_trees(filters, state)
 
         addresses = self.addresses = {link: at for tree in self._trees for link, at in tree.addresses.items()}
         self.closures = [
@@ -99,8 +98,7 @@ class Engine:
     def _gravity_of(self, mass: Mass) -> Vector:
         return mass.body.gravity or self.gravity
 
-    def _create_trees(self, filters: Filters) -> dict[BodyPart, int]:
-        """Returns each body's shape."""
+    def _create_trees(self, filters: Filters, state: Mapping[Mechanism, Coordinates]) -> None:
         client, homes = self.bullet.id, homes_of(self._trees)
         placed = {body: (body.solid, mass.link.body_frame @ body.origin) for body, mass in homes.items() if body.solid}
         shapes = dict(zip(placed, create_shapes(self.bullet, list(placed.values())), strict=True))
@@ -110,16 +108,16 @@ class Engine:
             for first, second in pairs:
                 a, b = homes[first].address, homes[second].address
                 pybullet.setCollisionFilterPair(a.body, b.body, a.link, b.link, collides, client)
+        self.bodies = Bodies(self.bullet, self._trees, filters, shapes)
         for tree in self._trees:
             tree.create(by_link, self._moments)
-        return shapes
+            self._place(tree, state)  # at once, or all would overlap at the origin
 
-    def _place(self, state: Mapping[Mechanism, Coordinates]) -> None:
+    def _place(self, tree: Multibody, state: Mapping[Mechanism, Coordinates]) -> None:
         """Setting a link's filters drops its contacts, and sets its place in the order in which pairs are solved."""
-        for tree in self._trees:
-            tree.write(state[tree.mechanism])
-            for link in range(-1, len(tree.links) if len(tree.links) > 1 else 0):
-                self.bodies.apply_filters(Address(tree.number, link))
+        tree.write(state[tree.mechanism])
+        for link in range(-1, len(tree.links) if len(tree.links) > 1 else 0):
+            self.bodies.apply_filters(Address(tree.number, link))
 
     def restart(self, state: Mapping[Mechanism, Coordinates]) -> None:
         """Makes it just what a new one of the same mechanisms would be, which is several times quicker.
@@ -139,7 +137,8 @@ class Engine:
             pybullet.resetJointState(flywheel, 0, 0.0, 0.0, self.bullet.id)
         self.bodies.reset()
         self.bullet.set_tolerance(0.0)
-        self._place(state)
+        for tree in self._trees:
+            self._place(tree, state)
 
     def _create_springs(self) -> dict[JointPart, Address]:
         """Returns where each joint with a position of its own is."""

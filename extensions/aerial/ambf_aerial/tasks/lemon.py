@@ -59,7 +59,8 @@ class LemonHarvesting(AerialTask):
         return {"lemon_pos": self._lemon.position, "container_pos": self._bin.position}
 
     def waypoints(self) -> list[Waypoint]:
-        lemon, drop = self._lemon.position, self._bin.position + np.array((0, 0, 0.3))
+        lemon = self._lemon.position - (0, 0.004, 0)  # or else the finger of a hinged jaw would knock it off
+        drop = self._bin.position + np.array((0, 0, 0.3))
         return [
             Waypoint(lemon - (0.15, 0, 0), gripper=OPEN, within=0.01),
             Waypoint(lemon, gripper=OPEN, speed=0.15, within=0.004),

@@ -37,7 +37,8 @@ class Dispatch:
         self._gaping: set[int] = set()
         self._touching: dict[int, float] = {}  # in Bullet, each with the time at which that began
         self._needed_at = np.zeros(len(placement.places))
-        self._last_look: tuple[int, Array, Array] = 0, *np.zeros((2, len(placement.layout.links), 6))
+        still = np.zeros((len(placement.layout.links), 6))
+        self._last_look: tuple[int, Array, Array] = 0, still, still
         self.pressed: set[int] = set()
         self.carried: set[int] = set()
 

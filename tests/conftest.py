@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -247,7 +248,9 @@ def teleoperate(hardware, start, tmp_path):
         wait_until(lambda: "Clients connect" in simulator.log, "the simulator", 120)
         assert "skipped" not in simulator.log
         watchers.append(watcher := devices.Watcher(simulator.endpoint))
-        wait_until(lambda: all("forces" in watcher[n]["status"] for n in range(len(blocks))), "the devices")
+        # An arm that cannot have forces says "forces" only for a moment, which may be over.
+        settled = re.compile("forces|no gravity compensation").search
+        wait_until(lambda: all(settled(watcher[n]["status"]) for n in range(len(blocks))), "the devices")
         return simulator, watcher
 
     yield launch

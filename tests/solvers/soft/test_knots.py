@@ -24,11 +24,11 @@ def test_the_determinant_tells_knots_apart(turns, expected):
     assert determinant(looped(turns)[:30]) == 1
 
 
-def tied(build, turns, friction, pull=3.0):
-    """Two threads whose ears have been pulled with 3 N and let go. Their legs are being pulled apart."""
+def tightened(build, turns, friction, on_legs=3.0, on_ears=3.0):
+    """Two threads whose ears are being pulled, and whose legs are being drawn apart, with up to these forces."""
     bodies, joints, threads, holds = {}, {}, {}, {}
     for side, path in zip(("left", "right"), throws(turns, RADIUS, 0.015, 0.012), strict=True):
-        for name, end, force in ((f"{side}_leg", path[0], pull), (f"{side}_ear", path[-1], 3.0)):
+        for name, end, force in ((f"{side}_leg", path[0], on_legs), (f"{side}_ear", path[-1], on_ears)):
             own = slider(name, body(0.02, end), (np.sign(end[0]), 0, 0), force)
             bodies, joints = bodies | own[0], joints | own[1]
         keys = {"friction": {"static": friction**0.5}}
@@ -40,7 +40,13 @@ def tied(build, turns, friction, pull=3.0):
         named(world, f"{side}_ear_rail").set_joint_velocities([0.02])
         named(world, f"{side}_leg_rail").set_joint_velocities([0.003])
     world.step(800)
-    for side in threads:
+    return world
+
+
+def tied(build, turns, friction):
+    """The same, once the ears have been let go."""
+    world = tightened(build, turns, friction)
+    for side in ("left", "right"):
         world[f"{side}_hold"].release()
         named(world, f"{side}_leg_rail").set_joint_velocities([0.02])
     return world
@@ -71,11 +77,12 @@ def test_one_throw_slips_and_without_friction_all_do(build, turns, friction):
 
 def test_the_hold_rises_with_the_throws_and_with_friction(build):
     def hold(turns, friction):
-        world = tied(build, turns, friction, pull=10.0)
-        world.step(100)
+        """At which it slips, while each ear is held back with 0.2 N. With free ears, one that slips falls apart."""
+        world = tightened(build, turns, friction, on_legs=10.0, on_ears=0.2)
         return trace(world, lambda: -joint_of(world, "left_leg_slide").effort, 200).mean()
 
-    assert hold((1,), 0.1) < hold((1, -1), 0.1) < hold((1, -1, 1), 0.1)
+    assert hold((1, -1), 0) == pytest.approx(0.2, rel=0.05)
+    assert 0.2 < hold((1,), 0.1) < hold((1, -1), 0.1) < hold((1, -1, 1), 0.1)
     assert hold((1, -1), 0.05) < hold((1, -1), 0.1) < 1 < hold((1, -1), 0.3)
 
 

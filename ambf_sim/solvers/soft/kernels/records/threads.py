@@ -93,6 +93,8 @@ class PairRow(Row):
     """
 
     stiffness: Stiffness
+    bulk: Stiffness  # of a contact between rough surfaces, which is its most. It is 0 for any other pair
+    depth: Length  # of such a contact at no displacement, from where it first touches
     friction: float
     limit: Force  # of its friction
     gap: Length  # when it was found

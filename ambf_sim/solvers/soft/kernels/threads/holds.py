@@ -147,7 +147,7 @@ def report_contacts(arrays: SoftArrays) -> None:
             pair.segments[1] >= 0
             and arrays.segments[pair.segments[0]].thread == arrays.segments[pair.segments[1]].thread
         )
-        if not is_own and pair.source >= 0 and pair.stiffness and (pair.is_on or pair.gap < pair.radius / 2):
+        if not is_own and pair.source >= 0 and (pair.is_on or pair.gap < pair.radius / 2):
             contact = new_contact(arrays.contacts, arrays.status[0], pair.kind, pair.proxy, pair.key)
             for each in range(pair.count):
                 add_node(contact, arrays.collision_nodes, arrays.blocks[pair.blocks[each]].node, pair.weights[each])

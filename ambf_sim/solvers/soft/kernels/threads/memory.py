@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from ambf_sim.solvers.kernels.compiling import helper, stage
-from ambf_sim.solvers.kernels.vectors import dot, get, mad, put
+from ambf_sim.solvers.kernels.vectors import dot, get, put
 from ambf_sim.solvers.soft.kernels.collision.warm_start import mixed
 from ambf_sim.solvers.soft.kernels.records.arrays import SoftArrays
 from ambf_sim.solvers.soft.kernels.records.threads import PairMemories, PairMemory, ThreadStatus
 from ambf_sim.solvers.soft.kernels.threads.pairs import USUAL, displacement
+from ambf_sim.solvers.soft.kernels.threads.roughness import NAP, depth_at, force_at, press_with
 
 _EASING = 0.1  # radii in a solve, by which a contact comes out if it is deeper than its force explains
 
@@ -40,18 +41,18 @@ def remember_pairs(arrays: SoftArrays) -> None:
 def recall_pairs(arrays: SoftArrays, is_new_step: bool) -> None:
     status = arrays.thread_status[0]
     for pair in arrays.pairs[status.held_pairs : status.pairs]:
-        pair.is_on = pair.gap < 0 and pair.stiffness > 0
+        depth = NAP * pair.radius - pair.gap
+        pair.is_on, force = depth > 0, 0.0
         memory = _slot(arrays.pair_memories, status, pair.key) if status.stamp else arrays.pair_memories[0]
         if status.stamp and memory.stamp == status.stamp:
-            pair.is_on, pair.limit = (
-                pair.stiffness > 0,
-                pair.friction * max(dot(get(memory.force), get(pair.normal)), 0.0),
-            )
+            pair.is_on, force = 1, max(dot(get(memory.force), get(pair.normal)), 0.0)
+            pair.limit = pair.friction * force
             put(pair.force, get(memory.force))
             put(pair.grip, get(memory.grip))
             put(pair.slip, get(memory.slip))
-        normal = get(pair.normal)
-        unexplained = (-pair.gap - _EASING * pair.radius) * pair.stiffness - 2 * max(dot(get(pair.force), normal), 0.0)
-        put(pair.preload, mad(get(pair.preload), normal, -max(unexplained, 0.0)))
-        if is_new_step and pair.is_on:
-            put(pair.slip, displacement(arrays.blocks, pair, USUAL))
+        if pair.is_on:
+            pair.depth -= max(depth - _EASING * pair.radius - depth_at(pair, 2 * force + pair.tension), 0.0)
+            if is_new_step or not force:
+                put(pair.slip, displacement(arrays.blocks, pair, USUAL))
+            force = force or min(force_at(pair, depth), pair.tension)
+        press_with(pair, force)

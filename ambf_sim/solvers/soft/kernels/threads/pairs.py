@@ -1,7 +1,7 @@
 """The forces of a thread's contacts and ties, made linear for a solve and brought up to date after it.
 
-A contact is a stiff spring that is on or off. Its friction is a spring too, up to Coulomb's limit, so a knot that holds
-does not creep.
+A contact is a spring that is on or off. Its friction is a spring too, up to Coulomb's limit, so a knot that holds does
+not creep.
 """
 
 from __future__ import annotations
@@ -34,12 +34,14 @@ from ambf_sim.solvers.soft.kernels.records.contacts import TIE, TOUCH, TRACK
 from ambf_sim.solvers.soft.kernels.records.threads import NO_BLOCK, BlockRow, Blocks, PairRow, Segments
 from ambf_sim.solvers.soft.kernels.threads.cholesky import add_entry, entry_at
 from ambf_sim.solvers.soft.kernels.threads.elasticity import add_symmetric
+from ambf_sim.solvers.soft.kernels.threads.roughness import depth_at, force_at, press_with
 
 _NUMBERS: Any = np.arange(3)  # numba would compile a function anew for each plain constant that it is passed
 SO_FAR, AFTER, USUAL = _NUMBERS
 _STICKING = 0.01  # radii that friction gives way by before it slides
 _GRAZE = 0.02  # radii: a contact that a solve has gone less deep into is left to the next step
-_DEEP = 0.5  # radii: a contact that is deeper stays on, or solves could take turns to push it in farther
+_GROWTH = 4.0  # times its last force: the most that a rough contact is made linear about, if its tension is less
+_DEEP = 0.5  # radii: a contact with a mesh that is deeper stays on, or solves could take turns to push it farther
 _SLIDING = 0.8  # of its stiffness along its slip, that sliding friction loses. With all, stopping would overshoot
 _PARALLEL = 0.1  # the square of a sine: segments that cross at less roll no farther
 _ROUGHLY = 0.3  # of a contact's limit of friction
@@ -59,7 +61,7 @@ def new_pair(arrays: SoftArrays, kind: int, key: int, index: int, proxy: int) ->
         arrays.bodies[thread.body].radius,
         abs(segment.tension),
     )
-    pair.source = 0
+    pair.source, pair.bulk = 0, 0.0
     pair.segments[0], pair.segments[1], pair.friction, pair.limit, pair.gap = index, -1, 0.0, 0.0, 0.0
     for axis in range(3):
         pair.lever[axis] = pair.drift[axis] = pair.force[axis] = pair.grip[axis] = pair.slip[axis] = 0.0
@@ -208,6 +210,14 @@ def _pressure(pair: PairRow, way: Vec3) -> float:
 
 
 @helper
+def _deepen(pair: PairRow, way: Vec3, force: float, slight: float) -> bool:
+    """A rough contact, to where a solve has taken it with this force. Says whether that is much too deep."""
+    depth = pair.depth - dot(way, get(pair.normal))
+    press_with(pair, min(force_at(pair, depth), max(_GROWTH * force, pair.tension)))
+    return bool(depth - depth_at(pair, force + slight) > _GRAZE * pair.radius)
+
+
+@helper
 def _review_friction(pair: PairRow, way: Vec3, slight: float) -> bool:
     """Says whether the solve had it much wrong."""
     used, before = rubbing_part(pair, get(pair.force)), get(pair.slip_direction)
@@ -219,7 +229,7 @@ def _review_friction(pair: PairRow, way: Vec3, slight: float) -> bool:
 
 @stage
 def review_pairs(arrays: SoftArrays, step: float, may_let_go: bool) -> tuple[int, int]:
-    """Those that were on in the last solve. Returns how many pulled by much, and how many frictions were far off."""
+    """Those that were on in the last solve. Returns how many contacts, and how many frictions, were far off."""
     blocks, contacts, frictions = arrays.blocks, 0, 0
     for pair in arrays.pairs[: arrays.thread_status[0].pairs]:
         if not pair.is_on:
@@ -230,7 +240,14 @@ def review_pairs(arrays: SoftArrays, step: float, may_let_go: bool) -> tuple[int
         if pair.kind == TOUCH:
             pressure = _pressure(pair, way)
             pair.limit = pair.friction * max(pressure, 0.0)
-            if pressure < 0 and pair.gap > (-_DEEP if may_let_go else _GRAZE) * pair.radius:
+            if pair.bulk:
+                is_touching = pair.depth > dot(way, get(pair.normal))
+                if pressure < 0 and (may_let_go or not is_touching):
+                    pair.is_on, contacts = is_touching, contacts + (pressure < -slight)
+                    press_with(pair, 0.0)
+                    continue
+                contacts += _deepen(pair, way, max(pressure, 0.0), slight)
+            elif pressure < 0 and pair.gap > (-_DEEP if may_let_go else _GRAZE) * pair.radius:
                 pair.is_on, contacts = 0, contacts + (pressure < -slight)
                 continue
         frictions += pair.kind != TIE and _review_friction(pair, way, slight)
@@ -249,7 +266,11 @@ def switch_on_pairs(arrays: SoftArrays, is_whole: bool) -> int:
             way = displacement(arrays.blocks, pair, AFTER)
             pressure = _pressure(pair, way)
             if pressure > (0.0 if is_whole else max(_pressure(pair, displacement(arrays.blocks, pair, SO_FAR)), 0.0)):
-                pair.is_on, pair.limit, count = 1, 0.0, count + (pressure > _GRAZE * pair.radius * pair.stiffness)
+                pair.is_on, pair.limit = 1, 0.0
+                if pair.bulk:
+                    count += _deepen(pair, way, 0.0, _SLIGHT * pair.tension)
+                else:
+                    count += pressure > _GRAZE * pair.radius * pair.stiffness
                 put(pair.slip, way)
                 put(pair.force, NIL)
     return count

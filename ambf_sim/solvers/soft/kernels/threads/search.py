@@ -34,6 +34,7 @@ from ambf_sim.solvers.soft.kernels.records.contacts import TOUCH
 from ambf_sim.solvers.soft.kernels.records.threads import Blocks, PairRow, ThreadRow
 from ambf_sim.solvers.soft.kernels.threads.memory import recall_pairs, remember_pairs
 from ambf_sim.solvers.soft.kernels.threads.pairs import SO_FAR, add_block, displacement, new_pair
+from ambf_sim.solvers.soft.kernels.threads.roughness import NAP
 from ambf_sim.solvers.soft.kernels.threads.segments import ends_of
 
 _SKIN = 1.0  # radii
@@ -77,7 +78,8 @@ def in_piece(arrays: SoftArrays, proxy: int, piece: PieceRow, block: int) -> tup
 def _press(arrays: SoftArrays, pair: PairRow, normal: Vec3, distance: float, touching: float) -> None:
     pair.distance, pair.gap = distance, distance - touching
     put(pair.normal, normal)
-    put(pair.preload, mul(normal, pair.stiffness * (dot(displacement(arrays.blocks, pair, SO_FAR), normal) - pair.gap)))
+    pair.bulk = pair.stiffness
+    pair.depth = dot(displacement(arrays.blocks, pair, SO_FAR), normal) - pair.gap + NAP * pair.radius
 
 
 @helper
@@ -142,8 +144,7 @@ def _add_touch(arrays: SoftArrays, where: tuple[int, int, int], side: int, found
     along = along if 1e-6 < along < 1 - 1e-6 else 1.0 * (along > 0.5)
     is_repeat = status.pairs > status.held_pairs and last.piece == piece and last.count == 1
     if is_repeat and not (side or along) and last.blocks[0] == segment.block:
-        last.stiffness *= 2
-        put(last.preload, mul(get(last.preload), 2.0))
+        last.bulk *= 2
         return
     is_node = along == side
     key = mixed(3 * piece + (2 if is_node else side), arrays.blocks[segment.block + side * is_node].node)

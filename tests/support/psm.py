@@ -8,6 +8,7 @@ MENU = [10, 11, 6, 7, 8, 9]
 WRIST_AT_ZERO, WRIST_LENGTH, JAW_LENGTH = 0.0229, 0.009, 0.0087  # m; the last is to where the needle should lie
 TOOL_AXES = Rotation.from_matrix([[-1, 0, 0], [0, 0, 1], [0, 1, 0]])  # its jaws point along -y, and open along x
 OPEN, CLOSED = 0.3, 0.0
+AJAR = 0.26  # rad by which the first jaw is open at 0
 
 
 def tool_in_base(joints):
@@ -24,7 +25,7 @@ class ScriptedArm:
     _LAG = 0.1  # s, of the joints' controllers
 
     def __init__(self, world, name, workplace):
-        self._base, self.actuator = world[f"{name}/baselink"], world[f"{name}/Actuator0"]
+        self._base = world[f"{name}/baselink"]
         self._base.set_pose(self._base.position + 0.3 * (workplace - self._base.position))  # or it would not reach
         self._joints, self.jaws = np.array((0, 0, 0.1, 0, 0, 0)), OPEN
 
@@ -42,4 +43,4 @@ class ScriptedArm:
         """With `within`, in seconds, it keeps pace with a pose that moves."""
         before, self._joints = self._joints, self._solve(*pose)
         lead = (self._joints - before) * (self._LAG / within - 0.5) if within else 0
-        self._base.set_joint_positions([*(self._joints + lead), self.jaws, self.jaws])
+        self._base.set_joint_positions([*(self._joints + lead), self.jaws - AJAR, self.jaws])

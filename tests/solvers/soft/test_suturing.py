@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 import pytest
+import yaml
 from scipy.spatial.transform import Rotation, Slerp
 
 from adf import ROOT, attached, body, joint_of, named, pose, shaped, trace, xyz
@@ -50,7 +51,7 @@ def test_a_needle_punctures_at_its_force_then_slides_with_friction_and_comes_out
 
 
 class ChallengeScript:
-    """As the Challenge's own scripts do, it has each arm's actuator hold the needle.
+    """Two of the Challenge's arms, which hold the needle by friction.
 
     The needle's arc has this radius around its origin, from `tip` up to `tail`, which are angles about its z.
     """
@@ -89,8 +90,9 @@ class ChallengeScript:
         start = self._pose()
         self._move(arm, lambda part: self._tool(start, angle, 0.01 - 0.0096 * part), 0.3)
         self.world.step(200)
-        arm.actuator.actuate(self.needle)
-        arm.jaws, self._grip = CLOSED + 0.05, angle
+        arm.jaws, self._grip = CLOSED, angle
+        arm.aim(self._tool(start, angle, 4e-4))
+        self.world.step(400)
 
     def _carry(self, arm, goal, seconds):
         start = self._pose()
@@ -112,7 +114,6 @@ class ChallengeScript:
 
     def draw_out(self, end):
         self._take(self._puller, self._tip + 0.15)
-        self._driver.actuator.release()
         self._driver.jaws, held = OPEN, self._pose()
         self._move(
             self._driver,
@@ -129,6 +130,17 @@ class ChallengeScript:
         self.world.step(200)
 
 
+def with_jaws_that_close(path, folder):
+    """The file's jaws stop 2.5 mm apart, so its needle of 1 mm can only be welded. These shut, with 1 N m."""
+    model = yaml.safe_load(path.read_text())
+    for key in ("high resolution path", "low resolution path"):
+        model[key] = str(path.parent / model[key])
+    for name in (name for name in model["joints"] if "gripper" in name):
+        model[name]["joint limits"]["low"], model[name]["max motor impulse"] = -0.5, 0.001
+    (copy := folder / path.name).write_text(yaml.safe_dump(model))
+    return copy
+
+
 def passes_through(ring, points):
     """The indices at which a line crosses the square of a Challenge's entry or exit, which is 5 mm wide."""
     local = Rotation.from_quat(ring.quaternion).inv().apply(points - ring.position)
@@ -137,9 +149,11 @@ def passes_through(ring, points):
     return np.flatnonzero((before[:, 2] * after[:, 2] < 0) & (np.abs(crossings[:, :2]).max(axis=1) < 0.0025)).tolist()
 
 
-def test_in_the_challenges_scene_the_needle_goes_from_entry_to_exit_and_the_thread_follows(corpus):
+def test_in_the_challenges_scene_the_needle_goes_from_entry_to_exit_and_the_thread_follows(corpus, tmp_path):
     with World() as world:
-        world.load_launch(corpus / "src" / "launch.yaml", MENU)
+        world.load_launch(corpus / "src" / "launch.yaml", MENU[:2])
+        for name in ("psm1", "psm2"):
+            world.load(with_jaws_that_close(corpus / "src/ADF/PSMs/LND_400006_SIMPLE" / f"{name}.yaml", tmp_path))
         entry, exit_, needle = (world[f"phantom/{name}"] for name in ("Entry1", "Exit1", "Needle"))
         links = [each for name, each in world.bodies.items() if "Thread" in name]
         length = length_of([each.position for each in links])

@@ -88,11 +88,11 @@ class KnotTie(Stitching):
         return self.right.nearest(tool_at(points[inwards], pointing, cross(points[0] - points[2 * inwards], pointing)))
 
     def _reach_for_tail(self, turns: int, side: int, plan: Plan) -> None:
-        """The left tool takes up the slack, or the loops would fall off."""
+        """The left tool takes up the slack, and draws the loops up the shaft, or they would fall off."""
         before, wound = self._tail_grasp() @ transform(None, (0, 0, -0.005)), self.wound(0.0)
         loops = moved(before, np.array((0, 0, -0.01)))
-        spare = self.memory["long end"] - math.dist(loops, wound) - _WOUND_UP * (turns * math.tau + _BEYOND) - 0.016
-        lead = self.leading(Y, loops + (0.011 + max(spare, 0)) * unit((side, 0, 0.8)))
+        spare = self.memory["long end"] - math.dist(loops, wound) - _WOUND_UP * (turns * math.tau + _BEYOND) - 0.009
+        lead = self.leading(Y, loops + (0.011 + max(spare, 0)) * unit((side, 0.5, 0.8)))
         over = 0, 0, max(wound[2] + 0.012 - before[2, 3], 0)
         plan.move({self.right: shifted(before, over), self.left: shifted(lead, over)})
         plan.move({self.right: before, self.left: lead}, {self.right: AJAR})
@@ -118,6 +118,13 @@ class KnotTie(Stitching):
         plan.move({self.left: shifted(plan.poses[self.left], stride * unit((-0.5 * side, -1, -0.2)))}, speed=0.07)
         loop = self.memory["long end"] - math.dist(self.on_needle(0), self.wound(0.0))
         return bool(loop > _LOOP[0] + turns * _LOOP[1]) and self.memory["repeats"] < 100
+
+    def _check_throw(self, number: int, side: int, stages: int, plan: Plan) -> None:
+        """If the loop has fallen off the tool, the tail is put back and the last stages are done again."""
+        if self.exercise.throws() < number:
+            self._lay(-side, plan)
+            self._let_tail_go(-side, plan)
+            self.memory["stage"] -= stages + 1
 
     def _lay(self, side: int, plan: Plan) -> None:
         """The tail to one side, and the long end to the other."""
@@ -152,10 +159,11 @@ class KnotTie(Stitching):
         plan.grip({self.left: AJAR})
         plan.move({self.left: shifted(plan.poses[self.left], (0, 0, 0.02))})
 
-    def _throw(self, turns: int, side: int, *pulls: tuple[int, tuple[float, float]]) -> list[Stage]:
+    def _throw(self, number: int, turns: int, side: int, *pulls: tuple[int, tuple[float, float]]) -> list[Stage]:
         """The long end starts on `side`. Each pull is the tail's side, and the forces."""
         stages: list[Stage] = [partial(each, turns, side) for each in (self._wrap, self._reach_for_tail)]
         stages += [self._take_tail, self._draw_through, partial(self._shed_loops, turns, pulls[0][0])]
+        stages.append(partial(self._check_throw, number, side, len(stages)))
         for way, forces in pulls:
             stages += [partial(self._lay, way), partial(self._pull, way, forces)]
         return [*stages, partial(self._let_tail_go, side)]
@@ -166,8 +174,8 @@ class KnotTie(Stitching):
             self.take_needle,
             *self.bite(0.0),
             partial(self.lead_out, 0.0, _LONG_END),
-            *self._throw(2, 1, (1, (1.0, 1.0))),
-            *self._throw(1, -1, (1, (0.6, 0.08)), (-1, (2.5, 2.5))),
-            *self._throw(1, 1, (1, (2.5, 2.5))),
+            *self._throw(1, 2, 1, (1, (1.0, 1.0))),
+            *self._throw(2, 1, -1, (1, (0.6, 0.08)), (-1, (2.5, 2.5))),
+            *self._throw(3, 1, 1, (1, (2.5, 2.5))),
             self._lay_needle_down,
         ]

@@ -76,16 +76,27 @@ class Exercise:
                 tip, load = arm.parts.frame(is_tip=True)[:3, 3].tolist(), arm.parts.load()
                 yield arm.name, tip, math.hypot(*load.force()) if load else 0.0
 
-    def sample(self, seconds: float) -> None:
+    def follow_tools(self, seconds: float) -> None:
         """After so long. The clock runs from a tool's first move, until the work is over."""
         memory = self.memory
         for name, tip, force in self.tools():
             memory["path"] += math.dist(tip, memory["tips"].get(name, tip))
             memory["force"], memory["tips"][name] = max(memory["force"], force), tip
-        memory["samples"] += 1
-        if memory["samples"] % _LOOKS_APART == 0:
-            memory["is_done"] = bool(self.is_done())
         memory["time"] += seconds * (memory["path"] > _FIRST_MOVE and not memory["is_done"])
+
+    def follow_props(self) -> None:
+        """Notes whatever else must not be missed between two samples."""
+
+    def look_for_end(self) -> None:
+        self.memory["samples"] += 1
+        if self.memory["samples"] % _LOOKS_APART == 0:
+            self.memory["is_done"] = bool(self.is_done())
+
+    def sample(self, seconds: float) -> None:
+        """All three at once."""
+        self.follow_tools(seconds)
+        self.follow_props()
+        self.look_for_end()
 
     def is_done(self) -> bool:
         """Whether the work is over, well or badly. It is asked in the real-time loop, so it must be quick."""

@@ -61,7 +61,7 @@ class GallbladderRemoval(Exercise):
         """The share of the gallbladder's bed that has been parted."""
         return 1 - self.gallbladder.layers[0].attached
 
-    def sample(self, seconds: float) -> None:
+    def follow_props(self) -> None:
         """A cut is judged as it is made, so clips that come later do not make up for it."""
         for name, tube in self.tubes.items():
             if len((mesh := tube.mesh).severed) != self.memory["severed"][name]:
@@ -74,7 +74,6 @@ class GallbladderRemoval(Exercise):
                         f"and {leaving} of {_LEAVING} on the gallbladder's."
                     )
                     self.memory["faults"].setdefault(name, fault if len(clips) else f"The {name} was cut unclipped.")
-        super().sample(seconds)
 
     def is_done(self) -> bool:
         return all(map(self.is_divided, self.tubes)) and self.freed() == 1

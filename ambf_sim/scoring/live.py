@@ -26,7 +26,6 @@ class Score(Plugin):
     """It scores whichever exercise the world has."""
 
     _time: float
-    _waited: float
     _resets: int
 
     def init(self, owner: Any, description: dict[str, Any]) -> None:
@@ -56,22 +55,25 @@ class Score(Plugin):
     def physicsUpdate(self, dt: float) -> None:
         if abs(self.world.time - self._time - dt) > dt / 2:  # a snapshot without a score has been restored
             self.reset()
-        self._time, self._waited = self.world.time, self._waited + dt
-        if self._waited > INTERVAL - dt / 2:
-            if self.exercise:
-                self.exercise.sample(self._waited)
-            self._waited = 0.0
+        self._time, period = self.world.time, max(round(INTERVAL / dt), 1)
+        if exercise := self.exercise:  # each part has a step to itself, and none is one that reviews the solvers
+            phase = self.world.scene.stage.steps % period
+            if phase == period // 4:
+                exercise.follow_tools(period * dt)
+            if phase == period // 2:
+                exercise.follow_props()
+            if phase == 3 * period // 4:
+                exercise.look_for_end()
 
     def reset(self) -> None:
-        self._resets = self.world.scene.resets
-        self._time, self._waited = self.world.time, INTERVAL / 2  # so that samples fall between the solvers' reviews
+        self._resets, self._time = self.world.scene.resets, self.world.time
         if self.exercise:
             self.exercise.reset()
 
     def save(self) -> Any:
-        return self.exercise and {"memory": self.exercise.memory, "waited": self._waited}
+        return self.exercise and {"memory": self.exercise.memory}
 
     def restore(self, saved: Any) -> None:
         self.reset()
         if self.exercise and saved:
-            self.exercise.memory, self._waited = saved["memory"], saved["waited"]
+            self.exercise.memory = saved["memory"]

@@ -36,8 +36,7 @@ class PegTransfer(Exercise):
         is_seated = z < BOARD + _SEATED[1] and any(math.dist((x, abs(y)), peg) < _SEATED[0] for peg in PEGS)
         return int(math.copysign(is_seated, y))
 
-    def sample(self, seconds: float) -> None:
-        super().sample(seconds)
+    def follow_props(self) -> None:
         memory = self.memory
         count_drops(self.world, memory, self._blocks, lambda block: bool(self._side_of(block)))
         for block in self._blocks:

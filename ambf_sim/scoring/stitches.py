@@ -49,8 +49,7 @@ class Stitches(Exercise):
         super().reset()
         self.memory["drops"] = 0
 
-    def sample(self, seconds: float) -> None:
-        super().sample(seconds)
+    def follow_props(self) -> None:
         count_drops(self.world, self.memory, [self.needle], lambda needle: False)
 
     def misses(self) -> Array:

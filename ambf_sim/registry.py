@@ -149,5 +149,7 @@ SERVICES = Registry(
     {
         "photography": "ambf_sim.render.cameras.photography:photograph",
         "recording": "ambf_sim.recording.in_process:record_world",
+        "picture": "ambf_sim.render.studio:framed_picture",
+        "view": "ambf_sim.viewer.in_process:view_world",
     },
 )

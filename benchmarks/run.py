@@ -28,6 +28,7 @@ import sensing
 import served
 import served_operations
 import soft
+import viewing
 from scenes import LAUNCH_FILE
 
 GROUPS = {
@@ -37,7 +38,7 @@ GROUPS = {
         against_release.release,
         *(served.paced, served.latency, served.lock_step, served.start_up, served.memory),
         *(over_ros.ros_topics, over_ros.ros_latency, over_ros.recording, pictures.cameras, pictures.viewer),
-        pictures.surgical_pictures,
+        *(pictures.surgical_pictures, viewing.seeking, viewing.browser),
         *(recordings.whole_recordings, recordings.recording_cost),
         *(sensing.ghosts, sensing.rays, sensing.vehicle, sensing.needle_drift),
         *(bundled.scenes, bundled.psm_accuracy, bundled.inverse_kinematics),

@@ -130,7 +130,9 @@ def start(socket_folder, limp_arm):
     simulators = []
 
     def launch(*flags, **environment):
-        flags += ("-a", limp_arm) * (not any(str(flag).startswith(("-a", "-l", "--la", "--load_m")) for flag in flags))
+        flags += ("-a", limp_arm) * (
+            not any(str(flag).startswith(("-a", "-l", "--la", "--load_m", "--start-from")) for flag in flags)
+        )
         simulators.append(Simulator(socket_folder / f"{len(simulators)}.sock", flags, environment))
         return simulators[-1]
 

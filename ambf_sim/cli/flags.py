@@ -127,6 +127,8 @@ def _parser() -> argparse.ArgumentParser:
     )
     add_model_flags(parser)
     add = parser.add_argument_group("time").add_argument
+    add("--start-from", type=Path, metavar="BAG", help="go on from a recording, with its models")
+    add("--start-at", type=number_between(0, 1e9), metavar="SECONDS", help="into that recording (default: 0)")
     add("-p", "--phx_frequency", type=rate, default=1000.0, metavar="HZ", help="updates per second (default: 1000)")
     add(
         "-s",

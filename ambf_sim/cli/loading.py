@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import logging
 import os
-from collections.abc import Mapping
+import time
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,8 +16,10 @@ from ambf_sim.errors import AmbfError, Origin, quote
 
 if TYPE_CHECKING:
     from ambf_sim.scene.plugins.hooks import PluginHooks
+    from ambf_sim.scene.saving.snapshots import Snapshot
     from ambf_sim.scene.world import World
 
+_PROGRESS = 2.0  # s between two reports
 _log = logging.getLogger("ambf_sim")
 
 
@@ -48,6 +52,41 @@ def import_plugins(options: argparse.Namespace) -> dict[str, type[PluginHooks]]:
     return classes
 
 
+def _recorded_moment(path: Path, seconds: float) -> Snapshot:
+    from ambf_sim.recording.formats.base import require_extra
+
+    require_extra()
+    from ambf_sim.recording.replay import Replay
+
+    with Replay(path) as replay:
+        start, due = replay.world.time, time.monotonic() + _PROGRESS
+
+        def report() -> None:
+            nonlocal due
+            if time.monotonic() > due:
+                due = time.monotonic() + _PROGRESS
+                _log.info("Simulating the recording again: %.1f of %.1f s.", replay.world.time - start, seconds)
+
+        replay.after_change = report
+        replay.run_to(seconds)
+        return replay.world.snapshot()
+
+
+def first_world(options: argparse.Namespace) -> World:
+    """A simulator's. It is empty, unless it goes on from a recording."""
+    from ambf_sim.scene.world import World
+
+    if not options.start_from:
+        if options.start_at is not None:
+            raise AmbfError("--start-at needs a recording to --start-from.")
+        return World(
+            timestep=options.timestep, hulls=options.hulls, namespace=options.ns, allow_plugins=options.allow_plugins
+        )
+    if options.ns or options.hulls:
+        raise AmbfError("a recording has its own namespace and shapes, so --start-from takes no --ns or --hulls.")
+    return World.from_snapshot(_recorded_moment(options.start_from, options.start_at or 0.0))
+
+
 def add_plugins(world: World, classes: Mapping[str, type[PluginHooks]]) -> None:
     for name, kind in classes.items():
         try:
@@ -74,3 +113,30 @@ def load_models(world: World, options: argparse.Namespace) -> None:
             _log.error("%s", error)
     if wanted and not loaded and (files or indices):
         raise AmbfError("no model could be loaded.")
+
+
+def _recordings_world(options: argparse.Namespace) -> World | None:
+    """Unless models are given, or it has none."""
+    from ambf_sim.recording.formats.base import require_extra
+
+    require_extra()
+    from ambf_sim.recording.opening import own_world
+
+    are_given = options.load_multibody_files or options.load_multibodies is not None or options.launch_file
+    return None if are_given else own_world(options.bag)
+
+
+@contextlib.contextmanager
+def drawn_world(options: argparse.Namespace, *, is_simulated: bool) -> Iterator[tuple[World, bool]]:
+    """The world, and whether a recording has brought it."""
+    from ambf_sim.scene.world import World
+
+    hulls, plugins = options.hulls or not is_simulated, import_plugins(options)
+    own = _recordings_world(options) if options.bag else None
+    with own or World(hulls=hulls, namespace=options.ns, allow_plugins=options.allow_plugins) as world:
+        if not own:
+            with world.scene.plugins.loading():
+                world.load_launch(launch_file(options))
+                load_models(world, options)
+                add_plugins(world, plugins)
+        yield world, bool(own)

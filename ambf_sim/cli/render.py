@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import contextlib
 import importlib.util
 import itertools
 import math
@@ -59,17 +58,6 @@ def _recorded(world: World, options: argparse.Namespace, duration: float | None,
     return sights
 
 
-def _recordings_world(options: argparse.Namespace) -> World | None:
-    """Unless models are given, or it has none."""
-    from ambf_sim.recording.formats.base import require_extra
-
-    require_extra()
-    from ambf_sim.render.playback import own_world
-
-    are_given = options.load_multibody_files or options.load_multibodies is not None or options.launch_file
-    return None if are_given else own_world(options.bag)
-
-
 def _camera(wanted: str, sights: Sequence[Sight]) -> tuple[str, tuple[int, int]]:
     """Its public name and its resolution."""
     from ambf_sim.scene import checks
@@ -79,22 +67,6 @@ def _camera(wanted: str, sights: Sequence[Sight]) -> tuple[str, tuple[int, int]]
     if not all(name in sight.cameras for sight in sights):
         raise AmbfError(f"{name} is in the world for only a part of that time. Choose it with --time and --duration.")
     return name, specs[name].image.resolution
-
-
-@contextlib.contextmanager
-def _loaded(options: argparse.Namespace, *, is_simulated: bool) -> Iterator[tuple[World, bool]]:
-    """The world, and whether a recording has brought it."""
-    from ambf_sim.scene.world import World
-
-    hulls, plugins = options.hulls or not is_simulated, loading.import_plugins(options)
-    own = _recordings_world(options) if options.bag else None
-    with own or World(hulls=hulls, namespace=options.ns, allow_plugins=options.allow_plugins) as world:
-        if not own:
-            with world.scene.plugins.loading():
-                world.load_launch(loading.launch_file(options))
-                loading.load_models(world, options)
-                loading.add_plugins(world, plugins)
-        yield world, bool(own)
 
 
 def _sights(
@@ -116,7 +88,10 @@ def _write_data_set(options: argparse.Namespace) -> None:
     if options.stress is not None:
         raise AmbfError("--stress is for pictures and videos. A data set has the camera's own colours.")
     size = checked_size(options.size) if options.size else None
-    with new_folder(options.output) as folder, _loaded(options, is_simulated=not options.bag) as (world, is_its_own):
+    with (
+        new_folder(options.output) as folder,
+        loading.drawn_world(options, is_simulated=not options.bag) as (world, is_its_own),
+    ):
         sights, _, known = _sights(world, options, options.duration, is_its_own=is_its_own)
         camera, usual = _camera(options.camera, known)
         if len({bool(each.cameras[camera][0].stereo) for each in known}) > 1:
@@ -147,7 +122,7 @@ def _render(options: argparse.Namespace) -> int:
     output = OutputFile(options.output, force=options.force, inputs=filter(None, [options.bag]))
     is_simulated = not options.bag and (options.time > 0 or not is_still)
     size = checked_size(options.size) if options.size else None
-    with _loaded(options, is_simulated=is_simulated) as (world, own):
+    with loading.drawn_world(options, is_simulated=is_simulated) as (world, own):
         sights, count, known = _sights(world, options, 0.0 if is_still else options.duration, is_its_own=own)
         usual = _USUAL_SIZE if is_still else _USUAL_VIDEO_SIZE
         camera, usual = _camera(options.camera, known) if options.camera else (None, usual)

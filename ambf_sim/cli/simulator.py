@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import dataclasses
 import gc
 import itertools
 import logging
@@ -71,7 +72,6 @@ def _run(options: argparse.Namespace, others: Mapping[str, str]) -> int:
     from ambf_sim.runtime.transport.endpoint import choose_endpoint, listening
     from ambf_sim.runtime.transport.gate import open_gate
     from ambf_sim.runtime.transport.server import Access
-    from ambf_sim.scene.world import World
     from ambf_sim.scoring.live import exercise_in
     from ambf_sim.solvers.rigid.islands import prepare_without_waiting
 
@@ -81,7 +81,6 @@ def _run(options: argparse.Namespace, others: Mapping[str, str]) -> int:
         is_free_running=options.free_run,
         starts_paused=options.paused,
         starts_in_lock_step=options.lock_step,
-        duration=options.duration,
         rates=_rates(options),
         agents=options.agents,
     )
@@ -89,23 +88,23 @@ def _run(options: argparse.Namespace, others: Mapping[str, str]) -> int:
     script += (line for path in options.script for line in lines_of(path))
     extras = [name for name in ("clock", "tf", "joint_states") if getattr(options, f"ros_{name}")]
     ros_version, endpoint = bridge_version(options.ros, is_needed=bool(extras)), choose_endpoint(options.ns)
+    plugins = loading.import_plugins(options)
     # The socket closes first, which is what tells the bridge and the viewer to end.
     with (
         contextlib.ExitStack() as helpers,
         listening(endpoint) as listener,
-        World(
-            timestep=options.timestep, hulls=options.hulls, namespace=options.ns, allow_plugins=options.allow_plugins
-        ) as world,
+        loading.first_world(options) as world,
     ):
-        plugins = loading.import_plugins(options)
         world.scene.plugins.flags = {option.lstrip("-"): value for option, value in others.items()}
         with world.scene.plugins.loading():
             try:
-                world.load_launch(loading.launch_file(options))
+                if not options.start_from:
+                    world.load_launch(loading.launch_file(options))
             except AmbfError as error:
                 _log.error("%s", error)
                 return _BAD_LAUNCH_FILE
-            loading.load_models(world, options)
+            if options.load_multibody_files or options.load_multibodies or not options.start_from:
+                loading.load_models(world, options)
             asks_for_score = plugins.pop("score", None)
             loading.add_plugins(world, plugins)
         _mention_unused(each for each in others if each.lstrip("-") not in world.scene.plugins.taken_flags)
@@ -126,6 +125,7 @@ def _run(options: argparse.Namespace, others: Mapping[str, str]) -> int:
             helpers.enter_context(own_window(endpoint))
         gc.collect()
         gc.freeze()  # a full collection of everything loaded would take several steps' time
+        settings = dataclasses.replace(settings, duration=world.time + options.duration)
         service = Service(world, listener, settings, devices, gate, Access[options.grant.upper()])
         on_ending_signals(service.stop)
         _log.info(

@@ -10,6 +10,7 @@ from ambf_sim.errors import AmbfError, listing
 from ambf_sim.kinds import KINDS
 from ambf_sim.recording.formats import message_types
 from ambf_sim.recording.formats.base import BagError, Entry
+from ambf_sim.recording.formats.reading import read_bag
 from ambf_sim.scene.saving.snapshots import Snapshot
 from ambf_sim.scene.world import World
 from ambf_sim.state import codec
@@ -44,3 +45,9 @@ def first_world(path: Path, start: Entry) -> World:
                 "Install the package that adds it, or pass --plugins FILE.py for a file that registers it."
             )
         return World.from_snapshot(snapshot, starts_plugins=False)
+
+
+def own_world(path: Path) -> World | None:
+    """None for a bag that has no models."""
+    with contextlib.closing(read_bag(path)) as entries:
+        return first_world(path, first) if is_start(first := next(entries)) else None

@@ -104,6 +104,25 @@ class Replay:
                 )
         return "Another processor or library can cause that."
 
+    def run_to(self, seconds: float) -> None:
+        """To just before the commands of that time. Raises `BagError` if it cannot get there exactly."""
+        step = round(seconds / self.world.timestep)
+        try:
+            for entry in self._entries:
+                if entry.channel.type == message_types.EVENT:
+                    if (recorded := events.decode(entry)).event.step >= step:
+                        break
+                    self._repeat(recorded)
+                elif entry.channel.type == message_types.DIGEST:
+                    if (digest := message_types.decode(entry)).step >= step:
+                        break
+                    self._compare(digest)
+            else:
+                raise BagError(f"{self._path} ends at {self._time(self._step)}, before {self._time(step)}.")
+            self._advance_to(step, self._events)
+        except _NotExactError as error:
+            raise BagError(f"{self._path} cannot be simulated again up to {self._time(step)}. {error}") from None
+
     def run(self) -> Verdict:
         try:
             for entry in self._entries:

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from ambf_client.topics.names import names_by_base
-from ambf_sim.kinds import KINDS, Kind
+from ambf_sim.kinds import KINDS
 from ambf_sim.recording.formats import message_types
 from ambf_sim.recording.formats.base import Entry
 from ambf_sim.scene.drawing import Drawing, form_of
 from ambf_sim.scene.objects import SceneObject
 from ambf_sim.scene.plugins.user_code import FAILURES, describe_failure
-from ambf_sim.scene.render_scene import Forms
+from ambf_sim.scene.render_scene import AnyForm, Forms
 from ambf_sim.state import leaves
 from ambf_sim.state.updates import ADDED, AFTER, UpdateReader
 
@@ -34,14 +34,40 @@ def _as_one(news: Mapping[str, list[Entry]]) -> dict[str, Any]:
     return values
 
 
+def formed_objects(drawing: Drawing) -> dict[str, SceneObject]:
+    """Those that are drawn from their shown records, by their topics."""
+    nodes = zip(drawing.render_scene.nodes, drawing.objects, strict=True)
+    objects = {node.name: each for node, each in nodes if node.has_form}
+    return {base: objects[name] for base, name in names_by_base(objects).items()}
+
+
+class ShownReader:
+    """Of one object. As in a running world, it has no `form` while its drawing fails, and warns once."""
+
+    def __init__(self, each: SceneObject) -> None:
+        self._name, self.number, self._kind = each.name, each.node_number, KINDS[each.scene_entry.spec.kind]
+        self._record = self._kind.resolve("shown") or type(each.shown_state())
+        self._reader: UpdateReader[Any] = UpdateReader(self._record)
+        self.form: AnyForm | None = None
+        self._has_failed = False
+
+    def take(self, values: Mapping[str, Any]) -> None:
+        """Those that are new, by their paths. Raises one of `codec.DAMAGE`."""
+        shown = self._reader.take(leaves.joined(self._record, values))
+        try:
+            self.form = form_of(self._kind, shown)
+        except FAILURES as error:
+            if not self._has_failed:
+                _log.warning("drawing %s %s. It is left out.", self._name, describe_failure(error))
+            self.form, self._has_failed = None, True
+
+
 class ShownRecords:
-    """Only the messages that are asked for are decoded."""
+    """Of a bag that is read from front to back. Only the messages that are asked for are decoded."""
 
     def __init__(self) -> None:
         self._news: defaultdict[str, dict[str, list[Entry]]] = defaultdict(dict)  # by object's topic and field
-        self._readers: dict[SceneObject, UpdateReader[Any]] = {}
-        self._forms: dict[SceneObject, Any] = {}
-        self._has_failed: set[SceneObject] = set()
+        self._readers: dict[SceneObject, ShownReader] = {}
 
     def take(self, entry: Entry) -> None:
         """Of any topic."""
@@ -52,29 +78,9 @@ class ShownRecords:
             else:
                 self._news[base][path] = [entry]
 
-    def _draw(self, each: SceneObject, kind: Kind, shown: Any) -> None:
-        """As in a running world, one whose drawing fails is left out, with one warning."""
-        try:
-            self._forms[each] = form_of(kind, shown)
-        except FAILURES as error:
-            self._forms.pop(each, None)
-            if each not in self._has_failed:
-                self._has_failed.add(each)
-                _log.warning("drawing %s %s. It is left out.", each.name, describe_failure(error))
-
     def forms(self, drawing: Drawing) -> Forms:
         """Of those objects that the recording has. Raises one of `codec.DAMAGE`."""
-        objects = {
-            node.name: each
-            for node, each in zip(drawing.render_scene.nodes, drawing.objects, strict=True)
-            if node.has_form
-        }
-        for base, name in names_by_base(objects).items():
+        for base, each in formed_objects(drawing).items():
             if news := self._news.pop(base, None):
-                each = objects[name]
-                kind = KINDS[each.scene_entry.spec.kind]
-                record = kind.resolve("shown") or type(each.shown_state())
-                update = leaves.joined(record, _as_one(news))
-                shown = self._readers.setdefault(each, UpdateReader(record)).take(update)
-                self._draw(each, kind, shown)
-        return {each.node_number: self._forms[each] for each in objects.values() if each in self._forms}
+                (self._readers.get(each) or self._readers.setdefault(each, ShownReader(each))).take(_as_one(news))
+        return {reader.number: reader.form for reader in self._readers.values() if reader.form}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import time
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
@@ -20,7 +21,7 @@ from ambf_sim.recording.formats.reading import decoder, read_bag
 from ambf_sim.recording.opening import blaming
 from ambf_sim.recording.shown import ShownRecords
 from ambf_sim.scene.bodies.mounted import Attached
-from ambf_sim.scene.render_scene import Sight
+from ambf_sim.scene.render_scene import RenderScene, Sight
 from ambf_sim.scene.world import World
 
 _SWEEPS = 30
@@ -118,3 +119,43 @@ def sights_in_bag(world: World, path: Path, interval: float, first: int = 0) -> 
             with blaming(path, "what it shows"):
                 forms = shown.forms(drawing)
             yield drawing.sight(local, forms)
+
+
+class Film:
+    """Those sights, with the methods of a whole recording's `Timeline`. They are all kept in memory."""
+
+    _INTERVAL = 0.04  # s
+
+    def __init__(self, world: World, path: Path) -> None:
+        self._coming, self._sights = sights_in_bag(world, path, self._INTERVAL), list[Sight]()
+        self.duration, self.is_read = 0.0, False
+
+    def __len__(self) -> int:
+        return len(self._sights)
+
+    def read_on(self, patience: float) -> None:
+        deadline, self.is_read = time.monotonic() + patience, True
+        for sight in self._coming:
+            self.duration = len(self._sights) * self._INTERVAL
+            self._sights.append(sight)
+            if time.monotonic() > deadline:
+                self.is_read = False
+                return
+
+    def _sample_at(self, seconds: float, later: int = 0) -> int:
+        return min(max(int(seconds / self._INTERVAL + 1e-6) + later, 0), len(self._sights) - 1)
+
+    def time_of_sample(self, seconds: float, later: int = 0) -> float:
+        return self._sample_at(seconds, later) * self._INTERVAL
+
+    def sight_at(self, seconds: float) -> Sight:
+        return self._sights[self._sample_at(seconds)]
+
+    def poses_at(self, seconds: float) -> tuple[RenderScene, Array]:
+        return self.sight_at(seconds)[:2]
+
+    def joint_positions(self, name: str, seconds: float) -> Sequence[float]:
+        return ()
+
+    def close(self) -> None:
+        self._sights.clear()

@@ -9,16 +9,24 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
+from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from ambf_sim.errors import AmbfError
 from ambf_sim.outputs import OutputFile
 from ambf_sim.render import headless, stress_map
+from ambf_sim.render.cameras.photography import checked_size
 from ambf_sim.render.views import framing, free_view, side_by_side
+from ambf_sim.scene.drawing import Drawing
 from ambf_sim.scene.render_scene import Sight
+
+if TYPE_CHECKING:
+    from ambf_sim.render.renderer import Renderer
+    from ambf_sim.render.stock import Stock
 
 STILLS, VIDEOS = (".png", ".jpg", ".jpeg"), (".mp4", ".gif")
 _SUPERSAMPLED_PIXELS = 3_000_000  # a still of up to this size is drawn twice as large, and scaled down
@@ -75,6 +83,31 @@ def pictures(sights: Sequence[Sight], shot: Shot, *, is_still: bool) -> Iterator
             if top:
                 stress_map.draw_legend(image, top)
             yield image
+
+
+@functools.cache
+def _fine_renderer() -> Renderer:
+    from ambf_sim.render.renderer import Renderer
+
+    return Renderer(is_live=False)
+
+
+_stocks: WeakKeyDictionary[Drawing, Stock] = WeakKeyDictionary()
+
+
+def framed_picture(drawing: Drawing, size: Any, angles: tuple[float, float]) -> NDArray[np.uint8]:
+    """`World.render`. The meshes stay on the graphics card from one call to the next."""
+    (width, height), sight = checked_size(size), drawing.sight()
+    with headless.current():
+        from ambf_sim.render.renderer import Moment
+        from ambf_sim.render.stock import Stock
+
+        if not (stock := _stocks.get(drawing)) or stock.render_scene is not sight.render_scene:
+            stock = _stocks[drawing] = Stock(sight.render_scene, stock)
+        stock.deform(sight.forms)
+        pose, target = framing(stock.outline(sight.poses), width / height, angles[0], np.clip(angles[1], -1.57, 1.57))
+        view = free_view(pose, float(np.linalg.norm(pose[:3, 3] - target)), (width, height))
+        return _fine_renderer().color(Moment(stock, sight.poses, sight.clouds), view)
 
 
 def _write_mp4(images: Iterator[Image.Image], file: BinaryIO, rate: float) -> None:

@@ -23,7 +23,7 @@ _BLOCKS = 128  # along a side, at most, for the distances across empty space
 _TILE = 32  # voxels along a side of what is sent again at a time
 
 
-def _unpacked(packed: bytes, counts: tuple[int, int, int]) -> Bytes:
+def unpacked(packed: bytes, counts: tuple[int, int, int]) -> Bytes:
     try:
         VoxelGrid.require_room([count - 2 * VoxelGrid.BORDER for count in counts])
         data = zlib.decompressobj().decompress(packed, math.prod(counts))
@@ -51,8 +51,8 @@ class VoxelTextures:
 
     def __init__(self, form: Voxels) -> None:
         self._form = form._replace(removed=np.zeros(0, np.uint32))
-        self._values = _unpacked(form.packed, form.counts)
-        depths = _unpacked(form.packed_depths, form.counts) if form.packed_depths else depths_of(self._values)
+        self._values = unpacked(form.packed, form.counts)
+        depths = unpacked(form.packed_depths, form.counts) if form.packed_depths else depths_of(self._values)
         self._distances = _distances(depths)
         self._textures = gl.voxel_texture(self._distances), gl.voxel_texture(self._values)
         self._palette = gl.palette_texture(np.column_stack((form.palette, np.full(256, 255, np.uint8)))[None])

@@ -124,18 +124,12 @@ class Service:
 
     def run(self, script: Iterable[Line] = ()) -> None:
         """Clients wait, and no time passes by the clock, until the script has run."""
-        loop, poll, changes, forwarder = self.loop, self._server.poll, self._changes, self._forwarder
+        loop, forwarder = self.loop, self._forwarder
         try:
             self._journal.source = "client"  # also of what a watchdog does in a client's place
             self._start_up(StartUp(self._console, script))
             while not (self._is_stopping or loop.is_finished):
-                poll(loop.turn())
-                if self._viewer.is_pulling:
-                    self._viewer.expire()
-                if changes.waiting:
-                    changes.advance()
-                if forwarder.undelivered:
-                    forwarder.deliver()
+                self.turn()
         finally:
             loop.companion.stand_still()
             self._streams.finish(loop.pacer.updates)
@@ -144,6 +138,16 @@ class Service:
             workers.cancel_all()
             self._world.scene.plugins.close()
             forwarder.close()
+
+    def turn(self) -> None:
+        """An update if one is due, and then the clients' requests until the next is."""
+        self._server.poll(self.loop.turn())
+        if self._viewer.is_pulling:
+            self._viewer.expire()
+        if self._changes.waiting:
+            self._changes.advance()
+        if self._forwarder.undelivered:
+            self._forwarder.deliver()
 
     def _start_up(self, script: StartUp) -> None:
         while script and not (self._is_stopping or self.loop.is_finished):

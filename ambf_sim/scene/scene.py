@@ -70,6 +70,7 @@ class Scene(Commanded):
         self.variables = variables_of(stage, self.set_gravity, self.set_seed)
         self.plugins = Plugins(world, self.roster, self.variables, self.warn_once, may_run_files=allow_plugins)
         self.on_change: Callable[[], None] = lambda: None
+        self.on_close: list[Callable[[], None]] = []
         self.names_intersections, self.resets = True, 0
         self._warned: set[str] = set()
         self._numbers = itertools.count(1)
@@ -78,6 +79,8 @@ class Scene(Commanded):
         self._index_drawing()
 
     def close(self) -> None:
+        while self.on_close:
+            self.on_close.pop()()
         self.plugins.close()
         self.journal.listeners.clear()
         self.stage.close()

@@ -320,6 +320,27 @@ class World:
         )
         return recording
 
+    def render(self, size: Sequence[int] = (640, 480), *, azimuth: float = 0.6, elevation: float = 0.4) -> Any:
+        """A picture of everything but the floor, as rows of red, green and blue bytes. It needs no camera.
+
+        Args:
+            size: Width and height, in pixels.
+            azimuth, elevation: Where it is seen from, in rad. The azimuth starts at +x.
+        """
+        angles = checks.finite(azimuth, "the azimuth"), checks.finite(elevation, "the elevation")
+        if abs(angles[1]) > math.pi / 2:
+            raise CommandError(f"the elevation is in radians, from -pi/2 to pi/2, not {elevation}.")
+        return SERVICES["picture"](self.scene.drawing, size, angles)
+
+    def view(self, *, camera: str | None = None, port: int = 0) -> Any:
+        """Show this world in a browser, or in a notebook's cell. It prints the address, and returns a `WebView`.
+
+        Args:
+            camera: The one whose picture the page shows at first.
+            port: On loopback. By default, any free one.
+        """
+        return SERVICES["view"](self, camera, checks.count(port, "the port"))
+
     def snapshot(self) -> Snapshot:
         """Save this moment. Going on from here and going on from `restore` give the same run, bit for bit."""
         self.scene.apply(saved := self.scene.capture())

@@ -9,13 +9,12 @@ from typing import Any
 import glfw
 import numpy as np
 
-from ambf_sim.render.remote import RemoteWorld
 from ambf_sim.scene import checks
 from ambf_sim.scene.render_scene import RenderNode
 from ambf_sim.viewer import keys
-from ambf_sim.viewer.control import Control
 from ambf_sim.viewer.panel import Panel
 from ambf_sim.viewer.session import Session
+from ambf_sim.viewer.sources.base import Source
 from ambf_sim.viewer.window import Window
 
 _FRAME_TIME = 1 / 60  # s
@@ -25,11 +24,8 @@ _MOST_WINDOWS = 8
 class App:
     """`home` is a hidden window, whose context is current and holds the meshes. A `camera` gets the only window."""
 
-    def __init__(
-        self, world: RemoteWorld, control: Control, home: Any, *, owns_simulator: bool, camera: str | None = None
-    ) -> None:
-        self._session, self._home = Session(world, control), home
-        self._owns_simulator = owns_simulator
+    def __init__(self, source: Source, home: Any, camera: str | None = None) -> None:
+        self._session, self._home = Session(source), home
         named = {node.name: number for number, node in self._session.cameras.items()}
         self._only = None if camera is None else checks.look_up(camera, named, "a camera")
         self._windows: dict[int | None, Window] = {}
@@ -62,7 +58,7 @@ class App:
             self._panel = window, Panel(self._session, window)
             glfw.make_context_current(self._home)
         if self._panel:
-            self._panel[0].margin = self._panel[1].width
+            self._panel[0].margin, self._panel[0].footer = self._panel[1].width, self._panel[1].footer
 
     def _close(self, window: Window) -> None:
         if self._panel and self._panel[0] is window:
@@ -106,12 +102,13 @@ class App:
                         session.plugins.call("graphicsUpdate")
                         self._panel[1].draw()
                     window.show()
-            if started - reported > 1.0:
+            if session.world and started - reported > 1.0:
                 reported = started
                 session.world.connection.call("frame_rate", {"rate": session.rates[0]})
             time.sleep(max(started + _FRAME_TIME - time.monotonic(), 0.0))
             glfw.poll_events()
             session.devices.steer(self._is_held, viewpoint.pose)
             self._arrange_windows()
-        if self._owns_simulator:
-            session.control.ask("quit")
+
+    def close(self) -> None:
+        self._session.source.close()

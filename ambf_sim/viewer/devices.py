@@ -10,7 +10,7 @@ import numpy as np
 
 from ambf_sim.poses import Array, Pose, quaternion_of
 from ambf_sim.render.remote import RemoteWorld
-from ambf_sim.viewer.control import Control
+from ambf_sim.viewer.sources.base import Control
 
 # For x, y and z of the device frame, the keys that move the hand along it and against it.
 _MOVES = ((glfw.KEY_D, glfw.KEY_E), (glfw.KEY_RIGHT, glfw.KEY_LEFT), (glfw.KEY_UP, glfw.KEY_DOWN))
@@ -34,16 +34,16 @@ def _as_motion(shift: Array, *, is_turning: bool, turning: float = 1.0) -> Array
 
 
 class Devices:
-    def __init__(self, world: RemoteWorld, control: Control) -> None:
-        self._world, self._control = world, control
-        self._exist = any(each.constants.get("n_devices") for each in world.catalogue.values())
+    def __init__(self, world: RemoteWorld | None, control: Control) -> None:
+        exist = world and any(each.constants.get("n_devices") for each in world.catalogue.values())
+        self._connection, self._control = world.connection if world and exist else None, control
         self._summary: dict[str, Any] = {"mode": "", "news": "", "devices": []}
         self._moved = np.zeros(6)
         self._grip = 0
 
     def update(self) -> None:
-        if self._exist:
-            self._summary = self._world.connection.call("devices", {})
+        if self._connection:
+            self._summary = self._connection.call("devices", {})
 
     @property
     def has_keyboard(self) -> bool:
@@ -67,7 +67,7 @@ class Devices:
         ]
 
     def tune(self, what: str, amount: float = 0.0) -> None:
-        if self._exist:
+        if self._connection:
             self._control.ask("tune_devices", what=what, amount=amount)
         else:
             self._control.say("This key is for input devices. Start the simulator with one, such as: -i keyboard")
@@ -81,13 +81,11 @@ class Devices:
 
     def steer(self, is_held: Callable[..., bool], view: Array) -> None:
         """Once in each picture. `view` is the window's, which counts where the world has no camera."""
-        if not (self._exist and self._control.is_allowed):
+        if not (self._connection and self._control.is_allowed):
             return
         shift = np.array([is_held(forth) - is_held(back) for forth, back in _MOVES], float)
         rates = _as_motion(shift, is_turning=is_held(glfw.KEY_LEFT_SHIFT, glfw.KEY_RIGHT_SHIFT))
         buttons = self._grip + sum(mask for key, mask in _HELD_BUTTONS.items() if is_held(key))
         arguments = {"rates": rates.tolist(), "moved": self._moved.tolist(), "buttons": buttons}
         self._moved = np.zeros(6)
-        self._world.connection.send(
-            {"call": "steer_devices", "arguments": arguments | {"view": quaternion_of(view[:3, :3])}}
-        )
+        self._connection.send({"call": "steer_devices", "arguments": arguments | {"view": quaternion_of(view[:3, :3])}})

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 
 import glfw
 
 from ambf_sim.viewer import devices
 from ambf_sim.viewer.session import Session
+from ambf_sim.viewer.sources.recording import Recording
 from ambf_sim.viewer.window import Window
 
 Action = Callable[[Session, Window], object]
@@ -42,6 +44,14 @@ def _tune(what: str, amount: float = 0.0) -> Action:
 
 def _gain_keys(less: str, more: str, what: str, amount: float) -> dict[str, tuple[str, Action]]:
     return {key: (f"devices' {what} {by:+g}", _tune(what, by)) for key, by in ((less, -amount), (more, amount))}
+
+
+def _on_recording(action: Callable[[Recording], None]) -> Action:
+    return lambda session, window: action(session.recording) if session.recording else None
+
+
+def _seek(seconds: float) -> Action:
+    return _on_recording(lambda recording: recording.seek(recording.time + seconds))
 
 
 def _quit(session: Session, window: Window) -> None:
@@ -91,9 +101,9 @@ KEYS: dict[str, tuple[str, Action]] = {
     ),
     "1": ("gravity of 9.8 downwards", _gravity(9.8)),
     "2": ("no gravity", _gravity(0.0)),
-    "Ctrl+P": ("pause or resume", lambda session, window: session.toggle_pause()),
-    "Space": ("one step, while paused", lambda session, window: session.step(1)),
-    "Ctrl+Space": ("ten steps, while paused", lambda session, window: session.step(10)),
+    "Ctrl+P": ("pause or resume", lambda session, window: session.source.toggle_pause()),
+    "Space": ("one step, while paused", lambda session, window: session.source.step(1)),
+    "Ctrl+Space": ("ten steps, while paused", lambda session, window: session.source.step(10)),
     "Ctrl+R": ("reset the bodies", _ask("reset_bodies")),
     "Ctrl+V": ("reset the cameras", _reset_cameras),
     "Alt+R": ("reset everything", _ask("reset")),
@@ -111,19 +121,36 @@ KEYS: dict[str, tuple[str, Action]] = {
     "G": ("close or open the Keyboard device's gripper", lambda session, window: session.devices.toggle_grip()),
 }
 
+_TIMELINE_KEYS: dict[str, tuple[str, Action]] = {
+    "Space": ("play or pause", lambda session, window: session.source.toggle_pause()),
+    "Left": ("the sample before", lambda session, window: session.source.step(-1)),
+    "Right": ("the next sample", lambda session, window: session.source.step(1)),
+    "Shift+Left": ("5 s back", _seek(-5.0)),
+    "Shift+Right": ("5 s on", _seek(5.0)),
+    "Home": ("to the start", _seek(-math.inf)),
+    "End": ("to the end", _seek(math.inf)),
+    "Enter": ("simulate from here", _on_recording(Recording.resume_live)),
+}
+_TIMELINE_HINTS = ("Space: play", "Left, Right: step", "Enter: simulate from here")
+
+
+def _keys_of(session: Session) -> dict[str, tuple[str, Action]]:
+    return _TIMELINE_KEYS | KEYS | _TIMELINE_KEYS if session.recording else KEYS
+
 
 def help_rows(session: Session) -> Sequence[tuple[str, str]]:
-    own = ((key, text) for key, (text, _) in KEYS.items() if key not in session.plugin_keys)
+    own = ((key, text) for key, (text, _) in _keys_of(session).items() if key not in session.source.plugin_keys)
     driving, others = (devices.HELP, ()) if session.devices.has_keyboard else ((), devices.HELP)
-    return [*driving, *(row for row in session.plugin_keys.items() if row[1]), *own, *others]
+    return [*driving, *(row for row in session.source.plugin_keys.items() if row[1]), *own, *others]
 
 
 def hint(session: Session) -> str:
     """The keys that matter now."""
     driving = devices.HINTS if session.devices.has_keyboard else ()
-    time = ("Ctrl+P: resume", "Space: step") if session.is_still else ("Ctrl+P: pause",)
+    time: Sequence[str] = ("Ctrl+P: resume", "Space: step") if session.source.is_still else ("Ctrl+P: pause",)
+    time = _TIMELINE_HINTS if session.recording else time if session.control.is_allowed else ()
     camera = ("X: view",) * bool(session.cameras)
-    return "   ".join((*driving, *time * session.control.is_allowed, *camera, "Tab: panel"))
+    return "   ".join((*driving, *time, *camera, "Tab: panel"))
 
 
 def help_lines(session: Session) -> Sequence[str]:
@@ -137,7 +164,7 @@ def press(session: Session, window: Window, key: int, action: int, modifiers: in
         return
     printed = (glfw.get_key_name(key, 0) or "").upper()
     name = _NAMES.get(key) or (printed if printed.isascii() and printed.isalpha() else chr(key))
-    if prefix + name in session.plugin_keys:
+    if prefix + name in session.source.plugin_keys:
         session.control.ask("press_key", key=prefix + name)
-    elif prefix + name in KEYS and not (name == "G" and action == glfw.REPEAT):
-        KEYS[prefix + name][1](session, window)
+    elif prefix + name in _keys_of(session) and not (name == "G" and action == glfw.REPEAT):
+        _keys_of(session)[prefix + name][1](session, window)

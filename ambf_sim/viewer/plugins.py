@@ -19,25 +19,26 @@ _log = logging.getLogger(__name__)
 class ViewerPlugins:
     """A viewer on TCP has none: another machine does not choose the code that runs here."""
 
-    def __init__(self, world: RemoteWorld) -> None:
+    def __init__(self, world: RemoteWorld | None) -> None:
         self._world = world
         self._render_scene: object = None
         self._plugins: dict[int, tuple[str, PluginHooks | None]] = {}
         self._client: Client | None = None
 
-    def _connected(self) -> Client:
+    def _connected(self, endpoint: Path) -> Client:
         if self._client is None:
-            self._client = Client("ambf_viewer", transport="socket", endpoint=self._world.connection.path)
+            self._client = Client("ambf_viewer", transport="socket", endpoint=endpoint)
             self._client.connect()
         return self._client
 
-    def _start(self, source: dict[str, Any]) -> PluginHooks | None:
+    def _start(self, source: dict[str, Any], endpoint: Path) -> PluginHooks | None:
         try:
             if source["file"]:
                 plugin: PluginHooks = getattr(import_file(Path(source["file"])), source["class"])()
             else:
                 plugin = pkgutil.resolve_name(f"{source['module']}:{source['class']}")()
-            plugin.owner, plugin.settings, plugin.client = source["owner"], source["settings"], self._connected()
+            plugin.owner, plugin.settings = source["owner"], source["settings"]
+            plugin.client = self._connected(endpoint)
             plugin.log = logging.getLogger(f"ambf_sim.plugins.{source['name']}")
             plugin.viewerInit()
         except FAILURES as error:
@@ -46,11 +47,14 @@ class ViewerPlugins:
         return plugin
 
     def update(self) -> None:
+        if not self._world:
+            return
         connection = self._world.connection
         if self._render_scene is not self._world.render_scene and not wire.tcp_address(connection.path):
             self._render_scene = self._world.render_scene
             self._plugins = {
-                source["serial"]: self._plugins.get(source["serial"]) or (source["name"], self._start(source))
+                source["serial"]: self._plugins.get(source["serial"])
+                or (source["name"], self._start(source, connection.path))
                 for source in connection.call("plugins", {})
             }
 

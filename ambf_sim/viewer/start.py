@@ -1,19 +1,17 @@
-"""Bringing up the display and OpenGL for a viewer, with an error that names whatever is missing."""
+"""Starting a viewer, in a window or for a browser, with an error that names whatever is missing."""
 
 from __future__ import annotations
 
 import contextlib
+import importlib.util
 import os
 import sys
 import warnings
 from typing import Any
 
-from ambf_client import SimulatorLost
-from ambf_client.transports.connection import Connection
 from ambf_sim.errors import AmbfError
 from ambf_sim.render import headless
-from ambf_sim.render.remote import RemoteWorld
-from ambf_sim.viewer.control import Control
+from ambf_sim.viewer.sources.base import Source
 
 _INSTALL_HINT = f"{headless.INSTALL_HINT} libglx-mesa0"
 
@@ -43,10 +41,31 @@ def _home_window() -> Any:
     return home
 
 
-def view(connection: Connection, *, may_control: bool, owns_simulator: bool, camera: str | None = None) -> None:
-    home, control = _home_window(), Control(connection, may_control)
-    connection.on_notice = lambda text: control.say(f"The simulator {text}")
+def view(source: Source, camera: str | None = None) -> None:
+    home = _home_window()
     from ambf_sim.viewer.app import App
 
-    with contextlib.suppress(SimulatorLost):
-        App(RemoteWorld(connection), control, home, owns_simulator=owns_simulator, camera=camera).run()
+    with contextlib.closing(App(source, home, camera)) as app:
+        app.run()
+
+
+def require_web_extra() -> None:
+    if not importlib.util.find_spec("viser"):
+        raise AmbfError("the browser viewer needs viser: pip install 'ambf-sim[web]'")
+
+
+def serve(source: Source, camera: str | None = None, port: int = 0) -> None:
+    """Its address is printed once the page is ready."""
+    with headless.current():
+        from ambf_sim.viewer.model import SceneModel
+        from ambf_sim.viewer.web.app import WebApp
+        from ambf_sim.viewer.web.server import serving
+
+        model = SceneModel(source)
+        try:
+            with serving(port) as (server, address):
+                app = WebApp(server, model, camera)
+                print(address, flush=True)
+                app.run()
+        finally:
+            model.source.close()

@@ -13,7 +13,7 @@ from OpenGL import GL
 
 from ambf_sim.description.specs.scenery import CameraSpec
 from ambf_sim.errors import AmbfError
-from ambf_sim.poses import IDENTITY, Pose, invert
+from ambf_sim.poses import IDENTITY, Pose
 from ambf_sim.render import gl
 from ambf_sim.render.cameras.hits import depths_of
 from ambf_sim.render.views import View, camera_view, framing
@@ -57,7 +57,8 @@ class Window:
     Attributes:
         owner: The number of the camera that it was opened for, or None for a free view.
         camera, inset: Those of the cameras that it shows now.
-        margin: The width that the panel takes on the left, in screen units.
+        margin, footer: What the panel covers on the left, and the timeline at the bottom, in screen units.
+        inset_bottom: How far down the inset reaches, in the same.
     """
 
     def __init__(self, session: Session, camera: RenderNode | None, number: int, home: Any) -> None:
@@ -68,7 +69,7 @@ class Window:
         self.inset: int | None = None
         self._has_chosen_inset, self._is_first = False, number == 1
         self._moves_camera = bool(spec and spec.visible)  # the mouse must not take an endoscope's off its tip
-        self.margin = 0.0
+        self.margin = self.footer = self.inset_bottom = 0.0
         self._place = _place(spec, number)
         title = " - ".join((f"AMBF Simulator Window {number}", *(spec.controlling_devices if spec else ())))
         self.handle = glfw.create_window(*self._place[2:], title, None, home)
@@ -131,7 +132,7 @@ class Window:
 
     def _inset_view(self, room: tuple[int, int]) -> list[View]:
         """Of the left eye, if it has two."""
-        for node, pose in zip(self._session.world.render_scene.nodes, self._session.moment.poses, strict=True):
+        for node, pose in zip(self._session.nodes, self._session.moment.poses, strict=True):
             if node.number == self.inset and isinstance(spec := node.spec, CameraSpec):
                 width, height = spec.image.resolution[0] / (2 if spec.stereo else 1), spec.image.resolution[1]
                 scale = _INSET * min(room[0] / width, room[1] / height)
@@ -160,9 +161,7 @@ class Window:
         pixel = min(max(int(y), 0), view.size[1] - 1), min(max(int(x), 0), view.size[0] - 1)
         session.selected, self._grip_depth = int(hits.numbers[pixel]) or None, float(hits.depth[pixel])
         if starts_pull and session.selected and (index := session.selected_index) is not None:
-            target = view.point_at(x, y, self._grip_depth)
-            point = (invert(session.moment.poses[index]) @ (*target, 1))[:3]
-            session.control.start_pull(session.selected, point.tolist(), target.tolist())
+            session.start_pull(index, view.point_at(x, y, self._grip_depth))
 
     def is_held(self, *keys: int) -> bool:
         return any(glfw.get_key(self.handle, key) == glfw.PRESS for key in keys)
@@ -171,8 +170,12 @@ class Window:
     def _is_picking(self) -> bool:
         return self._session.switches["picking"] or self.is_held(glfw.KEY_LEFT_CONTROL, glfw.KEY_RIGHT_CONTROL)
 
+    @property
+    def _is_on_picture(self) -> bool:
+        return self._pointer[0] >= self.margin and self._pointer[1] < glfw.get_window_size(self.handle)[1] - self.footer
+
     def _on_button(self, button: int, action: int) -> None:
-        if action == glfw.PRESS and self._button is None and self._pointer[0] >= self.margin:
+        if action == glfw.PRESS and self._button is None and self._is_on_picture:
             self._button, self._dragged_to, self._is_click = button, self._pointer, True
             if button == glfw.MOUSE_BUTTON_LEFT and self._is_picking:
                 self._pick(starts_pull=True)
@@ -198,7 +201,7 @@ class Window:
         switches, is_shifted = self._session.switches, self.is_held(glfw.KEY_LEFT_SHIFT)
         down *= -1 if switches["inverted"] != switches["mirrored"] else 1
         scale, is_left = _FINE if is_shifted else 1.0, self._button == glfw.MOUSE_BUTTON_LEFT
-        if self._session.control.pull:
+        if self._session.control.is_pulling:
             view, x, y = self._under_pointer()
             self._session.control.move_pull(view.point_at(x, y, self._grip_depth).tolist())
         elif self._button == glfw.MOUSE_BUTTON_RIGHT:
@@ -211,7 +214,7 @@ class Window:
             self.viewpoint.pan(right * scale, down * scale)
 
     def _on_scroll(self, notches: float) -> None:
-        if self._pointer[0] >= self.margin and not self._moves_hand(0.0, 0.0, notches):
+        if self._is_on_picture and not self._moves_hand(0.0, 0.0, notches):
             self.viewpoint.scroll(notches * (_FINE if self.is_held(glfw.KEY_LEFT_SHIFT) else 1.0))
 
     def _synchronise(self) -> None:
@@ -227,10 +230,10 @@ class Window:
             position, quaternion = Pose.of(viewpoint.local)
             session.control.ask("place_camera", camera=self.camera, position=position, quaternion=quaternion)
         viewpoint.has_moved = False
-        for index, node in enumerate(session.world.render_scene.nodes):
+        for index, node in enumerate(session.nodes):
             if node.number == self.camera:
                 parent = IDENTITY if node.parent is None else session.moment.poses[node.parent]
-                viewpoint.follow(session.world.local_poses[index], parent)
+                viewpoint.follow(session.source.local_pose(index), parent)
         if self._is_full_screen != session.switches["full screen"] and (monitor := _monitor(viewpoint.spec)):
             self._is_full_screen, mode = session.switches["full screen"], glfw.get_video_mode(monitor)
             left, top, width, height = (0, 0, *mode.size) if self._is_full_screen else self._place
@@ -246,6 +249,7 @@ class Window:
         corners = [(left + eye * view.size[0], 0) for eye, view in enumerate(views)]
         gap = round(_INSET_GAP * density)
         corners += [(left + size[0] - view.size[0] - gap, size[1] - view.size[1] - gap) for view in inset]
+        self.inset_bottom = sum(view.size[1] + gap for view in inset) / density
         key = session.moment, size, views[0].matrix.tobytes(), self.camera, self.inset
         is_new = key != self._shown[0]
         if is_new or time.monotonic() > self._refine_at:

@@ -9,8 +9,9 @@ import pytest
 
 from ambf_sim import AmbfError, DescriptionError, World, extend
 from ambf_sim.kinds import KINDS
+from ambf_sim.recording.opening import own_world
 from ambf_sim.recording.replay import Replay
-from ambf_sim.render.playback import own_world, sights_in_recording
+from ambf_sim.render.playback import sights_in_recording
 
 MODEL = Path(__file__).with_name("hail_package") / "hail.yaml"
 

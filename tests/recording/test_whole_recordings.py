@@ -20,9 +20,10 @@ from adf import CAR, ROOT, attached, body, box, joint, state_of
 from ambf_sim import AmbfError, CommandError, DivergenceError, World
 from ambf_sim.extend import CustomActuator, Plugin, Port, register
 from ambf_sim.recording.formats.reading import read_bag
+from ambf_sim.recording.opening import own_world
 from ambf_sim.recording.replay import Replay
 from ambf_sim.recording.series import describe, select
-from ambf_sim.render.playback import own_world, sights_in_recording
+from ambf_sim.render.playback import sights_in_recording
 from bags import messages_of
 from pictures import ball, camera, centre_of, model_with
 from processes import run

@@ -9,8 +9,9 @@ import ros
 from adf import attached, body, box, frame_of, xyz
 from ambf_sim import CommandError, DescriptionError, NameLookupError, World
 from ambf_sim.poses import moved
+from ambf_sim.recording.opening import own_world
 from ambf_sim.recording.replay import Replay
-from ambf_sim.render.playback import own_world, sights_in_recording
+from ambf_sim.render.playback import sights_in_recording
 from devices import shipped
 from journals import Tape, fingerprint
 from pictures import camera, model_with

@@ -1,0 +1,1 @@
+"""What a viewer shows: a running simulator, or a recording."""

@@ -24,7 +24,7 @@ def examples(language):
 @examples("python")
 def test_python_example_runs(request, start, tmp_path, monkeypatch, code):
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
-    if "capture(" in code:
+    if "capture(" in code or ".render(" in code:
         request.getfixturevalue("opengl")
     flags = ("-a", "surgery") if "get_arm" in code else ()
     environment = start(*flags).environment if "ambf_client" in code or "ambf_msgs" in code else None

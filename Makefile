@@ -3,6 +3,9 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 EXTENSIONS := $(wildcard extensions/*/pyproject.toml)
 
+# The tests start a thousand processes, and each would compile its imports anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test precompiled peers lint format bench blender-addon clean
 
 demo: $(VENV)/.has-product
@@ -13,7 +16,6 @@ test: precompiled
 
 # Once here, or else in many of the processes that the tests start.
 precompiled: $(VENV)/.has-test
-	$(BIN)/python -m compileall -q ambf_sim extensions python_client
 	export AMBF_CACHE_DIR="$${AMBF_CACHE_DIR:-.pytest_cache/d/meshes}"; \
 	  $(BIN)/python -c 'from ambf_sim.solvers.soft.solver import SoftSolver; SoftSolver.prepare()' && \
 	  $(BIN)/python -c 'from ambf_sim.solvers.soft.cutting.meshes import prepare; prepare()' && \
@@ -60,6 +62,8 @@ $(VENV)/.has-product: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e .
 	@touch $@
 
+# Most of what these bring is never imported, so it is not compiled.
 $(VENV)/.has-%: pyproject.toml $(EXTENSIONS) | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e '.[$*]' $(addprefix -e ,$(dir $(EXTENSIONS)))
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -e '.[$*]' \
+	  $(addprefix -e ,$(dir $(EXTENSIONS)))
 	@touch $@

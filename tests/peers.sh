@@ -3,7 +3,7 @@
 set -euo pipefail
 folder=$(realpath -m "$2")
 rm -rf "$folder"
-pip() { "$folder/bin/python" -m pip install --quiet --disable-pip-version-check "$@"; }
+pip() { "$folder/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile "$@"; }
 with_python() {
   if command -v micromamba >/dev/null; then
     micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "python=$1" pip
@@ -29,7 +29,7 @@ ros2) # ROS 2 Kilted as third-party wheels. They change how Python starts, so th
   ;;
 blender) # Blender as a module, with none of our packages. Its wheel is for one version of Python only.
   python3.11 -m venv "$folder" 2>/dev/null || with_python 3.11
-  pip --no-compile 'bpy>=4.5,<4.6'
+  pip 'bpy>=4.5,<4.6'
   ;;
 esac
 touch "$folder/.ready"

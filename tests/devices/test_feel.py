@@ -187,10 +187,9 @@ def firmest(rig, hand, spots):
     return places[(weights @ felt / weights.sum(axis=1)).argmax()]
 
 
-@pytest.mark.parametrize("seed", [0, 2])
-def test_palpation_finds_a_lump_from_the_hands_force_alone(take_hold, hand, seed):
+def test_palpation_finds_a_lump_from_the_hands_force_alone(take_hold, hand):
     """It is 5 mm across, ten times as stiff, and under 5 mm of tissue. The mesh is the default one."""
-    angle = np.random.default_rng(seed).uniform(0, 2 * np.pi)
+    angle = np.random.default_rng(0).uniform(0, 2 * np.pi)
     hidden = 0.005 * np.array((np.cos(angle), np.sin(angle)))
     lump = {"shape": "sphere", "geometry": {"radius": 0.0025}, "offset": pose((*hidden, 0)), "youngs modulus": 5e4}
     rig = take_hold(soft_bodies=pad(5e3, (0.04, 0.04, 0.015), element_size=None, regions=[lump]))

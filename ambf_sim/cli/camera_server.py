@@ -16,17 +16,52 @@ from typing import Any
 from ambf_client import ClientError, wire
 from ambf_client.transports.connection import Connection, find_simulator
 from ambf_client.transports.pictures import pack_picture, read_message
+from ambf_sim.description.specs.lenses import LARGEST_PICTURE
+from ambf_sim.description.specs.scenery import CameraSpec
 from ambf_sim.errors import AmbfError, CommandError
 from ambf_sim.helpers import defer_to_simulator, log_to_terminal
+from ambf_sim.render.cameras.backgrounds import check_background
 from ambf_sim.render.cameras.photography import WANTED, Exposure, exposures, photograph
 from ambf_sim.render.remote import RemoteWorld
+from ambf_sim.scene.render_scene import RenderNode
 
 _REMEMBERED = 300  # pictures that flow may start from
 _recent: OrderedDict[str, Exposure] = OrderedDict()
+_LONGEST_REQUEST = wire.MAX_REQUEST_BYTES + 3 * LARGEST_PICTURE**2  # with a background
+_backgrounds: dict[tuple[str, str], Any] = {}  # the newest image, by the camera's name and its topic
+
+
+def _feed_of(node: RenderNode) -> tuple[str, str]:
+    return node.name, "/" + node.spec.background_topic.lstrip("/") if isinstance(node.spec, CameraSpec) else ""
+
+
+def _keep_background(world: RemoteWorld, request: dict[str, Any]) -> None:
+    """Only a new camera needs news of the world. An image whose camera or topic has just gone is dropped."""
+    feed = request["camera"], request["background_topic"]
+    if feed not in _backgrounds:
+        world.update()
+    for node in (each for each in world.render_scene.nodes if _feed_of(each) == feed):
+        check_background(request["background"], node)
+        _backgrounds[feed] = request["background"]
+
+
+def _kept_background(world: RemoteWorld, camera: RenderNode) -> Any:
+    """It is forgotten with its topic, or if the camera's pictures take another shape."""
+    for feed in _backgrounds.keys() - map(_feed_of, world.render_scene.nodes if _backgrounds else ()):
+        del _backgrounds[feed]
+    if (feed := _feed_of(camera)) in _backgrounds:
+        try:
+            check_background(_backgrounds[feed], camera)
+        except CommandError:
+            del _backgrounds[feed]
+    return _backgrounds.get(feed)
 
 
 def _answer(world: RemoteWorld, request: dict[str, Any]) -> list[bytes]:
     try:
+        if "background_topic" in request:
+            _keep_background(world, request)
+            return [wire.pack_json({})]
         if not request.get("keeps_moment"):  # that of the picture before it
             world.update()
         cameras = {node.name: index for index, node in enumerate(world.render_scene.nodes) if node.kind == "camera"}
@@ -36,6 +71,8 @@ def _answer(world: RemoteWorld, request: dict[str, Any]) -> list[bytes]:
             {key: request[key] for key in WANTED if key in request},
             (world.frame[wire.SIM_TIME], world.frame[wire.STAMP]),
         )
+        if wanted.get("background") is None:
+            wanted["background"] = _kept_background(world, world.render_scene.nodes[cameras[request["camera"]]])
         picture = photograph(world, world.sight, cameras[request["camera"]], times, wanted)
         if (origin := request.get("flow_from") or "") in _recent:
             _recent.move_to_end(origin)
@@ -52,7 +89,7 @@ def _serve(stream: socket.socket, world: RemoteWorld, drawing: threading.Lock) -
     """A client that is slow to read its picture holds up only this thread."""
     with stream, contextlib.suppress(OSError, ValueError, LookupError, TypeError):
         while True:
-            request = read_message(stream, wire.MAX_REQUEST_BYTES)
+            request = read_message(stream, _LONGEST_REQUEST)
             with drawing:
                 parts = _answer(world, request)
             for part in parts:

@@ -230,6 +230,12 @@ class Target:
         GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, other._buffer)
         GL.glBlitFramebuffer(0, 0, *self.size, 0, 0, *other.size, GL.GL_COLOR_BUFFER_BIT, GL.GL_LINEAR)
 
+    def copy_depths_into(self, other: Target, corners: tuple[int, int, int, int]) -> None:
+        """Between two corners, in pixels."""
+        GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self._buffer)
+        GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, other._buffer)
+        GL.glBlitFramebuffer(*corners, *corners, GL.GL_DEPTH_BUFFER_BIT, GL.GL_NEAREST)
+
     def read(self) -> NDArray[Any]:
         """Top row first. The array is used again, as new memory is slow to touch."""
         channels, kind, components, encoding = _READINGS[self._layout]

@@ -18,6 +18,7 @@ from ambf_sim.render import gl
 from ambf_sim.render.materials import Finish
 
 if TYPE_CHECKING:
+    from ambf_sim.render.scorch import Scorch
     from ambf_sim.render.volumes import VoxelTextures
 
 PLAIN = Finish(Material(specular=(0.4, 0.4, 0.4)))
@@ -93,6 +94,9 @@ class Item:
     density: float = 1.0  # a factor on its opacity
     own_pbr: Pbr | None = None  # from its object's block
     own_maps: Maps | None = None
+    is_repainted: bool = False  # then its material's colour replaces its vertices'
+    scorch: Scorch | None = None
+    is_cut: bool = False  # then its first texture coordinate says how far it is seared
 
     @property
     def pbr(self) -> Pbr | None:
@@ -101,6 +105,10 @@ class Item:
     @property
     def maps(self) -> Maps:
         return self.own_maps or self.piece.maps
+
+    @property
+    def shows_vertex_colors(self) -> bool:
+        return self.piece.has_colors and not self.is_repainted
 
     @property
     def opacity(self) -> float:

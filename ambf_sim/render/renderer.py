@@ -21,6 +21,7 @@ from ambf_sim.render.cameras.optics import Optics
 from ambf_sim.render.items import Item
 from ambf_sim.render.lighting import Lamp, headlamp, lamps_of
 from ambf_sim.render.liquids import Liquids, LiquidSurface
+from ambf_sim.render.smoke import Haze
 from ambf_sim.render.stock import Stock
 from ambf_sim.render.views import View
 from ambf_sim.scene.render_scene import Cloud
@@ -30,6 +31,7 @@ Measures = tuple[NDArray[np.float32], NDArray[np.float32]]
 _COLOR, _GEOMETRY, _SHADOW, _LABEL, _TRIANGLES = range(5)
 _HORIZON = (0.93, 0.945, 0.965, 1.0)  # as in common.glsl
 _DARK = (0.0, 0.0, 0.0, 1.0)
+_CLEAR = (0.0, 0.0, 0.0, 0.0)
 _NO_LABEL = (1.0, 1.0, 1.0, 1.0)  # AMBF's background
 _FARTHEST = 1e6  # m: what has flown farther is not drawn
 _DEPTH_ERROR = 8e-4  # of its depth: the most by which a surface is simplified
@@ -90,6 +92,7 @@ class Renderer:
         self._screen = gl.Vertices(np.array([(-1, -1), (3, -1), (-1, 3)]), (2,))
         self._liquids = Liquids(self._program, self._screen, is_hurried=self.is_hurried)
         self._optics = Optics(self._program, self._target, self._screen)
+        self._haze = Haze(self._program, self._target, self._screen)
         self._clouds: WeakKeyDictionary[Cloud, gl.Vertices] = WeakKeyDictionary()
         self._lit: tuple[object, list[Lamp]] = (None, [])
 
@@ -134,7 +137,7 @@ class Renderer:
             item, matrix = moment.stock.items[index], moment.matrices[index]
             error, vertices = item.piece.within(tolerances[index] / item.scale if tolerances else 0.0)
             program = self._program(
-                "volume" if item.volume else "pbr surface",
+                "volume" if item.volume else "pbr burns surface",
                 **defines,
                 **(shading.features_of(item) if purpose == _COLOR else shading.UNSHADED),
                 ORTHOGRAPHIC=view.is_orthographic and item.volume is not None,
@@ -261,19 +264,21 @@ class Renderer:
         shared["grid_step"] = 10.0 ** round(math.log10(max(heights.min(initial=100.0), 0.01) / 8))
         shown = self._visible(moment, view)
         transparent = [index for index in shown[::-1] if 0 < items[index].opacity < 1]
-        canvas.begin(_DARK if view.headlight else _HORIZON)
+        canvas.begin(_CLEAR if view.is_cut_out else _DARK if view.headlight else _HORIZON)
         self._draw_items(moment, view, (index for index in shown if items[index].opacity >= 1), _COLOR, **shared)
-        if not view.headlight:
+        if not (view.headlight or view.is_cut_out):
             self._draw_sky(moment, view)
         self._draw_marks(moment, view, scale)
         GL.glEnable(GL.GL_BLEND)
-        GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
+        GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
         GL.glDepthMask(False)
         if liquid:  # before glass, since that is more often around it than in it
             self._draw_liquid(liquid, moment, _COLOR, **shared)
         self._draw_items(moment, view, transparent, _COLOR, **shared)
-        GL.glDisable(GL.GL_BLEND)
         GL.glDepthMask(True)
+        if view.smoke and moment.stock.smokes:
+            self._haze.draw(moment.stock.smokes, view, canvas)
+        GL.glDisable(GL.GL_BLEND)
 
     def draw(self, moment: Moment, view: View, purpose: object = "color", scale: float = 1.0) -> gl.Target:
         """The result lasts until the next picture of this size and `purpose`. `scale` enlarges points."""

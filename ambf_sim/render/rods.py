@@ -34,7 +34,7 @@ def surface_of_rods(rods: Rods) -> Surface | None:
     kept = (np.abs(rods.positions).max(axis=(1, 2), initial=0) < 1e6) & (rods.radii > 0)
     if not kept.any():
         return None
-    rods = Rods(*(each[kept] for each in rods))
+    rods = Rods(rods.positions[kept], rods.radii[kept], rods.colors[kept])
     spans = rods.positions[:, 1] - rods.positions[:, 0]
     lengths = np.linalg.norm(spans, axis=1)
     along = np.where(lengths[:, None] > 1e-9, spans / (lengths[:, None] + 1e-300), (0, 0, 1))

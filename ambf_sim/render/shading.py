@@ -10,6 +10,7 @@ from ambf_sim.render import gl
 from ambf_sim.render.items import Item
 
 _UNITS = {"image": 0, "normal_map": 3, "metal_roughness": 4, "pattern": 5}  # shadow maps have 1 and 2
+_SCORCH_UNIT = 7
 UNSHADED = dict.fromkeys(
     (
         "TEXTURED",
@@ -22,6 +23,8 @@ UNSHADED = dict.fromkeys(
         "HAS_UV",
         "PROJECTS",
         "DEFORMS",
+        "BURNT",
+        "SEARED",
     ),
     False,
 )
@@ -29,11 +32,11 @@ UNSHADED = dict.fromkeys(
 
 def features_of(item: Item) -> dict[str, bool]:
     """The defines that its colour needs."""
-    maps, is_pbr = item.maps, item.pbr is not None
+    maps, is_pbr, is_burnt = item.maps, item.pbr is not None, item.scorch is not None
     has_uv = any(maps[:3]) and (item.piece.has_uv or not is_pbr)
     return {
         "TEXTURED": maps.image is not None,
-        "PAINTED": item.piece.has_colors,
+        "PAINTED": item.shows_vertex_colors,
         "GRID": item.is_plane and not is_pbr,
         "PBR": is_pbr,
         "PATTERNED": maps.pattern is not None,
@@ -41,7 +44,9 @@ def features_of(item: Item) -> dict[str, bool]:
         "ROUGHNESS_MAPPED": is_pbr and has_uv and maps.metal_roughness is not None,
         "HAS_UV": has_uv,
         "PROJECTS": maps.pattern is not None or (maps.image is not None and not has_uv),
-        "DEFORMS": is_pbr and bool(item.piece.surface.rest.size),
+        "DEFORMS": (is_pbr or is_burnt) and bool(item.piece.surface.rest.size),
+        "BURNT": is_burnt,
+        "SEARED": is_burnt and item.is_cut,
     }
 
 
@@ -51,6 +56,9 @@ def bind_material(item: Item, program: gl.Program, scale: float) -> None:
         if texture:
             texture.bind(unit)
             program.set(**{name: unit})
+    if scorch := item.scorch:
+        scorch.texture.bind(_SCORCH_UNIT)
+        program.set(scorch=_SCORCH_UNIT, scorch_low=scorch.low, scorch_size=scorch.size)
     if pbr := item.pbr:
         program.set(
             substance=[
@@ -64,7 +72,7 @@ def bind_material(item: Item, program: gl.Program, scale: float) -> None:
 def traits(item: Item, number: int, error: float, *, is_highlighted: bool) -> list[float]:
     """As common.glsl unpacks them. One call for all is quicker than a call for each."""
     material = item.material
-    is_painted = item.piece.has_colors or (item.piece.maps.image and material is item.piece.material)
+    is_painted = item.shows_vertex_colors or (item.piece.maps.image and material is item.piece.material)
     ambient = min(sum(material.ambient) / max(sum(material.diffuse), 1e-6), 1.0)
     return [
         *((1, 1, 1) if is_painted else material.diffuse), number,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -69,7 +70,8 @@ class _Carried:
         self._mixing = sparse.csr_array((weights.ravel(), nodes.ravel(), starts), shape=(len(rows), len(mesh.rest)))
         self._rows, self._offsets = rows, rows[:, :3] - self._mixing @ mesh.rest
         rest = np.column_stack((rows[:, :3] + self._mixing @ mesh.trim, rows[:, 3:6])).astype(np.float32)
-        self._surface = Surface(surface.vertices, indices.astype(np.uint32), is_closed=False, rest=rest)
+        is_closed = surface.is_closed and mesh.is_solid and not len(mesh.severed)  # then its back need not be shaded
+        self.surface = Surface(surface.vertices, indices.astype(np.uint32), is_closed, rest=rest)
 
     def moved(self, positions: Array, gradients: Array, places: Array | None) -> Surface:
         rows, local = self._rows.astype(np.float32), (self._mixing @ gradients).reshape(-1, 3, 3)
@@ -77,7 +79,7 @@ class _Carried:
         rows[:, 3:6] = unit((self._rows[:, None, 3:6] @ np.cross(local[:, [1, 2, 0]], local[:, [2, 0, 1]]))[:, 0])
         if places is not None:
             rows[:, 6], rows[:, 7], rows[:, 8:] = self._mixing @ places, 0.5, 1.0
-        return replace(self._surface, vertices=rows)
+        return replace(self.surface, vertices=rows)
 
 
 def _sunk(mesh: SoftMesh, outer: Indices, opened: Indices) -> Array:
@@ -142,11 +144,30 @@ class Skin:
         entries = cells.ravel(), np.arange(len(cells)).repeat(cells.shape[1])
         self._averaging = sparse.csr_array((shares, entries), shape=(len(mesh.rest), len(cells)))
 
-    def surfaces(self, positions: Array, places: Array | None = None) -> list[Surface]:
-        """Those of `visual` come first, if the mesh has cells to carry them. `places` are along a palette."""
+    @cached_property
+    def _at_rest(self) -> tuple[Array, Any]:
+        from ambf_sim.solvers.soft.meshes.searching import Search
+
+        corners = np.concatenate([each.surface.rest[each.surface.indices, :3] for each in self._carried]).astype(float)
+        return corners, Search.of(corners, np.arange(len(corners)).reshape(-1, 3))
+
+    def nearest_at_rest(self, points: Array) -> Array:
+        """On what is drawn, which may be finer than the mesh, and lie off it."""
+        corners, search = self._at_rest
+        nodes, weights = search.nearest(points)
+        nearest: Array = np.einsum("nk,nkj->nj", weights, corners[nodes])
+        return nearest
+
+    def surfaces(self, positions: Array, places: Array | None = None, seared: Array | None = None) -> list[Surface]:
+        """Those of `visual` come first, if the mesh has cells to carry them.
+
+        `places` are along a palette. `seared` takes their place on the faces of cuts.
+        """
         drawn: list[Any] = []
         if self._carried:
             gradients = self._averaging @ (self._inverse_edges @ _edges(positions, self.mesh.cells)).reshape(-1, 9)
             trimmed = positions + (self.mesh.trim[:, None] @ gradients.reshape(-1, 3, 3))[:, 0]
-            drawn += [each.moved(trimmed, gradients, places) for each in self._carried]
+            for number, each in enumerate(self._carried):
+                is_seared = number == self.cut_surface and seared is not None
+                drawn.append(each.moved(trimmed, gradients, seared if is_seared else places))
         return [*drawn, _tubes(positions[self.mesh.lines], self._radius)] if len(self.mesh.lines) else drawn

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -30,7 +30,8 @@ from ambf_sim.render import gl, stress_map, tissue_pattern, visual_parts
 from ambf_sim.render.items import PLAIN, Item, Maps, PassingPiece, Piece
 from ambf_sim.render.materials import read_image, read_library, warn_once
 from ambf_sim.render.rods import surface_of_rods
-from ambf_sim.scene.render_scene import AnyForm, Drops, Form, Forms, RenderScene, Rods, Voxels
+from ambf_sim.render.scorch import Scorch, is_drawable
+from ambf_sim.scene.render_scene import AnyForm, Burns, Drops, Form, Forms, RenderScene, Rods, Smoke, Voxels
 
 if TYPE_CHECKING:
     from ambf_sim.render.skins import Skin
@@ -103,7 +104,9 @@ class Stock:
             for item in self._items(index, node.spec)
         ]
         self.splats: Splats | None = None
+        self.smokes: list[Smoke] = []
         self._skins: dict[int, Skin] = {}
+        self._scorches: dict[int, Scorch] = {}
         self._gauges: dict[int, Gauges] = {}
         self._visuals: dict[int, list[Piece]] = {}
         self.sky: gl.Texture | None = (
@@ -128,6 +131,8 @@ class Stock:
         places = [(index, forms[node.number]) for index, node in enumerate(nodes) if node.number in forms]
         softs = [(index, form) for index, form in places if isinstance(form, Form)]
         rods = [(index, surface_of_rods(form)) for index, form in places if isinstance(form, Rods)]
+        self.smokes = [form.smoke for _, form in places if isinstance(form, Rods) and form.smoke]
+        burns = [form.burns for _, form in places if isinstance(form, Rods) and form.burns]
         volumes = [
             item
             for index, node in enumerate(nodes)
@@ -136,7 +141,9 @@ class Stock:
         ]
         if softs or rods or volumes or self._skins:
             items = [
-                item for index, form in softs for item in self._soft_items(index, form, shades.get(nodes[index].number))
+                item
+                for index, form in softs
+                for item in self._soft_items(index, form, shades.get(nodes[index].number), burns)
             ]
             items += [
                 Item(index, IDENTITY, PassingPiece(surface), PLAIN.material) for index, surface in rods if surface
@@ -148,7 +155,18 @@ class Stock:
 
             self.splats = splats_of(drops)
 
-    def _soft_items(self, index: int, form: Form, shades: Array | None) -> Iterator[Item]:
+    def _scorch(self, index: int, burns: Sequence[Mapping[str, Burns]]) -> Scorch | None:
+        name, skin = self.render_scene.nodes[index].name, self._skins[index]
+        own = [each[name] for each in burns if name in each and is_drawable(each[name])]
+        if not (own and skin.mesh.is_solid):
+            return None
+        if not (index in self._scorches and self._scorches[index].shows(own, skin)):
+            self._scorches[index] = Scorch(own, skin)
+        return self._scorches[index]
+
+    def _soft_items(
+        self, index: int, form: Form, shades: Array | None, burns: Sequence[Mapping[str, Burns]]
+    ) -> Iterator[Item]:
         from ambf_sim.render.skins import Skin
 
         spec = self.render_scene.nodes[index].spec
@@ -162,7 +180,8 @@ class Stock:
             surfaces = [piece.surface for piece in self._visuals.get(index, ())]
             self._skins[index] = Skin(form.uncut, form.mesh, surfaces, file.scale if file else 1.0, form.radius)
         skin, visuals = self._skins[index], self._visuals.get(index, [])
-        for number, surface in enumerate(skin.surfaces(form.positions, shades)):
+        scorch = self._scorch(index, burns) if shades is None else None
+        for number, surface in enumerate(skin.surfaces(form.positions, shades, scorch.seared if scorch else None)):
             if shades is not None:
                 yield Item(index, IDENTITY, PassingPiece(surface, texture=self._palette), _MATT)
                 continue
@@ -174,8 +193,9 @@ class Stock:
                     visuals[number].pbr,
                 )
             material = appearance.material or (visuals[0] if number >= len(visuals) > 0 else piece).material
-            item = self._finished(Item(index, IDENTITY, piece, material), appearance)
-            yield _as_cut(item, item.own_pbr) if item.own_pbr and number == skin.cut_surface else item
+            is_cut = number == skin.cut_surface
+            item = self._finished(Item(index, IDENTITY, piece, material, scorch=scorch, is_cut=is_cut), appearance)
+            yield _as_cut(item, item.own_pbr) if item.own_pbr and is_cut else item
 
     def _finished(self, item: Item, appearance: Appearance) -> Item:
         """With its object's `pbr material`."""
@@ -201,7 +221,8 @@ class Stock:
     def _painted(self, item: Item) -> Item:
         if item.material is _MATT or not (color := self.render_scene.nodes[item.node].color):
             return item
-        return replace(item, material=replace(item.material, diffuse=color, ambient=vector(np.divide(color, 2))))
+        material = replace(item.material, diffuse=color, ambient=vector(np.divide(color, 2)))
+        return replace(item, material=material, is_repainted=True)
 
     def _list(self, items: list[Item]) -> None:
         self.items = list(map(self._painted, items))

@@ -30,6 +30,8 @@ class View:
     lens: LensSpec | None = None
     headlight: tuple[HeadlightSpec, Pose] | None = None
     seed: int = 0  # of its noise
+    smoke: float = 0.0  # as in its lens, which the ideal views behind that lack
+    is_cut_out: bool = False  # whether its picture is clear where the sky would be
 
     def seeded(self, name: str, time: float) -> View:
         """So that a run repeats, and no two eyes share their noise."""
@@ -124,7 +126,7 @@ def camera_view(
         pose = pose @ transform(None, (0, offset, 0))
         if (focal_length := spec.stereo.get("focal length")) and not (spec.lens and spec.lens.calibration):
             projection[0, 2] -= projection[0, 0] * offset / focal_length
-    return View(pose, projection, size, spec.lens, headlight)
+    return View(pose, projection, size, spec.lens, headlight, smoke=spec.lens.smoke if spec.lens else 0.0)
 
 
 def side_by_side(spec: CameraSpec, pose: Array, size: tuple[int, int], zoom: float = 1.0) -> list[View]:

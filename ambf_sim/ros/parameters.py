@@ -13,6 +13,7 @@ from ambf_client import CommandRefused, SimulatorLost, wire
 from ambf_client.topics.names import TopicNames, legal_name
 from ambf_client.topics.node import RosNode
 from ambf_client.transports.connection import Connection
+from ambf_sim.ros.background_topics import BackgroundTopics
 from ambf_sim.ros.cloud_topics import CloudTopics
 
 CLOUD_TOPICS = "point_cloud_topics"
@@ -41,6 +42,7 @@ class Parameters:
     def __init__(self, node: RosNode, connection: Connection, server: Server | None) -> None:
         self.connection, self._node, self._server = connection, node, server
         self._names, self._clouds = TopicNames(node.version), CloudTopics(node, connection)
+        self._backgrounds = BackgroundTopics(node, connection)
         self._lock = threading.RLock()
         self._revision = -1.0
         self._values: dict[Owner, Values] = {}
@@ -103,7 +105,8 @@ class Parameters:
             self._clouds.listen_to(names)
 
     def _update(self) -> None:
-        self.values()
+        topics = {owner.name: own.get("background_topic") for owner, own in self.values().items()}
+        self._backgrounds.listen_to({name: "/" + topic.lstrip("/") for name, topic in topics.items() if topic})
         self._listen_for_clouds()
         if self._server:
             self._server.exchange(self)

@@ -23,6 +23,7 @@ from ambf_sim.poses import IDENTITY, Array, Vector, rotations_of
 from ambf_sim.state.schema import Field
 
 MAX_POINTS = 1_000_000  # in all clouds together
+SMOKE_LIFE = 5.0  # s: after which a puff has cleared
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,12 +91,41 @@ class Drops(NamedTuple):
     is_visible: Annotated[bool, Field(changes="rarely")] = True
 
 
+class Burns(NamedTuple):
+    """What one cautery has done to one soft body.
+
+    Attributes:
+        places: Of its spots, in that body's mesh at rest.
+        charring: From 0 for a spot that has only just been sealed, to 1.
+        sealed: Nodes. The faces of a cut are burnt between them.
+    """
+
+    places: Annotated[Array, Field(("spots", 3), "m")]
+    charring: Annotated[Array, Field(("spots",))]
+    radius: Annotated[float, Field(unit="m")]
+    sealed: Annotated[NDArray[np.int64], Field(("sealed",), dtype=np.int64)]
+
+
+class Smoke(NamedTuple):
+    """Where in the world, and when, a cautery of this `radius` has made each puff. It is `time` now."""
+
+    origins: Annotated[Array, Field(("puffs", 3), "m")]
+    births: Annotated[Array, Field(("puffs",), "s")]
+    time: Annotated[float, Field(unit="s")]
+    radius: Annotated[float, Field(unit="m")]
+
+
 class Rods(NamedTuple):
-    """Rods with round ends, at one time. The ends are in an actuator's own frame, and for matter, in the world."""
+    """Rods with round ends, at one time. The ends are in an actuator's own frame, and for matter, in the world.
+
+    A cautery has no rods, but `burns`, by the soft body's name, and `smoke`.
+    """
 
     positions: Annotated[Array, Field(("rods", 2, 3), "m")]
     radii: Annotated[Array, Field(("rods",), "m")]
     colors: Annotated[NDArray[np.float32], Field(("rods", 3), dtype=np.float32)]
+    burns: Annotated[Mapping[str, Burns] | None, Field(changes="rarely")] = None
+    smoke: Annotated[Smoke | None, Field(changes="rarely")] = None
 
 
 class Voxels(NamedTuple):

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from .ambf_base_object import BaseObject
+from .errors import CommandRefused
 from .handle import finite
-from .picture import Picture, serial_of
+from .picture import BACKGROUND_RULE, Picture, is_image, serial_of
 
 __all__ = ["Camera"]
 
@@ -27,12 +30,16 @@ class Camera(BaseObject):
         normals: bool = False,
         disparity: bool = False,
         flow_from: Picture | None = None,
+        background: Any = None,
     ) -> Picture:
         """Draw the world as it is now.
 
         `size` is width and height. A stereo `eye` is "left", "right" or "both". `effects` are shadows and smooth edges.
-        `flow_from` is an earlier picture, whose pixels are followed into this one.
+        `flow_from` is an earlier picture, whose pixels are followed into this one. `background` is an RGB image that
+        shows in place of the sky.
         """
+        if not (background is None or is_image(background)):
+            raise CommandRefused(BACKGROUND_RULE)
         wanted = {
             "color": bool(color),
             "depth": bool(depth),
@@ -41,6 +48,7 @@ class Camera(BaseObject):
             "normals": bool(normals),
             "disparity": bool(disparity),
             "flow_from": serial_of(flow_from),
+            "background": background,
         }
         sides = None if size is None else [int(side) for side in finite(size, 2, "a width and a height")]
         return self._transport.picture(

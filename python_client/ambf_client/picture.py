@@ -93,6 +93,14 @@ class Picture:
         return f"<Picture at {self.sim_time:.3f} s: {', '.join(held)}>"
 
 
+BACKGROUND_RULE = "a background must be an array of uint8, of height x width x 3, with sides from 1 to 8192."
+
+
+def is_image(image: Any) -> bool:
+    is_rgb = isinstance(image, np.ndarray) and image.dtype == np.uint8 and image.shape[2:] == (3,)
+    return bool(is_rgb and 1 <= min(image.shape[:2]) <= max(image.shape[:2]) <= 8192)
+
+
 def serial_of(earlier: Picture | None) -> str | None:
     """Anything but a picture has an empty one, which the process that draws refuses."""
     return None if earlier is None else earlier.serial if isinstance(earlier, Picture) else ""

@@ -241,3 +241,14 @@ def test_each_eye_of_a_stereo_camera_has_the_calibrations_centre(look, tmp_path)
     keys = {"lens": {"calibration": "lens.yaml"}, "stereo": {"eye separation": 0.005, "focal length": 0.09}}
     picture = look({}, keys, eye="both")
     assert picture.color.shape == (120, 320, 3) and picture.opencv_intrinsics[:2, 2] == pytest.approx((60, 70))
+
+
+def test_a_calibrated_camera_keeps_its_centre_when_it_gains_an_eye(model_file, tmp_path):
+    given = {"type": "pinhole", "image_size": [160, 120], "intrinsic": {"fx": 130, "fy": 130, "cx": 30, "cy": 70}}
+    (tmp_path / "lens.yaml").write_text(yaml.safe_dump(given))
+    with World() as world:
+        world.load(model_with(model_file, {}, cameras={"eye": camera((1, 0, 0), lens={"calibration": "lens.yaml"})}))
+        for mode, eye, width in (("STEREO", "both", 320), ("MONO", None, 160)):
+            world["eye"].set_parameters(mode=mode)
+            picture = world["eye"].capture(eye=eye)
+            assert picture.color.shape[1] == width and picture.opencv_intrinsics[:2, 2] == pytest.approx((30, 70))

@@ -3,6 +3,7 @@
 import math
 import subprocess
 
+import numpy as np
 import psutil
 import pytest
 import yaml
@@ -177,3 +178,32 @@ print([*seen, info.distortion_model, list(info.D)])
 """
     simulator = on_ros("-a", model_with(model_file, {"jaw": jaw}, cameras={"eye": eye}))
     assert ros.output_of(simulator, source) == ["instrument", "jaws", "/ambf/env/jaw", "equidistant", [0.1, 0.02, 0, 0]]
+
+
+def test_a_camera_draws_over_the_newest_image_that_fits(on_ros, model_file):
+    keys = {"publish image": True, "publish image resolution": {"width": 64, "height": 48}, "background topic": "/real"}
+    eye = camera((1, 0, 20), (0, 0, 20), **keys)
+    simulator = on_ros("-a", model_with(model_file, {"ball": ball(0.1, (0, 0, 20))}, cameras={"eye": eye}))
+    source = """
+import time, rospy
+from sensor_msgs.msg import Image
+rospy.init_node("scope")
+publisher, seen = rospy.Publisher("/real", Image, queue_size=1), []
+rospy.Subscriber("/ambf/env/eye/ImageData", Image, lambda image: seen.append(image.data))
+def send(pixel, encoding="bgr8", width=640):
+    data = bytes(pixel) * 480 * width
+    publisher.publish(Image(height=480, width=width, step=3 * width, encoding=encoding, data=data))
+for pixel in ([1, 2, 3], [30, 20, 10]):
+    until(lambda: send(pixel) or (seen and [*seen[-1][:3]] == pixel[::-1]))
+for bad in [{"encoding": "yuv422"}, {"width": 480}] * 3:
+    send([0, 0, 0], **bad)
+    time.sleep(0.1)
+print([*seen[-1][:3], seen[-1][3 * (24 * 64 + 32)] > 150])
+"""
+    assert ros.output_of(simulator, source) == [10, 20, 30, True]
+    simulator.wait_for("not 'yuv422'")
+    simulator.wait_for("480 x 480 has another shape")
+    with simulator.client() as client:
+        handle = client.get_obj_handle("eye")
+        assert handle.capture().color[0, 0].tolist() == [10, 20, 30]
+        assert handle.capture(background=np.full((480, 640, 3), 9, np.uint8)).color[0, 0].tolist() == [9] * 3

@@ -53,6 +53,7 @@ class LensSpec:
         exposure: In stops.
         blur: The standard deviation, in pixels of a picture that is 480 high.
         noise: The standard deviation, out of 255.
+        smoke: A factor on the density of a cautery's smoke; 0 for none.
     """
 
     model: str = "plumb_bob"
@@ -64,6 +65,7 @@ class LensSpec:
     exposure: float = 0.0
     blur: float = 0.0
     noise: float = 0.0
+    smoke: float = 0.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -197,6 +199,7 @@ def read_lens(camera: Block, plugins: tuple[PluginSpec, ...]) -> LensSpec | None
         exposure=keys.get("exposure", lambda value: value.between(-8, 8), 0.0),
         blur=keys.get("blur", lambda value: value.between(0, 8), 0.0),
         noise=keys.get("noise", lambda value: value.between(0, 100), 0.0),
+        smoke=keys.get("smoke", lambda value: value.between(0, 10), 0.0),
     )
     return None if lens == LensSpec() else lens
 

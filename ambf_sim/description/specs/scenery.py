@@ -14,6 +14,7 @@ import numpy as np
 from ambf_sim.description.adf.fields import Block, Value
 from ambf_sim.description.paths import existing_spelling, moved_file
 from ambf_sim.description.sources import keep, resolved
+from ambf_sim.description.specs.backgrounds import is_overlay_plugin, read_background_topic
 from ambf_sim.description.specs.common import FileContext, ObjectSpec, Reference, read_common, reference
 from ambf_sim.description.specs.label_shaders import Labels, UnknownShader, labels_of
 from ambf_sim.description.specs.lenses import (
@@ -76,6 +77,7 @@ class CameraSpec(MountedSpec):
     is_inset: bool = False
     lens: LensSpec | None = None
     headlight: HeadlightSpec | None = None
+    background_topic: str = ""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -199,7 +201,8 @@ def read_camera(block: Block, context: FileContext) -> CameraSpec:
     common = read_common(block, context, "depth compute shaders")
     extras, stereo = common["extras"], _numbers(block.child("stereo"), "eye separation", "focal length")
     lens = read_lens(block, extras.plugins)
-    common["extras"] = replace(extras, plugins=tuple(each for each in extras.plugins if not is_distortion_plugin(each)))
+    others = tuple(each for each in extras.plugins if not (is_distortion_plugin(each) or is_overlay_plugin(each)))
+    common["extras"] = replace(extras, plugins=others)
     calibration = lens and lens.calibration
     usual = (calibration.size[0] * (2 if stereo else 1), calibration.size[1]) if calibration else (640, 480)
     position = block.get("location", Value.xyz, ZERO)
@@ -233,6 +236,7 @@ def read_camera(block: Block, context: FileContext) -> CameraSpec:
         is_inset=block.get("inset", Value.flag, False),
         lens=lens,
         headlight=read_headlight(block),
+        background_topic=read_background_topic(block, extras.plugins),
     )
 
 

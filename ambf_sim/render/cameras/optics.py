@@ -34,12 +34,14 @@ class Optics:
         return program
 
     def _distorted(self, view: View, lens: LensSpec, draw: Callable[[View], gl.Target]) -> gl.Target:
-        (result := self._target("distorted", view.size, GL.GL_RGBA8)).begin((0, 0, 0, 1))
+        (result := self._target("distorted", view.size, GL.GL_RGBA8)).begin((0, 0, 0, not view.is_cut_out))
         for tile in tiles_of(view, 1.0):
             source, (rows, columns) = draw(tile.view_for(view)), tile.region
             if tile not in self._maps:
                 self._maps[tile] = gl.float_texture(np.nan_to_num(np.dstack((tile.places, tile.spread)), nan=-1e4))
-            program = self._use("distortion", source, result, ABERRATES=len(set(lens.aberration)) > 1)
+            program = self._use(
+                "distortion", source, result, ABERRATES=len(set(lens.aberration)) > 1, CUT_OUT=view.is_cut_out
+            )
             self._maps[tile].bind(1)
             program.set(places=1, corner=(columns.start, view.size[1] - rows.start, 0), aberration=lens.aberration)
             GL.glViewport(columns.start, view.size[1] - rows.stop, columns.stop - columns.start, rows.stop - rows.start)
@@ -56,11 +58,11 @@ class Optics:
         taps = math.ceil(3 * blur)
         if taps:
             across = self._target("blurred", view.size, GL.GL_RGBA8)
-            self._use("sensor", source, across, TAPS=taps, IS_LAST=False).set(blur=blur)
+            self._use("sensor", source, across, TAPS=taps, IS_LAST=False, CUT_OUT=view.is_cut_out).set(blur=blur)
             self._screen.draw()
             source = across
         rim = min(view.mask_radius, math.hypot(max(cx, width - cx), max(cy, height - cy)))
-        self._use("sensor", source, result, TAPS=taps, IS_LAST=True).set(
+        self._use("sensor", source, result, TAPS=taps, IS_LAST=True, NOISY=lens.noise > 0, CUT_OUT=view.is_cut_out).set(
             blur=blur,
             circle=(cx, height - cy, rim, min(view.mask_radius, 1e6)),
             response=(2**lens.exposure, lens.vignetting, lens.noise * scale / 255),

@@ -6,7 +6,7 @@ import reprlib
 import uuid
 import zlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary, WeakValueDictionary
@@ -19,6 +19,7 @@ from ambf_sim.description.specs.scenery import CameraSpec
 from ambf_sim.errors import CommandError
 from ambf_sim.poses import Array, invert, moved
 from ambf_sim.render import headless
+from ambf_sim.render.cameras.backgrounds import check_background, eyes_share, over
 from ambf_sim.render.cameras.hits import Hits, depths_of, hits_of
 from ambf_sim.render.cameras.labels import labels_of
 from ambf_sim.render.cameras.tiles import TRUTH_DENSITY, tiles_of
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
 WANTED: Mapping[str, Any] = {
     **dict.fromkeys(("color", "depth", "segmentation", "effects"), True),
     **dict.fromkeys(("normals", "disparity"), False),
-    **dict.fromkeys(("size", "eye", "flow_from")),
+    **dict.fromkeys(("size", "eye", "flow_from", "background")),
 }
 
 
@@ -120,7 +121,9 @@ def _with_noise(hits: Hits, noise: Mapping[str, float], name: str, sim_time: flo
     return np.where(hits.numbers > 0, hits.depth + errors, hits.depth)
 
 
-def _color(renderer: Renderer, moment: Moment, view: View, spec: CameraSpec) -> Any:
+def _color(renderer: Renderer, moment: Moment, view: View, spec: CameraSpec, background: Any) -> Any:
+    if background is not None:
+        return over(renderer.draw(moment, replace(view, is_cut_out=True)).read(), background)
     if not spec.labels:
         return renderer.color(moment, view)
     if view.mapping.distorts:
@@ -131,6 +134,16 @@ def _color(renderer: Renderer, moment: Moment, view: View, spec: CameraSpec) -> 
         color = renderer.labels(moment, view, spec.labels)
     color[view.is_masked] = 0
     return color
+
+
+def _backgrounds(node: RenderNode, view: View, wanted: Mapping[str, Any]) -> list[Any]:
+    """An image or None, for each eye whose colour is wanted."""
+    assert isinstance(node.spec, CameraSpec)
+    image, eyes = wanted["background"], [*EYES] if wanted["eye"] == "both" else [wanted["eye"]]
+    if image is None:
+        return [None] * len(eyes)
+    check_background(image, node, (view.size[0] * (2 if node.spec.stereo else 1), view.size[1]))
+    return [eyes_share(image, node.spec, eye) for eye in eyes]
 
 
 def _disparity(hits: Hits, other: View, *, is_left: bool) -> Any:
@@ -183,6 +196,7 @@ def photograph(
     assert isinstance(node.spec, CameraSpec)
     views, room = _views(node, sight.poses[camera], wanted), _darkrooms.setdefault(owner, _Darkroom())
     view, earlier = views[0], _earlier(room, wanted["flow_from"], views[0])
+    backgrounds = _backgrounds(node, view, wanted)
     images: dict[str, Any] = dict.fromkeys(("color", "depth", "segmentation"))
     is_measured = earlier or any(wanted[each] for each in ("depth", "segmentation", "normals", "disparity"))
     if is_measured or wanted["color"]:
@@ -199,8 +213,10 @@ def photograph(
                 points = carried(origin, earlier.sight, sight, moment.stock.items)
                 images["flow"], images["flow_visible"] = flow_of(origin, points, hits)
             if wanted["color"]:
-                shown = (each.seeded(node.name, times[0]) for each in views[: 2 if wanted["eye"] == "both" else 1])
-                halves = [_color(renderer, moment, each, node.spec) for each in shown]
+                halves = [
+                    _color(renderer, moment, each.seeded(node.name, times[0]), node.spec, background)
+                    for each, background in zip(views, backgrounds, strict=False)
+                ]
                 images["color"] = np.hstack(halves) if len(halves) > 1 else halves[0]
     picture = Picture(
         **images,

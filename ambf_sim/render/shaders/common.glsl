@@ -33,6 +33,8 @@ uniform vec4 traits[4];
 const vec3 HORIZON = HEADLIGHT == 1 ? vec3(0.0) : vec3(0.93, 0.945, 0.965);
 
 #ifndef VERTEX
+float gloss_left = 1.0;  // a burn dulls a surface
+
 // What goes in the depth buffer. The projected depth cannot tell a far needle from the table under it, so measured
 // pictures hold the depth itself.
 float sort_key(vec4 clip, float depth) {
@@ -130,7 +132,7 @@ vec3 shade(vec3 position, vec3 normal, vec3 paint) {
     gloss += strength * spot * spot;
   }
   float sheen = HEADLIGHT == 1 ? 0.0 : 0.012 + 0.16 * grazing * grazing * grazing * grazing;
-  vec3 color = albedo * light + specular * (0.32 * gloss + sheen * (0.6 + 0.4 * normal.z)) + emission * emission;
+  vec3 color = albedo * light + gloss_left * specular * (0.32 * gloss + sheen * (0.6 + 0.4 * normal.z)) + emission * emission;
   return developed(color, grazing);
 }
 #endif

@@ -35,7 +35,7 @@ vec3 shade_pbr(vec3 position, vec3 smooth_normal, vec3 normal, vec3 paint, float
   float facing = max(dot(normal, towards_eye), 0.02), grazing = 1.0 - abs(dot(smooth_normal, towards_eye)), fifth = grazing * grazing;
   fifth *= fifth * grazing;
   vec3 color = scattering * ambient(position, smooth_normal, facing);
-  color += mirrored(position, reflect(-towards_eye, smooth_normal), rough) * mix(mirroring, vec3(1.0), 0.4 * fifth * (1.0 - rough));
+  color += gloss_left * mirrored(position, reflect(-towards_eye, smooth_normal), rough) * mix(mirroring, vec3(1.0), 0.4 * fifth * (1.0 - rough));
   for (int index = 0; index < LIGHTS; index++) {
     vec3 ray;
     float shadow, strength = lamp(index, position, smooth_normal, ray, shadow);
@@ -44,7 +44,7 @@ vec3 shade_pbr(vec3 position, vec3 smooth_normal, vec3 normal, vec3 paint, float
     float bled = translucency * max(0.45 + 0.55 * soft - direct, 0.0);
     vec3 gloss = mirroring * ggx(max(rough * rough, 0.02), lit, facing, aligned);
     gloss += 0.03 * wetness * ggx(0.03, lit, facing, aligned);
-    color += strength * LAMP_COLOR * (scattering * (direct + bled * vec3(0.75, 0.25, 0.16)) + shadow * gloss);
+    color += strength * LAMP_COLOR * (scattering * (direct + bled * vec3(0.75, 0.25, 0.16)) + gloss_left * shadow * gloss);
   }
   return developed(color + emission * emission, grazing);
 }

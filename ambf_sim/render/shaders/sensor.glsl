@@ -21,17 +21,23 @@ vec3 noise() {
 
 void main() {
   vec4 total = vec4(0.0);
+  float weights = 0.0;
   for (int tap = -TAPS; tap <= TAPS; tap++) {
     ivec2 at = ivec2(gl_FragCoord.xy) + (IS_LAST == 1 ? ivec2(0, tap) : ivec2(tap, 0));
-    vec3 color = texelFetch(image, clamp(at, ivec2(0), textureSize(image, 0) - 1), 0).rgb;
-    total += vec4(color * color, 1.0) * (tap == 0 ? 1.0 : exp(-0.5 * float(tap * tap) / (blur * blur)));
+    vec4 color = texelFetch(image, clamp(at, ivec2(0), textureSize(image, 0) - 1), 0);
+    float weight = tap == 0 ? 1.0 : exp(-0.5 * float(tap * tap) / (blur * blur));
+    total += (CUT_OUT == 1 ? color : color * color) * weight;  // a cut-out's colours must fade as its opacity does
+    weights += weight;
   }
-  result = vec4(sqrt(total.rgb / total.a), 1.0);
+  result = CUT_OUT == 1 ? total / weights : vec4(sqrt(total.rgb / weights), 1.0);
 #if IS_LAST
   float radius = distance(gl_FragCoord.xy, circle.xy), share = min(radius / circle.z, 1.0);
   result.rgb *= sqrt(response.x * (1.0 - response.y * share * share));
-  result.rgb += response.z * noise();  // shot noise grows as the root of the light, as these colours do
-  result.rgb *= clamp(circle.w - radius, 0.0, 1.0);
+#if NOISY
+  result.rgb += result.a * response.z * noise();  // shot noise grows as the root of the light, as these colours do
+#endif
+  float shown = clamp(circle.w - radius, 0.0, 1.0);
+  result *= vec4(vec3(shown), CUT_OUT == 1 ? shown : 1.0);
 #endif
 }
 #endif

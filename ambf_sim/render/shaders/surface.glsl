@@ -3,7 +3,10 @@ VARYING vec3 position, normal;
 #if HAS_UV
 VARYING vec2 uv;
 #endif
-#if PROJECTS
+#if SEARED
+VARYING float seared;
+#endif
+#if PROJECTS || BURNT
 VARYING vec3 at_rest, rest_normal;
 #endif
 #if PAINTED
@@ -30,7 +33,10 @@ void main() {
 #if HAS_UV
   uv = own_uv;
 #endif
-#if PROJECTS
+#if SEARED
+  seared = own_uv.x;
+#endif
+#if PROJECTS || BURNT
   at_rest = DEFORMS == 1 ? own_rest : own_position;
   rest_normal = DEFORMS == 1 ? own_rest_normal : own_normal;
 #endif
@@ -89,6 +95,12 @@ void main() {
   vec2 place = (from_world * vec4(position, 1.0)).xy / grid_step;
   paint *= 1.0 - max(0.07 * grid(place), 0.17 * grid(place / 10.0));
 #endif
+#if BURNT
+  float heat = heat_at(at_rest);
+#if SEARED
+  heat = max(heat, 0.6 * seared * seared);
+#endif
+#endif
 #if PBR
   vec3 bumpy = outward;
   vec2 factors = vec2(metallic, roughness);
@@ -104,9 +116,18 @@ void main() {
   paint = mix(paint, vessel_color, vessels * marks.x);
   vec3 lean = bumps * vec3(marks.zw, 0.7 * (marks.z - marks.w));
   bumpy = normalize(bumpy + 3.4 * (lean - outward * dot(lean, outward)));
+#if BURNT
+  heat *= 1.0 + 1.1 * marks.y + 0.5 * marks.z;
+#endif
+#endif
+#if BURNT
+  paint = burnt(paint, heat);
 #endif
   result = vec4(shade_pbr(position, outward, bumpy, paint, factors.x, factors.y), finish.z);
 #else
+#if BURNT
+  paint = burnt(paint, heat);
+#endif
   result = vec4(shade(position, outward, paint), finish.z);
 #endif
 #if GRID

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from ambf_client.picture import Picture, serial_of
+from ambf_client.picture import BACKGROUND_RULE, Picture, is_image, serial_of
 from ambf_sim.description.layout import Entry, find
 from ambf_sim.description.specs.common import Reference
 from ambf_sim.description.specs.scenery import MountedSpec
@@ -245,13 +245,17 @@ class Camera(Optical):
         normals: bool = False,
         disparity: bool = False,
         flow_from: Picture | None = None,
+        background: Any = None,
     ) -> Picture:
         """Draw the world as it is now.
 
         `size` is width and height. A stereo `eye` is "left", "right" or "both". `effects` are shadows and smooth edges.
-        `flow_from` is an earlier picture, whose pixels are followed into this one.
+        `flow_from` is an earlier picture, whose pixels are followed into this one. `background` is an RGB image that
+        shows in place of the sky.
         """
         self.require_in_world()
+        if not (background is None or is_image(background)):
+            raise CommandError(BACKGROUND_RULE)
         wanted = {
             "color": color,
             "depth": depth,
@@ -262,6 +266,7 @@ class Camera(Optical):
             "normals": normals,
             "disparity": disparity,
             "flow_from": serial_of(flow_from),
+            "background": background,
         }
         picture: Picture = self._photograph(self, wanted)
         return picture

@@ -8,7 +8,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from ambf_sim.description.specs.backgrounds import TOPIC, TOPIC_RULE
 from ambf_sim.description.specs.common import ObjectSpec
+from ambf_sim.description.specs.lenses import LARGEST_PICTURE
 from ambf_sim.description.specs.scenery import CameraSpec, LightSpec, MountedSpec
 from ambf_sim.errors import CommandError, listing
 from ambf_sim.scene import checks
@@ -49,10 +51,15 @@ def parameters_of(spec: ObjectSpec) -> dict[str, Any]:
         "mode": "STEREO" if spec.stereo else "MONO",
         "stereo_eye_separation": stereo.get("eye separation", 0.0),
         "stereo_focal_length": stereo.get("focal length", 0.0),
+        **({"background_topic": spec.background_topic} if spec.background_topic else {}),
     }
 
 
 def checked(name: str, value: Any) -> float | str:
+    if name == "background_topic":
+        if not (isinstance(value, str) and (not value or TOPIC.fullmatch(value))):
+            raise CommandError(f"{name} must be empty or {TOPIC_RULE}, not {reprlib.repr(value)}.")
+        return value
     if name in _CHOICES:
         if not (isinstance(value, str) and value in _CHOICES[name]):
             raise CommandError(f"{name} must be one of {listing(_CHOICES[name])}, not {reprlib.repr(value)}.")
@@ -74,6 +81,22 @@ def _light(spec: LightSpec, values: Mapping[str, Any]) -> LightSpec:
     return replace(spec, cutoff_angle=values["cutoff_angle"], attenuation=attenuation)
 
 
+def _widened(spec: CameraSpec, factor: float) -> CameraSpec:
+    """Each eye of a calibrated camera keeps its whole picture, as half of one may not hold the lens's centre."""
+    if not (spec.lens and spec.lens.calibration and spec.intrinsics):
+        return spec
+
+    def wider(size: tuple[int, int]) -> tuple[int, int]:
+        if factor * size[0] > LARGEST_PICTURE:
+            raise CommandError(f"both of its eyes would be {2 * size[0]} pixels wide, past {LARGEST_PICTURE}.")
+        return max(int(factor * size[0]), 1), size[1]
+
+    image, depth = (each._replace(resolution=wider(each.resolution)) for each in (spec.image, spec.depth))
+    window = spec.window_resolution and wider(spec.window_resolution)
+    intrinsics = spec.lens.calibration.intrinsics_at(*(window or image.resolution))
+    return replace(spec, image=image, depth=depth, window_resolution=window, intrinsics=intrinsics)
+
+
 def _camera(spec: CameraSpec, values: Mapping[str, Any]) -> CameraSpec:
     near, far = values["near_plane"], values["far_plane"]
     if not 0 < near < far:
@@ -81,12 +104,15 @@ def _camera(spec: CameraSpec, values: Mapping[str, Any]) -> CameraSpec:
     if spec.projection and (near, far) != spec.clipping:
         raise CommandError("its 'projection matrix' fixes the clipping planes. Set field_view_angle to replace it.")
     stereo = {"eye separation": values["stereo_eye_separation"], "focal length": values["stereo_focal_length"]}
+    if (values["mode"] == "STEREO") != bool(spec.stereo):
+        spec = _widened(spec, 0.5 if spec.stereo else 2)
     return replace(
         spec,
         clipping=(near, far),
         field_of_view=values["field_view_angle"],
         orthographic_width=values["orthographic_view_width"] if values["projection"] == "ORTHOGRAPHIC" else None,
         stereo=stereo if values["mode"] == "STEREO" else {},
+        background_topic=values.get("background_topic", ""),
     )
 
 

@@ -49,7 +49,7 @@ class PictureLink:
         self._stream: socket.socket | None = None
         self._address = ""
 
-    def _exchange(self, address: str, request: dict[str, Any]) -> Picture:
+    def _exchange(self, address: str, request: dict[str, Any]) -> dict[str, Any]:
         if self._stream is None or address != self._address:
             self.close()
             self._stream, self._address = socket.socket(socket.AF_UNIX), address
@@ -59,9 +59,17 @@ class PictureLink:
         about = read_message(self._stream)
         if "error" in about:
             raise (CommandRefused if about["is_refusal"] else ClientError)(about["error"])
-        return Picture(**{**about, "names": dict(about["names"]), "labels": dict(about["labels"])})
+        return about
 
     def fetch(self, camera: str, wanted: dict[str, Any]) -> Picture:
+        about = self._ask(camera, wanted)
+        return Picture(**{**about, "names": dict(about["names"]), "labels": dict(about["labels"])})
+
+    def keep_background(self, camera: str, topic: str, image: Any) -> None:
+        """For all of its later pictures, while this is its `background topic`."""
+        self._ask(camera, {"background": image, "background_topic": topic})
+
+    def _ask(self, camera: str, wanted: dict[str, Any]) -> dict[str, Any]:
         with self._lock:
             for pause in (0.0, 0.5):  # a process that has died is replaced
                 time.sleep(pause)

@@ -11,11 +11,12 @@ import numpy as np
 
 from ambf_sim.model.soft_mesh import Indices
 from ambf_sim.parameters import Parameter, SettingError
-from ambf_sim.poses import Array, cross, invert, moved
+from ambf_sim.poses import Array, cross
 from ambf_sim.scene import checks
 from ambf_sim.scene.actuators.ports import Port
 from ambf_sim.scene.actuators.surgical.tissue_actuator import INTERVAL, Occluder
 from ambf_sim.scene.bodies.soft_body import SoftBody
+from ambf_sim.scene.render_scene import SMOKE_LIFE, Burns, Rods, Smoke
 from ambf_sim.solvers.soft.cutting.strokes import Memory, Stroke, count_of
 
 __all__ = ["Cautery"]
@@ -23,9 +24,7 @@ __all__ = ["Cautery"]
 _SPACING = 1.5  # radii between two spots, at which they add up to the area of a line or a patch of them
 _SUNK = 0.5  # of an edge: how deep under a surface a tool may be, in a dent that is too fine for the mesh
 _KERF = 0.3  # of an edge: how far past the heat a cut reaches, as it can only run between elements
-_BROWN, _CHARRED = np.array((0.36, 0.22, 0.1)), np.array((0.07, 0.05, 0.04))
-_STRIPES = np.array(((-0.66, 0.3), (-0.33, 0.6), (0.0, 0.7), (0.33, 0.6), (0.66, 0.3)))  # radii: aside, and along
-_STRIPE_RADIUS = 0.3  # radii
+_PUFF_INTERVAL = 0.16  # s
 
 
 class Burn(NamedTuple):
@@ -34,12 +33,14 @@ class Burn(NamedTuple):
     Attributes:
         doses: For how long each has been heated, in s.
         sealed: The nodes that nothing flows through.
+        places: Where each is drawn, in the mesh at rest. A cut slides corners through the tissue, but not these.
     """
 
     corners: Indices = np.zeros((0, 3), np.int64)
     weights: Array = np.zeros((0, 3))
     doses: Array = np.zeros(0)
     sealed: Indices = np.zeros(0, np.int64)
+    places: Array = np.zeros((0, 3))
 
     def triangles(self, tissue: SoftBody) -> Array:
         system = tissue.solver.system
@@ -75,9 +76,11 @@ class Cautery(Occluder):
         self.is_always_on, self._ticks = self.settings["always on"], 0
         self._burns: dict[str, Burn] = {}
         self._memories: dict[str, Memory] = {}
+        self._puffs = np.zeros((0, 4))  # rows of place and time
+        self._shown: dict[str, Burns] | None = None
 
     def prepare(self) -> None:
-        present = self._tissues()
+        present, self._shown = self._tissues(), None
         self._burns = {name: each for name, each in self._burns.items() if name in present}
         self._memories = {name: each for name, each in self._memories.items() if name in present}
 
@@ -100,10 +103,25 @@ class Cautery(Occluder):
     def _is_burnt(self, burn: Burn) -> Any:
         return burn.doses >= self.settings["sealing time"] - 1e-9
 
+    @property
+    def _time(self) -> float:
+        return self._stage.steps * self._stage.timestep
+
+    def _live_puffs(self) -> Array:
+        puffs: Array = self._puffs[self._time < self._puffs[:, 3] + SMOKE_LIFE]
+        return puffs
+
+    def _puff(self, point: Array) -> None:
+        if not len(self._puffs) or self._time >= self._puffs[-1, 3] + _PUFF_INTERVAL - 1e-9:
+            self._puffs = np.vstack((self._live_puffs(), (*point, self._time)))
+
     def look(self) -> None:
         frame, tissues, memories, self._memories = self.frame, list(self._tissues().values()), self._memories, {}
         for tissue in tissues[:1]:
-            tissue.solver.expect_cuts().part_layers(frame[:3, 3], self.settings["radius"])
+            cuts, whole = tissue.solver.expect_cuts(), tissue.solver.system.arrays
+            cuts.part_layers(frame[:3, 3], self.settings["radius"])
+            if tissue.solver.system.arrays is not whole:
+                self._puff(frame[:3, 3])
         for tissue in tissues:
             if (touch := self._touch(tissue, frame[:3, 3])) and self._heat(tissue, *touch):
                 self._cut(tissue, frame, memories.get(tissue.name) or Memory.of(count_of(tissue.part)))
@@ -128,10 +146,13 @@ class Cautery(Occluder):
             is_corner = system.cells_of(tissue.part)[:, None] == nodes[:, None]
             cell = int(is_corner.any(axis=2).all(axis=1).argmax())
             corners = np.vstack((burn.corners, 4 * cell + is_corner[cell].argmax(axis=1)))
-            burn = Burn(corners, np.vstack((burn.weights, weights)), np.append(burn.doses, 0.0), burn.sealed)
+            mesh, doses = system.mesh_of(tissue.part), np.append(burn.doses, 0.0)
+            places = np.vstack((burn.places, weights @ (mesh.rest + mesh.trim)[mesh.corners[corners[-1]]]))
+            burn = Burn(corners, np.vstack((burn.weights, weights)), doses, burn.sealed, places)
         burn.doses[spot] += INTERVAL * self._stage.timestep
-        self._burns[tissue.name] = burn
+        self._burns[tissue.name], self._shown = burn, None
         if self._is_burnt(burn)[spot]:
+            self._puff(weights @ triangle)
             own = system.arrays.positions[system.places[tissue.part].nodes]
             is_heated = np.linalg.norm(own - weights @ triangle, axis=1) <= radius
             is_heated |= (np.linalg.norm(own[:, None] - triangle, axis=2) <= radius / 2).any(axis=1)  # on both lips
@@ -150,31 +171,39 @@ class Cautery(Occluder):
         if (after := system.mesh_of(part)) is not before:
             self._seal(tissue, after.cut_faces(part.mesh, np.setdiff1d(after.severed, before.severed)).ravel())
 
-    def draw(self) -> tuple[Array, Array, float, Array] | None:
-        """Each spot is a flat patch of thin rods."""
-        tissues, radius, ends, colors = self._tissues(), self.settings["radius"], [], []
+    @property
+    def has_shown_state(self) -> bool:
+        return True
+
+    def _burns_shown(self) -> dict[str, Burns] | None:
+        radius, cutting_time, shown = self.settings["radius"], self.settings["cutting time"] + 1e-9, {}
         for name, burn in self._burns.items():
-            is_burnt = self._is_burnt(burn)
-            triangles, points = burn.triangles(tissues[name])[is_burnt], burn.points(tissues[name])[is_burnt]
-            along = triangles[:, 1] - triangles[:, 0]
-            aside = np.cross(np.cross(along, triangles[:, 2] - triangles[:, 0]), along)
-            aside, along = (radius * v / (np.linalg.norm(v, axis=1, keepdims=True) + 1e-300) for v in (aside, along))
-            middles, halves = points + _STRIPES[:, :1, None] * aside, _STRIPES[:, 1:, None] * along
-            ends.append(np.stack((middles - halves, middles + halves)).reshape(2, -1, 3))
-            shares = np.tanh(burn.doses[is_burnt] / (self.settings["cutting time"] + 1e-9))[:, None]
-            colors.append(np.tile(_BROWN + shares * (_CHARRED - _BROWN), (len(_STRIPES), 1)))
-        if not ends:
-            return None
-        starts, finishes = moved(invert(self.frame), np.concatenate(ends, axis=1))
-        return starts, finishes, _STRIPE_RADIUS * radius, np.concatenate(colors)
+            if (is_burnt := self._is_burnt(burn)).any():
+                charring = np.tanh(burn.doses[is_burnt] / cutting_time)
+                shown[name] = Burns(burn.places[is_burnt], charring, radius, burn.sealed)
+        return shown or None
+
+    def shown_state(self) -> Rods:
+        """Its burns stay one object until they change, so that they are sent and painted once."""
+        self._shown = self._shown or self._burns_shown()
+        puffs = self._live_puffs()
+        smoke = Smoke(puffs[:, :3], puffs[:, 3], self._time, self.settings["radius"]) if len(puffs) else None
+        return super().shown_state()._replace(burns=self._shown, smoke=smoke)
 
     def save(self) -> dict[str, Any]:
         burns = {name: each._asdict() for name, each in self._burns.items()}
-        return {"ticks": self._ticks, "burns": burns, "cuts": {name: [*each] for name, each in self._memories.items()}}
+        cuts = {name: [*each] for name, each in self._memories.items()}
+        return {"ticks": self._ticks, "burns": burns, "cuts": cuts, "puffs": self._puffs}
 
     def restore(self, saved: Any) -> None:
         self._ticks, tissues = int(saved["ticks"]), self._tissues()
         self._burns = {name: Burn(**{key: np.array(own[key]) for key in own}) for name, own in saved["burns"].items()}
+        for name, burn in self._burns.items():
+            if len(burn.places) != len(burn.doses):  # an older snapshot has none
+                mesh = tissues[name].part.mesh
+                places = np.einsum("ij,ijk->ik", burn.weights, mesh.rest[mesh.corners[burn.corners]])
+                self._burns[name] = burn._replace(places=places)
+        self._puffs, self._shown = np.array(saved.get("puffs", ()), float).reshape(-1, 4), None
         self._memories = {}
         for name, (sides, fresh) in saved["cuts"].items():  # compiled code trusts these
             shape = (count_of(tissues[name].part),)

@@ -84,8 +84,9 @@ def _low_psm(number: int, tool: Tool) -> Model:
     return patient_side.psm(number, tool, port, (0, 0.03 * side, 0.06))
 
 
-def _trainer(arms: list[Model], *things: Model) -> list[Model]:
-    optics = {"headlight": {"distance": 0.15, "bounce": {"r": 0.15, "g": 0.17, "b": 0.17}}, "lens": {"vignetting": 0.4}}
+def _trainer(arms: list[Model], *things: Model, is_dry: bool = False) -> list[Model]:
+    bounce = {"bounce": {"r": 0.15, "g": 0.17, "b": 0.17}} if is_dry else {}
+    optics = {"headlight": {"distance": 0.15 if is_dry else 0.125, **bounce}, "lens": {"vignetting": 0.4}}
     scope = patient_side.ecm(at((0.11, 0, 0.2), -math.pi / 2), (0, 0, 0.026), 0.12, **optics)
     return [_room((0.12, 0.015, 0.125), (0, 0, 0.028), has_drape=False, **optics, **CLOSE_UP), *arms, scope, *things]
 
@@ -117,7 +118,7 @@ def catalogue() -> dict[str, tuple[str, list[Model]]]:
         ),
         "scenes/pattern_cut": (
             "Scissors and a grasper over gauze, with a circle to cut out.",
-            _trainer([_psm(1, "scissors"), _low_psm(2, "grasper")], gauze.pattern()),
+            _trainer([_psm(1, "scissors"), _low_psm(2, "grasper")], gauze.pattern(), is_dry=True),
         ),
         "scenes/suction": ("A PSM that sucks and rinses, over a wound with 16 ml of blood.", _suction()),
         "scenes/playground": (

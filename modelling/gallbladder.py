@@ -7,21 +7,18 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy.interpolate import CubicSpline, PchipInterpolator
-from scipy.spatial import KDTree
 
 from ambf_sim.description.adf.writing import pose, xyz
 from ambf_sim.description.specs.joints import align
 from ambf_sim.description.specs.pbr import PRESETS
 from ambf_sim.poses import Array, Numbers, X, transform
-from modelling import instruments, patient_side
+from modelling import gallbladder_looks, instruments, patient_side
 from modelling.assembly import CLOSE_UP, Body, Item, Keys, Model, at, box, shapes
+from modelling.flesh import Tinted, fat_colors, lobules, tinted_text
 from modelling.lattices import Bending, lattice, rounded, surface, vtk_text
 from modelling.solids import Paint, Solid, lathe, mtl_text, obj_text, sheet, tube
 
-_PAINTS: dict[str, Paint] = {
-    name: (PRESETS[name].color or (1, 1, 1), 0.45, 240)
-    for name in ("liver", "gallbladder", "duct", "artery", "fat", "peritoneum")
-}
+_PAINTS: dict[str, Paint] = {"peritoneum": (PRESETS["peritoneum"].color or (1, 1, 1), 0.45, 240)}
 # Tools meet 1 to 4, and clips 5. The tubes pass through each other and the gallbladder's neck, which they end in.
 _GROUPS = {"liver": [1, 2, 3, 5], "gallbladder": [1, 6], "duct": [2], "artery": [3], "abdomen": [4, 6]}
 _FLOOR = 0.003  # m: the height of the liver's bottom
@@ -81,17 +78,25 @@ def _obj(solids: Sequence[Solid]) -> str:
     return obj_text(solids, (0, 0, 0)).replace("paints.mtl", "organs.mtl")
 
 
+def _look(name: str, solid: Solid) -> Tinted:
+    if name == "gallbladder":
+        x = np.maximum(solid.vertices[:, 0], _FUNDUS + _BULB)
+        return gallbladder_looks.gallbladder(solid, np.column_stack((x, 0 * x, _gallbladder_axis(x))))
+    return gallbladder_looks.liver(solid, _FREE) if name == "liver" else gallbladder_looks.cystic(solid, _TUBE)
+
+
 def _organ(model: Model, name: str, bend: Bending, cells: Sequence[int], drawn: Sequence[int], **keys: object) -> Item:
     files = {"mesh": f"organ_{name}.obj", "collision mesh": f"organ_{name}.vtk"}
-    model.meshes[files["mesh"]] = _obj([surface(name, lattice(bend, drawn))])
+    model.meshes[files["mesh"]] = tinted_text([_look(name, surface(name, lattice(bend, drawn)))])
     model.meshes[files["collision mesh"]] = vtk_text(lattice(bend, cells))
     usual = {"use material": False, "self contact": False, "collision groups": _GROUPS[name]}
     usual |= {"pbr material": name, "semantic class": name}
     return model.add("soft bodies", name, **files, **usual, **keys)
 
 
-def _vessel(paint: str, radius: float, *points: Numbers) -> Solid:
-    return tube(paint, CubicSpline(range(len(points)), points)(np.linspace(0, len(points) - 1, 19)), radius)
+def _path(*points: Numbers) -> Array:
+    path: Array = CubicSpline(range(len(points)), points)(np.linspace(0, len(points) - 1, 25))
+    return path
 
 
 def _ends() -> dict[str, tuple[Array, Array]]:
@@ -107,24 +112,26 @@ def _ends() -> dict[str, tuple[Array, Array]]:
 
 
 def _hilum(model: Model) -> Body:
-    """What the organs are anchored to. It shows the bile duct and the hepatic artery as they leave the fat."""
+    """What the organs are anchored to. It shows the bile duct.
+
+    The hepatic artery and the fat have classes of their own. As ghosts, they follow it at no cost to a step.
+    """
     duct, artery = (ends[0] for ends in _ends().values())
-    looks = [
-        _vessel(
-            "duct",
-            0.0036,
-            (0.0, 0.036, 0.008),
-            (0.03, 0.036, 0.014),
-            (0.044, 0.012, 0.019),
-            duct,
-            (0.06, -0.022, 0.008),
-        ),
-        _vessel("artery", 0.0026, (0.002, 0.03, 0.012), artery, (0.042, 0.026, 0.009), (0.07, 0.022, 0.006)),
-    ]
-    model.meshes["organ_hilum.obj"] = _obj(looks)
-    keys: Keys = {"use material": False, "collision mesh": "", "pbr material": "duct", "semantic class": "hilum"}
+    bile = _path((0.012, 0.04, 0.008), (0.034, 0.034, 0.015), (0.044, 0.012, 0.019), duct, (0.06, -0.026, 0.006))
+    blood = _path((0.002, 0.03, 0.012), artery, (0.042, 0.026, 0.009), (0.07, 0.022, 0.004))
+
+    def drawn(name: str, look: Tinted, semantic_class: str) -> Keys:
+        model.meshes[f"organ_{name}.obj"] = tinted_text([look])
+        keys = {"mesh": f"organ_{name}.obj", "use material": False, "collision mesh": ""}
+        return keys | {"pbr material": look.solid.paint, "semantic class": semantic_class}
+
     body = model.body("hilum", 0, (0, 0, 0))
-    body.keys |= {"mesh": "organ_hilum.obj", **keys}
+    body.keys |= drawn("hilum", gallbladder_looks.trunk(tube("duct", bile, 0.0036)), "bile duct")
+    for name, look, semantic_class in (
+        ("hepatic_artery", gallbladder_looks.trunk(tube("artery", blood, 0.0026)), "hepatic artery"),
+        ("ligament", gallbladder_looks.ligament((bile, blood)), "fat"),
+    ):
+        model.add("ghost objects", name, parent=body, passive=True, **drawn(name, look, semantic_class))
     return body
 
 
@@ -133,11 +140,11 @@ def _abdomen(model: Model) -> None:
     floor = lathe("peritoneum", (-0.04, 0, 0), (0, 0, 1), ((-0.001, 0.21), (0.002, 0.2)))
 
     def dome(a: Array, b: Array, c: Array) -> Array:
-        tilt, turn, reach = 0.72 * (c + 1), 1.5 * b, 0.128 - 0.002 * a
+        tilt, turn, reach = 0.72 * (c + 1), 2.2 * b, 0.128 - 0.002 * a
         out = reach * np.cos(tilt)
         return np.column_stack((-0.01 - out * np.cos(turn), out * np.sin(turn), 0.75 * reach * np.sin(tilt)))
 
-    model.meshes["organ_abdomen.obj"] = _obj([floor, surface("peritoneum", lattice(dome, (2, 16, 8)))])
+    model.meshes["organ_abdomen.obj"] = _obj([floor, surface("peritoneum", lattice(dome, (2, 20, 8)))])
     body = model.body("abdomen", 0, (0, 0, 0), (), [box((-0.16, -0.14, -0.001), (0.12, 0.14, 0.002))], passive=True)
     body.keys |= {"mesh": "organ_abdomen.obj", "use material": False, "collision groups": _GROUPS["abdomen"]}
     body.keys |= {"pbr material": "peritoneum", "semantic class": "abdominal wall"}
@@ -145,22 +152,15 @@ def _abdomen(model: Model) -> None:
 
 def _omentum(model: Model) -> None:
     """A blanket of fat, in lobules, that lies around the front of the liver. It is only seen."""
-    random = np.random.default_rng(3)
-    centres = np.mgrid[-0.09:0.11:0.009, -0.13:0.13:0.009].reshape(2, -1).T
-    lobules = KDTree(centres + random.uniform(-0.0035, 0.0035, centres.shape))
-    heights = random.uniform(0.6, 1.4, len(centres))
-
-    def blanket(a: Array, b: Array) -> Array:
-        angle, out = 1.9 * b, (a + 1) / 2
-        reach = 0.003 * np.sin(7 * angle) + 0.052 * out**1.4
-        x, y = -0.022 + (0.057 + reach) * np.cos(angle), (0.072 + reach) * np.sin(angle)
-        distances, nearest = lobules.query(np.column_stack((x, y)), 2)
-        bulge = 0.003 * heights[nearest[:, 0]] * np.sqrt(1 - (distances[:, 0] / distances[:, 1]) ** 2 + 0.02)
-        depth = np.tanh(14 * out) * (0.006 + 0.002 * np.sin(60 * y + 90 * x) + bulge)
-        return np.column_stack((x, y, 0.0015 + depth))
-
-    grid = blanket(*np.mgrid[-1:1:27j, -1:1:161j].reshape(2, -1)).reshape(27, 161, 3)
-    model.meshes["organ_omentum.obj"] = _obj([sheet("fat", grid)])
+    a, b = np.mgrid[-1:1:21j, -1:1:141j].reshape(2, -1)
+    angle, out = 1.9 * b, (a + 1) / 2
+    reach = 0.003 * np.sin(7 * angle) + 0.052 * out**1.4
+    x, y = -0.022 + (0.057 + reach) * np.cos(angle), (0.072 + reach) * np.sin(angle)
+    bulges = lobules(np.column_stack((x, y)), 0.009, 3)
+    depth = np.tanh(14 * out) * (0.006 + 0.002 * np.sin(60 * y + 90 * x) + 0.003 * bulges)
+    points = np.column_stack((x, y, 0.0015 + depth))
+    look = Tinted(sheet("fat", points.reshape(21, 141, 3)), fat_colors(points, bulges))
+    model.meshes["organ_omentum.obj"] = tinted_text([look])
     keys: Keys = {"mesh": "organ_omentum.obj", "use material": False, "collision mesh": ""}
     model.body("omentum", 0, (0, 0, 0), passive=True, pbr_material="fat", semantic_class="fat").keys |= keys
 
@@ -187,7 +187,7 @@ def organs(*, has_tubes: bool) -> Model:
     liver = _organ(model, "liver", _liver, (8, 12, 2), (20, 40, 4), tissue=tissue, anchors=[bottom])
     bed = shapes([box((-0.1, -0.1, 0), (_FREE, 0.1, 0.1))])[0] | {"parent": liver, "gap": 0.0025, "stiffness": 600000}
     tissue = flesh | {"youngs modulus": 12000, "strength": 250000}
-    gallbladder = _organ(model, "gallbladder", _gallbladder, (12, 4, 4), (24, 8, 8), tissue=tissue, layers=[bed])
+    gallbladder = _organ(model, "gallbladder", _gallbladder, (12, 4, 4), (36, 10, 10), tissue=tissue, layers=[bed])
 
     liquid: Keys = {
         "particle_size": _PARTICLE,
@@ -221,7 +221,7 @@ def organs(*, has_tubes: bool) -> Model:
             "strength": 90000,
             "drag": 20,
         }
-        organ = _organ(model, name, bend, (rings, 2, 2), (rings, 4, 4), location=place, tissue=tissue, anchors=anchors)
+        organ = _organ(model, name, bend, (rings, 2, 2), (32, 4, 4), location=place, tissue=tissue, anchors=anchors)
         inlets = [{"position": xyz((x, 0, 0)), "radius": 0.001} for x in (0, _TUBE)]
         if name == "duct":  # bile comes from the gallbladder too
             perfuse(organ, bile, 2, 1e-7, inlets=inlets)
@@ -234,7 +234,7 @@ def organs(*, has_tubes: bool) -> Model:
 def theatre(tools: Sequence[str]) -> list[Model]:
     """PSM1 has these tools, and PSM2 a grasper."""
     view = Model("", "room")
-    optics = {"headlight": {"distance": 0.12}, "lens": {"vignetting": 0.5}}
+    optics = {"headlight": {"distance": 0.12}, "lens": {"vignetting": 0.5, "smoke": 1}}
     lens = {"clipping_plane": {"near": 0.005, "far": 20}, "field_view_angle": 0.88, **optics, **CLOSE_UP}
     view.add(
         "cameras",

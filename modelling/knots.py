@@ -9,53 +9,54 @@ from collections.abc import Sequence
 import numpy as np
 
 from ambf_sim.description.adf.writing import pose, xyz
-from ambf_sim.poses import Array, X, Z, moved, rotation_about, transform
+from ambf_sim.poses import ZERO, Array, Numbers, X, Z, moved, rotation_about, transform
 from ambf_sim.scoring.stitches import BITE, GAP, LIP_DEPTH, LIP_WIDTH, LIPS, NEEDLE, TOP, Stitches
+from modelling import bowel
 from modelling.assembly import Keys, Model, at, box, capsule, shapes
-from modelling.solids import Solid, block, disc, gridded, tube
+from modelling.flesh import Tinted, tinted_text
+from modelling.solids import PAINTS, disc, tube
 
 _TRAY, _REST = 0.002, 0.008  # m: heights
 _FLESH = {"youngs modulus": 30000, "poissons ratio": 0.4, "stiffening": 2, "strength": 3000000, "element size": 0.0034}
+_SEROSA: Keys = {"preset": "tissue", "pattern size": 0.035, "vessels": 0.9, "bumps": 0.6}
 _WIRE = 0.00035  # m: the needle's radius
 _LYING = transform(rotation_about(X, math.pi), (0.0, 0.0, _REST + _WIRE))
 _NEEDLE_PLACE = np.array((0.012, 0.052, 0.0))
 
 
-def _lip_looks(length: float, marks: Sequence[tuple[float, float]]) -> list[Solid]:
-    """Around its middle, with a dot of ink at each mark."""
-    half = np.array((LIP_WIDTH, length, LIP_DEPTH)) / 2
-    dots = [disc("ink", (x, y, half[2]), Z, 0.0006, 0.0001) for x, y in marks]
-    return [gridded("flesh", -half, half, 0.0017), *dots]
+def _lip_looks(length: float, side: int, marks: Sequence[float]) -> list[Tinted]:
+    """With a dot of ink at each mark."""
+    dots = [disc("ink", (side * BITE, y, TOP), Z, 0.0006, 0.0001) for y in marks]
+    return [bowel.lip(length, side), *(Tinted(dot, np.tile(PAINTS["ink"][0], (len(dot.vertices), 1))) for dot in dots)]
 
 
 def wound(exercise: type[Stitches], length: float) -> Model:
     """Each lip is fixed to a bed of its own, so that the two can be pulled apart."""
     model, tray = Model(exercise.label, exercise.label), ((-0.12, -0.12, 0), (0.12, 0.14, _TRAY))
-    model.body(
-        "tray",
-        0,
-        (0, 0, 0),
-        [block("teal", (-0.3, -0.3, 0), (0.2, 0.3, _TRAY), 0.01)],
-        [box(*tray)],
-        restitution=0,
-        pbr_material="cloth",
-    )
+
+    def drawn(name: str, looks: Sequence[Tinted], origin: Numbers = ZERO, finish: Keys = _SEROSA) -> Keys:
+        model.meshes[f"{name}.obj"] = tinted_text(looks, origin)
+        labels = {"pbr material": finish, "semantic class": finish["preset"]}
+        return {"mesh": f"{name}.obj", "use material": False, **labels}
+
+    fat = drawn("bowel_mesentery", [bowel.mesentery(_TRAY)], finish={"preset": "fat", "vessels": 1})
+    model.body("tray", 0, (0, 0, 0), (), [box(*tray)], restitution=0).keys |= fat
+    model.add("ghost objects", "bowel", passive=True, collision_mesh="", **drawn("bowel_loops", bowel.loops()))
     for name, side in LIPS.items():
         middle, half = side * (GAP + LIP_WIDTH) / 2, np.array((LIP_WIDTH, length, 0)) / 2
         low, high = (middle, 0, _TRAY) - half, (middle, 0, TOP - LIP_DEPTH) + half
-        looks, touch = [block("fat", low, high, 0.001)], [box(low, high)]
-        fat: Keys = {"pbr material": {"preset": "fat", "pattern size": 0.025}, "semantic class": "fat"}
-        bed = model.body(f"{name}_bed", 0, (0, 0, 0), looks, touch, collision_groups=[1], **fat)
+        limb = drawn(f"{exercise.label}_{name}_bed", [bowel.limb(length, side)])
+        bed = model.body(f"{name}_bed", 0, (0, 0, 0), (), [box(low, high)], collision_groups=[1])
+        bed.keys |= limb
+        centre = (middle, 0, TOP - LIP_DEPTH / 2)
         bottom = shapes([box((-1, -1, -LIP_DEPTH), (1, 1, 0.0005 - LIP_DEPTH / 2))])[0]
         model.add(
             "soft bodies",
             f"{name}_lip",
-            location=pose(at((middle, 0, TOP - LIP_DEPTH / 2))),
-            **model.drawn(f"{name}_lip", _lip_looks(length, [(side * BITE - middle, y) for y in exercise.marks])),
+            location=pose(at(centre)),
+            **drawn(f"{exercise.label}_{name}_lip", _lip_looks(length, side, exercise.marks), centre),
             collision_shape="box",
             collision_geometry=xyz((LIP_WIDTH, length, LIP_DEPTH)),
-            pbr_material={"preset": "tissue", "pattern size": 0.03, "vessels": 0.5},
-            semantic_class="tissue",
             tissue=_FLESH,
             self_contact=False,
             collision_groups=[2],  # its fixed bottom need not be kept off its bed
@@ -73,7 +74,9 @@ def suture(length: float) -> Model:
     """A 26 mm needle with 2-0 silk. It lies on a rest that leaves room for jaws around its tail."""
     model = Model("silk", "silk", at(_NEEDLE_PLACE, -math.pi / 2))
     steps = ((-0.012, -0.012, _TRAY), (0.0, 0.003, _REST)), ((0.0, -0.012, _TRAY), (0.011, -0.0063, _REST))
-    model.body("rest", 0, (0, 0, 0), [block("white", *each, 0.0005) for each in steps], [box(*each) for each in steps])
+    rest = model.body("rest", 0, (0, 0, 0), (), [box(*each) for each in steps], pbr_material="cloth")
+    model.meshes["silk_rest.obj"] = tinted_text([bowel.swab(*each) for each in steps])
+    rest.keys |= {"mesh": "silk_rest.obj", "use material": False}
     looks = [tube("steel", _arc(25), np.minimum(_WIRE, np.linspace(0.0023, 0.00003, 25)))]
     touch = [capsule(*pair, _WIRE) for pair in itertools.pairwise(_arc(9))]
     keys: Keys = {"damping": {"linear": 0.9, "angular": 0.9}, "restitution": 0, "semantic class": "needle"}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -118,19 +117,6 @@ def block(paint: str, low: Numbers, high: Numbers, radius: float, axis: int = 2)
     """A box whose edges along `axis` are rounded."""
     first, second = ((low[at % 3] + radius, high[at % 3] - radius) for at in (axis + 1, axis + 2))
     return plate(paint, axis, (low[axis], high[axis]), *((u, v, radius) for u in first for v in second))
-
-
-def gridded(paint: str, low: Numbers, high: Numbers, spacing: float) -> Solid:
-    """A box with enough vertices to bend with a soft body. Each side has its own, which keeps its edges sharp."""
-    ticks = [np.linspace(a, b, math.ceil((b - a) / spacing) + 1) for a, b in zip(low, high, strict=True)]
-    vertices, faces = list[Array](), list[tuple[int, ...]]()
-    for axis, end in itertools.product(range(3), (0, -1)):
-        along, across = ticks[(axis + 1) % 3], ticks[(axis + 2) % 3]
-        grid = len(vertices) + np.arange(len(along) * len(across)).reshape(len(along), -1)
-        vertices += [np.roll((ticks[axis][end], u, v), axis) for u in along for v in across]
-        quads = np.stack((grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]), axis=2).reshape(-1, 4)
-        faces += [tuple(quad if end else quad[::-1]) for quad in quads.tolist()]
-    return Solid(paint, np.array(vertices), faces)
 
 
 def prism(paint: str, axis: int, span: tuple[float, float], *corners: tuple[float, float]) -> Solid:

@@ -22,6 +22,7 @@ joints:
    JOINT psm2 wrist_pitch, JOINT psm2 wrist_yaw, JOINT psm2 jaw_1, JOINT psm2 jaw_2, JOINT ecm yaw, JOINT ecm pitch,
    JOINT ecm front_foot, JOINT ecm lower_rear, JOINT ecm upper_rear, JOINT ecm lower_mast, JOINT ecm lower_front,
    JOINT ecm upper_mast, JOINT ecm insertion, JOINT ecm roll]
+ghost objects: [GHOST slit bowel]
 actuators: [ACTUATOR psm1 grasp, ACTUATOR psm2 grasp, ACTUATOR silk point]
 arms: [ARM psm1 PSM1, ARM psm2 PSM2, ARM ecm ECM]
 cameras: [CAMERA default_camera, CAMERA ecm stereo]
@@ -34,7 +35,7 @@ CAMERA default_camera:
   up: {x: 0, y: 0, z: 1}
   clipping plane: {near: 0.01, far: 20}
   field view angle: 0.75
-  headlight: {distance: 0.15, bounce: {r: 0.15, g: 0.17, b: 0.17}}
+  headlight: {distance: 0.125}
   lens: {vignetting: 0.4}
   mouse control multipliers: {pan: 0.02, arcball: 0.02, scroll: 0.08}
 
@@ -1322,7 +1323,7 @@ CAMERA ecm stereo:
   publish image: true
   publish labels: true
   publish image resolution: {width: 1280, height: 480}
-  headlight: {distance: 0.15, bounce: {r: 0.15, g: 0.17, b: 0.17}}
+  headlight: {distance: 0.125}
   lens: {vignetting: 0.4}
 
 BODY slit tray:
@@ -1330,8 +1331,6 @@ BODY slit tray:
   namespace: /ambf/env/slit/
   mass: 0
   location: {position: {x: 0, y: 0, z: 0}, orientation: {r: 0, p: 0, y: 0}}
-  mesh: slit_tray.obj
-  use material: false
   compound collision shape:
     - shape: box
       geometry: {x: 0.24, y: 0.26, z: 0.002}
@@ -1339,15 +1338,26 @@ BODY slit tray:
   collision margin: 0.0001
   friction: {static: 0.6, rolling: 0}
   restitution: 0
-  pbr material: cloth
+  mesh: bowel_mesentery.obj
+  use material: false
+  pbr material: {preset: fat, vessels: 1}
+  semantic class: fat
+
+GHOST slit bowel:
+  name: bowel
+  namespace: /ambf/env/slit/
+  passive: true
+  collision mesh: ''
+  mesh: bowel_loops.obj
+  use material: false
+  pbr material: {preset: tissue, pattern size: 0.035, vessels: 0.9, bumps: 0.6}
+  semantic class: tissue
 
 BODY slit far_bed:
   name: far_bed
   namespace: /ambf/env/slit/
   mass: 0
   location: {position: {x: 0, y: 0, z: 0}, orientation: {r: 0, p: 0, y: 0}}
-  mesh: slit_far_bed.obj
-  use material: false
   compound collision shape:
     - shape: box
       geometry: {x: 0.013, y: 0.02, z: 0.014}
@@ -1355,8 +1365,10 @@ BODY slit far_bed:
   collision margin: 0.0001
   friction: {static: 0.6, rolling: 0}
   collision groups: [1]
-  pbr material: {preset: fat, pattern size: 0.025}
-  semantic class: fat
+  mesh: slit_far_bed.obj
+  use material: false
+  pbr material: {preset: tissue, pattern size: 0.035, vessels: 0.9, bumps: 0.6}
+  semantic class: tissue
 
 SOFT slit far_lip:
   name: far_lip
@@ -1364,10 +1376,10 @@ SOFT slit far_lip:
   location: {position: {x: -0.00725, y: 0, z: 0.021}, orientation: {r: 0, p: 0, y: 0}}
   mesh: slit_far_lip.obj
   use material: false
+  pbr material: {preset: tissue, pattern size: 0.035, vessels: 0.9, bumps: 0.6}
+  semantic class: tissue
   collision shape: box
   collision geometry: {x: 0.013, y: 0.02, z: 0.01}
-  pbr material: {preset: tissue, pattern size: 0.03, vessels: 0.5}
-  semantic class: tissue
   tissue: {youngs modulus: 30000, poissons ratio: 0.4, stiffening: 2, strength: 3000000, element size: 0.0034}
   self contact: false
   collision groups: [2]
@@ -1382,8 +1394,6 @@ BODY slit near_bed:
   namespace: /ambf/env/slit/
   mass: 0
   location: {position: {x: 0, y: 0, z: 0}, orientation: {r: 0, p: 0, y: 0}}
-  mesh: slit_near_bed.obj
-  use material: false
   compound collision shape:
     - shape: box
       geometry: {x: 0.013, y: 0.02, z: 0.014}
@@ -1391,8 +1401,10 @@ BODY slit near_bed:
   collision margin: 0.0001
   friction: {static: 0.6, rolling: 0}
   collision groups: [1]
-  pbr material: {preset: fat, pattern size: 0.025}
-  semantic class: fat
+  mesh: slit_near_bed.obj
+  use material: false
+  pbr material: {preset: tissue, pattern size: 0.035, vessels: 0.9, bumps: 0.6}
+  semantic class: tissue
 
 SOFT slit near_lip:
   name: near_lip
@@ -1400,10 +1412,10 @@ SOFT slit near_lip:
   location: {position: {x: 0.00725, y: 0, z: 0.021}, orientation: {r: 0, p: 0, y: 0}}
   mesh: slit_near_lip.obj
   use material: false
+  pbr material: {preset: tissue, pattern size: 0.035, vessels: 0.9, bumps: 0.6}
+  semantic class: tissue
   collision shape: box
   collision geometry: {x: 0.013, y: 0.02, z: 0.01}
-  pbr material: {preset: tissue, pattern size: 0.03, vessels: 0.5}
-  semantic class: tissue
   tissue: {youngs modulus: 30000, poissons ratio: 0.4, stiffening: 2, strength: 3000000, element size: 0.0034}
   self contact: false
   collision groups: [2]
@@ -1418,8 +1430,6 @@ BODY silk rest:
   namespace: /ambf/env/silk/
   mass: 0
   location: {position: {x: 0.012, y: 0.052, z: 0}, orientation: {r: 0, p: 0, y: -1.5707963268}}
-  mesh: silk_rest.obj
-  use material: false
   compound collision shape:
     - shape: box
       geometry: {x: 0.012, y: 0.015, z: 0.006}
@@ -1429,6 +1439,9 @@ BODY silk rest:
       offset: {position: {x: 0.0055, y: -0.00915, z: 0.005}, orientation: {r: 0, p: 0, y: 0}}
   collision margin: 0.0001
   friction: {static: 0.6, rolling: 0}
+  pbr material: cloth
+  mesh: silk_rest.obj
+  use material: false
 
 BODY silk needle:
   name: needle

@@ -22,6 +22,7 @@ joints:
    JOINT psm2 wrist_yaw, JOINT psm2 jaw_1, JOINT psm2 jaw_2, JOINT ecm yaw, JOINT ecm pitch, JOINT ecm front_foot,
    JOINT ecm lower_rear, JOINT ecm upper_rear, JOINT ecm lower_mast, JOINT ecm lower_front, JOINT ecm upper_mast,
    JOINT ecm insertion, JOINT ecm roll]
+ghost objects: [GHOST patient hepatic_artery, GHOST patient ligament]
 actuators:
   [ACTUATOR psm1 cautery, ACTUATOR patient liver_blood, ACTUATOR patient gallbladder_bile, ACTUATOR patient breathing]
 arms: [ARM psm1 PSM1, ARM psm2 PSM2, ARM ecm ECM]
@@ -37,7 +38,7 @@ CAMERA default_camera:
   clipping plane: {near: 0.005, far: 20}
   field view angle: 0.88
   headlight: {distance: 0.12}
-  lens: {vignetting: 0.5}
+  lens: {vignetting: 0.5, smoke: 1}
   mouse control multipliers: {pan: 0.02, arcball: 0.02, scroll: 0.08}
 
 LIGHT lamp:
@@ -1302,7 +1303,7 @@ CAMERA ecm stereo:
   publish labels: true
   publish image resolution: {width: 1280, height: 480}
   headlight: {distance: 0.145}
-  lens: {vignetting: 0.5}
+  lens: {vignetting: 0.5, smoke: 1}
 
 BODY patient abdomen:
   name: abdomen
@@ -1343,7 +1344,29 @@ BODY patient hilum:
   use material: false
   collision mesh: ''
   pbr material: duct
-  semantic class: hilum
+  semantic class: bile duct
+
+GHOST patient hepatic_artery:
+  name: hepatic_artery
+  namespace: /ambf/env/patient/
+  parent: BODY patient hilum
+  passive: true
+  mesh: organ_hepatic_artery.obj
+  use material: false
+  collision mesh: ''
+  pbr material: artery
+  semantic class: hepatic artery
+
+GHOST patient ligament:
+  name: ligament
+  namespace: /ambf/env/patient/
+  parent: BODY patient hilum
+  passive: true
+  mesh: organ_ligament.obj
+  use material: false
+  collision mesh: ''
+  pbr material: fat
+  semantic class: fat
 
 SOFT patient liver:
   name: liver

@@ -12,7 +12,7 @@ from ambf_sim.solvers.kernels.vectors import NIL, Vec3, add, cross, dot, mad, mi
 from ambf_sim.solvers.soft.kernels import quads
 from ambf_sim.solvers.soft.kernels.collision.contact_list import SLACK, add_node, new_contact
 from ambf_sim.solvers.soft.kernels.collision.holds import is_at_hole
-from ambf_sim.solvers.soft.kernels.collision.islands import closing_speed
+from ambf_sim.solvers.soft.kernels.collision.islands import closing_speed_at
 from ambf_sim.solvers.soft.kernels.collision.proximity import (
     SKIN,
     THICKEST,
@@ -140,7 +140,10 @@ def find_crossing_edges(arrays: SoftArrays, first: int, second: int, step: float
             continue
         if not is_own and is_joined_to(nodes, own, second):
             continue
-        look = reach + max(1.5 * step * closing_speed(island), SKIN * body.edge_length if is_own else 0.0)
+        speed = max(
+            closing_speed_at(arrays, island, own.nodes[0], other), closing_speed_at(arrays, island, own.nodes[1], other)
+        )
+        look = reach + max(1.5 * step * speed, SKIN * body.edge_length if is_own else 0.0)
         (a, b, c), clearance, facing = corners(positions, own), look, facing_of(positions, own)
         low, high = bounds(a, b, c, look + other.drift)
         at = find(boxes, other.tree, other.leaves, 1, low, high)

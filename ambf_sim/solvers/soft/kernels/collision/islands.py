@@ -20,10 +20,18 @@ def closing_speed(island: IslandRow) -> float:
 
 
 @helper
+def closing_speed_at(arrays: SoftArrays, island: IslandRow, node: int, other: BodyRow) -> float:
+    """The same for one node and body. A thread's knot lies still while its ends are whipped about."""
+    own = 2 * (norm(row(arrays.velocities, node)) + other.speed)
+    return min(closing_speed(island), own if arrays.bodies[island.body].is_thread else math.inf)
+
+
+@helper
 def _measure(arrays: SoftArrays, island: IslandRow, step: float) -> None:
     """The few nodes of a tissue that are far faster than the rest hurry only their own lookouts.
 
     A slow node may then be found a little behind their faces, from where it is pushed out. A sheet has no such depth.
+    Each node of a thread counts its own way.
     """
     first, last = island.lookouts[0], island.lookouts[1]
     total, spread, squares = NIL, 0.0, 0.0
@@ -45,6 +53,8 @@ def _measure(arrays: SoftArrays, island: IslandRow, step: float) -> None:
         offset = sub(row(arrays.velocities, arrays.lookouts[index].node), mean)
         if dot(offset, offset) > usual:
             arrays.lookouts[index].lead += 1.2 * step * (norm(offset) - island.spread)
+    for index in range(first, last if arrays.bodies[island.body].is_thread else first):
+        arrays.lookouts[index].lead += 1.2 * step * norm(row(arrays.velocities, arrays.lookouts[index].node))
     put(island.velocity, mean)
     put(island.low, low)
     put(island.high, high)
@@ -59,6 +69,7 @@ def survey_islands(arrays: SoftArrays, step: float) -> None:
     for first in range(len(islands)):
         island, approach = islands[first], 0.0
         body, rate = arrays.bodies[island.body], 2 * island.spread
+        rate *= not body.is_thread
         for second in range(len(islands)):
             theirs = islands[second]
             if first == second or not arrays.meets_soft[island.body, theirs.body]:
@@ -69,6 +80,7 @@ def survey_islands(arrays: SoftArrays, step: float) -> None:
             speed = norm(sub(get(island.velocity), get(theirs.velocity))) + island.spread + theirs.spread
             if apart < body.radius + other.radius + body.edge_length + other.edge_length + 2 * step * speed:
                 approach = max(approach, speed)
+                speed = norm(get(theirs.velocity)) + theirs.spread if body.is_thread else speed
                 rate = max(rate, speed) if other.has_faces or island.body == theirs.body else rate
         island.approach = approach
         island.odometer += 1.2 * step * rate

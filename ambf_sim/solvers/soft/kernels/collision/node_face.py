@@ -26,7 +26,7 @@ from ambf_sim.solvers.soft.kernels import quads
 from ambf_sim.solvers.soft.kernels.bonds import is_bonded, play_between
 from ambf_sim.solvers.soft.kernels.collision.contact_list import SLACK, add_node, new_contact
 from ambf_sim.solvers.soft.kernels.collision.holds import is_at_hole
-from ambf_sim.solvers.soft.kernels.collision.islands import closing_speed
+from ambf_sim.solvers.soft.kernels.collision.islands import closing_speed_at
 from ambf_sim.solvers.soft.kernels.collision.proximity import (
     SKIN,
     THICKEST,
@@ -52,6 +52,7 @@ _BEHIND = 0.7  # the sine of a node's depth under a face, past which it is right
 _THICKEST_WALL = 6.0  # edges
 _TURNING = 0.05  # of an edge: how far nodes may close before a normal is taken anew
 _NEW_FACE = 0.15  # of an edge: a face that an overlapping node is this much deeper behind was not there at the start
+_LEEWAY = 0.1  # of the other body's edge: how far a thread's node may go on one list of candidates
 _STAGGER = 0.03  # so that a surface's nodes do not all list their candidates in the same step
 _NEVER = 1e30
 
@@ -143,10 +144,12 @@ def _list_candidates(
     while second < len(arrays.bodies):
         other, is_own = arrays.bodies[second], second == island.body
         if arrays.meets_soft[island.body, second] and other.has_faces:
-            thickness, slack, look = _margins(body, other, is_own, 1.5 * step * closing_speed(island))
-            near = _margins(other, body, is_own, 1.5 * step * closing_speed(island))[2]
+            speed = closing_speed_at(arrays, island, lookout.node, other)
+            thickness, slack, look = _margins(body, other, is_own, 1.5 * step * speed)
+            near = _margins(other, body, is_own, 1.5 * step * speed + _LEEWAY * other.edge_length * body.is_thread)[2]
             near, look = min(near, look), look if other.is_solid else min(near, look)
-            margin = (near - thickness - slack) * (1 - _STAGGER * (index % 16)) - 1.5 * step * island.approach
+            approach = speed if body.is_thread else island.approach
+            margin = (near - thickness - slack) * (1 - _STAGGER * (index % 16)) - 1.5 * step * approach
             lookout.due = min(lookout.due, island.odometer + lookout.lead + margin)
             if lookout.overlaps[1] > lookout.overlaps[0] and not is_own:
                 look += near
@@ -207,7 +210,8 @@ def _meet_face(arrays: SoftArrays, island: IslandRow, index: int, candidate: Can
     lookout = arrays.lookouts[index]
     positions, collision_nodes, node = arrays.positions, arrays.collision_nodes, lookout.node
     body, other, is_own = arrays.bodies[island.body], arrays.bodies[candidate.body], island.body == candidate.body
-    travel, face, p = 1.5 * step * closing_speed(island), arrays.features[candidate.face], row(positions, node)
+    travel = 1.5 * step * closing_speed_at(arrays, island, node, other)
+    face, p = arrays.features[candidate.face], row(positions, node)
     thickness, slack, look = _margins(body, other, is_own, travel)
     a, b, c = corners(positions, face)
     weights, outward = on_triangle(p, a, b, c), unit(cross(sub(b, a), sub(c, a)))

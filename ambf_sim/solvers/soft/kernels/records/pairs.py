@@ -20,7 +20,7 @@ class IslandRow(Row):
 
     spread: Speed  # the most by which an ordinary node's velocity differs from the mean
     approach: Speed  # the fastest that it may close on another island that is near
-    odometer: Length  # bounds how much its nodes have closed on any face, by the end of this step
+    odometer: Length  # with a node's lead, it bounds how much that has closed on any face by the end of this step
     body: BodyIndex
     is_remote: Flag  # it can reach no rigid body before the next review
     is_supported: Flag  # see `fem.weight`

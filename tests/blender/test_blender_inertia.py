@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 import trimesh
 from scipy.spatial.transform import Rotation
-from test_blender import blender, out, running_blender  # noqa: F401
 
 from adf import body, xyz
 from ambf_sim.description.adf.model import read_model
@@ -17,7 +16,7 @@ def moments_of(mesh):
 
 
 @pytest.fixture
-def wedge(blender, model_file, tmp_path):  # noqa: F811
+def wedge(blender, model_file, tmp_path):
     """Blender, with a lopsided body whose keys are true."""
     mesh = trimesh.convex.convex_hull(np.random.default_rng(1).random((20, 3)) * (0.1, 0.2, 0.4))
     mesh.export(tmp_path / "wedge.stl")
@@ -40,7 +39,7 @@ def wedge(blender, model_file, tmp_path):  # noqa: F811
     ],
     ids=["scaled", "stretched and mirrored", "applied", "new origin"],
 )
-def test_they_follow_an_affine_change(wedge, out, change):  # noqa: F811
+def test_they_follow_an_affine_change(wedge, out, change):
     wedge(change)
     assert not [each for each in wedge.export(out) if "keeps its" in each]
     (spec,) = read_model(out).objects
@@ -50,7 +49,7 @@ def test_they_follow_an_affine_change(wedge, out, change):  # noqa: F811
     assert axes * spec.inertia @ axes.T == pytest.approx(tensor, abs=1e-4 * tensor.max())
 
 
-def test_what_the_user_has_set_stays_and_another_edit_is_named(wedge, out):  # noqa: F811
+def test_what_the_user_has_set_stays_and_another_edit_is_named(wedge, out):
     wedge("part('wedge').scale = (2, 2, 2); ambf.set_key(key='inertia', value='{ix: 1, iy: 1, iz: 1}')")
     wedge.export(out)
     assert read_model(out).objects[0].inertia == (1, 1, 1)

@@ -109,7 +109,19 @@ def test_the_shadows_of_moving_tissue_add_nothing_to_the_cache(tmp_path, monkeyp
         monkeypatch.setenv("AMBF_CACHE_DIR", str(tmp_path))
         picture = world["default_camera"].capture(size=(64, 48))
     assert not list(tmp_path.iterdir())
-    assert {"liver", "gallbladder", "instrument"} < {picture.class_names[each] for each in np.unique(picture.classes)}
+    seen = {picture.class_names[each] for each in np.unique(picture.classes)}
+    assert {"liver", "gallbladder", "instrument", "bile duct", "hepatic artery"} < seen
+
+
+def test_a_variations_colour_replaces_those_of_the_vertices(model_file, tmp_path):
+    corners = "".join(f"v 0 {y} {z} 0 0 1\n" for y, z in ((-1, -1), (1, -1), (0, 1)))
+    (tmp_path / "blue.obj").write_text(corners + "f 1 2 3\n")
+    sheet = body(0, mesh=str(tmp_path / "blue.obj"), use_material=False)
+    with World() as world:
+        world.load(model_with(model_file, {"sheet": sheet}, cameras={"eye": camera((1, 0, 0))}))
+        assert world["eye"].capture(size=(8, 8)).color[4, 4].argmax() == 2
+        world.vary("sheet", color=(1, 0, 0))
+        assert world["eye"].capture(size=(8, 8)).color[4, 4].argmax() == 0
 
 
 def test_a_model_that_is_loaded_larger_looks_the_same(model_file):

@@ -165,6 +165,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--override_min_comm_freq", type=rate, metavar="HZ", help="State rate of idle objects (default: 50)")
     _add_device_flags(parser)
     _add_client_flags(parser)
+    parser.add_argument("--owned", action="store_true", help=argparse.SUPPRESS)
     parser.add_argument("--version", action="version", version=__version__)
     return parser
 

@@ -16,7 +16,6 @@ from ambf_sim.errors import AmbfError, Origin, quote
 
 if TYPE_CHECKING:
     from ambf_sim.scene.plugins.hooks import PluginHooks
-    from ambf_sim.scene.saving.snapshots import Snapshot
     from ambf_sim.scene.world import World
 
 _PROGRESS = 2.0  # s between two reports
@@ -52,11 +51,12 @@ def import_plugins(options: argparse.Namespace) -> dict[str, type[PluginHooks]]:
     return classes
 
 
-def _recorded_moment(path: Path, seconds: float) -> Snapshot:
+def _world_at(path: Path, seconds: float) -> World:
     from ambf_sim.recording.formats.base import require_extra
 
     require_extra()
     from ambf_sim.recording.replay import Replay
+    from ambf_sim.scene.world import World
 
     with Replay(path) as replay:
         start, due = replay.world.time, time.monotonic() + _PROGRESS
@@ -69,7 +69,9 @@ def _recorded_moment(path: Path, seconds: float) -> Snapshot:
 
         replay.after_change = report
         replay.run_to(seconds)
-        return replay.world.snapshot()
+        world = World.from_snapshot(replay.world.snapshot())
+        world.scene.show_clouds_of(replay.world.scene)
+        return world
 
 
 def first_world(options: argparse.Namespace) -> World:
@@ -82,9 +84,9 @@ def first_world(options: argparse.Namespace) -> World:
         return World(
             timestep=options.timestep, hulls=options.hulls, namespace=options.ns, allow_plugins=options.allow_plugins
         )
-    if options.ns or options.hulls:
-        raise AmbfError("a recording has its own namespace and shapes, so --start-from takes no --ns or --hulls.")
-    return World.from_snapshot(_recorded_moment(options.start_from, options.start_at or 0.0))
+    if options.ns or options.hulls or options.timestep != 0.001:
+        raise AmbfError("a recording has its own settings, so --start-from takes no --ns, --hulls or --timestep.")
+    return _world_at(options.start_from, options.start_at or 0.0)
 
 
 def add_plugins(world: World, classes: Mapping[str, type[PluginHooks]]) -> None:

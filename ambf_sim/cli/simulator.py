@@ -11,7 +11,9 @@ import logging
 import os
 import re
 import shlex
+import signal
 import sys
+import threading
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
@@ -28,6 +30,12 @@ _log = logging.getLogger("ambf_sim")
 def _interrupt() -> None:
     on_ending_signals(lambda: None)  # a second signal must not cut the clean-up short
     raise KeyboardInterrupt
+
+
+def _end_with_owner() -> None:
+    """The viewer that has started this one holds its standard input, which closes however the viewer ends."""
+    os.read(0, 1)
+    os.kill(os.getpid(), signal.SIGTERM)
 
 
 def _rates(options: argparse.Namespace) -> tuple[float, float] | None:
@@ -141,6 +149,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     log_to_terminal()
     try:
         options, unknown = flags.parse(arguments)
+        if options.owned:
+            threading.Thread(target=_end_with_owner, name="owner watch", daemon=True).start()
         return _run(options, _other_options(unknown))
     except AmbfError as error:
         _log.error("%s", error)

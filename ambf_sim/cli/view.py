@@ -74,6 +74,12 @@ def _simulator(options: argparse.Namespace) -> Iterator[Source]:
     yield Simulator(connection, may_control=options.control or options.owner, is_owned=options.owner)
 
 
+def _port(text: str) -> int:
+    if not (text.isascii() and text.isdecimal() and int(text) < 2**16):
+        raise argparse.ArgumentTypeError(f"expected a number up to 65535, not {text!r}")
+    return int(text)
+
+
 def _interrupt() -> None:
     raise KeyboardInterrupt
 
@@ -109,6 +115,6 @@ def add_command(commands: Any) -> None:
     add("--control", action="store_true", help="allow dragging, sliders, pausing and resetting")
     add("--camera", metavar="NAME", help="look through this camera")
     add("--web", action="store_true", help="serve a page on loopback, and print its address")
-    add("--port", type=int, choices=range(65536), default=0, metavar="PORT", help="for that page (default: a free one)")
+    add("--port", type=_port, default=0, metavar="PORT", help="for that page (default: a free one)")
     add("--owner", action="store_true", help=argparse.SUPPRESS)
     flags.add_model_flags(parser)

@@ -22,6 +22,8 @@ from ambf_sim.scene.world import World
 from ambf_sim.state import codec
 from ambf_sim.state.journal import NOTE, Event
 
+_OWN = (message_types.DIGEST, message_types.POSES)  # each is written after all the commands before its step
+
 
 class Verdict(NamedTuple):
     is_same: bool
@@ -44,7 +46,7 @@ class Replay:
         self._path, self._entries = path, read_bag(path)
         if not is_start(start := next(self._entries)):
             raise BagError(f"{path} cannot be replayed: {_why_no_start(path, start)} `ambf play` sends its commands.")
-        self._release = message_types.decode(start).release
+        self._release, self._start = message_types.decode(start).release, start.time
         self.world: World = first_world(path, start)
         self.after_change: Callable[[], None] = lambda: None
         self.before_command: Callable[[Event], None] = lambda event: None
@@ -113,10 +115,10 @@ class Replay:
                     if (recorded := events.decode(entry)).event.step >= step:
                         break
                     self._repeat(recorded)
+                elif entry.time - self._start > (step - 0.5) * self.world.timestep * 1e9 and entry.channel.type in _OWN:
+                    break
                 elif entry.channel.type == message_types.DIGEST:
-                    if (digest := message_types.decode(entry)).step >= step:
-                        break
-                    self._compare(digest)
+                    self._compare(message_types.decode(entry))
             else:
                 raise BagError(f"{self._path} ends at {self._time(self._step)}, before {self._time(step)}.")
             self._advance_to(step, self._events)

@@ -33,7 +33,7 @@ from ambf_sim.state.logs import Log
 from ambf_sim.state.updates import ADDED, AFTER
 
 _SEEN = ("change", "clear", "vary", "show points", "restore")  # the world's commands that change how it looks
-_BETWEEN_STATES = 20_000_000  # ns, of those that are kept
+_STATE = "ambf_msgs/RigidBodyState"
 _NO_POINTS = np.zeros((0, 3), np.float32)
 
 
@@ -49,7 +49,7 @@ class _Era(NamedTuple):
     first: int
     render_scene: RenderScene
     readers: dict[str, ShownReader]  # by the object's topic
-    states: dict[str, str]  # the topic of each object's State, by its name
+    states: dict[str, str]  # the name of each body that has joints, by whatever its State's topic may be
     clouds: tuple[tuple[Cloud, int], ...]
 
 
@@ -91,7 +91,7 @@ class Timeline:
         self._tracks: dict[str, tuple[Channel, Track]] = {}  # by topic
         self._fields: defaultdict[str, list[str]] = defaultdict(list)  # the paths of each object's shown fields
         self._growths: defaultdict[str, defaultdict[str, _Growth]] = defaultdict(lambda: defaultdict(_Growth))
-        self._states_due: dict[Channel, int] = {}
+        self._states: dict[str, Entry] = {}  # the newest since the last sample
         self._eras: list[_Era] = []
         self._readers: dict[SceneObject, ShownReader] = {}
         self._taken: defaultdict[ShownReader, dict[str, int]] = defaultdict(dict)
@@ -110,9 +110,8 @@ class Timeline:
         deadline, self.is_read = time.monotonic() + patience, True
         try:
             for entry in self._entries:
-                if (due := self._states_due.get(entry.channel)) is not None:
-                    if entry.time >= due:
-                        self._take_state(entry)
+                if entry.channel.type == _STATE:
+                    self._states[entry.channel.topic] = entry
                 elif self._take(entry) and time.monotonic() > deadline:
                     self.is_read = False
                     return
@@ -125,10 +124,6 @@ class Timeline:
             self._tracks[entry.channel.topic] = entry.channel, Track(self._spool)
         self._tracks[entry.channel.topic][1].add(len(self._times), entry.data)
 
-    def _take_state(self, entry: Entry) -> None:
-        self._states_due[entry.channel] = entry.time + _BETWEEN_STATES
-        self._keep(entry)
-
     def _take(self, entry: Entry) -> bool:
         """Says whether it completes a sample."""
         kind, topic = entry.channel.type, entry.channel.topic
@@ -139,8 +134,6 @@ class Timeline:
                 with blaming(self._path, f"its command '{event.command}'"):
                     self._scene.repeat(event._replace(was_built=False))
                 self._has_changed = True
-        elif kind == "ambf_msgs/RigidBodyState":
-            self._take_state(entry)
         elif message_types.SHOWN in topic and not kind.startswith(("ambf_msgs/", "sensor_msgs/")):
             self._take_shown(entry)
         return kind == message_types.POSES
@@ -172,7 +165,7 @@ class Timeline:
             self._readers = {each: self._readers.get(each) or ShownReader(each) for each in objects.values()}
             readers = {base: self._readers[each] for base, each in objects.items()}
             names = names_by_base([node.name for node in drawing.render_scene.nodes if node.joints])
-            states = {name: f"{base}/State" for base, name in names.items()}
+            states = {f"{base}/State": name for base, name in names.items()}
         clouds = tuple(self._kept_clouds.values())
         self._eras.append(_Era(len(self._times), drawing.render_scene, readers, states, clouds))
 
@@ -180,6 +173,8 @@ class Timeline:
         if self._has_changed:
             self._has_changed = False
             self._begin_era()
+        for topic in self._states.keys() & self._eras[-1].states.keys():
+            self._keep(self._states.pop(topic))
         self._poses_channel = poses.channel
         self._poses.add(len(self._times), poses.data)
         self._times.append(max(poses.time - self._start, self._times[-1] if self._times else 0))
@@ -238,7 +233,7 @@ class Timeline:
     def joint_positions(self, name: str, seconds: float) -> Sequence[float]:
         """Of a body, from its State. It has none if that was not recorded."""
         sample, era = self._sample_at(seconds)
-        channel, track = self._tracks.get(era.states.get(name, ""), (None, None))
-        if channel is None or track is None or (index := track.index_at(sample)) < 0:
-            return ()
-        return list(map(float, self._decoder(channel)(track[index]).joint_positions))
+        for channel, track in (self._tracks[each] for each in era.states.keys() & self._tracks.keys()):
+            if era.states[channel.topic] == name and (index := track.index_at(sample)) >= 0:
+                return list(map(float, self._decoder(channel)(track[index]).joint_positions))
+        return ()

@@ -55,7 +55,7 @@ class Host(Service):
         self.frames_asked += "frame" in request
         self._peers.add(peer)
         if not self._is_running:
-            if "commands" in request:
+            if "commands" in request or request.get("keep"):
                 peer.send(wire.pack_json({"refused": self._refusal}))
             request = {key: request[key] for key in request.keys() & {"call", "number", "arguments", "frame"}}
         super()._handle(peer, request)
@@ -72,17 +72,18 @@ class Host(Service):
         self._server.poll(max(seconds, 0.0))
 
     def run_until(self, time: float) -> None:
-        """The world's, by the clock and under the viewers' control. What they hold is let go at the end."""
-        self._is_running, self._requests = True, self._controlling
+        """The world's, or `stop`. It runs by the clock under the viewers' control, and what they hold then ends."""
+        self._is_running, self._is_stopping, self._requests = True, False, self._controlling
         try:
             self.loop.begin()
-            while self._world.time < time - 1e-9 and not self.loop.has_diverged:
+            while self._world.time < time - 1e-9 and not (self._is_stopping or self.loop.has_diverged):
                 self.turn()
         finally:
             self._is_running, self._requests = False, self._watching
             for peer in self._peers:
                 self.loop.forget(peer)
                 self._viewer.let_go(peer)
+        self.loop.raise_divergence()
 
     def close(self) -> None:
         self._server.close()

@@ -153,6 +153,16 @@ class Loop:
     def pause(self, client: object) -> None:
         self._pausers.add(client)
 
+    def end_pause(self, client: object) -> None:
+        """Only its own."""
+        self._pausers.discard(client)
+
+    def raise_divergence(self) -> None:
+        """If there has been one. It is then the caller's to mend."""
+        report, self._divergence = self._divergence, None
+        if report:
+            raise DivergenceError(report)
+
     def resume(self) -> None:
         if self._divergence:
             raise CommandError(self._divergence)

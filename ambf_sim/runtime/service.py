@@ -97,6 +97,7 @@ class Service:
         return {
             "step": Request(self._step),
             "pause": answered(lambda peer, arguments: loop.pause(peer)),
+            "end_pause": answered(lambda peer, arguments: loop.end_pause(peer)),
             "resume": _immediate(loop.resume),
             "reset": _immediate(lambda: loop.reset(bodies_only=False)),
             "reset_bodies": _immediate(lambda: loop.reset(bodies_only=True)),

@@ -230,6 +230,13 @@ class Scene(Commanded):
     def vary(self, target: SceneObject, traits: Mapping[str, Any]) -> None:
         self.variations.amend(target.scene_entry, traits)
 
+    def show_clouds_of(self, other: Scene) -> None:
+        """Which has the same objects. A snapshot has no clouds."""
+        parents = {0: None} | {each.node_number: name for name, each in other.roster.named.items()}
+        for name, cloud in other.drawing.clouds.items():
+            if cloud.parent in parents:
+                self.show_points(name, cloud.points, parent=parents[cloud.parent], size=cloud.size, color=cloud.color)
+
     @command("show points")
     def show_points(self, name: str, points: Any, **style: Any) -> None:
         self.drawing.clouds = with_cloud(self.drawing.clouds, self.roster.named, name, points, **style)

@@ -26,9 +26,10 @@ class App:
 
     def __init__(self, source: Source, home: Any, camera: str | None = None) -> None:
         self._session, self._home = Session(source), home
-        named = {node.name: number for number, node in self._session.cameras.items()}
+        named = {node.name: node.name for node in self._session.cameras.values()}
         self._only = None if camera is None else checks.look_up(camera, named, "a camera")
         self._windows: dict[int | None, Window] = {}
+        self._names: dict[int, str] = {}  # of the cameras. A simulator that goes on from a recording renumbers them
         self._closed: set[int | None] = set()
         self._numbers = itertools.count(1)
         self._panel: tuple[Window, Panel] | None = None
@@ -72,14 +73,15 @@ class App:
         cameras = {
             number: node
             for number, node in self._session.cameras.items()
-            if (number == self._only if self._only else getattr(node.spec, "visible", False))
+            if (node.name == self._only if self._only else getattr(node.spec, "visible", False))
         }
+        before, self._names = self._names, {number: node.name for number, node in self._session.cameras.items()}
         for number, window in list(self._windows.items()):
             if glfw.window_should_close(window.handle):
                 self._closed.add(number)
                 self._close(window)
                 self._session.is_closing |= not self._windows
-            elif number is not None and number not in cameras:
+            elif number is not None and (number not in cameras or before.get(number) != self._names[number]):
                 self._close(window)
         for number, node in cameras.items():
             if number not in self._windows.keys() | self._closed and len(self._windows) < _MOST_WINDOWS:

@@ -7,10 +7,13 @@ import contextlib
 import html
 import math
 import select
+import signal
 import subprocess
 import tempfile
+import threading
 import time
 import weakref
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from ambf_sim.errors import AmbfError, CommandError
@@ -26,6 +29,19 @@ _REFUSAL = "The script has this world. The page may change it while the script i
 _INTERVAL = 0.004  # s between two looks for the viewer's questions
 _CATCHING_UP = 5.0  # s at most
 _HEIGHT = 600  # pixels, in a notebook
+
+
+@contextlib.contextmanager
+def _on_interrupt(action: Callable[[], None]) -> Iterator[None]:
+    """In place of `KeyboardInterrupt`, which could leave a step half done. Only the main thread gets signals."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGINT, lambda *_: action())
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 class WebView:
@@ -53,7 +69,7 @@ class WebView:
                 reason = errors.read().decode(errors="replace").strip().rpartition("error: ")[2]
                 raise AmbfError(f"the browser viewer did not start: {reason}")
             self._end = weakref.finalize(self, stack.pop_all().close)
-        self._world, self._due, self._is_serving = world, 0.0, False
+        self._world, self._viewer, self._due, self._is_serving = world, viewer, 0.0, False
         world.scene.journal.listeners.append(self)
         with contextlib.suppress(RuntimeError):  # only a notebook has a loop that runs between the user's calls
             self._serve_between_cells(asyncio.get_running_loop())
@@ -72,7 +88,7 @@ class WebView:
 
     @property
     def is_open(self) -> bool:
-        return self._end.alive
+        return self._end.alive and self._viewer.poll() is None
 
     def _serve(self, seconds: float = 0.0) -> None:
         self._host.note_changes()
@@ -94,7 +110,7 @@ class WebView:
 
     def _require_open(self) -> None:
         if not self.is_open:
-            raise CommandError("this view has been closed. Call world.view() for another.")
+            raise CommandError("this view has been closed, or its process has ended. Call world.view() for another.")
 
     def update(self) -> None:
         """Wait until the page has the world as it is now, as before a script waits for something else."""
@@ -104,16 +120,21 @@ class WebView:
             self._serve(0.02)
 
     def run(self, seconds: float = math.inf) -> None:
-        """Simulate so long in real time, or until Ctrl-C. Meanwhile the page can pause, drag and hold joints."""
+        """Simulate so long in real time. Meanwhile the page can pause, drag and hold joints.
+
+        Ctrl-C ends it between two steps, and then raises `KeyboardInterrupt` unless the time was endless.
+        """
         self._require_open()
         end = self._world.time + (seconds if seconds == math.inf else checks.finite(seconds, "the time to run"))
+        self._host.note_changes()
         self._is_serving = True
         try:
-            with contextlib.suppress(KeyboardInterrupt):
-                self._host.note_changes()
+            with _on_interrupt(self._host.stop):
                 self._host.run_until(end)
         finally:
             self._is_serving = False
+        if self._world.time < end - 1e-9 < math.inf:
+            raise KeyboardInterrupt
         self.update()
 
     def close(self) -> None:
@@ -123,8 +144,12 @@ class WebView:
 
 
 def view_world(world: World, camera: str | None, port: int) -> WebView:
-    views = (each for each in world.scene.journal.listeners if isinstance(each, WebView))
-    view = next(views, None) or WebView(world, camera, port)
-    world.scene.on_close.append(view.close)
+    """A world has one at a time. It is replaced if it has failed, or if another is asked for."""
+    view = next((each for each in world.scene.journal.listeners if isinstance(each, WebView)), None)
+    if view and (camera or port or not view.is_open):
+        view.close()
+    if not (view and view.is_open):
+        view = WebView(world, camera, port)
+        world.scene.on_close.append(view.close)
     print(f"Open {view.url}", flush=True)
     return view

@@ -43,13 +43,17 @@ def tree_label(node: RenderNode) -> str:
     return short_name(node) + ("" if node.kind == "rigid body" else f" ({node.kind})")
 
 
+def _of_rods(rods: Rods) -> bytes:
+    burns = [(len(each.places), each.charring.sum(), len(each.sealed)) for each in (rods.burns or {}).values()]
+    return rods.radii.round(6).tobytes() + repr((rods.smoke and rods.smoke.time, burns)).encode()
+
+
 def fingerprint(form: AnyForm) -> bytes:
     """It stays the same for as long as the form looks the same."""
     if isinstance(form, Voxels):
         return repr((len(form.removed), form.removed[-3:].tolist(), form.shown_share)).encode()
     colors = b"" if isinstance(form, Form) else form.colors.round(2).tobytes()
-    radii = form.radii.round(6).tobytes() if isinstance(form, Rods) else b""
-    return form.positions.round(6).tobytes() + colors + radii
+    return form.positions.round(6).tobytes() + colors + (_of_rods(form) if isinstance(form, Rods) else b"")
 
 
 class SceneModel:
@@ -121,7 +125,7 @@ class SceneModel:
             (node for node in self.nodes if node.joints),
             key=lambda node: (node is not chosen, not (chosen and node.model == chosen.model), -len(node.joints)),
         )
-        return next((node for node in robots if self.source.joint_positions(node)), None)
+        return next((node for node in robots if self.source.joint_positions(node) and any(self.sliders(node))), None)
 
     def sliders(self, robot: RenderNode) -> Iterator[Slider]:
         for index, (joint, position) in enumerate(zip(robot.joints, self.source.joint_positions(robot), strict=True)):
@@ -165,7 +169,12 @@ class SceneModel:
         self.control.start_pull(self.nodes[index].number, point.tolist(), target.tolist())
 
     def follow_source(self) -> None:
-        self.source, now = self.source.update(), time.monotonic()
+        source, nodes = self.source, self.nodes
+        self.source, now = source.update(), time.monotonic()
+        if self.source is not source:  # which numbers its nodes afresh
+            name = next((node.name for node in nodes if node.number == self.selected), None)
+            self.selected = next((node.number for node in self.nodes if node.name == name), None)
+            self.stock = Stock(self.source.sight.render_scene)
         self._clock.append((now, self.source.time))
         while len(self._clock) > 2 and now - self._clock[1][0] > _RATE_WINDOW:
             self._clock.popleft()

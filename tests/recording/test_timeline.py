@@ -66,7 +66,7 @@ def test_seeking_in_any_order_shows_what_was_there(eventful, monkeypatch):
         first, last = (next(iter(timeline.sight_at(at).forms.values())) for at in (0.0, 0.2))
         assert len(last.positions) > len(first.positions)
         assert next(iter(timeline.sight_at(0.19).forms.values())).mesh is last.mesh
-        assert waists[13] <= timeline.joint_positions("/ambf/env/arm/base", 0.15)[0] <= waists[15] + 1e-6
+        assert timeline.joint_positions("/ambf/env/arm/base", 0.15)[0] == pytest.approx(waists[15], rel=1e-6)
         assert timeline.joint_positions("/ambf/env/arm/base", 0.02) == ()
 
 
@@ -80,6 +80,18 @@ def test_a_replay_stops_at_the_moment_that_is_shown(eventful):
         assert np.array_equal(*(next(iter(each.forms.values())).positions for each in (sight, seen[sample])))
     with Replay(path) as replay, pytest.raises(AmbfError, match=r"ends at 0\.200 s, before 0\.210 s"):
         replay.run_to(0.21)
+
+
+def test_the_last_sample_of_a_truncated_bag_can_be_reached(build, tmp_path):
+    world = build({"ball": body(1, (0, 0, 5))})
+    with world.record(path := tmp_path / "fall.bag"):
+        world.step(300)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 3 // 4])
+    with timeline_of(path) as timeline, Replay(path) as replay:
+        timeline.read_on()
+        replay.run_to(timeline.duration)
+        assert 0.1 < timeline.duration < 0.3
+        assert np.array_equal(replay.world.scene.drawing.sight().poses, timeline.sight_at(1.0).poses)
 
 
 def test_a_simulator_goes_on_from_a_recording_as_the_run_did(build, start, tmp_path):

@@ -5,6 +5,7 @@ import contextlib
 import io
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import urllib.error
@@ -21,7 +22,8 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from adf import body, joint
-from ambf_sim import AmbfError, World
+from ambf_sim import AmbfError, DivergenceError, World
+from ambf_sim.extend import Plugin
 from pictures import ball, camera, centre_of, model_with, paint
 from processes import BIN, run, wait_until
 from soft import NO_GRAVITY, slab, tissue
@@ -33,9 +35,12 @@ FLOATING = {"gravity": {"x": 0, "y": 0, "z": 0}}
 
 
 @pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
+def browser(tmp_path_factory):
+    """It draws in software without a rest, so it must give way to the simulators of other tests."""
+    if not shutil.which("chromium"):
         pytest.skip("needs Debian's chromium; .ci/run installs it")
+    (chromium := tmp_path_factory.mktemp("chromium") / "nice").write_text('#!/bin/sh\nexec nice -n 10 chromium "$@"\n')
+    chromium.chmod(0o700)
     with sync_playwright() as playwright:
         flags = ["--enable-unsafe-swiftshader", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
         yield playwright.chromium.launch(executable_path=chromium, args=flags)
@@ -44,7 +49,8 @@ def browser():
 class Page:
     def __init__(self, browser, address):
         self.tab = browser.new_page(viewport={"width": 900, "height": 600})
-        self.tab.goto(address)
+        self.tab.set_default_timeout(120_000)
+        self.tab.goto(f"{address}?fixedDpr=0.3")
         self.tab.get_by_text("Scene", exact=True).wait_for()
         self.tab.locator(".mantine-Notification-closeButton").click()  # of its warning that it draws in software
 
@@ -94,7 +100,7 @@ def test_a_slider_moves_a_joint_a_drag_moves_a_body_and_a_closed_tab_lets_go(bro
         page.tab.mouse.down()
         page.tab.mouse.move(x, y - 80, steps=3)
         wait_until(lambda: page.centre() == pytest.approx((x, y - 80), abs=15), "the drag")
-        assert pulled.get_pos().z > 1.2
+        wait_until(lambda: pulled.get_pos().z > 1.2, "the ball")
         page.tab.get_by_text("mass (kg): 1.0000").wait_for()
         assert "onerror=window.hurt" in page.tab.inner_text("body") and page.tab.evaluate("window.hurt") is None
         page.tab.mouse.up()
@@ -134,7 +140,7 @@ def test_scrubbing_moves_bodies_and_deforms_tissue_and_a_moment_can_be_simulated
         wait_until(lambda: page.centre(1) == pytest.approx(first_beam, abs=1), "the start")
         page.slide("Seconds", 0.5)
         page.press("Simulate from here")
-        page.tab.get_by_text("This is a simulator now").wait_for(timeout=120_000)
+        page.tab.get_by_text("This is a simulator now").wait_for()
         assert page.tab.get_by_text("times real time").inner_text().startswith(("0.4", "0.5"))
         (simulator,) = psutil.Process(viewer.pid).children()
         page.tab.close()
@@ -194,6 +200,27 @@ def test_in_a_notebook_it_is_served_between_cells(build):
 
     with ThreadPoolExecutor() as pool:  # playwright has this thread's loop
         pool.submit(asyncio.run, asyncio.wait_for(cells(), 60)).result()
+
+
+def test_ctrl_c_ends_a_run_between_steps_and_a_divergence_is_raised(build):
+    class Impatient(Plugin):
+        def physicsUpdate(self, dt):
+            signal.raise_signal(signal.SIGINT)
+            finished.append(self.world.time)
+
+    world, finished = build({"ball": ball(0.1, (0, 0, 1), 1)}), []
+    view = world.view()
+    world["ball"].set_wrench((1e12, 0, 0))
+    with pytest.raises(DivergenceError):
+        view.run(1.0)
+    world.release()
+    world.reset()
+    world.add_plugin(Impatient)
+    start = world.time
+    view.run()
+    with pytest.raises(KeyboardInterrupt):
+        view.run(1.0)
+    assert finished == pytest.approx([start + 0.001, start + 0.002])
 
 
 def test_a_taken_port_and_an_unknown_camera_are_named(build, model_file):

@@ -25,6 +25,7 @@ _START, _BEYOND = 0.1, 0.9  # rad from the long end's side, at which a wrap star
 # By a wrap's angle, how far the needle is drawn towards the jaws' ends. It must pass the strand from the wound.
 _RETREAT = (0.0, 3.2, 4.2, 6.3, 7.5, 9.5, 10.5, 13.0), (0.0, 0.0075, 0.0075, 0.005, 0.005, 0.0085, 0.0085, 0.007)
 _LOOP = 0.024, 0.006  # with so much for each turn, a loop of this length is too small to go round the jaws
+_RETHROWS = 2  # in a whole knot
 _TUGS = 6  # steps at full force, which square a throw
 _SLACK, _TAUT = 0.012, 0.1  # N
 
@@ -121,7 +122,8 @@ class KnotTie(Stitching):
 
     def _check_throw(self, number: int, side: int, stages: int, plan: Plan) -> None:
         """If the loop has fallen off the tool, the tail is put back and the last stages are done again."""
-        if self.exercise.throws() < number:
+        if self.exercise.throws() < number and (tries := self.memory.get("rethrows", 0)) < _RETHROWS:
+            self.memory["rethrows"] = tries + 1
             self._lay(-side, plan)
             self._let_tail_go(-side, plan)
             self.memory["stage"] -= stages + 1

@@ -137,7 +137,7 @@ class Feed:
         if self._is_trusted:
             scene.journal.listeners.append(self)
         if self._is_whole:
-            self._show_clouds_again()
+            scene.show_clouds_of(scene)
             self._add_digest()
 
     def _first_state(self) -> bytes:
@@ -148,14 +148,6 @@ class Feed:
             if files and files.problem:
                 raise AmbfError(files.problem)
         return codec.pack(plain(replace(self._world.snapshot(), traits={}, plugins={})))
-
-    def _show_clouds_again(self) -> None:
-        """A snapshot has none."""
-        parents = {0: None} | {each.node_number: name for name, each in self._scene.roster.named.items()}
-        for name, cloud in self._scene.drawing.clouds.items():
-            if cloud.parent in parents:
-                style = {"parent": parents[cloud.parent], "size": cloud.size, "color": cloud.color}
-                self._scene.show_points(name, cloud.points, **style)
 
     def _is_open(self) -> bool:
         if not (self.has_room or self._has_gap):

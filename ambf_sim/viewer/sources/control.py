@@ -27,7 +27,7 @@ class RemoteControl(Control):
 
     def __init__(self, connection: Connection) -> None:
         super().__init__("")
-        self._connection, self._divergences = connection, connection.divergences
+        self._connection = connection
         self._pull: dict[str, Any] = {}
         self._has_paused = False
         threading.Thread(target=self._keep_alive, name="heartbeat", daemon=True).start()
@@ -38,7 +38,7 @@ class RemoteControl(Control):
         except CommandRefused as error:
             self.say(str(error))
             return False
-        self._has_paused = request == "pause" or (self._has_paused and request != "resume")
+        self._has_paused = request == "pause" or (self._has_paused and request not in ("resume", "end_pause"))
         return True
 
     def start_pull(self, body: int, point: list[float], target: list[float]) -> None:
@@ -72,14 +72,12 @@ class RemoteControl(Control):
         self.end_pull()
         self.release_joints()
         if self._has_paused:
-            self.ask("resume")
+            self.ask("end_pause")
 
     def _keep_alive(self) -> None:
         with contextlib.suppress(ClientError):
             while True:
                 time.sleep(_HEARTBEAT)
-                if self._divergences != self._connection.divergences:  # the simulator has released everything
-                    self._divergences, self.targets = self._connection.divergences, {}
                 pull = {"call": "pull", "arguments": self._pull} if self.is_pulling else {}
                 self._connection.send({"keep": self._held_bodies(), **pull})
 

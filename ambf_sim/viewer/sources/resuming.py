@@ -38,8 +38,8 @@ class Resumption:
         self._endpoint, self._is_ready, self.news = _free_endpoint(), False, "Starting a simulator..."
         moment = f"--start-from={path.absolute()}", f"--start-at={seconds!r}"
         self._process = subprocess.Popen(
-            module_command("ambf_sim.cli.simulator", "-g0", "--paused", *moment, *flags),
-            stdin=subprocess.DEVNULL,
+            module_command("ambf_sim.cli.simulator", "-g0", "--paused", "--owned", *moment, *flags),
+            stdin=subprocess.PIPE,
             stderr=subprocess.PIPE,
             env=os.environ | {"AMBF_ENDPOINT": str(self._endpoint)},
         )

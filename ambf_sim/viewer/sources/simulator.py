@@ -29,10 +29,15 @@ class Simulator(Source):
     ) -> None:
         connection.send({"role": "viewer"})
         super().__init__(RemoteControl(connection) if may_control else Control(_ONLY_WATCHING))
-        connection.on_notice = lambda text: self.control.say(f"The simulator {text}")
+        connection.on_notice = self._take_notice
         self.world, self._is_owned, self._after_end = RemoteWorld(connection), is_owned, after_end
         self._scored = self._noticed = 0.0
         self.update()
+
+    def _take_notice(self, text: str) -> None:
+        """Of a refused command or a divergence. After either, no slider holds its joint."""
+        self.control.say(f"The simulator {text}")
+        self.control.targets = {}
 
     def update(self) -> Source:
         world, now = self.world, time.monotonic()

@@ -19,11 +19,11 @@ _IDLE_TIME = 0.25  # s between two updates while no tab is open
 _DRAWING = 0.3  # of the time: the most that a camera's pictures take, as they are drawn beside physics
 
 
-def _first_camera(model: SceneModel, name: str | None) -> int | None:
+def _first_camera(model: SceneModel, name: str | None) -> str | None:
     if name is not None:
-        return checks.look_up(name, {node.name: number for number, node in model.cameras.items()}, "a camera")
-    cameras = model.cameras.items()
-    asking = (number for key in ("is_inset", "visible") for number, node in cameras if getattr(node.spec, key))
+        return checks.look_up(name, {node.name: node.name for node in model.cameras.values()}, "a camera")
+    cameras = model.cameras.values()
+    asking = (node.name for key in ("is_inset", "visible") for node in cameras if getattr(node.spec, key))
     return next(asking, None)
 
 
@@ -32,7 +32,7 @@ class WebApp:
         self._server, self._model = server, model
         self._actions: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         self._scene = PageScene(server, model, self._actions.put)
-        self._panel = PagePanel(server, model, self._actions.put, _first_camera(model, camera))
+        self._panel = PagePanel(server, model, self._actions.put, _first_camera(model, camera), self._scene.zoom)
         self._panel_due = self._picture_due = 0.0
         self._is_watched = False
         server.on_client_connect(lambda client: self._actions.put(lambda: None))

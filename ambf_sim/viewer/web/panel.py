@@ -19,7 +19,7 @@ from ambf_sim.viewer.model import SceneModel, short_name, tree_label
 from ambf_sim.viewer.sources.recording import SPEEDS
 from ambf_sim.viewer.web.scene import Later
 
-_NO_CAMERA = "none"
+_NO_CAMERA = "no camera"  # no name has a space
 _PICTURE_WIDTH = 640  # pixels, at most
 _COLORS = ("#e6194b", "#3cb44b", "#4363d8", "#f58231", "#911eb4", "#008080", "#9a6324", "#808000")
 _TEXT_STYLE = "white-space: pre-wrap; overflow-wrap: anywhere; font-size: 0.8em; margin: 0.4em 1em"
@@ -28,9 +28,7 @@ _SPEEDS = {f"{speed:g} x": speed for speed in SPEEDS}
 
 def _paragraphs(lines: Iterable[str]) -> str:
     text = html.escape("\n".join(filter(None, lines)))
-    return (
-        f'<div style="white-space: pre-wrap; overflow-wrap: anywhere; font-size: 0.8em; margin: 0.4em 1em">{text}</div>'
-    )
+    return f'<div style="{_TEXT_STYLE}">{text}</div>'
 
 
 def _numbers(values: Sequence[float] | str) -> str:
@@ -38,15 +36,18 @@ def _numbers(values: Sequence[float] | str) -> str:
 
 
 class PagePanel:
-    """`camera` is the number of the one whose picture it shows at first."""
+    """`camera` is the name of the one whose picture it shows at first."""
 
-    def __init__(self, server: viser.ViserServer, model: SceneModel, later: Later, camera: int | None) -> None:
+    def __init__(
+        self, server: viser.ViserServer, model: SceneModel, later: Later, camera: str | None, zoom: Callable[[], None]
+    ) -> None:
         self._gui, self._model, self._later, self._camera = server.gui, model, later, camera
         gui, self._renderer = server.gui, Renderer()
         gui.configure_theme(control_layout="fixed", control_width="large", show_logo=False, show_share_button=False)
         self._status = gui.add_html("")
         self._play = self._button("Pause", lambda: model.source.toggle_pause())
         gui.add_button_group("Time", ("Step", "Reset")).on_click(self._with_value(self._step_or_reset))
+        self._button("Zoom to the selection, or to all", zoom, color="gray")
         self._add_timeline()
         self._folders = {name: gui.add_folder(name) for name in ("Camera", "Joints", "Selection", "Plots", "Scene")}
         self._contents: dict[str, tuple[object, list[Any]]] = {}  # of each folder, with what they were made for
@@ -153,11 +154,11 @@ class PagePanel:
         self._folders["Plots"].visible = bool(series)
 
     def _choose_camera(self, label: str) -> None:
-        self._camera = next((number for number, node in self._model.cameras.items() if short_name(node) == label), None)
+        self._camera = next((node.name for node in self._model.cameras.values() if short_name(node) == label), None)
 
     def update_picture(self) -> None:
         model = self._model
-        node = model.cameras.get(self._camera or 0)
+        node = next((node for node in model.cameras.values() if node.name == self._camera), None)
         self._cameras.options = (_NO_CAMERA, *map(short_name, model.cameras.values()))
         self._cameras.value = short_name(node) if node else _NO_CAMERA
         self._folders["Camera"].visible, self._picture.visible = bool(model.cameras), bool(node)

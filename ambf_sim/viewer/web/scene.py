@@ -39,13 +39,26 @@ class PageScene:
         self._wanted: set[str] = set()
         self._volumes: dict[int, shapes.VoxelPoints] = {}
         self._voxels_due, self.is_behind = 0.0, False
-        points = model.stock.outline(model.moment.poses)
-        pose, target = framing(points, 1.0, angle=_FIELD_OF_VIEW)
-        self._size, camera = float(np.linalg.norm(pose[:3, 3] - target)), server.initial_camera
-        camera.position, camera.look_at, camera.fov = pose[:3, 3], target, _FIELD_OF_VIEW
-        camera.near, camera.far = self._size / 200, self._size * 200
+        self._server, self._framed, self._size = server, model.stock.render_scene, 1.0
         self._scene.configure_default_lights(cast_shadow=False)
-        self._marker = self._scene.add_frame("/selected", axes_length=self._size / 16, axes_radius=self._size / 800)
+        self._marker = self._scene.add_frame("/selected", axes_length=1 / 16, axes_radius=1 / 800)
+        self._frame_for_new_tabs()
+
+    def _aim(self, camera: Any, index: int | None) -> float:
+        """At a node, or at everything. Returns its distance."""
+        pose, target = framing(self._model.stock.outline(self._model.moment.poses, index), 1.0, angle=_FIELD_OF_VIEW)
+        distance = float(np.linalg.norm(pose[:3, 3] - target))
+        camera.position, camera.look_at, camera.fov = pose[:3, 3], target, _FIELD_OF_VIEW
+        camera.near, camera.far = distance / 200, max(distance, self._size) * 200
+        return distance
+
+    def _frame_for_new_tabs(self) -> None:
+        self._framed = self._model.stock.render_scene
+        self._marker.scale = self._size = self._aim(self._server.initial_camera, None)
+
+    def zoom(self) -> None:
+        for tab in self._server.get_clients().values():
+            self._aim(tab.camera, self._model.selected_index)
 
     def _listen(self, handle: Any, number: int) -> None:
         async def click(event: Any) -> None:
@@ -143,6 +156,8 @@ class PageScene:
     def update(self) -> None:
         model, counts = self._model, Counter[int]()
         sight, self._wanted, self.is_behind = model.source.sight, set(), False
+        if self._framed is not model.stock.render_scene:
+            self._frame_for_new_tabs()
         self._move_frames()
         for item in model.stock.items:
             counts[number := model.nodes[item.node].number] += 1

@@ -1,4 +1,4 @@
-"""Draws the pictures in docs/images, except the screenshot of the viewer. Needs the `bags` extra, for matplotlib."""
+"""Draws the pictures in docs/images, except the viewers' screenshots. Needs the `bags` extra, for matplotlib."""
 
 import json
 import tempfile

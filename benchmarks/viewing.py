@@ -40,7 +40,7 @@ def _record(path: Path) -> None:
 
 
 def seeking() -> Iterator[Figure]:
-    """This takes a quarter of an hour."""
+    """This takes twenty minutes."""
     with tempfile.TemporaryDirectory() as folder:
         _record(path := Path(folder, "long.mcap"))
         yield Figure(f"{_MINUTES} minutes of `cholecystectomy`", path.stat().st_size / 2**20, "MiB")

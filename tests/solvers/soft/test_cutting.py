@@ -197,7 +197,8 @@ def test_a_thread_is_cut_only_within_the_blade_and_both_ends_then_collide(build)
         named(world, "knife").set_pose((place, 0.004, -0.5))
         world.step(100)
     assert lengths_of(soft(world, "thing")) == pytest.approx((0.043, 0.032, 0.025), abs=1e-4)
-    assert soft(world, "thing").positions[:, 2] == pytest.approx(-0.499, abs=2e-5)
+    on_its_nap = -0.5 + 1.12 * 0.001  # a rough surface first touches so far outside its radius
+    assert soft(world, "thing").positions[:, 2] == pytest.approx(on_its_nap, abs=2e-5)
 
 
 @pytest.mark.parametrize("kind", ["cloth", "tissue"])

@@ -12,6 +12,7 @@ from ambf_sim.runtime.hosting import hosted_viewer
 from ambf_sim.scene.world import World
 
 _REFUSAL = "Only the environment's actions change this world."
+_UNTIL_DRAWN = 5  # frames: a viewer asks for three as it connects, and then for one before each picture
 _FIRST_PICTURE = 60.0  # s
 
 
@@ -25,7 +26,7 @@ class Window:
             flags = ["--control"] * bool(companion)
             self._service, self._viewer = stack.enter_context(hosted_viewer(world, flags, _REFUSAL, companion))
             deadline = time.monotonic() + _FIRST_PICTURE
-            while self.is_open and self._service.frames_asked < 3 and time.monotonic() < deadline:
+            while self.is_open and self._service.frames_asked < _UNTIL_DRAWN and time.monotonic() < deadline:
                 self._service.serve(0.05)
             if self._viewer.poll():
                 raise AmbfError("the window did not open, for the reason above. Use render_mode='rgb_array'.")

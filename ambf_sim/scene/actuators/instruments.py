@@ -215,7 +215,7 @@ class Needle(Instrument):
 
     def _tick(self) -> None:
         self._ticks += 1
-        if self._ticks % _INTERVAL == _INTERVAL // 2 and self._stitch:  # not in the steps that review the solvers
+        if self._ticks % _INTERVAL == 0 and self._stitch:
             self._stitches.update(self._stitch)
 
     def save_state(self) -> NeedleState:

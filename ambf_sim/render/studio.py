@@ -19,13 +19,12 @@ from PIL import Image
 from ambf_sim.errors import AmbfError
 from ambf_sim.outputs import OutputFile
 from ambf_sim.render import headless, stress_map
-from ambf_sim.render.cameras.photography import checked_size
+from ambf_sim.render.cameras.photography import checked_size, shared_renderer
 from ambf_sim.render.views import framing, free_view, side_by_side
 from ambf_sim.scene.drawing import Drawing
 from ambf_sim.scene.render_scene import Sight
 
 if TYPE_CHECKING:
-    from ambf_sim.render.renderer import Renderer
     from ambf_sim.render.stock import Stock
 
 STILLS, VIDEOS = (".png", ".jpg", ".jpeg"), (".mp4", ".gif")
@@ -85,13 +84,6 @@ def pictures(sights: Sequence[Sight], shot: Shot, *, is_still: bool) -> Iterator
             yield image
 
 
-@functools.cache
-def _fine_renderer() -> Renderer:
-    from ambf_sim.render.renderer import Renderer
-
-    return Renderer(is_live=False)
-
-
 _stocks: WeakKeyDictionary[Drawing, Stock] = WeakKeyDictionary()
 
 
@@ -107,7 +99,7 @@ def framed_picture(drawing: Drawing, size: Any, angles: tuple[float, float]) -> 
         stock.deform(sight.forms)
         pose, target = framing(stock.outline(sight.poses), width / height, angles[0], np.clip(angles[1], -1.57, 1.57))
         view = free_view(pose, float(np.linalg.norm(pose[:3, 3] - target)), (width, height))
-        return _fine_renderer().color(Moment(stock, sight.poses, sight.clouds), view)
+        return shared_renderer(False).color(Moment(stock, sight.poses, sight.clouds), view)
 
 
 def _write_mp4(images: Iterator[Image.Image], file: BinaryIO, rate: float) -> None:

@@ -25,7 +25,7 @@ _PLOTTED = 300  # frames
 
 
 class Slider(NamedTuple):
-    """`index` is the joint's among its body's. `value` is what it is held at, or else its `position`."""
+    """`value` is what the joint is held at, or else its `position`."""
 
     index_in_body: int
     name: str

@@ -75,7 +75,7 @@ exposures: WeakKeyDictionary[Picture, Exposure] = WeakKeyDictionary()
 
 
 @cache
-def _renderer(is_live: bool) -> Renderer:
+def shared_renderer(is_live: bool) -> Renderer:
     from ambf_sim.render.renderer import Renderer
 
     return Renderer(is_live=is_live)
@@ -201,7 +201,7 @@ def photograph(
     is_measured = earlier or any(wanted[each] for each in ("depth", "segmentation", "normals", "disparity"))
     if is_measured or wanted["color"]:
         with headless.current():
-            renderer = _renderer(is_live)
+            renderer = shared_renderer(is_live)
             origin = room.hits_in(earlier, renderer) if earlier else None
             moment = room.moment_of(sight, has_effects=bool(wanted["effects"]))
             if is_measured:
